@@ -1,0 +1,18 @@
+isofield_module(engine/core LINKS Threads::Threads Boost::headers GDAL::GDAL tomlplusplus::tomlplusplus ${CCTZ})
+isofield_module(engine/carto USES core)
+isofield_module(engine/sim USES core carto)
+isofield_module(engine/feeds USES core sim)
+isofield_module(engine/window USES core)
+isofield_module(engine/field USES core window LINKS hwy::hwy)
+isofield_module(engine/predicate USES core window field LINKS hwy::hwy)
+isofield_module(engine/regions USES core)
+isofield_module(engine/plan USES core)
+isofield_module(engine/fit USES core feeds plan LINKS Boost::headers)
+isofield_module(engine/output USES core carto LINKS GDAL::GDAL)
+isofield_module(engine/runtime USES core feeds window field predicate regions plan fit LINKS Boost::headers)
+
+# All of the engine, for the window, the commands and the tests.
+add_library(isofield_engine INTERFACE)
+foreach(module core carto sim feeds window field predicate regions plan fit output runtime)
+    target_link_libraries(isofield_engine INTERFACE isofield_${module})
+endforeach()

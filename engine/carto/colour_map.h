@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/core/method.h"
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace isofield {
+
+/// sRGB.
+struct Colour {
+    std::uint8_t red = 0;
+    std::uint8_t green = 0;
+    std::uint8_t blue = 0;
+    std::uint8_t alpha = 255;
+    friend bool operator==(Colour, Colour) = default;
+};
+
+/// From 0 to 1, as the eye sees it (Oklab's L).
+[[nodiscard]] double lightnessOf(Colour colour);
+
+/// Colours whose lightness rises steadily.
+struct ColourMap {
+    static constexpr int steps = 256;
+
+    std::string name;
+    /// The hue jumps in the middle, which suits a scale with a threshold and would mislead on one without.
+    bool breaksAtThreshold = false;
+    std::array<Colour, steps> colours;
+};
+
+/// Those of resources/colour-maps.toml, in its order.
+[[nodiscard]] const std::vector<ColourMap>& colourMaps();
+[[nodiscard]] const ColourMap& defaultColourMap(const Condition& condition);
+
+} // namespace isofield

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/core/method.h"
+#include "engine/core/raster.h"
+#include "engine/core/reading.h"
+#include "engine/core/region.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace isofield {
+
+/// Wall time in milliseconds.
+struct FrameTiming {
+    double index = 0;
+    double field = 0;
+    double regions = 0;
+};
+
+/// All that is known of one window. The engine publishes it as const; the window and the writers only read it.
+struct Frame {
+    /// Counts from 0. A window that is evaluated again with new settings keeps its number.
+    std::size_t number = 0;
+    Time start{};
+    Time end{};
+    std::string unit;
+    bool simulated = false;
+
+    /// The window's readings, before the repeats rule.
+    std::size_t samples = 0;
+    /// Those of them that lie farther than the radius from the grid.
+    std::size_t offGrid = 0;
+    /// The readings behind the field, on the grid's plane. Empty unless the plan needs sensors.
+    std::vector<Reading> readings;
+    /// Their distinct ids; each reading without an id counts as one.
+    std::size_t sensorsReporting = 0;
+
+    /// Each cell has a value, has no data, or was skipped by the predicate.
+    Raster field;
+    std::size_t interpolatedCells = 0;
+
+    Condition condition;
+    CellMask passing;
+    std::size_t passingCells = 0;
+    /// In the order of their first cells, row by row.
+    std::vector<Region> regions;
+
+    FrameTiming ms;
+};
+
+using FramePtr = std::shared_ptr<const Frame>;
+
+} // namespace isofield

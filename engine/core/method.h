@@ -1,0 +1,76 @@
+#pragma once
+
+#include "engine/core/time.h"
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <variant>
+
+// The plain values that say how a feed becomes a map. Plans hold them, and the computing folders take them.
+namespace isofield {
+
+struct TimeWindow {
+    Duration size{};
+    Duration slide{};
+    friend bool operator==(TimeWindow, TimeWindow) = default;
+};
+
+struct CountWindow {
+    std::int64_t size = 0;
+    std::int64_t slide = 0;
+    friend bool operator==(CountWindow, CountWindow) = default;
+};
+
+using WindowShape = std::variant<TimeWindow, CountWindow>;
+
+/// The instant of a window that its field stands for.
+struct Centre {
+    enum class Anchor { Start, Middle, End };
+    Anchor anchor = Anchor::End;
+    Duration before{};
+
+    [[nodiscard]] Time within(Time start, Time end) const {
+        return (anchor == Anchor::Start ? start : anchor == Anchor::Middle ? start + (end - start) / 2 : end) - before;
+    }
+    friend bool operator==(Centre, Centre) = default;
+};
+
+/// Which readings of one id at one position count: the nearest in time to the centre, or all.
+enum class Repeats { Nearest, All };
+
+struct IdwMethod {
+    double radiusMetres = 0;
+    double metresPerSecond = 0;
+    /// Nullopt takes every candidate.
+    std::optional<int> neighbors = 4;
+    double power = 2;
+    Centre centre{};
+    Repeats repeats = Repeats::Nearest;
+    friend bool operator==(const IdwMethod&, const IdwMethod&) = default;
+};
+
+/// Strict thresholds; both make a band. With neither there is no predicate.
+struct Condition {
+    std::optional<float> above{};
+    std::optional<float> below{};
+
+    [[nodiscard]] bool isSet() const { return above || below; }
+    [[nodiscard]] float floor() const { return above.value_or(-std::numeric_limits<float>::infinity()); }
+    [[nodiscard]] float ceiling() const { return below.value_or(std::numeric_limits<float>::infinity()); }
+    /// Whether the hazard grows as values fall.
+    [[nodiscard]] bool seeksLows() const { return below && !above; }
+    friend bool operator==(const Condition&, const Condition&) = default;
+};
+
+enum class Algorithm { Auto, Naive };
+
+/// What the readers of a plan's frames will look at. The engine may leave out the rest.
+struct Needs {
+    bool everyCell = false;
+    bool outlines = false;
+    bool sensors = false;
+    friend bool operator==(Needs, Needs) = default;
+};
+
+} // namespace isofield

@@ -1,0 +1,73 @@
+#include "engine/core/platform.h"
+
+#include "engine/core/errors.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
+namespace isofield {
+
+std::filesystem::path resourcePath(const std::filesystem::path& name) {
+    std::error_code ignored;
+    const auto programFolder = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+    for (const auto& prefix : {programFolder, programFolder.parent_path()})
+        if (auto path = prefix / "share/isofield" / name; std::filesystem::exists(path, ignored))
+            return path;
+    throw IoError{(programFolder / "share/isofield" / name).string(), "this part of isofield is missing",
+                  "build the program again, and keep its share folder beside it"};
+}
+
+void onInterrupt(std::function<void()> handler) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    std::thread{[signals, handler = std::move(handler)] {
+        int received = 0;
+        sigwait(&signals, &received);
+        handler();
+        sigwait(&signals, &received);
+        std::_Exit(128 + received);
+    }}.detach();
+}
+
+ScratchFile::ScratchFile() {
+    const char* chosen = std::getenv("TMPDIR");
+    m_folder = chosen && *chosen ? chosen : "/tmp";
+    std::string name = (m_folder / "isofield-XXXXXX").string();
+    m_descriptor = mkstemp(name.data());
+    if (m_descriptor < 0)
+        fail();
+    unlink(name.c_str());
+}
+
+ScratchFile::~ScratchFile() {
+    close(m_descriptor);
+}
+
+void ScratchFile::append(std::span<const std::byte> bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = pwrite(m_descriptor, bytes.data(), bytes.size(), off_t(m_size));
+        if (written <= 0)
+            fail();
+        bytes = bytes.subspan(std::size_t(written));
+        m_size += std::uint64_t(written);
+    }
+}
+
+void ScratchFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
+    if (pread(m_descriptor, bytes.data(), bytes.size(), off_t(offset)) != ssize_t(bytes.size()))
+        fail();
+}
+
+void ScratchFile::fail() const {
+    throw IoError{m_folder.string(), "cannot keep a large feed's readings here: " + systemReason(),
+                  "set TMPDIR to a folder with as much room as the feed takes"};
+}
+
+} // namespace isofield

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+
+// Every call that is particular to an operating system is behind this header.
+namespace isofield {
+
+/// A file or folder under share/isofield, which lies beside the program's folder or in it. Throws IoError if absent.
+[[nodiscard]] std::filesystem::path resourcePath(const std::filesystem::path& name);
+
+/// From now on SIGINT and SIGTERM call `handler` on a thread of its own; a second one ends the process.
+/// Call it before starting any other thread.
+void onInterrupt(std::function<void()> handler);
+
+/// A nameless file in the temporary folder, gone with this object or the process. Threads may read at once.
+class ScratchFile {
+public:
+    ScratchFile();
+    ~ScratchFile();
+    ScratchFile(const ScratchFile&) = delete;
+    ScratchFile& operator=(const ScratchFile&) = delete;
+
+    [[nodiscard]] std::uint64_t size() const { return m_size; }
+    void append(std::span<const std::byte> bytes);
+    void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+
+private:
+    [[noreturn]] void fail() const;
+
+    std::filesystem::path m_folder;
+    int m_descriptor = -1;
+    std::uint64_t m_size = 0;
+};
+
+} // namespace isofield

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "engine/core/grid.h"
+
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace isofield {
+
+// A cell without a value holds one of two NaNs, so that it passes no comparison.
+/// No reading is in reach.
+inline constexpr float noData = std::bit_cast<float>(0x7FC0'0000U);
+/// A predicate left the cell out, because no reader needs it.
+inline constexpr float skipped = std::bit_cast<float>(0x7FC0'0001U);
+
+[[nodiscard]] inline bool isNoData(float cell) {
+    return cell != cell && std::bit_cast<std::uint32_t>(cell) != std::bit_cast<std::uint32_t>(skipped);
+}
+
+/// One float for each cell of a grid, row by row.
+class Raster {
+public:
+    Raster() = default;
+    /// Leaves the cells unset.
+    explicit Raster(Grid grid)
+        : m_grid{std::move(grid)}, m_cells{std::make_unique_for_overwrite<float[]>(m_grid.cellCount())} {}
+
+    [[nodiscard]] const Grid& grid() const { return m_grid; }
+    [[nodiscard]] std::span<float> cells() { return {m_cells.get(), m_grid.cellCount()}; }
+    [[nodiscard]] std::span<const float> cells() const { return {m_cells.get(), m_grid.cellCount()}; }
+    [[nodiscard]] float* row(int index) { return m_cells.get() + std::ptrdiff_t(index) * m_grid.columns; }
+    [[nodiscard]] const float* row(int index) const { return m_cells.get() + std::ptrdiff_t(index) * m_grid.columns; }
+    [[nodiscard]] float at(Cell cell) const { return row(cell.row)[cell.column]; }
+
+private:
+    Grid m_grid;
+    std::unique_ptr<float[]> m_cells;
+};
+
+/// One bit for each cell of a grid, clear at first. Threads may write different words at once.
+class CellMask {
+public:
+    using Word = std::uint32_t;
+    static constexpr int wordBits = 32;
+
+    CellMask() = default;
+    explicit CellMask(const Grid& grid)
+        : m_stride{std::size_t((grid.columns + wordBits - 1) / wordBits)}, m_words(m_stride * std::size_t(grid.rows)) {}
+
+    /// The lowest bit of a word is its western cell.
+    [[nodiscard]] std::span<Word> row(int index) { return {m_words.data() + std::size_t(index) * m_stride, m_stride}; }
+    [[nodiscard]] std::span<const Word> row(int index) const {
+        return {m_words.data() + std::size_t(index) * m_stride, m_stride};
+    }
+    [[nodiscard]] bool at(Cell cell) const {
+        return (row(cell.row)[std::size_t(cell.column / wordBits)] >> (cell.column % wordBits)) & 1U;
+    }
+    [[nodiscard]] std::size_t count() const {
+        std::size_t total = 0;
+        for (const Word word : m_words)
+            total += std::size_t(std::popcount(word));
+        return total;
+    }
+
+private:
+    std::size_t m_stride = 0;
+    std::vector<Word> m_words;
+};
+
+} // namespace isofield

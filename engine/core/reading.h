@@ -1,0 +1,91 @@
+#pragma once
+
+#include "engine/core/geometry.h"
+#include "engine/core/sensor_names.h"
+#include "engine/core/time.h"
+
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace isofield {
+
+/// Sums of this many float32 values stay finite.
+inline constexpr double largestValue = 1e30;
+
+struct Reading {
+    SensorId id = SensorId::None;
+    Time time{};
+    Point position{};
+    float value = 0;
+    friend bool operator==(const Reading&, const Reading&) = default;
+};
+
+/// Readings as typed columns of one length.
+struct ReadingBatch {
+    std::vector<SensorId> id;
+    std::vector<Time> time;
+    std::vector<double> x;
+    std::vector<double> y;
+    std::vector<float> value;
+
+    /// Calls `visit` with a pointer to each column member, so that code which only moves columns names none.
+    template <class Visit>
+    static void forEachColumn(Visit visit) {
+        visit(&ReadingBatch::id);
+        visit(&ReadingBatch::time);
+        visit(&ReadingBatch::x);
+        visit(&ReadingBatch::y);
+        visit(&ReadingBatch::value);
+    }
+
+    [[nodiscard]] std::size_t size() const { return time.size(); }
+    [[nodiscard]] bool empty() const { return time.empty(); }
+    [[nodiscard]] Reading operator[](std::size_t i) const { return {id[i], time[i], {x[i], y[i]}, value[i]}; }
+
+    void add(const Reading& reading) {
+        id.push_back(reading.id);
+        time.push_back(reading.time);
+        x.push_back(reading.position.x);
+        y.push_back(reading.position.y);
+        value.push_back(reading.value);
+    }
+    void append(const ReadingBatch& other, std::size_t begin, std::size_t end);
+    void reserve(std::size_t count);
+    /// The readings at the given places, in that order.
+    [[nodiscard]] ReadingBatch picked(std::span<const std::uint32_t> places) const;
+    void sortByTime();
+    /// How many are at or before `limit`, in a batch that is sorted by time.
+    [[nodiscard]] std::size_t countUpTo(Time limit) const;
+};
+
+/// Mixes every bit of `seed` into every bit of the result (SplitMix64's finaliser).
+[[nodiscard]] constexpr std::uint64_t scrambled(std::uint64_t seed) {
+    seed = (seed ^ (seed >> 30)) * 0xBF58'476D'1CE4'E5B9;
+    seed = (seed ^ (seed >> 27)) * 0x94D0'49BB'1331'11EB;
+    return seed ^ (seed >> 31);
+}
+
+/// Equal for equal ids and positions. Adding zero turns -0 into 0.
+[[nodiscard]] inline std::uint64_t hashOf(SensorId id, Point position) {
+    return scrambled(std::bit_cast<std::uint64_t>(position.x + 0.0) +
+                     std::rotl(std::bit_cast<std::uint64_t>(position.y + 0.0), 29) +
+                     std::uint64_t(id) * 0x9E37'79B9'7F4A'7C15);
+}
+
+/// Where the rows of a source went. Each lands in exactly one count.
+struct RowCounts {
+    std::uint64_t used = 0;
+    std::uint64_t filtered = 0;
+    std::uint64_t rejected = 0;
+    std::uint64_t missing = 0;
+    std::uint64_t late = 0;
+    std::uint64_t dropped = 0;
+
+    [[nodiscard]] std::uint64_t rows() const { return used + filtered + rejected + missing + late + dropped; }
+    friend bool operator==(const RowCounts&, const RowCounts&) = default;
+};
+
+} // namespace isofield

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+namespace isofield {
+
+/// Stands for a sensor's name within one feed. Only equality means anything.
+enum class SensorId : std::uint32_t { None = 0x8000'0000 };
+
+/// Maps names to ids and back. A plain number of up to nine digits is its own id and takes no room. Thread-safe.
+class SensorNames {
+public:
+    SensorNames();
+
+    /// The id of a name that needs no table.
+    [[nodiscard]] static std::optional<SensorId> numbered(std::string_view name);
+    [[nodiscard]] SensorId idOf(std::string_view name);
+    [[nodiscard]] std::string nameOf(SensorId id) const;
+
+private:
+    mutable std::mutex m_mutex;
+    std::deque<std::string> m_names;
+    std::unordered_map<std::string_view, SensorId> m_ids;
+};
+
+} // namespace isofield

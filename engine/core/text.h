@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Text and numbers, the same in every locale.
+namespace isofield {
+
+[[nodiscard]] constexpr bool isDigit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+/// Drops spaces, tabs and no-break spaces from both ends.
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+/// Changes ASCII letters only.
+[[nodiscard]] std::string lowerCase(std::string_view text);
+[[nodiscard]] std::vector<std::string> split(std::string_view text, char separator);
+[[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+/// Replaces control characters, so that users' text cannot break a line or steer a terminal.
+[[nodiscard]] std::string printable(std::string_view text);
+/// Users' text for a message: printable, cut short, in single quotes.
+[[nodiscard]] std::string inQuotes(std::string_view text);
+
+/// The number that all of `text` spells, with a decimal point. "inf" and "nan" are numbers here.
+[[nodiscard]] std::optional<double> parseNumber(std::string_view text);
+
+/// The shortest text that reads back as the same number.
+[[nodiscard]] std::string formatNumber(double number);
+[[nodiscard]] std::string formatNumber(float number);
+/// With thousands grouped, for people: "262,144".
+[[nodiscard]] std::string formatCount(std::uint64_t count);
+/// "1 row", "2,500 rows".
+[[nodiscard]] std::string countOf(std::uint64_t count, std::string_view noun);
+
+[[nodiscard]] double roundToDigits(double number, int significantDigits);
+[[nodiscard]] double roundToDecimals(double number, int decimals);
+
+} // namespace isofield

@@ -1,0 +1,71 @@
+#include "engine/feeds/cell_numbers.h"
+
+#include "engine/core/text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace isofield {
+namespace {
+
+std::optional<double> parseDressedNumber(std::string_view text, char decimalMark) {
+    constexpr std::string_view unicodeMinus = "−";
+    const std::array<std::string_view, 7> separators{
+        decimalMark == '.' ? "," : ".", " ", "\u00A0", "\u202F", "\u2009", "'", "’"};
+    std::string plain;
+    if (text.starts_with(unicodeMinus) || text.starts_with('-') || text.starts_with('+')) {
+        plain = text[0] == '+' ? "" : "-";
+        text.remove_prefix(text.starts_with(unicodeMinus) ? unicodeMinus.size() : 1);
+    }
+    const bool leadingZero = text.starts_with('0');
+    for (bool first = true;; first = false) {
+        const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+        plain += text.substr(0, digits);
+        text.remove_prefix(digits);
+        if (!first && digits != 3)
+            return std::nullopt;
+        const auto separator =
+            std::find_if(separators.begin(), separators.end(), [&](auto s) { return text.starts_with(s); });
+        if (separator == separators.end())
+            break;
+        if (digits == 0 || digits > 3 || leadingZero)
+            return std::nullopt;
+        text.remove_prefix(separator->size());
+    }
+    if (text.starts_with(decimalMark)) {
+        plain += '.';
+        text.remove_prefix(1);
+    } else if (text.starts_with('-') || text.starts_with('+')) {
+        return std::nullopt;
+    }
+    if (text.find_first_of(".,") != std::string_view::npos)
+        return std::nullopt;
+    return parseNumber(plain.append(text));
+}
+
+} // namespace
+
+std::optional<double> parseCellNumber(std::string_view text, char decimalMark) {
+    if (decimalMark == '.')
+        if (const auto number = parseNumber(text))
+            return number;
+    return parseDressedNumber(text, decimalMark);
+}
+
+bool isMissingMarker(std::string_view text, const std::vector<std::string>& markers) {
+    static constexpr std::array<std::string_view, 16> usual{
+        "", "na", "n/a", "#n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "-", "--", "–", "—", "\\n", "missing"};
+    return std::find(usual.begin(), usual.end(), lowerCase(text)) != usual.end() ||
+           std::find(markers.begin(), markers.end(), text) != markers.end();
+}
+
+void MarkEvidence::add(std::string_view text) {
+    const auto withPoint = parseCellNumber(text, '.'), withComma = parseCellNumber(text, ',');
+    ++(withPoint || withComma ? numbers : others);
+    point += withPoint && !withComma;
+    comma += withComma && !withPoint;
+    if (withPoint && withComma && text.find_first_of(".,") != std::string_view::npos && doubtful.empty())
+        doubtful = text;
+}
+
+} // namespace isofield

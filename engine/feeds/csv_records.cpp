@@ -1,0 +1,102 @@
+#include "engine/feeds/csv_records.h"
+
+#include "engine/core/text.h"
+#include "engine/core/text_file.h"
+
+#include <algorithm>
+
+namespace isofield {
+namespace {
+
+std::string_view withoutLineEnd(std::string_view line) {
+    while (line.ends_with('\r') || line.ends_with('\x1A')) // DOS ends a file with Ctrl-Z
+        line.remove_suffix(1);
+    return line;
+}
+
+} // namespace
+
+bool CsvRecords::next() {
+    if (m_offset >= m_text.size())
+        return false;
+    const std::size_t end = m_text.find('\n', m_offset);
+    const std::string_view line = withoutLineEnd(m_text.substr(m_offset, end - m_offset));
+    if (m_nextQuote < end) {
+        const std::string_view ahead = m_text.substr(m_offset, end - m_offset + 4096);
+        m_nextQuote = m_offset + std::min(ahead.find('"'), ahead.size());
+    }
+    m_count = 0;
+    m_flaw = line.size() > TextFile::longestLine ? Flaw::TooLong : Flaw::None;
+    if (m_flaw == Flaw::None && m_nextQuote < end) {
+        if (splitQuoted())
+            return true;
+        m_flaw = Flaw::StrayQuote;
+        m_count = 0;
+    }
+    splitPlain(m_flaw == Flaw::TooLong ? line.substr(0, 1) : line);
+    m_offset = end + 1;
+    ++m_lines;
+    return true;
+}
+
+bool CsvRecords::blank() const {
+    return m_flaw == Flaw::None &&
+           std::all_of(fields().begin(), fields().end(), [](auto field) { return field.empty(); });
+}
+
+void CsvRecords::push(std::string_view field) {
+    if (m_count == m_fields.size())
+        m_fields.resize(m_count + 16);
+    const auto plain = [](char c) { return c > ' ' && c < '\x7F'; };
+    m_fields[m_count++] = field.empty() || (plain(field.front()) && plain(field.back())) ? field : trimmed(field);
+}
+
+void CsvRecords::splitPlain(std::string_view line) {
+    for (std::size_t end = 0; (end = line.find(m_delimiter)) != std::string_view::npos; line.remove_prefix(end + 1))
+        push(line.substr(0, end));
+    push(line);
+}
+
+bool CsvRecords::splitQuoted() {
+    const std::string_view record = m_text.substr(m_offset, TextFile::longestLine + 2);
+    const auto pastBlanks = [&](std::size_t at) {
+        while (at < record.size() && record[at] != m_delimiter &&
+               (record[at] == ' ' || record[at] == '\t' || record[at] == '\r'))
+            ++at;
+        return at;
+    };
+    m_unescaped.clear();
+    for (std::size_t at = 0;; ++at) {
+        at = pastBlanks(at);
+        const std::size_t start = at;
+        if (at < record.size() && record[at] == '"') {
+            bool escapes = false;
+            for (at = record.find('"', at + 1); at < record.size() - 1 && record[at + 1] == '"'; escapes = true)
+                at = record.find('"', at + 2);
+            if (at == std::string_view::npos)
+                return false;
+            std::string_view field = record.substr(start + 1, at - start - 1);
+            if (escapes) {
+                std::string& plain = m_unescaped.emplace_back();
+                for (std::size_t i = 0; i < field.size(); i += field[i] == '"' ? 2U : 1U)
+                    plain += field[i];
+                field = plain;
+            }
+            push(field);
+            at = pastBlanks(at + 1);
+        } else {
+            while (at < record.size() && record[at] != m_delimiter && record[at] != '\n')
+                ++at;
+            push(withoutLineEnd(record.substr(start, at - start)));
+        }
+        if (at >= record.size() || (record[at] != m_delimiter && record[at] != '\n'))
+            return false;
+        if (record[at] == '\n') {
+            m_lines += std::size_t(std::count(record.begin(), record.begin() + at + 1, '\n'));
+            m_offset += at + 1;
+            return true;
+        }
+    }
+}
+
+} // namespace isofield

@@ -1,0 +1,75 @@
+#include "engine/feeds/demo_feed.h"
+
+#include "engine/sim/simulator.h"
+
+namespace isofield {
+namespace {
+
+class TickCursor final : public BatchCursor {
+public:
+    TickCursor(const Simulator& simulator, Time after) : m_simulator{simulator}, m_tick{simulator.tickAt(after)} {}
+
+    std::optional<ReadingBatch> next() override {
+        while (m_tick < m_simulator.scenario().ticks)
+            if (ReadingBatch batch = m_simulator.readingsAt(++m_tick); !batch.empty())
+                return batch;
+        return std::nullopt;
+    }
+
+private:
+    const Simulator& m_simulator;
+    int m_tick;
+};
+
+class DemoFeed final : public Feed {
+public:
+    explicit DemoFeed(Scenario scenario) : m_simulator{std::move(scenario)} {
+        m_info.scene = m_simulator.scenario().scene;
+        for (const Road& road : m_simulator.roads())
+            m_info.scene.roads.push_back(road.line);
+        m_info.presets = m_simulator.scenario().options;
+
+        // With few sensors, none may report on a tick.
+        int first = 1, last = m_simulator.scenario().ticks;
+        while (first <= last && m_simulator.countAt(first) == 0)
+            ++first;
+        while (first <= last && m_simulator.countAt(last) == 0)
+            --last;
+        if (first > last)
+            throw IoError{m_info.scene.title, "no sensor ever reports", "raise 'sensors' or 'report_probability'"};
+        m_info.first = m_simulator.timeOf(first);
+        m_info.last = m_simulator.timeOf(last);
+        m_info.expectedReadings = double(m_simulator.countAt(first)) * (last - first + 1);
+    }
+
+    [[nodiscard]] const FeedInfo& info() const override { return m_info; }
+    [[nodiscard]] const SensorNames& names() const override { return m_names; }
+    [[nodiscard]] std::unique_ptr<BatchCursor> read(Time after) const override {
+        return std::make_unique<TickCursor>(m_simulator, after);
+    }
+    [[nodiscard]] std::uint64_t countUpTo(Time time) const override {
+        return m_simulator.countUpTo(m_simulator.tickAt(time));
+    }
+    [[nodiscard]] RowCounts rows(Time end) const override { return {.used = countUpTo(end)}; }
+
+private:
+    Simulator m_simulator;
+    FeedInfo m_info;
+    SensorNames m_names;
+};
+
+} // namespace
+
+std::shared_ptr<const Feed> openDemo(const std::string& scenario, const ReadOptions& options) {
+    ReadOptions allowed;
+    allowed.timezone = options.timezone;
+    if (options != allowed)
+        throw UsageError{"demo:" + scenario, "a demo has its own columns, CRS and unit",
+                         "leave out the options that say how to read a file"};
+    Scenario loaded = loadScenario(scenario);
+    if (!options.timezone.empty())
+        loaded.scene.zone = TimeZone::named(options.timezone).value();
+    return std::make_shared<const DemoFeed>(std::move(loaded));
+}
+
+} // namespace isofield

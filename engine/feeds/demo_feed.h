@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/feeds/feed.h"
+
+namespace isofield {
+
+/// Streams what `isofield simulate` writes. Of the options, a demo takes only the zone to show.
+[[nodiscard]] std::shared_ptr<const Feed> openDemo(const std::string& scenario, const ReadOptions& options);
+
+} // namespace isofield

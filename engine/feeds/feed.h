@@ -1,0 +1,62 @@
+#pragma once
+
+#include "engine/core/errors.h"
+#include "engine/core/read_options.h"
+#include "engine/core/reading.h"
+#include "engine/core/scene.h"
+#include "engine/core/thread_pool.h"
+
+#include <map>
+
+namespace isofield {
+
+/// One pass through a feed.
+class BatchCursor {
+public:
+    virtual ~BatchCursor() = default;
+    /// Batches are never empty, and time never falls within or between them. Nullopt is the end.
+    [[nodiscard]] virtual std::optional<ReadingBatch> next() = 0;
+};
+
+struct FeedInfo {
+    Scene scene;
+    /// Of the readings' positions.
+    Crs crs;
+    /// The times of the earliest and the latest reading.
+    Time first{};
+    Time last{};
+    /// Roughly how many there are.
+    double expectedReadings = 1;
+    /// Options that the source brings along, without their dashes.
+    std::map<std::string, std::string> presets;
+};
+
+/// A stream of readings, at least one, that can be read from any moment on. Threads may share one.
+class Feed {
+public:
+    virtual ~Feed() = default;
+
+    [[nodiscard]] virtual const FeedInfo& info() const = 0;
+    [[nodiscard]] virtual const SensorNames& names() const = 0;
+    /// The readings later than `after`. The feed must outlive the cursor.
+    [[nodiscard]] virtual std::unique_ptr<BatchCursor> read(Time after) const = 0;
+    [[nodiscard]] virtual std::uint64_t countUpTo(Time time) const = 0;
+    /// What became of the rows, for a run whose last window ended at `end`. A file is read whole before any window.
+    [[nodiscard]] virtual RowCounts rows(Time end) const = 0;
+};
+
+/// How a job that opens a feed speaks to the user. Both are called on the thread that opens it.
+struct LoadListener {
+    NoticeSink notice = [](const Notice&) {};
+    /// The rows so far, and the share of the work that is done, where that is known.
+    std::function<void(const RowCounts&, std::optional<double>)> progress = [](const RowCounts&, auto) {};
+};
+
+/// Opens one demo, or any number of CSV files as one feed. Throws an Error for a source with no usable row.
+[[nodiscard]] std::shared_ptr<const Feed> openFeed(const std::vector<std::string>& sources, const ReadOptions& options,
+                                                   const Workers& workers, const LoadListener& listener = {});
+
+/// The part of `openFeed`'s checks that takes no time.
+void checkSources(const std::vector<std::string>& sources);
+
+} // namespace isofield

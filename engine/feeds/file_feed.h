@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/feeds/feed.h"
+
+namespace isofield {
+
+/// Parses CSV files once, on all threads, into one feed that is in order of time whatever the order of their rows.
+[[nodiscard]] std::shared_ptr<const Feed> openFiles(const std::vector<std::string>& paths, const ReadOptions& options,
+                                                    const Workers& workers, const LoadListener& listener);
+
+} // namespace isofield

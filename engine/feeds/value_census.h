@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/core/scene.h"
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace isofield {
+
+/// A histogram of values, to within 1%, in constant memory and whatever their order.
+class ValueCensus {
+public:
+    void add(std::span<const float> values);
+    void add(const ValueCensus& other);
+
+    /// Round ends that hold all but the rarest values. Needs at least one value.
+    [[nodiscard]] ValueRange range() const;
+
+private:
+    [[nodiscard]] double quantile(double share, std::size_t firstBin) const;
+
+    std::vector<std::uint64_t> m_bins = std::vector<std::uint64_t>(std::size_t{1} << 16);
+};
+
+} // namespace isofield

@@ -1,0 +1,175 @@
+#include "engine/field/idw_kernels.h"
+
+#include <cstring>
+#include <numbers>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/field/idw_kernels.cpp"
+#include <hwy/foreach_target.h> // before highway.h
+
+#include "engine/field/every-inl.h"
+#include "engine/field/nearest-inl.h"
+#include "engine/field/shortlists-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace isofield::HWY_NAMESPACE {
+namespace {
+
+constexpr int tileSide = patchSide / 2;
+
+/// Chooses how each block of a patch finds its neighbours. Every way gives the same ones.
+class PatchSolver {
+public:
+    PatchSolver(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace)
+        : m_job{job}, m_index{*job.index}, m_corner{corner}, m_wanted{wanted}, m_out{out}, m_workspace{workspace} {}
+
+    void solveWithEvery() {
+        for (int row = 0; row < patchSide; row += blockSide)
+            for (int column = 0; column < patchSide; column += blockSide)
+                if (wants({column, row}, blockSide)) {
+                    estimateFromEvery(m_job, spanOf({column, row}, blockSide), m_block, m_workspace);
+                    storeBlock({column, row});
+                }
+    }
+
+    void solveWithNearest() {
+        const SampleList* inReach = nullptr;
+        for (const Cell tile : quarters({0, 0}, patchSide)) {
+            if (!wants(tile, tileSide))
+                continue;
+            if (const auto density = evenDensity(tile)) {
+                solveEven(tile, guessDistance2(*density));
+                continue;
+            }
+            if (!inReach)
+                inReach = &gather<ListWriter>(m_index, spanOf({0, 0}, patchSide), infinity, m_workspace.lists[0]);
+            solveUneven(*inReach, tile, tileSide, 1);
+        }
+    }
+
+private:
+    // Cells count from the patch's corner here.
+
+    static std::array<Cell, 4> quarters(Cell at, int side) {
+        const int right = at.column + side / 2, lower = at.row + side / 2;
+        return {{at, {right, at.row}, {at.column, lower}, {right, lower}}};
+    }
+
+    [[nodiscard]] bool wants(Cell at, int side) const {
+        return m_wanted & blocksOf({at.column, at.row, at.column + side, at.row + side});
+    }
+
+    [[nodiscard]] Span spanOf(Cell at, int side) const {
+        return {m_index.plane(), {m_corner.column + at.column, m_corner.row + at.row}, side};
+    }
+
+    void storeBlock(Cell at) {
+        for (int row = 0; row < blockSide; ++row)
+            std::memcpy(m_out.row(at.row + row) + at.column, &m_block[std::size_t(row) * blockSide],
+                        blockSide * sizeof(float));
+    }
+
+    /// Readings a cell, if nearly all the blocks of a tile have a fair share of them.
+    [[nodiscard]] std::optional<float> evenDensity(Cell tile) const {
+        constexpr int across = tileSide / blockSide, wide = blockSide / Buckets::width;
+        const int left = (m_corner.column + tile.column + m_index.buckets().margin) / Buckets::width;
+        const int top = (m_corner.row + tile.row + m_index.buckets().margin) / Buckets::height;
+        std::array<std::uint32_t, std::size_t{across} * across> counts{};
+        std::size_t total = 0, block = 0;
+        for (int row = top; row < top + across; ++row)
+            for (int column = left; column < left + across * wide; column += wide)
+                total += counts[block++] = m_index.run(row, column, column + wide - 1).size();
+        int starved = 0;
+        for (const std::uint32_t count : counts)
+            starved += 4 * counts.size() * count < total;
+        if (total < 3 * counts.size() || starved > 2)
+            return std::nullopt;
+        return float(total) / (tileSide * tileSide);
+    }
+
+    /// A squared distance that very likely holds k readings. Within it lie π·density·mean(max(0, d² - lag²)).
+    [[nodiscard]] float guessDistance2(float density) const {
+        const auto k = float(*m_job.neighbors);
+        const std::array lags = m_job.typicalLag2;
+        float sum = (k + 3.5F * std::sqrt(k)) / (std::numbers::pi_v<float> * density) * float(lags.size());
+        for (std::size_t used = 1;; ++used) {
+            sum += lags[used - 1];
+            if (used == lags.size() || sum <= lags[used] * float(used))
+                return sum / float(used);
+        }
+    }
+
+    /// Lists what lies within a guessed distance of each block, and widens it if a cell's k-th turns out farther.
+    void solveEven(Cell tile, float guess2) {
+        for (int row = tile.row; row < tile.row + tileSide; row += blockSide)
+            for (int column = tile.column; column < tile.column + tileSide; column += blockSide) {
+                if (!wants({column, row}, blockSide))
+                    continue;
+                const Span block = spanOf({column, row}, blockSide);
+                for (float limit2 = guess2;;) {
+                    const auto picks = gather<PickWriter>(m_index, block, limit2, m_workspace.picks);
+                    const float needed2 =
+                        estimateFromNearest(m_job, block, m_index.samples(), picks, m_block, m_workspace);
+                    if (needed2 <= limit2)
+                        break;
+                    limit2 = needed2 < infinity || limit2 > m_index.plane().radius2 ? needed2 : 4 * limit2;
+                }
+                storeBlock({column, row});
+            }
+    }
+
+    /// Halves the square until it is a block, narrowing its list each time.
+    void solveUneven(const SampleList& wider, Cell at, int side, std::size_t depth) {
+        const Span span = spanOf(at, side);
+        const float radius2 = m_index.plane().radius2;
+        const Bar bar = barFor(wider, span, std::size_t(*m_job.neighbors), radius2, m_workspace.keys);
+        if (side == blockSide) {
+            const auto picks = narrow<PickWriter>(wider, span, bar, radius2, m_workspace.picks);
+            estimateFromNearest(m_job, span, wider.samples, picks, m_block, m_workspace);
+            storeBlock(at);
+            return;
+        }
+        const SampleList& list = narrow<ListWriter>(wider, span, bar, radius2, m_workspace.lists[depth]);
+        if (list.size == 0) {
+            for (int row = at.row; row < at.row + side; ++row)
+                std::fill_n(m_out.row(row) + at.column, side, noData);
+            return;
+        }
+        for (const Cell quarter : quarters(at, side))
+            if (wants(quarter, side / 2))
+                solveUneven(list, quarter, side / 2, depth + 1);
+    }
+
+    alignas(64) BlockCells m_block{};
+    const IdwJob& m_job;
+    const ReadingIndex& m_index;
+    Cell m_corner;
+    BlockSet m_wanted;
+    PatchCells& m_out;
+    IdwWorkspace& m_workspace;
+};
+
+} // namespace
+
+void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace) {
+    PatchSolver solver{job, corner, wanted, out, workspace};
+    if (job.neighbors)
+        solver.solveWithNearest();
+    else
+        solver.solveWithEvery();
+}
+
+} // namespace isofield::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace isofield {
+
+HWY_EXPORT(evaluateIdw);
+
+void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace) {
+    HWY_DYNAMIC_DISPATCH(evaluateIdw)(job, corner, wanted, out, workspace);
+}
+
+} // namespace isofield
+#endif

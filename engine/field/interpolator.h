@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/core/method.h"
+#include "engine/core/thread_pool.h"
+#include "engine/field/patch.h"
+#include "engine/window/window.h"
+
+namespace isofield {
+
+/// Turns the readings of one window at a time into values at the centres of a grid's cells.
+class Interpolator {
+public:
+    virtual ~Interpolator() = default;
+
+    [[nodiscard]] virtual const Grid& grid() const = 0;
+
+    /// Does all the work that is per reading. What follows speaks of the window that was last prepared.
+    virtual void prepare(const Window& window, const Workers& workers) = 0;
+    /// How many readings lie too far from the grid to matter.
+    [[nodiscard]] virtual std::size_t offGrid() const = 0;
+    /// The readings that may matter, in no promised order.
+    [[nodiscard]] virtual std::vector<Reading> readings() const = 0;
+
+    /// Writes the `wanted` blocks of the patch whose north-west cell is `corner`. A cell's bits depend neither on what
+    /// else is wanted nor on the order of the readings. Threads may call this at once, each as its own `worker` of the
+    /// pool that prepared the window.
+    virtual void evaluate(Cell corner, BlockSet wanted, PatchCells& out, unsigned worker) const = 0;
+};
+
+[[nodiscard]] std::unique_ptr<Interpolator> makeStIdw(const Grid& grid, const IdwMethod& method);
+
+} // namespace isofield

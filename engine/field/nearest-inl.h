@@ -1,0 +1,157 @@
+// ST-IDW of one block from the k nearest of a short list. Lanes are cells, and samples are broadcast one at a time.
+#if defined(ISOFIELD_NEAREST_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef ISOFIELD_NEAREST_INL
+#undef ISOFIELD_NEAREST_INL
+#else
+#define ISOFIELD_NEAREST_INL
+#endif
+
+#include "engine/field/lanes-inl.h"
+
+#include <algorithm>
+
+HWY_BEFORE_NAMESPACE();
+namespace isofield::HWY_NAMESPACE {
+
+/// The nearest samples of some cells, nearest first. Of equally distant ones, the earlier in the list comes first.
+/// Rank k has a distance alone, to show whether the last place was tied.
+struct Ranking {
+    float* distance2; // [k + 1][lanes]
+    float* value;     // [k][lanes]
+    std::size_t k;
+};
+
+HWY_INLINE Floats candidateDistance2(Floats columns, Floats rows, const Samples& samples, std::uint32_t i,
+                                     float radius2) {
+    const Floats apart2 = spatial2(columns, rows, samples.x[i], samples.y[i]);
+    return IfThenElse(Le(apart2, all(radius2)), Add(apart2, all(samples.lag2[i])), all(infinity));
+}
+
+/// Keeps the ranking in registers, and never branches on the data.
+template <std::size_t K>
+HWY_NOINLINE void rankFew(const Span& block, std::size_t firstCell, const Samples& samples,
+                          std::span<const std::uint32_t> picks, float radius2, const Ranking& out) {
+    const Floats columns = laneColumns(block, firstCell), rows = laneRows(block, firstCell);
+    Floats best[K + 1], values[K];
+    for (Floats& distance2 : best)
+        distance2 = all(infinity);
+    for (Floats& value : values)
+        value = Zero(floats);
+    for (const std::uint32_t i : picks) {
+        const Floats distance2 = candidateDistance2(columns, rows, samples, i, radius2), value = all(samples.value[i]);
+        best[K] = Min(best[K], Max(best[K - 1], distance2));
+        Flags beats = Lt(distance2, best[K - 1]);
+#pragma GCC unroll 8
+        for (std::size_t rank = K - 1; rank > 0; --rank) {
+            const Flags beatsNearer = Lt(distance2, best[rank - 1]);
+            values[rank] = IfThenElse(beatsNearer, values[rank - 1], IfThenElse(beats, value, values[rank]));
+            best[rank] = Min(best[rank], Max(best[rank - 1], distance2));
+            beats = beatsNearer;
+        }
+        values[0] = IfThenElse(beats, value, values[0]);
+        best[0] = Min(best[0], distance2);
+    }
+    for (std::size_t rank = 0; rank <= K; ++rank)
+        StoreU(best[rank], floats, out.distance2 + rank * Lanes(floats));
+    for (std::size_t rank = 0; rank < K; ++rank)
+        StoreU(values[rank], floats, out.value + rank * Lanes(floats));
+}
+
+/// The same for any k, in memory. It has room for a value at rank k.
+HWY_NOINLINE inline void rankMany(const Span& block, std::size_t firstCell, const Samples& samples,
+                                  std::span<const std::uint32_t> picks, float radius2, const Ranking& out) {
+    const Floats columns = laneColumns(block, firstCell), rows = laneRows(block, firstCell);
+    const std::size_t lanes = Lanes(floats);
+    std::fill_n(out.distance2, (out.k + 1) * lanes, infinity);
+    std::fill_n(out.value, (out.k + 1) * lanes, 0.0F);
+    std::size_t seen = 0;
+    for (const std::uint32_t i : picks) {
+        const Floats distance2 = candidateDistance2(columns, rows, samples, i, radius2), value = all(samples.value[i]);
+        for (std::size_t at = std::min(seen++, out.k) * lanes;; at -= lanes) {
+            const Floats here = LoadU(floats, out.distance2 + at);
+            const Floats nearer = at ? LoadU(floats, out.distance2 + at - lanes) : Zero(floats);
+            const Flags beatsNearer = Lt(distance2, nearer);
+            const Floats kept = IfThenElse(Lt(distance2, here), value, LoadU(floats, out.value + at));
+            StoreU(Min(here, Max(nearer, distance2)), floats, out.distance2 + at);
+            if (AllFalse(floats, beatsNearer)) {
+                StoreU(kept, floats, out.value + at);
+                break;
+            }
+            StoreU(IfThenElse(beatsNearer, LoadU(floats, out.value + at - lanes), kept), floats, out.value + at);
+        }
+    }
+}
+
+HWY_INLINE bool hasTies(const Ranking& ranking) {
+    Flags tied = FirstN(floats, 0);
+    for (std::size_t at = 0; at < ranking.k * Lanes(floats); at += Lanes(floats)) {
+        const Floats distance2 = LoadU(floats, ranking.distance2 + at);
+        tied = Or(tied, And(Eq(distance2, LoadU(floats, ranking.distance2 + at + Lanes(floats))),
+                            Lt(distance2, all(infinity))));
+    }
+    return !AllFalse(floats, tied);
+}
+
+/// Sums from the nearest outwards, so the result does not depend on the list.
+HWY_INLINE Floats estimateOf(const Ranking& ranking, float power) {
+    const Floats nearest2 = LoadU(floats, ranking.distance2);
+    Floats sum = Zero(floats), weights = Zero(floats), lowest = all(infinity), highest = all(-infinity);
+    for (std::size_t at = 0; at < ranking.k * Lanes(floats); at += Lanes(floats)) {
+        const Floats distance2 = LoadU(floats, ranking.distance2 + at), value = LoadU(floats, ranking.value + at);
+        const Floats weight = IfThenElseZero(Lt(distance2, all(infinity)), weightOf(distance2, nearest2, power));
+        const Flags counts = Gt(weight, Zero(floats));
+        sum = Add(sum, Mul(weight, value));
+        weights = Add(weights, weight);
+        lowest = IfThenElse(counts, Min(lowest, value), lowest);
+        highest = IfThenElse(counts, Max(highest, value), highest);
+    }
+    return estimateOf(sum, weights, lowest, highest);
+}
+
+/// Puts the picks in the order that settles ties: newer, then larger.
+HWY_NOINLINE inline void orderForTies(const ReadingIndex& index, const Samples& samples, std::span<std::uint32_t> picks,
+                                      IdwWorkspace& workspace) {
+    workspace.tied.clear();
+    for (const std::uint32_t i : picks)
+        workspace.tied.emplace_back(index.reading(samples.origin[i]), i);
+    std::sort(workspace.tied.begin(), workspace.tied.end(), [](const auto& a, const auto& b) {
+        return a.first.time != b.first.time ? a.first.time > b.first.time : a.first.value > b.first.value;
+    });
+    for (std::size_t i = 0; i < picks.size(); ++i)
+        picks[i] = workspace.tied[i].second;
+}
+
+/// Returns the largest squared distance from a cell to its k-th nearest pick: infinite if some cell has fewer.
+HWY_INLINE float estimateFromNearest(const IdwJob& job, const Span& block, const Samples& samples,
+                                     std::span<std::uint32_t> picks, BlockCells& out, IdwWorkspace& workspace) {
+    if (picks.empty()) {
+        out.fill(noData);
+        return infinity;
+    }
+    static constexpr std::array rankers{rankFew<1>, rankFew<2>, rankFew<3>, rankFew<4>,
+                                        rankFew<5>, rankFew<6>, rankFew<7>, rankFew<8>};
+    const std::size_t k = std::min(std::size_t(*job.neighbors), picks.size()), lanes = Lanes(floats);
+    const auto rank = k <= rankers.size() ? rankers[k - 1] : rankMany;
+    float* room = workspace.ranked.resize(2 * (k + 1) * lanes);
+    const Ranking ranking{room, room + (k + 1) * lanes, k};
+    const float radius2 = job.index->plane().radius2;
+
+    bool ordered = false;
+    Floats farthest2 = Zero(floats);
+    for (std::size_t cell = 0; cell < blockCells; cell += lanes) {
+        rank(block, cell, samples, picks, radius2, ranking);
+        if (!ordered && hasTies(ranking)) {
+            orderForTies(*job.index, samples, picks, workspace);
+            ordered = true;
+            rank(block, cell, samples, picks, radius2, ranking);
+        }
+        StoreU(estimateOf(ranking, job.power), floats, &out[cell]);
+        farthest2 = Max(farthest2, LoadU(floats, ranking.distance2 + (k - 1) * lanes));
+    }
+    return k < std::size_t(*job.neighbors) ? infinity : GetLane(MaxOfLanes(floats, farthest2));
+}
+
+} // namespace isofield::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,181 @@
+#include "engine/field/reading_index.h"
+
+#include "engine/core/errors.h"
+#include "engine/core/text.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+/// Whether `a` counts in place of `b`: nearer in time to the centre, then newer, then larger.
+bool supersedes(const Reading& a, const Reading& b, Time centre) {
+    return std::tuple{-abs(a.time - centre), a.time, a.value} > std::tuple{-abs(b.time - centre), b.time, b.value};
+}
+
+} // namespace
+
+ReadingIndex::ReadingIndex(const Grid& grid, const IdwMethod& method)
+    : m_plane{grid, method}, m_buckets{grid, m_plane}, m_method{method}, m_bands(std::size_t(m_buckets.bands)),
+      m_starts(std::size_t(m_buckets.rows) * std::size_t(m_buckets.stride())) {}
+
+void ReadingIndex::build(const Window& window, const Workers& workers) {
+    if (window.size() > mostReadings)
+        throw UsageError{"", "a window holds more than " + formatCount(mostReadings) + " readings",
+                         "use a shorter --window"};
+    m_window = window;
+    m_centre = m_method.centre.within(window.start, window.end);
+    m_chunks.clear();
+    std::uint32_t total = 0;
+    for (const PaneSlice& slice : window.slices)
+        for (std::size_t begin = slice.begin; begin < slice.end; begin += chunkLength) {
+            const auto size = std::uint32_t(std::min<std::size_t>(chunkLength, slice.end - begin));
+            m_chunks.push_back({slice.pane.get(), begin, size, total});
+            total += size;
+        }
+
+    const std::size_t stride = m_bands.size() + 2;
+    m_entries.resize(total);
+    m_entryStarts.resize(m_chunks.size() * stride);
+    workers.parallelFor(m_chunks.size(), [&](std::size_t chunk, unsigned) {
+        placeChunk(m_chunks[chunk], m_plane, m_buckets, m_centre, m_entries.data(), &m_entryStarts[chunk * stride]);
+    });
+
+    std::uint32_t inReach = 0;
+    for (std::size_t band = 0; band < m_bands.size(); ++band) {
+        m_bands[band].begin = inReach;
+        for (std::size_t at = band; at < m_entryStarts.size(); at += stride)
+            inReach += m_entryStarts[at + 1] - m_entryStarts[at];
+        m_bands[band].end = inReach;
+    }
+    m_offGrid = total - inReach;
+
+    m_samples.resize(inReach);
+    m_workspaces.resize(workers.threads());
+    workers.parallelFor(m_bands.size(), [&](std::size_t band, unsigned worker) {
+        Workspace& workspace = m_workspaces[worker];
+        if (m_method.repeats == Repeats::Nearest)
+            discardRepeats(possibleRepeats(band, workspace), workspace);
+        sortBand(band, workspace);
+    });
+}
+
+Reading ReadingIndex::reading(std::uint32_t origin) const {
+    const Chunk& chunk = *std::prev(std::upper_bound(
+        m_chunks.begin(), m_chunks.end(), origin, [](std::uint32_t at, const Chunk& next) { return at < next.first; }));
+    return (*chunk.pane)[chunk.begin + m_entries[origin].place()];
+}
+
+template <class Visit>
+void ReadingIndex::forEachEntry(std::size_t band, Visit visit) const {
+    const Entry* entries = m_entries.data();
+    for (std::size_t at = band; at < m_entryStarts.size(); at += m_bands.size() + 2)
+        for (std::uint32_t i = m_entryStarts[at], end = m_entryStarts[at + 1]; i < end; ++i)
+            visit(entries[i], i);
+}
+
+/// The entries that share the leading bits of their hash with another: all repeats, and a few percent of the rest.
+/// Neither pass branches on the data.
+std::span<const std::uint32_t> ReadingIndex::possibleRepeats(std::size_t band, Workspace& workspace) const {
+    const std::uint32_t size = m_bands[band].size();
+    const std::uint32_t words = std::bit_ceil(std::clamp(size, 2U, 1U << 26));
+    const int shift = 32 - std::countr_zero(words);
+    std::uint32_t* bits = workspace.bits.resize(words);
+    std::uint32_t* suspects = workspace.suspects.resize(size);
+    const auto bitOf = [](std::uint32_t hash) { return 1U << (hash & 31); };
+
+    std::fill_n(bits, words, 0U);
+    std::size_t clashes = 0;
+    forEachEntry(band, [&](const Entry& entry, std::uint32_t) {
+        const std::uint32_t hash = entry.hash, seen = bits[hash >> shift];
+        bits[hash >> shift] = seen | bitOf(hash);
+        suspects[clashes] = hash;
+        clashes += (seen & bitOf(hash)) != 0;
+    });
+
+    std::fill_n(bits, words, 0U);
+    for (const std::uint32_t hash : std::span{suspects, clashes})
+        bits[hash >> shift] |= bitOf(hash);
+    std::size_t count = 0;
+    forEachEntry(band, [&](const Entry& entry, std::uint32_t origin) {
+        const std::uint32_t hash = entry.hash;
+        suspects[count] = origin;
+        count += (bits[hash >> shift] & bitOf(hash)) != 0;
+    });
+    return {suspects, count};
+}
+
+/// Moves each reading that loses to a repeat into the slot after the band's last.
+void ReadingIndex::discardRepeats(std::span<const std::uint32_t> suspects, Workspace& workspace) {
+    constexpr std::uint32_t vacant = ~0U;
+    const auto discarded = std::uint32_t(Buckets::rowsPerBand * m_buckets.stride()) << chunkBits;
+    std::vector<std::uint32_t>& table = workspace.table;
+    table.assign(std::bit_ceil(4 * suspects.size()), vacant);
+    for (const std::uint32_t origin : suspects) {
+        const std::uint32_t hash = m_entries[origin].hash;
+        for (std::size_t probe = scrambled(hash);; ++probe) {
+            std::uint32_t& holder = table[probe & (table.size() - 1)];
+            if (holder == vacant) {
+                holder = origin;
+                break;
+            }
+            if (m_entries[holder].hash != hash)
+                continue;
+            const Reading challenger = reading(origin), held = reading(holder);
+            if (challenger.id != held.id || challenger.position != held.position)
+                continue;
+            Entry& loser = m_entries[supersedes(challenger, held, m_centre) ? std::exchange(holder, origin) : origin];
+            loser.tag = discarded | loser.place();
+            break;
+        }
+    }
+}
+
+void ReadingIndex::sortBand(std::size_t band, Workspace& workspace) {
+    const std::size_t slots = std::size_t{Buckets::rowsPerBand} * std::size_t(m_buckets.stride());
+    std::uint32_t* next = workspace.next.resize(slots + 1);
+    std::fill_n(next, slots + 1, 0U);
+    forEachEntry(band, [&](const Entry& entry, std::uint32_t) { ++next[entry.slot()]; });
+
+    std::uint32_t* starts = &m_starts[band * slots];
+    std::uint32_t end = m_bands[band].begin;
+    for (std::size_t slot = 0; slot < slots; ++slot) {
+        starts[slot] = end;
+        end += std::exchange(next[slot], end);
+    }
+    next[slots] = end;
+
+    // Scattering one narrow column, then gathering the rest in order, is kinder to the cache than scattering five.
+    std::uint32_t* origins = m_samples.origin.data();
+    forEachEntry(band, [&](const Entry& entry, std::uint32_t origin) { origins[next[entry.slot()]++] = origin; });
+    if (!m_method.neighbors)
+        orderWithinBuckets(band);
+
+    const Entry* entries = m_entries.data();
+    float *x = m_samples.x.data(), *y = m_samples.y.data(), *lag2 = m_samples.lag2.data();
+    float* value = m_samples.value.data();
+    for (std::size_t i = m_bands[band].begin; i < end; ++i) {
+        const Entry entry = entries[origins[i]];
+        x[i] = entry.x;
+        y[i] = entry.y;
+        lag2[i] = entry.lag2;
+        value[i] = entry.value;
+    }
+}
+
+void ReadingIndex::orderWithinBuckets(std::size_t band) {
+    const auto key = [&](std::uint32_t origin) {
+        const Entry& entry = m_entries[origin];
+        return std::tuple{entry.x, entry.y, entry.lag2, entry.value};
+    };
+    for (int row = int(band) * Buckets::rowsPerBand; row < int(band + 1) * Buckets::rowsPerBand; ++row)
+        for (int column = 0; column < m_buckets.columns; ++column) {
+            const SampleRun bucket = run(row, column, column);
+            std::sort(m_samples.origin.data() + bucket.begin, m_samples.origin.data() + bucket.end,
+                      [&](std::uint32_t a, std::uint32_t b) { return key(a) < key(b); });
+        }
+}
+
+} // namespace isofield

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/core/method.h"
+#include "engine/feeds/feed.h"
+
+namespace isofield {
+
+/// How often a feed's sensors report.
+struct Cadence {
+    /// The median interval, rounded up. Nullopt for a survey (a few moving sensors), and where none reports twice.
+    std::optional<Duration> interval;
+    Duration span{};
+
+    /// A network slides by its interval and holds two slides. A survey slides by 1/100 of its span and holds all of it.
+    [[nodiscard]] TimeWindow window(std::optional<Duration> slide) const;
+};
+
+[[nodiscard]] Cadence measureCadence(const Feed& feed, const Workers& workers);
+
+/// The shortest duration that people would call round and that is at least `duration`.
+[[nodiscard]] Duration roundDurationUp(Duration duration);
+
+} // namespace isofield

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/fit/cadence.h"
+#include "engine/fit/footprint.h"
+#include "engine/plan/plan.h"
+#include "engine/plan/settings.h"
+
+namespace isofield {
+
+struct FittedPlan {
+    Plan plan;
+    /// What was fitted to the data. Giving these as options makes the same plan.
+    Options fitted;
+    std::vector<Notice> notices;
+};
+
+/// Turns options into plans for one feed. It surveys the feed only for what the options leave open, and only once.
+class Planner {
+public:
+    Planner(std::vector<std::string> sources, std::shared_ptr<const Feed> feed)
+        : m_sources{std::move(sources)}, m_feed{std::move(feed)} {}
+
+    /// Throws UsageError for options that cannot work.
+    [[nodiscard]] FittedPlan plan(const Options& options, Needs needs, const Workers& workers);
+
+private:
+    class Fit;
+
+    std::vector<std::string> m_sources;
+    std::shared_ptr<const Feed> m_feed;
+    std::optional<Cadence> m_cadence;
+    std::optional<PositionSample> m_positions;
+    std::map<std::string, Footprint> m_footprints; // by CRS
+};
+
+/// "--window=2h --crs='+proj=laea …'", for a shell.
+[[nodiscard]] std::string asCommandLine(const Options& options);
+
+} // namespace isofield

@@ -1,0 +1,65 @@
+#include "engine/output/frame_files.h"
+
+#include "engine/carto/picture.h"
+#include "engine/core/text.h"
+#include "engine/output/geojson.h"
+#include "engine/output/raster_formats.h"
+#include "engine/output/whole_file.h"
+
+namespace isofield {
+namespace {
+
+std::string nameOf(const std::string& kind, std::size_t frame, const std::string& extension) {
+    const std::string number = std::to_string(frame);
+    return kind + "-" + std::string(6 - std::min<std::size_t>(number.size(), 6), '0') + number + extension;
+}
+
+std::vector<float> passingValues(const Frame& frame) {
+    const Grid& grid = frame.field.grid();
+    std::vector<float> values;
+    values.reserve(grid.cellCount());
+    for (int row = 0; row < grid.rows; ++row)
+        for (int column = 0; column < grid.columns; ++column)
+            values.push_back(frame.passing.at({column, row}) ? frame.field.at({column, row}) : noData);
+    return values;
+}
+
+} // namespace
+
+FrameFiles::FrameFiles(std::filesystem::path folder, FileKinds kinds, const NoticeSink& notice)
+    : m_folder{std::move(folder)}, m_kinds{kinds} {
+    std::error_code error;
+    std::filesystem::create_directories(m_folder, error);
+    if (error)
+        throw IoError{m_folder.string(), "cannot make this folder: " + lowerCase(error.message()),
+                      "give another --out"};
+    for (const char* name : {"field-000000.tif", "result-000000.tif", "regions-000000.geojson", "map-000000.png"})
+        if (std::filesystem::exists(m_folder / name, error)) {
+            notice({Notice::Level::Warning, m_folder.string() +
+                                                " holds frames of an earlier run; any that this run does "
+                                                "not replace stay there, so prefer an empty folder"});
+            break;
+        }
+}
+
+void FrameFiles::write(const Frame& frame, const ValueRange& range) {
+    if (!m_ground || m_ground->grid() != frame.field.grid()) {
+        m_ground.emplace(frame.field.grid());
+        m_wkt = frame.field.grid().crs.wkt();
+    }
+    const auto save = [&](const char* kind, const char* extension, std::string_view bytes) {
+        writeWholeFile(m_folder / nameOf(kind, frame.number, extension), bytes);
+    };
+    if (m_kinds.field)
+        save("field", ".tif", encodeGeoTiff(frame, frame.field.cells(), m_wkt));
+    if (m_kinds.result)
+        save("result", ".tif", encodeGeoTiff(frame, passingValues(frame), m_wkt));
+    if (m_kinds.regions)
+        save("regions", ".geojson", regionsGeoJson(frame, *m_ground));
+    if (m_kinds.png) {
+        const ColourScale scale{range, frame.condition, range.logarithmic};
+        save("map", ".png", encodePng(frame, pictureOf(frame, scale, defaultColourMap(frame.condition))));
+    }
+}
+
+} // namespace isofield

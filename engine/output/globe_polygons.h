@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/core/geometry.h"
+
+namespace isofield {
+
+/// The outer ring, anticlockwise, then the holes, clockwise. Each ring repeats its first point at its end.
+using Polygon = std::vector<Polyline>;
+
+/// Takes a polygon on the globe, in lon/lat with short edges, and gives it as RFC 7946 wants it: cut where it crosses
+/// 180°, and closed along the edge of the map where it holds a pole. One that does neither comes back as it is.
+[[nodiscard]] std::vector<Polygon> cutAtAntimeridian(Polygon polygon);
+
+} // namespace isofield

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/core/frame.h"
+#include "engine/output/json.h"
+
+// The lines that `isofield run` prints, without their line ends. docs/formats.md lists the keys.
+namespace isofield {
+
+[[nodiscard]] JsonObject regionObject(const Region& region);
+[[nodiscard]] std::string frameLine(const Frame& frame, bool withTiming);
+[[nodiscard]] std::string summaryLine(const RowCounts& rows);
+
+} // namespace isofield

@@ -1,0 +1,22 @@
+#include "engine/output/whole_file.h"
+
+#include "engine/core/errors.h"
+
+#include <cstdio>
+
+namespace isofield {
+
+void writeWholeFile(const std::filesystem::path& path, std::string_view bytes) {
+    const std::filesystem::path draft = path.parent_path() / ("." + path.filename().string() + ".part");
+    std::FILE* file = std::fopen(draft.c_str(), "wb");
+    const bool written = file && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+    const bool closed = file && std::fclose(file) == 0;
+    if (written && closed && std::rename(draft.c_str(), path.c_str()) == 0)
+        return;
+    const std::string reason = systemReason();
+    std::remove(draft.c_str());
+    throw IoError{path.string(), "cannot write it: " + reason,
+                  "check that the folder exists, is yours to write and has room"};
+}
+
+} // namespace isofield

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/core/method.h"
+#include "engine/core/read_options.h"
+
+#include <map>
+#include <span>
+#include <string>
+
+namespace isofield {
+
+/// Options as typed, by their names without dashes. The command line, the window's controls and scenarios all speak
+/// this one language.
+using Options = std::map<std::string, std::string>;
+
+/// A duration, or a number of rows.
+using WindowLength = std::variant<Duration, std::int64_t>;
+
+struct Length {
+    double amount = 0;
+    /// Else metres.
+    bool inCells = false;
+};
+
+/// Options, parsed and checked. What is unset here is fitted to the data.
+struct Settings {
+    ReadOptions read;
+    std::optional<WindowLength> window;
+    std::optional<WindowLength> slide;
+
+    std::optional<Crs> crs;
+    std::optional<Box> extent;
+    /// Else in `crs`.
+    bool extentInSourceCrs = true;
+    std::optional<double> cellMetres;
+    int size = 512;
+
+    std::optional<Length> radius;
+    std::optional<double> metresPerSecond;
+    /// Its radius and time scale are not set yet.
+    IdwMethod method;
+
+    Condition condition;
+    Algorithm algorithm = Algorithm::Auto;
+};
+
+struct OptionSpec {
+    const char* group;
+    const char* name;
+    const char* valueName;
+    const char* help;
+    void (*apply)(Settings&, const std::string& text);
+};
+
+[[nodiscard]] std::span<const OptionSpec> optionSpecs();
+
+/// Presets hold where `options` says nothing on their subject. Throws UsageError, which names the option.
+[[nodiscard]] Settings parseSettings(const Options& options, const Options& presets = {});
+
+/// As `--radius` and `--window` read them back exactly.
+[[nodiscard]] std::string formatMetres(double metres);
+[[nodiscard]] std::string formatWindowLength(WindowLength length);
+
+} // namespace isofield

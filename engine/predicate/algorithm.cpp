@@ -1,0 +1,13 @@
+#include "engine/predicate/algorithm.h"
+
+namespace isofield {
+
+std::unique_ptr<PredicateAlgorithm> makeAlgorithm(Algorithm algorithm) {
+    switch (algorithm) {
+    case Algorithm::Auto:
+    case Algorithm::Naive: break;
+    }
+    return makeNaive();
+}
+
+} // namespace isofield

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/core/frame.h"
+#include "engine/core/ground.h"
+
+namespace isofield {
+
+/// Labels and measures the passing cells of a frame whose grid is that of `ground`. Ids count from 1.
+[[nodiscard]] std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool withOutlines);
+
+} // namespace isofield

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+
+namespace isofield {
+
+/// Wall time, as a player sees it. Tests put in their own.
+class Clock {
+public:
+    using Instant = std::chrono::steady_clock::time_point;
+
+    virtual ~Clock() = default;
+    [[nodiscard]] virtual Instant now() const { return std::chrono::steady_clock::now(); }
+    /// Returns at `deadline`, when `wake` is notified, or earlier.
+    virtual void waitUntil(Instant deadline, std::condition_variable& wake, std::unique_lock<std::mutex>& lock) {
+        wake.wait_until(lock, deadline);
+    }
+};
+
+} // namespace isofield

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "engine/core/frame.h"
+#include "engine/feeds/feed.h"
+#include "engine/plan/plan.h"
+#include "engine/runtime/clock.h"
+
+#include <thread>
+
+namespace isofield {
+
+/// Runs a plan over a feed on a thread of its own, and publishes a frame for each window.
+/// It starts paused and publishes nothing until told. Any thread may give it commands, and none of them waits.
+class Player {
+public:
+    /// Called on the player's thread, which goes on once they return. They may give commands.
+    struct Listener {
+        std::function<void(const FramePtr&)> frame;
+        /// The feed is used up or `finish` is done, or with an exception, something failed (`frame` included). The
+        /// player has paused.
+        std::function<void(std::exception_ptr)> stopped;
+    };
+
+    Player(std::shared_ptr<const Feed> feed, Plan plan, ThreadPool& pool, Listener listener,
+           std::shared_ptr<Clock> clock = std::make_shared<Clock>());
+    /// Abandons the window in hand, and waits for the thread.
+    ~Player();
+
+    void play();
+    /// A window that is under way is still published.
+    void pause();
+    /// Pauses, and calls `stopped` once that window is out.
+    void finish();
+    /// Pauses, and publishes the next window.
+    void step();
+    /// Publishes the first window that ends at or after `time`, and goes on from there.
+    void seek(Time time);
+    /// Publishes the current moment again under the new plan, also while paused. The plan must read the same feed.
+    void setPlan(Plan plan);
+    /// Times real time; nullopt is flat out. A gap in the feed takes no longer than one slide.
+    void setSpeed(std::optional<double> speed);
+
+private:
+    class Engine;
+
+    struct Orders {
+        std::optional<Plan> plan;
+        std::optional<Time> seek;
+        int steps = 0;
+        bool playing = false;
+        bool finishing = false;
+        bool closing = false;
+        std::optional<double> speed;
+
+        void halt() {
+            playing = finishing = false;
+            steps = 0;
+        }
+    };
+
+    template <class Change>
+    void order(Change change);
+    void serve(Engine& engine);
+    void serveOnce(Engine& engine, std::unique_lock<std::mutex>& lock);
+
+    Listener m_listener;
+    std::shared_ptr<Clock> m_clock;
+    std::mutex m_mutex;
+    std::condition_variable m_wake;
+    Orders m_orders;
+    std::stop_source m_abandon; // stops work that new orders make pointless
+    std::optional<Clock::Instant> m_lastDue;
+    std::thread m_thread;
+};
+
+} // namespace isofield

@@ -1,0 +1,31 @@
+# Lays out share/isofield in the build folder, where the program looks for it.
+set(share ${PROJECT_BINARY_DIR}/share/isofield)
+file(MAKE_DIRECTORY ${share}/basemap)
+
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.toml)
+foreach(file ${files})
+    configure_file(${file} ${share}/${file} COPYONLY)
+endforeach()
+
+find_program(OGR2OGR ogr2ogr REQUIRED)
+find_path(NATURAL_EARTH ne_10m_land.shp PATHS /usr/share/magics/10m /usr/local/share/magics/10m REQUIRED)
+
+# Keeps the named columns of one Natural Earth layer, as an indexed FlatGeobuf file.
+function(basemap_layer name source columns)
+    set(output ${share}/basemap/${name}.fgb)
+    add_custom_command(OUTPUT ${output}
+        COMMAND ${CMAKE_COMMAND} -E rm -f ${output}
+        COMMAND ${OGR2OGR} -f FlatGeobuf -explodecollections -nlt ${ARGN} -select ${columns}
+                ${output} ${NATURAL_EARTH}/ne_10m_${source}.shp
+        DEPENDS ${NATURAL_EARTH}/ne_10m_${source}.shp
+        COMMENT "Cutting the basemap's ${name}"
+        VERBATIM)
+    set(layers ${layers} ${output} PARENT_SCOPE)
+endfunction()
+
+basemap_layer(land land scalerank POLYGON)
+basemap_layer(countries admin_0_boundary_lines_land scalerank LINESTRING -where "OGR_GEOMETRY LIKE '%LINESTRING'")
+basemap_layer(provinces admin_1_states_provinces_lines scalerank LINESTRING -simplify 0.002
+              -where "OGR_GEOMETRY LIKE '%LINESTRING'")
+basemap_layer(towns populated_places_simple name,pop_max POINT)
+add_custom_target(isofield_resources ALL DEPENDS ${layers})
