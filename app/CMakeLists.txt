@@ -1,0 +1,9 @@
+isofield_module(app USES engine ui LINKS Qt6::Widgets CLI11::CLI11)
+target_compile_definitions(isofield_app PRIVATE QT_NO_KEYWORDS)
+set_source_files_properties(command_line.cpp PROPERTIES
+    COMPILE_DEFINITIONS ISOFIELD_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O1)
+
+add_executable(isofield main.cpp)
+target_link_libraries(isofield PRIVATE isofield_app isofield_engine)
+set_target_properties(isofield PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(isofield isofield_resources)

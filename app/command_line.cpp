@@ -1,0 +1,128 @@
+#include "app/command_line.h"
+
+#include "app/commands.h"
+#include "engine/core/errors.h"
+#include "engine/core/text.h"
+
+#include <CLI/CLI.hpp>
+
+namespace isofield {
+namespace {
+
+struct OwnOption {
+    const char* name;
+    /// Null for a flag.
+    const char* valueName;
+    const char* help;
+};
+
+struct Command {
+    std::string name;
+    int (*function)(const Request&);
+    const char* summary;
+    const char* operand;
+    const char* operandHelp;
+    bool makesPlan;
+    std::vector<OwnOption> own;
+};
+
+std::vector<Command> commands() {
+    constexpr const char* sources = "CSV files, demo:fukushima, demo:cambridge or demo:FILE.toml";
+    constexpr OwnOption frames{"frames", "N", "Exit after N frames"};
+    constexpr OwnOption threads{"threads", "N", "Threads that compute (default: all cores)"};
+    return {
+        {"view",
+         viewCommand,
+         "Show the map in a window (the default); with no source, the Fukushima demo",
+         "SOURCE",
+         sources,
+         true,
+         {{"speed", "X", "Play at X times real time (default: three windows a second)"},
+          frames,
+          {"screenshot", "FILE", "Save the whole window as an image, then exit"},
+          threads}},
+        {"run",
+         runCommand,
+         "Print a line of JSON for each window; needs no display",
+         "SOURCE",
+         sources,
+         true,
+         {{"out", "DIR", "Write files for each frame into this folder"},
+          {"write", "KINDS", "Which of field,result,regions,png (default: all but png)"},
+          {"speed", "X", "Replay at X times real time (default: flat out)"},
+          frames,
+          threads,
+          {"timing", nullptr, "Add the milliseconds of each step to each frame"}}},
+        {"simulate",
+         simulateCommand,
+         "Print a simulated feed as CSV",
+         "SCENARIO",
+         "fukushima, cambridge or FILE.toml",
+         false,
+         {{"sensors", "N", "Number of sensors (default, as for the rest: the scenario's)"},
+          {"ticks", "N", "Number of ticks"},
+          {"seed", "N", "Seed of the sensors' routes, reports and noise (default: 1)"},
+          {"noise", "F", "Error of a reading; 0.2 is about 20%"},
+          {"network", "FILE", "Drive on the lines of this vector file"}}},
+    };
+}
+
+CLI::Option* addValue(CLI::App& parser, const std::string& name, const char* valueName, const char* help,
+                      Options& into) {
+    return parser
+        .add_option_function<std::string>(
+            "--" + name, [name, &into](const std::string& text) { into[name] = text; }, help)
+        ->type_name(valueName)
+        ->allow_extra_args(false)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+void describe(CLI::App& parser, const Command& command, Request& request) {
+    parser.add_option(command.operand, request.operands, command.operandHelp)->type_name("");
+    for (const OwnOption& option : command.own) {
+        const std::string name = option.name;
+        if (option.valueName)
+            addValue(parser, name, option.valueName, option.help, request.own);
+        else
+            parser.add_flag_callback(
+                "--" + name, [name, &request] { request.own[name] = ""; }, option.help);
+    }
+    if (command.makesPlan)
+        for (const OptionSpec& spec : optionSpecs())
+            addValue(parser, spec.name, spec.valueName, spec.help, request.options)->group(spec.group);
+    parser.allow_extras()->callback([&request, function = command.function] { request.command = function; });
+}
+
+} // namespace
+
+std::optional<Request> parseCommandLine(std::vector<std::string> arguments) {
+    Request request;
+    CLI::App parser{"isofield turns sensor feeds into hazard maps.", "isofield"};
+    parser.set_version_flag("--version", "isofield " ISOFIELD_VERSION);
+    parser.require_subcommand(1)->footer("For a command's options: isofield COMMAND --help");
+    parser.get_formatter()->column_width(28);
+    std::vector<std::string> firstWords{"-h", "--help", "--version"};
+    for (const Command& command : commands()) {
+        describe(*parser.add_subcommand(command.name, command.summary)->footer(""), command, request);
+        firstWords.push_back(command.name);
+    }
+    if (arguments.empty() || std::find(firstWords.begin(), firstWords.end(), arguments[0]) == firstWords.end())
+        arguments.insert(arguments.begin(), "view");
+
+    const std::string remedy = "see isofield " + arguments[0] + " --help";
+    std::reverse(arguments.begin(), arguments.end()); // as CLI11 wants them
+    try {
+        parser.parse(arguments);
+    } catch (const CLI::Success& help) {
+        parser.exit(help);
+        return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+        throw UsageError{"", error.what(), remedy};
+    }
+    for (const std::string& extra : parser.remaining(true))
+        if (extra != "--")
+            throw UsageError{"", "this command has no option " + inQuotes(extra), remedy};
+    return request;
+}
+
+} // namespace isofield

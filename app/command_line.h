@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/plan/settings.h"
+
+namespace isofield {
+
+/// What the user asked for, still as text.
+struct Request {
+    int (*command)(const Request&) = nullptr;
+    /// Sources, or a scenario.
+    std::vector<std::string> operands;
+    /// Those that shape the plan.
+    Options options;
+    /// Those of the command itself. A flag that is set has empty text.
+    Options own;
+
+    // These check the text of one of the command's own options, and throw UsageError.
+    [[nodiscard]] std::optional<int> integer(const std::string& name, int least, int most) const;
+    [[nodiscard]] std::optional<double> number(const std::string& name, double least, double most) const;
+    [[nodiscard]] std::optional<std::string> path(const std::string& name) const;
+
+    [[nodiscard]] unsigned threads() const;
+    [[nodiscard]] std::optional<double> speed() const { return number("speed", 1e-6, 1e15); }
+    [[nodiscard]] std::optional<int> frames() const { return integer("frames", 1, 2'000'000'000); }
+};
+
+/// Nullopt once help or the version has been printed. Throws UsageError.
+[[nodiscard]] std::optional<Request> parseCommandLine(std::vector<std::string> arguments);
+
+} // namespace isofield

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/command_line.h"
+
+// Each returns the exit status, or throws an Error.
+namespace isofield {
+
+int viewCommand(const Request& request);
+int runCommand(const Request& request);
+int simulateCommand(const Request& request);
+
+} // namespace isofield

@@ -1,0 +1,16 @@
+#include "app/command_line.h"
+#include "app/console.h"
+
+int main(int argc, char** argv) {
+    using namespace isofield;
+    try {
+        const auto request = parseCommandLine({argv + 1, argv + argc});
+        return request ? request->command(*request) : 0;
+    } catch (const std::bad_alloc&) {
+        printError("out of memory; use a smaller --size or a shorter --window");
+        return 1;
+    } catch (const std::exception& error) {
+        printError(error.what());
+        return exitStatusOf(error);
+    }
+}

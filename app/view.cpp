@@ -1,0 +1,122 @@
+#include "app/commands.h"
+#include "app/console.h"
+#include "engine/core/platform.h"
+#include "engine/output/whole_file.h"
+#include "ui/graphics_check.h"
+#include "ui/main_window.h"
+#include "ui/models/session.h"
+#include "ui/theme.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QFileInfo>
+#include <QImageWriter>
+#include <QMessageBox>
+
+namespace isofield {
+namespace {
+
+constexpr const char* withoutWindow = "'isofield run' does the same job without a window";
+
+/// Qt aborts when it can open no display.
+void explainFatalStart(QtMsgType type, const QMessageLogContext&, const QString&) {
+    if (type != QtFatalMsg)
+        return;
+    printError(
+        std::string{"cannot open a display; check DISPLAY and that qt6-qpa-plugins is installed, or note that "} +
+        withoutWindow);
+    std::_Exit(1);
+}
+
+QByteArray formatOf(const std::string& path) {
+    QByteArray format = QFileInfo{QString::fromStdString(path)}.suffix().toLower().toUtf8();
+    if (!QImageWriter::supportedImageFormats().contains(format))
+        throw UsageError{"--screenshot", "the name '" + path + "' ends in no known image format", "end it in .png"};
+    return format;
+}
+
+void saveScreenshot(QWidget& window, const std::string& path) {
+    QBuffer bytes;
+    window.grab().save(&bytes, formatOf(path).constData());
+    writeWholeFile(path, {bytes.data().constData(), std::size_t(bytes.size())});
+}
+
+} // namespace
+
+int viewCommand(const Request& request) {
+    const std::vector<std::string> sources =
+        request.operands.empty() ? std::vector<std::string>{"demo:fukushima"} : request.operands;
+    const auto screenshot = request.path("screenshot");
+    const Playback playback{request.speed(), screenshot ? request.frames().value_or(1) : request.frames()};
+    const unsigned threads = request.threads();
+    std::ignore = parseSettings(request.options);
+    checkSources(sources);
+
+    std::stop_source interrupt;
+    onInterrupt([interrupt] { interrupt.request_stop(); });
+    requestOpenGl();
+    int argc = 1;
+    std::string name = "isofield";
+    std::array<char*, 2> argv{name.data(), nullptr};
+    qInstallMessageHandler(explainFatalStart);
+    QApplication application{argc, argv.data()};
+    const std::string lack = whatOpenGlLacks();
+    qInstallMessageHandler(nullptr);
+    applyTheme(application);
+    if (screenshot)
+        formatOf(*screenshot);
+    if (!lack.empty()) {
+        const IoError error{
+            "", lack,
+            std::string{"update the graphics driver, or install libgl1-mesa-dri and set LIBGL_ALWAYS_SOFTWARE=1; "} +
+                withoutWindow};
+        printError(error.what());
+        if (!playback.frames && QApplication::platformName() != "offscreen" &&
+            QApplication::platformName() != "minimal")
+            QMessageBox::critical(nullptr, "isofield cannot draw its map", error.what());
+        return error.exitStatus();
+    }
+
+    Session session{threads};
+    MainWindow window{session};
+    std::exception_ptr failure;
+    const auto endWith = [&](const std::exception_ptr& error) {
+        failure = error;
+        QApplication::exit();
+    };
+    QObject::connect(&session, &Session::noticed, printNotice);
+    QObject::connect(&session, &Session::opened, [&] {
+        printOrigin(session.scene());
+        printFit({{}, session.fitted(), session.warnings()});
+    });
+    // Once a map is up, a failure is the window's to show.
+    QObject::connect(&session, &Session::failed, [&](const std::exception_ptr& error) {
+        if (!session.isOpen() || playback.frames)
+            endWith(error);
+    });
+    if (playback.frames)
+        QObject::connect(&session, &Session::ended, [&] {
+            window.whenDrawn([&] {
+                try {
+                    if (screenshot)
+                        saveScreenshot(window, *screenshot);
+                    endWith(nullptr);
+                } catch (const Error&) {
+                    endWith(std::current_exception());
+                }
+            });
+        });
+    const std::stop_callback onSignal{interrupt.get_token(), [&] {
+                                          QMetaObject::invokeMethod(
+                                              &application, [] { QApplication::exit(); }, Qt::QueuedConnection);
+                                      }};
+
+    session.open(sources, request.options, playback);
+    window.show();
+    QApplication::exec();
+    if (failure)
+        std::rethrow_exception(failure);
+    return 0;
+}
+
+} // namespace isofield

@@ -1,0 +1,17 @@
+// The colour of a value. It follows ColourScale::stepOf in engine/carto, which the tests hold it to.
+uniform sampler2D colours;
+uniform vec3 scale; // low, anchor, high
+uniform bool logarithmic;
+uniform bool reversed;
+
+float warp(float value) {
+    return logarithmic ? log(value) : value;
+}
+
+vec3 colourOf(float value) {
+    float end = value > scale.y ? scale.z : scale.x;
+    float share = (warp(clamp(value, scale.x, scale.z)) - warp(scale.y)) / (warp(end) - warp(scale.y));
+    int fromAnchor = clamp(int(share * 128.0), 0, 127);
+    bool beyond = reversed ? value < scale.y : value > scale.y;
+    return texelFetch(colours, ivec2(beyond ? 128 + fromAnchor : 127 - fromAnchor, 0), 0).rgb;
+}

@@ -1,0 +1,9 @@
+uniform vec3 lineColour;
+uniform vec3 gapColour;
+in float along;
+flat in float open;
+out vec4 colour;
+
+void main() {
+    colour = vec4(open > 0.5 && mod(along, 12.0) > 6.0 ? gapColour : lineColour, 1.0);
+}

@@ -1,0 +1,167 @@
+#include "ui/map/backdrop.h"
+
+#include "engine/core/text.h"
+#include "ui/theme.h"
+
+#include <QFontMetricsF>
+#include <QPainter>
+#include <QPainterPath>
+
+#include <cmath>
+#include <numbers>
+
+namespace isofield {
+namespace {
+
+/// In pixels, without points that would not show.
+QPolygonF pixelsOf(const Polyline& line, const Viewport& viewport) {
+    QPolygonF pixels;
+    for (const Point& point : line)
+        if (const QPointF pixel = viewport.pixelOf(point);
+            pixels.empty() || &point == &line.back() || (pixel - pixels.back()).manhattanLength() > 1.2)
+            pixels.push_back(pixel);
+    return pixels;
+}
+
+void stroke(QPainter& painter, const std::vector<Polyline>& lines, const Viewport& viewport, const QColor& colour,
+            double width) {
+    painter.setPen({colour, width, Qt::SolidLine, Qt::FlatCap, Qt::BevelJoin});
+    const QRectF visible{{}, viewport.size};
+    for (const Polyline& line : lines) {
+        // Qt strokes many short lines much faster than one long one.
+        constexpr qsizetype piece = 64;
+        const QPolygonF pixels = pixelsOf(line, viewport);
+        for (qsizetype first = 0; first + 1 < pixels.size(); first += piece)
+            if (const QPolygonF part = pixels.mid(first, piece + 1);
+                part.boundingRect().adjusted(-1, -1, 1, 1).intersects(visible))
+                painter.drawPolyline(part);
+    }
+}
+
+/// Places names where they cover no earlier one.
+class Labeller {
+public:
+    Labeller(QPainter& painter, const Viewport& viewport) : m_painter{painter}, m_visible{{}, viewport.size} {}
+
+    void reserve(const QRectF& area) { m_taken.push_back(area); }
+
+    /// Tries to the right of `anchor`, then to its left. `room` is the space that it keeps round itself.
+    bool place(const QString& text, QPointF anchor, double gap, const QFont& font, QSizeF room) {
+        if (!m_visible.contains(anchor))
+            return false;
+        const QFontMetricsF metrics{font};
+        const double width = metrics.horizontalAdvance(text);
+        for (const double left : {anchor.x() + gap, anchor.x() - gap - width}) {
+            const QRectF area{left, anchor.y() - metrics.height() / 2, width, metrics.height()};
+            const QRectF claimed = area.adjusted(-room.width(), -room.height(), room.width(), room.height());
+            if (!m_visible.contains(area) || std::any_of(m_taken.begin(), m_taken.end(), [&](const QRectF& other) {
+                    return other.intersects(claimed);
+                }))
+                continue;
+            const QPointF baseline = QPointF{left, area.top() + metrics.ascent()}.toPoint();
+            QPainterPath letters;
+            letters.addText(baseline, font, text);
+            m_painter.strokePath(letters, {theme::halo, 3, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});
+            m_painter.setFont(font);
+            m_painter.setPen(theme::text);
+            m_painter.drawText(baseline, text);
+            reserve(area);
+            return true;
+        }
+        return false;
+    }
+
+private:
+    QPainter& m_painter;
+    QRectF m_visible;
+    std::vector<QRectF> m_taken;
+};
+
+} // namespace
+
+double Backdrop::reachOf(const Grid& grid) {
+    return std::max(3 * grid.extent().longerSide(), 300'000 / grid.crs.metresPerUnit());
+}
+
+Backdrop::Backdrop(const Grid& grid, const Scene& scene)
+    : m_map{basemapAround(grid, reachOf(grid) * grid.crs.metresPerUnit())}, m_roads{scene.roads} {
+    const Projection toPlane{Crs{}, grid.crs};
+    for (Polyline& road : m_roads)
+        toPlane.apply(road);
+    for (const Marker& marker : scene.markers) {
+        const auto position = toPlane(marker.lonLat);
+        if (!position)
+            continue;
+        Place& place = m_markers.emplace_back(Place{*position, QString::fromStdString(marker.name), {}});
+        const Projection fromMarker{Crs::equalAreaAt(marker.lonLat), grid.crs};
+        const Point centre = Projection{Crs{}, Crs::equalAreaAt(marker.lonLat)}(marker.lonLat).value_or(Point{});
+        for (const double km : marker.ringsKm) {
+            Circle& ring = place.rings.emplace_back(Circle{{}, QString::fromStdString(formatNumber(km) + " km")});
+            // It starts where its label goes: each ring a little further round, so that the labels do not collide.
+            const int first = -20 - 18 * int(place.rings.size() - 1);
+            for (int degree = first; degree <= first + 360; degree += 2) {
+                const double angle = degree * std::numbers::pi / 180 - 0.3;
+                ring.line.push_back({centre.x + 1000 * km * std::cos(angle), centre.y + 1000 * km * std::sin(angle)});
+            }
+            fromMarker.apply(ring.line);
+        }
+    }
+}
+
+BackdropImages Backdrop::paint(const Viewport& viewport, double pixelRatio) const {
+    const QSize size = (viewport.size * pixelRatio).toSize().expandedTo({1, 1});
+    BackdropImages images{viewport, {size, QImage::Format_RGB32}, {size, QImage::Format_ARGB32_Premultiplied}};
+    images.land.fill(Qt::black);
+    images.linework.fill(Qt::transparent);
+
+    QPainter painter{&images.land};
+    painter.scale(pixelRatio, pixelRatio);
+    QPainterPath land;
+    for (const Polyline& ring : m_map.land)
+        land.addPolygon(pixelsOf(ring, viewport));
+    painter.fillPath(land, Qt::white);
+    painter.end();
+
+    painter.begin(&images.linework);
+    painter.scale(pixelRatio, pixelRatio);
+    painter.setRenderHint(QPainter::Antialiasing);
+    stroke(painter, m_roads, viewport, theme::road, 1);
+    stroke(painter, m_map.provinces, viewport, theme::border, 0.9);
+    stroke(painter, m_map.countries, viewport, theme::coast.darker(115), 1);
+    stroke(painter, m_map.coast, viewport, theme::coast, 1);
+    paintNames(painter, viewport);
+    painter.end();
+
+    images.land.convertTo(QImage::Format_Grayscale8);
+    return images;
+}
+
+void Backdrop::paintNames(QPainter& painter, const Viewport& viewport) const {
+    Labeller labels{painter, viewport};
+    const auto dot = [&](QPointF at, double radius) {
+        painter.setPen({theme::halo, 1.2});
+        painter.setBrush(theme::text);
+        painter.drawRect(QRectF{at.x() - radius, at.y() - radius, 2 * radius, 2 * radius});
+        labels.reserve({at.x() - radius, at.y() - radius, 2 * radius, 2 * radius});
+    };
+    for (const Place& marker : m_markers) {
+        const QPointF at = viewport.pixelOf(marker.position);
+        for (const Circle& ring : marker.rings)
+            stroke(painter, {ring.line}, viewport, {230, 235, 242, 150}, 1);
+        painter.setPen({theme::halo, 1.5});
+        painter.setBrush(theme::text);
+        painter.drawPolygon(QPolygonF{{at + QPointF{0, -7}, at + QPointF{6.5, 5}, at + QPointF{-6.5, 5}}});
+        labels.reserve({at.x() - 6, at.y() - 7, 12, 12});
+        labels.place(marker.name, at, 11, themeFont(13, QFont::DemiBold), {0, 0});
+        for (const Circle& ring : marker.rings)
+            labels.place(ring.label, viewport.pixelOf(ring.line[0]), 4, themeFont(10), {0, 0});
+    }
+    for (const Town& town : m_map.towns) {
+        const QPointF at = viewport.pixelOf(town.position);
+        const QFont font = town.population >= 1e6 ? themeFont(12, QFont::DemiBold) : themeFont(11);
+        if (labels.place(QString::fromStdString(town.name), at, 6, font, {26, 16}))
+            dot(at, 2);
+    }
+}
+
+} // namespace isofield

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "engine/carto/basemap.h"
+#include "ui/map/viewport.h"
+
+#include <QImage>
+
+namespace isofield {
+
+/// What the map shows besides the data, painted for one viewport.
+struct BackdropImages {
+    Viewport viewport;
+    /// White on land. It lies under the field.
+    QImage land;
+    /// Coasts, borders, roads, markers and names. It lies over the field.
+    QImage linework;
+};
+
+/// The basemap and a scene's markers and roads, on a grid's plane. Slow to make and to paint, so not for the GUI
+/// thread.
+class Backdrop {
+public:
+    /// How far from a grid's centre a backdrop reaches, in the grid's units.
+    [[nodiscard]] static double reachOf(const Grid& grid);
+
+    Backdrop(const Grid& grid, const Scene& scene);
+
+    [[nodiscard]] BackdropImages paint(const Viewport& viewport, double pixelRatio) const;
+
+private:
+    struct Circle {
+        Polyline line;
+        QString label;
+    };
+    struct Place {
+        Point position;
+        QString name;
+        std::vector<Circle> rings;
+    };
+
+    void paintNames(QPainter& painter, const Viewport& viewport) const;
+
+    Basemap m_map;
+    std::vector<Polyline> m_roads;
+    std::vector<Place> m_markers;
+};
+
+} // namespace isofield

@@ -1,0 +1,200 @@
+#include "ui/map/map_renderer.h"
+
+#include "engine/core/errors.h"
+#include "ui/theme.h"
+
+#include <QFile>
+#include <QOpenGLFunctions_3_3_Core>
+#include <QOpenGLShaderProgram>
+
+namespace isofield {
+namespace {
+
+/// Each texture keeps the unit of its number.
+enum Texture : GLuint { Field, Colours, Land, Linework, TextureCount };
+enum Mesh : GLuint { Edges, Sensors, NoMesh, MeshCount };
+
+QByteArray shaderText(const QString& name) {
+    QFile file{":/shaders/" + name};
+    return file.open(QFile::ReadOnly) ? file.readAll() : QByteArray{};
+}
+
+void build(QOpenGLShaderProgram& program, const QString& name) {
+    const QByteArray preamble = "#version 330 core\n" + shaderText("view.glsl") + shaderText("colour.glsl");
+    bool good = true;
+    for (const auto& [stage, suffix] : {std::pair{QOpenGLShader::Vertex, ".vert"},
+                                        {QOpenGLShader::Geometry, ".geom"},
+                                        {QOpenGLShader::Fragment, ".frag"}})
+        if (const QByteArray text = shaderText(name + suffix); !text.isEmpty())
+            good = good && program.addShaderFromSourceCode(stage, preamble + text);
+    if (!good || !program.link())
+        throw IoError{"shaders/" + name.toStdString(), "the graphics driver refuses it: " + program.log().toStdString(),
+                      "update the driver, or set LIBGL_ALWAYS_SOFTWARE=1"};
+}
+
+QVector3D rgbOf(const QColor& colour) {
+    return {colour.redF(), colour.greenF(), colour.blueF()};
+}
+
+} // namespace
+
+class MapRenderer::State final : private QOpenGLFunctions_3_3_Core {
+public:
+    State() {
+        initializeOpenGLFunctions();
+        build(m_map, "map");
+        build(m_outline, "outline");
+        build(m_sensor, "sensor");
+        glGenTextures(TextureCount, m_textures.data());
+        glGenBuffers(MeshCount, m_buffers.data());
+        glGenVertexArrays(MeshCount, m_arrays.data());
+        glGetIntegerv(GL_MAX_TEXTURE_SIZE, &m_largestTexture);
+    }
+
+    ~State() override {
+        glDeleteTextures(TextureCount, m_textures.data());
+        glDeleteBuffers(MeshCount, m_buffers.data());
+        glDeleteVertexArrays(MeshCount, m_arrays.data());
+    }
+
+    void draw(const MapPicture& picture) {
+        upload(picture);
+        for (GLuint texture = 0; texture < TextureCount; ++texture)
+            bind(Texture(texture));
+        glDisable(GL_BLEND);
+        drawMap();
+        if (picture.drawing && picture.sensors)
+            drawSensors();
+        if (picture.drawing && picture.outlines)
+            drawOutlines();
+        glActiveTexture(GL_TEXTURE0);
+    }
+
+private:
+    void bind(Texture texture) {
+        glActiveTexture(GL_TEXTURE0 + texture);
+        glBindTexture(GL_TEXTURE_2D, m_textures[texture]);
+    }
+
+    void fill(Texture texture, GLint storage, QSize size, GLenum layout, GLenum type, const void* texels,
+              GLint filter) {
+        bind(texture);
+        glTexImage2D(GL_TEXTURE_2D, 0, storage, size.width(), size.height(), 0, layout, type, texels);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filter);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    }
+
+    template <std::size_t Width>
+    void fill(Mesh mesh, const std::vector<std::array<float, Width>>& vertices) {
+        glBindVertexArray(m_arrays[mesh]);
+        glBindBuffer(GL_ARRAY_BUFFER, m_buffers[mesh]);
+        glBufferData(GL_ARRAY_BUFFER, GLsizeiptr(vertices.size() * sizeof(vertices[0])), vertices.data(),
+                     GL_STREAM_DRAW);
+        glVertexAttribPointer(0, Width, GL_FLOAT, GL_FALSE, 0, nullptr);
+        glEnableVertexAttribArray(0);
+    }
+
+    void upload(const MapPicture& next) {
+        if (next.drawing && next.drawing != m_picture.drawing) {
+            const Raster& field = next.drawing->frame->field;
+            const QSize size{field.grid().columns, field.grid().rows};
+            if (std::max(size.width(), size.height()) > m_largestTexture)
+                throw IoError{"",
+                              "this graphics card cannot draw more than " + std::to_string(m_largestTexture) +
+                                  " cells a side",
+                              "use a smaller grid"};
+            fill(Field, GL_R32F, size, GL_RED, GL_FLOAT, field.cells().data(), GL_NEAREST);
+            fill(Edges, next.drawing->edges);
+        }
+        if (next.drawing && next.sensors && (next.drawing != m_picture.drawing || !m_picture.sensors))
+            fill(Sensors, next.drawing->sensors);
+        if (next.colours && next.colours != m_picture.colours)
+            fill(Colours, GL_RGBA8, {ColourMap::steps, 1}, GL_RGBA, GL_UNSIGNED_BYTE, next.colours->colours.data(),
+                 GL_NEAREST);
+        if (const auto& images = next.backdrop; images && images != m_picture.backdrop) {
+            fill(Land, GL_R8, images->land.size(), GL_RED, GL_UNSIGNED_BYTE, images->land.constBits(), GL_LINEAR);
+            fill(Linework, GL_RGBA8, images->linework.size(), GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV,
+                 images->linework.constBits(), GL_LINEAR);
+        }
+        m_picture = next;
+    }
+
+    /// Sets what view.glsl and colour.glsl declare.
+    void use(QOpenGLShaderProgram& program, Mesh mesh) {
+        program.bind();
+        glBindVertexArray(m_arrays[mesh]);
+        const Viewport& viewport = m_picture.viewport;
+        program.setUniformValue("viewSize", (viewport.size * m_picture.pixelRatio).toSize());
+        program.setUniformValue("pixelRatio", float(m_picture.pixelRatio));
+        if (m_picture.drawing) {
+            const Grid& grid = m_picture.drawing->frame->field.grid();
+            program.setUniformValue("gridCorner", viewport.pixelOf(grid.pointAt(0, 0)) * m_picture.pixelRatio);
+            program.setUniformValue("cellPixels", float(grid.cell / viewport.unitsPerPixel * m_picture.pixelRatio));
+        }
+        const ColourScale& scale = m_picture.scale;
+        program.setUniformValue("colours", GLint{Colours});
+        program.setUniformValue("scale", scale.low, scale.anchor, scale.high);
+        program.setUniformValue("logarithmic", GLint{scale.logarithmic});
+        program.setUniformValue("reversed", GLint{scale.reversed});
+    }
+
+    void drawMap() {
+        use(m_map, NoMesh);
+        QRectF place{-2, -2, 1, 1};
+        if (m_picture.backdrop) {
+            const Box area = m_picture.backdrop->viewport.area();
+            place = {m_picture.viewport.pixelOf(area.at(0, 1)) * m_picture.pixelRatio,
+                     m_picture.viewport.pixelOf(area.at(1, 0)) * m_picture.pixelRatio};
+        }
+        m_map.setUniformValue("backdropPlace", float(place.x()), float(place.y()), float(place.width()),
+                              float(place.height()));
+        m_map.setUniformValue("field", GLint{Field});
+        m_map.setUniformValue("land", GLint{Land});
+        m_map.setUniformValue("linework", GLint{Linework});
+        m_map.setUniformValue("hasField", GLint{m_picture.drawing != nullptr});
+        m_map.setUniformValue("seaColour", rgbOf(theme::sea));
+        m_map.setUniformValue("landColour", rgbOf(theme::land));
+        m_map.setUniformValue("hatchColour", rgbOf(theme::hatch));
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+    }
+
+    void drawSensors() {
+        const std::size_t count = m_picture.drawing->sensors.size();
+        use(m_sensor, Sensors);
+        m_sensor.setUniformValue("diameter", count <= 500 ? 8.0F : count <= 5000 ? 6.0F : 1.5F);
+        glEnable(GL_PROGRAM_POINT_SIZE);
+        glEnable(GL_BLEND);
+        glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+        glDrawArrays(GL_POINTS, 0, GLsizei(count));
+        glDisable(GL_BLEND);
+    }
+
+    void drawOutlines() {
+        use(m_outline, Edges);
+        m_outline.setUniformValue("halfWidth", 0.75F);
+        m_outline.setUniformValue("lineColour", rgbOf(theme::outline));
+        m_outline.setUniformValue("gapColour", rgbOf(theme::outlineGap));
+        glDrawArrays(GL_LINES, 0, GLsizei(m_picture.drawing->edges.size()));
+    }
+
+    QOpenGLShaderProgram m_map;
+    QOpenGLShaderProgram m_outline;
+    QOpenGLShaderProgram m_sensor;
+    std::array<GLuint, TextureCount> m_textures{};
+    std::array<GLuint, MeshCount> m_buffers{};
+    std::array<GLuint, MeshCount> m_arrays{};
+    GLint m_largestTexture = 0;
+    MapPicture m_picture; // as uploaded
+};
+
+MapRenderer::MapRenderer() : m_state{std::make_unique<State>()} {}
+
+MapRenderer::~MapRenderer() = default;
+
+void MapRenderer::draw(const MapPicture& picture) {
+    m_state->draw(picture);
+}
+
+} // namespace isofield

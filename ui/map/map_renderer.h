@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/carto/colour_map.h"
+#include "engine/carto/colour_scale.h"
+#include "ui/map/backdrop.h"
+#include "ui/models/drawing.h"
+
+#include <memory>
+
+namespace isofield {
+
+/// All that one picture of the map depends on.
+struct MapPicture {
+    Viewport viewport;
+    double pixelRatio = 1;
+    DrawingPtr drawing;
+    std::shared_ptr<const BackdropImages> backdrop;
+    const ColourMap* colours = nullptr;
+    ColourScale scale;
+    bool sensors = false;
+    bool outlines = true;
+};
+
+/// The map's state on the GPU. Make, use and destroy it with one OpenGL 3.3 context current.
+class MapRenderer {
+public:
+    /// Throws IoError if the driver refuses a shader.
+    MapRenderer();
+    ~MapRenderer();
+
+    /// Uploads only what differs from the last picture. Throws IoError for a grid that is too large for the GPU.
+    void draw(const MapPicture& picture);
+
+private:
+    class State;
+    std::unique_ptr<State> m_state;
+};
+
+} // namespace isofield

@@ -1,0 +1,223 @@
+#include "ui/map/map_view.h"
+
+#include "engine/core/errors.h"
+#include "engine/core/ground.h"
+#include "ui/map/scale_bar.h"
+#include "ui/wording.h"
+
+#include <QMouseEvent>
+#include <QOpenGLContext>
+#include <QOpenGLFunctions>
+
+#include <cmath>
+
+namespace isofield {
+
+MapView::MapView(QWidget* parent) : QOpenGLWidget{parent}, m_scaleBar{new ScaleBar{this}} {
+    setMouseTracking(true);
+    setFocusPolicy(Qt::StrongFocus);
+    setCursor(Qt::CrossCursor);
+    setMinimumSize(200, 160);
+    setAccessibleName("Map");
+    m_scaleBar->hide();
+    connect(&m_backdrop, &BackdropSource::changed, this, &MapView::refresh);
+    connect(&m_backdrop, &BackdropSource::failed, this, &MapView::failed);
+}
+
+MapView::~MapView() {
+    if (context())
+        disconnect(context(), nullptr, this, nullptr);
+    releaseGraphics();
+}
+
+void MapView::releaseGraphics() {
+    makeCurrent();
+    m_renderer.reset();
+    doneCurrent();
+}
+
+void MapView::setScene(std::shared_ptr<const Scene> scene) {
+    m_scene = std::move(scene);
+    m_picture.drawing = nullptr;
+    m_grid.reset();
+    m_mostSensors = 0;
+    m_fitted = true;
+    refresh();
+}
+
+void MapView::setDrawing(DrawingPtr drawing) {
+    m_picture.drawing = std::move(drawing);
+    if (m_picture.drawing) {
+        const Frame& frame = *m_picture.drawing->frame;
+        if (!m_grid || m_grid->crs != frame.field.grid().crs) {
+            m_toLonLat.emplace(frame.field.grid().crs, Crs{});
+            m_fitted = true;
+        }
+        m_grid = frame.field.grid();
+        m_backdrop.setPlace(*m_grid, m_scene);
+        m_mostSensors = std::max(m_mostSensors, frame.readings.size());
+    }
+    refresh();
+}
+
+void MapView::setMapStyle(const MapStyle& style) {
+    m_style = style;
+    refresh();
+}
+
+void MapView::refresh() {
+    m_picture.viewport.size = size();
+    m_picture.pixelRatio = devicePixelRatioF();
+    if (m_grid) {
+        settleViewport();
+        m_backdrop.setViewport(m_picture.viewport, m_picture.pixelRatio);
+        m_scaleBar->setMetresPerPixel(metresPerPixel());
+        m_scaleBar->move(width() - m_scaleBar->width() - 12, height() - m_scaleBar->height() - 12);
+    }
+    m_scaleBar->setVisible(m_grid.has_value());
+    m_picture.backdrop = m_grid ? m_backdrop.images() : nullptr;
+    if (m_picture.drawing) {
+        const Condition& condition = m_picture.drawing->frame->condition;
+        m_picture.colours = m_style.colours ? m_style.colours : &defaultColourMap(condition);
+        m_picture.scale = {m_scene->range, condition, m_style.logarithmic.value_or(m_scene->range.logarithmic)};
+        m_picture.sensors = m_style.sensors.value_or(m_mostSensors <= MapStyle::smallNetwork);
+        m_picture.outlines = m_style.outlines;
+    }
+    update();
+    Q_EMIT changed();
+}
+
+/// Keeps the view on the grid, and within the part of the basemap that is loaded.
+void MapView::settleViewport() {
+    Viewport& view = m_picture.viewport;
+    const Box extent = m_grid->extent();
+    const double whole = 1.03 * std::max(extent.width() / width(), extent.height() / height());
+    if (m_fitted)
+        view = {extent.centre(), whole, view.size};
+    const double farthest = 1.5 * Backdrop::reachOf(*m_grid) / std::max(width(), height());
+    view.unitsPerPixel = std::clamp(view.unitsPerPixel, std::min(m_grid->cell / 64, whole), std::max(farthest, whole));
+    view.centre = {std::clamp(view.centre.x, extent.west, extent.east),
+                   std::clamp(view.centre.y, extent.south, extent.north)};
+}
+
+/// On the ground, in the middle of the view.
+double MapView::metresPerPixel() const {
+    const Viewport& view = m_picture.viewport;
+    const auto here = (*m_toLonLat)(view.centre),
+               next = (*m_toLonLat)({view.centre.x + view.unitsPerPixel, view.centre.y});
+    return here && next ? chordMetres(*here, *next) : view.unitsPerPixel * m_grid->crs.metresPerUnit();
+}
+
+QString MapView::readout() const {
+    if (!m_pointer || !m_picture.drawing)
+        return {};
+    const Frame& frame = *m_picture.drawing->frame;
+    const Point point = m_picture.viewport.pointAt(*m_pointer);
+    const auto lonLat = (*m_toLonLat)(point);
+    if (!lonLat)
+        return {};
+    QString value = "outside the grid";
+    if (const auto cell = m_grid->cellAt(point)) {
+        const float found = frame.field.at(*cell);
+        value = isNoData(found)  ? "no data"
+                : found != found ? "not interpolated"
+                                 : showValue(found, frame.condition, frame.unit);
+    }
+    return value + "  ·  " + showPlace(*lonLat);
+}
+
+void MapView::fit() {
+    m_fitted = true;
+    refresh();
+    Q_EMIT moved();
+}
+
+void MapView::lookAt(Point centre, double unitsPerPixel) {
+    m_fitted = false;
+    m_picture.viewport.centre = centre;
+    m_picture.viewport.unitsPerPixel = unitsPerPixel;
+    refresh();
+}
+
+void MapView::pan(QPointF pixels) {
+    const Viewport& view = m_picture.viewport;
+    lookAt(view.pointAt(view.pixelOf(view.centre) - pixels), view.unitsPerPixel);
+    Q_EMIT moved();
+}
+
+void MapView::zoom(double factor, QPointF about) {
+    if (!m_grid)
+        return;
+    Viewport& view = m_picture.viewport;
+    const Point held = view.pointAt(about);
+    m_fitted = false;
+    view.unitsPerPixel /= factor;
+    settleViewport();
+    pan(about - view.pixelOf(held));
+}
+
+void MapView::initializeGL() {
+    connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, &MapView::releaseGraphics);
+    try {
+        m_renderer = std::make_unique<MapRenderer>();
+    } catch (const Error& error) {
+        Q_EMIT failed(error.what());
+    }
+}
+
+void MapView::paintGL() {
+    // If drawing fails, no earlier map may stay on screen.
+    context()->functions()->glClear(GL_COLOR_BUFFER_BIT);
+    if (m_picture.pixelRatio != devicePixelRatioF())
+        refresh();
+    try {
+        if (m_renderer)
+            m_renderer->draw(m_picture);
+    } catch (const Error& error) {
+        Q_EMIT failed(error.what());
+    }
+}
+
+void MapView::resizeEvent(QResizeEvent* event) {
+    refresh();
+    QOpenGLWidget::resizeEvent(event);
+}
+
+void MapView::mousePressEvent(QMouseEvent* event) {
+    m_pointer = event->position();
+}
+
+void MapView::mouseMoveEvent(QMouseEvent* event) {
+    const QPointF step = event->position() - m_pointer.value_or(event->position());
+    m_pointer = event->position();
+    if (event->buttons() & (Qt::LeftButton | Qt::MiddleButton))
+        pan(step);
+    else
+        Q_EMIT changed();
+}
+
+void MapView::mouseDoubleClickEvent(QMouseEvent* event) {
+    zoom(2, event->position());
+}
+
+void MapView::wheelEvent(QWheelEvent* event) {
+    zoom(std::pow(1.25, event->angleDelta().y() / 120.0), event->position());
+}
+
+void MapView::keyPressEvent(QKeyEvent* event) {
+    constexpr double step = 60;
+    switch (event->key()) {
+    case Qt::Key_Left: return pan({step, 0});
+    case Qt::Key_Right: return pan({-step, 0});
+    case Qt::Key_Up: return pan({0, step});
+    case Qt::Key_Down: return pan({0, -step});
+    default: QOpenGLWidget::keyPressEvent(event);
+    }
+}
+
+void MapView::leaveEvent(QEvent*) {
+    m_pointer.reset();
+    Q_EMIT changed();
+}
+
+} // namespace isofield

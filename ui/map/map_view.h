@@ -1,0 +1,75 @@
+#pragma once
+
+#include "ui/map/backdrop_source.h"
+#include "ui/map/map_renderer.h"
+#include "ui/map/map_style.h"
+
+#include <QOpenGLWidget>
+
+namespace isofield {
+
+class ScaleBar;
+
+/// Draws one frame over its backdrop, and lets the user pan, zoom and point.
+class MapView final : public QOpenGLWidget {
+    Q_OBJECT
+public:
+    explicit MapView(QWidget* parent = nullptr);
+    ~MapView() override;
+
+    /// Clears the map for another feed.
+    void setScene(std::shared_ptr<const Scene> scene);
+    void setDrawing(DrawingPtr drawing);
+    void setMapStyle(const MapStyle& style);
+
+    /// What is drawn, with all that the style left open settled.
+    [[nodiscard]] const MapPicture& picture() const { return m_picture; }
+    /// Nothing that is being painted in the background is still to come.
+    [[nodiscard]] bool isComplete() const { return m_backdrop.isCurrent(); }
+    /// The position and value under the pointer; empty if it is elsewhere.
+    [[nodiscard]] QString readout() const;
+
+    /// Shows the whole grid, and goes on doing so until the user moves the view.
+    void fit();
+    void zoom(double factor, QPointF about);
+    void lookAt(Point centre, double unitsPerPixel);
+
+Q_SIGNALS:
+    /// The picture or the readout is different.
+    void changed();
+    /// By the user.
+    void moved();
+    void failed(const QString& reason);
+
+protected:
+    void initializeGL() override;
+    void paintGL() override;
+    void resizeEvent(QResizeEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+
+private:
+    void pan(QPointF pixels);
+    void refresh();
+    void settleViewport();
+    void releaseGraphics();
+    [[nodiscard]] double metresPerPixel() const;
+
+    std::shared_ptr<const Scene> m_scene;
+    MapStyle m_style;
+    MapPicture m_picture;
+    std::optional<Grid> m_grid;
+    std::optional<Projection> m_toLonLat;
+    std::size_t m_mostSensors = 0;
+    bool m_fitted = true;
+    std::optional<QPointF> m_pointer;
+    BackdropSource m_backdrop;
+    std::unique_ptr<MapRenderer> m_renderer;
+    ScaleBar* m_scaleBar;
+};
+
+} // namespace isofield

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "engine/feeds/feed.h"
+#include "engine/plan/plan.h"
+#include "engine/plan/settings.h"
+#include "ui/models/background.h"
+#include "ui/models/drawing.h"
+
+#include <QElapsedTimer>
+
+namespace isofield {
+
+class Clock;
+struct FittedPlan;
+
+struct Playback {
+    /// Times real time. By default, three windows a second.
+    std::optional<double> speed{};
+    /// End after this many frames.
+    std::optional<int> frames{};
+};
+
+/// The feed that the window shows, its plan and its playback. It knows no widget. Call it on the GUI thread only:
+/// every call returns at once, and the answer comes as a signal.
+class Session final : public QObject {
+    Q_OBJECT
+public:
+    explicit Session(unsigned threads, std::shared_ptr<Clock> clock = nullptr);
+    ~Session() override;
+
+    /// Starts playing once loaded. Until then, and if loading fails, the previous feed stays.
+    void open(std::vector<std::string> sources, Options options, Playback playback = {});
+    /// Plans the same feed with other options. If they are refused, the old ones stay.
+    void setOptions(const Options& options);
+
+    void play();
+    void pause();
+    void step();
+    void seek(Time time);
+    /// Infinity is flat out.
+    void setSpeed(double speed);
+
+    [[nodiscard]] bool isOpen() const { return m_job != nullptr; }
+    [[nodiscard]] bool isPlaying() const { return m_playing; }
+    [[nodiscard]] bool isAtEnd() const { return m_atEnd; }
+    [[nodiscard]] double speed() const { return m_speed; }
+    /// Over the last second or so of playing.
+    [[nodiscard]] double readingsPerSecond() const { return m_playing ? m_readingsPerSecond : 0; }
+    /// The newest frame; null before the first. The display may skip frames, but the engine evaluates every window.
+    [[nodiscard]] const DrawingPtr& drawing() const { return m_drawing; }
+
+    // These need an open feed.
+    [[nodiscard]] const FeedInfo& feed() const;
+    [[nodiscard]] const Scene& scene() const { return feed().scene; }
+    [[nodiscard]] const Plan& plan() const { return m_plan; }
+    [[nodiscard]] const Options& options() const { return m_options; }
+    [[nodiscard]] const Options& fitted() const { return m_fitted; }
+    /// About the current plan.
+    [[nodiscard]] const std::vector<Notice>& warnings() const { return m_warnings; }
+    /// The data time from one window to the next; for count windows, its mean.
+    [[nodiscard]] Duration slide() const;
+
+Q_SIGNALS:
+    /// `share` is negative where it is not known.
+    void loading(const QString& name, double share);
+    void opened();
+    void planChanged();
+    void optionsRefused(const QString& reason);
+    void drawingChanged();
+    void playbackChanged();
+    /// The feed, or the frames that were asked for, ran out.
+    void ended();
+    /// About the feed that has just been opened.
+    void noticed(const isofield::Notice& notice);
+    void failed(const std::exception_ptr& error);
+
+private:
+    struct Job;
+
+    void start(const FittedPlan& planned, const Options& options, Playback playback);
+    void adopt(const FittedPlan& planned, const Options& options);
+    void collect();
+    void stopped(const std::exception_ptr& failure);
+    void setPlaying(bool playing);
+    void dispose(std::shared_ptr<Job> job);
+
+    ThreadPool m_pool;
+    std::shared_ptr<Clock> m_clock;
+    std::stop_source m_loading;
+    std::stop_source m_planning;
+    std::shared_ptr<Job> m_job;
+    Options m_options;
+    Options m_fitted;
+    Plan m_plan;
+    std::vector<Notice> m_warnings;
+    DrawingPtr m_drawing;
+    bool m_playing = false;
+    bool m_atEnd = false;
+    double m_speed = 1;
+
+    QElapsedTimer m_rateTimer;
+    std::uint64_t m_rateBase = 0;
+    double m_readingsPerSecond = 0;
+
+    Background m_background; // last, so that its jobs end before anything that they use
+};
+
+} // namespace isofield

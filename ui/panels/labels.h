@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QLabel>
+#include <QStyle>
+#include <QVariant>
+
+namespace isofield {
+
+/// A label that never takes its text for markup. resources/theme.qss gives each role its look.
+[[nodiscard]] inline QLabel* plainLabel(const char* name, const char* role = "", const QString& text = {}) {
+    auto* label = new QLabel;
+    label->setObjectName(name);
+    label->setProperty("role", role);
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    return label;
+}
+
+/// Sets a property that the style sheet looks at.
+inline void setStyleFlag(QWidget& widget, const char* name, bool value) {
+    if (widget.property(name).toBool() == value)
+        return;
+    widget.setProperty(name, value);
+    widget.style()->unpolish(&widget);
+    widget.style()->polish(&widget);
+}
+
+} // namespace isofield

@@ -1,0 +1,199 @@
+#include "ui/panels/plan_controls.h"
+
+#include "engine/carto/colour_scale.h"
+#include "engine/core/text.h"
+#include "engine/plan/option_values.h"
+#include "ui/models/session.h"
+#include "ui/panels/form.h"
+#include "ui/wording.h"
+
+#include <QComboBox>
+#include <QLineEdit>
+#include <QSlider>
+
+#include <cmath>
+
+namespace isofield {
+namespace {
+
+enum Side { Above, Below, Between, Off };
+constexpr int sliderSteps = 200;
+
+/// Unlike the legend's, it does not move with the threshold.
+ColourScale sliderScale(const Scene& scene) {
+    return {scene.range, {}, scene.range.logarithmic};
+}
+
+/// A new window keeps the slide that is on show, unless that no longer fits it.
+bool slideFits(const std::string& slide, const std::string& window) {
+    try {
+        const WindowLength step = readWindowLength(slide), size = readWindowLength(window);
+        return step.index() == size.index() && step <= size;
+    } catch (const BadValue&) {
+        return false;
+    }
+}
+
+} // namespace
+
+PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Form{this}} {
+    setEnabled(false);
+    addThreshold();
+    m_form->addHeading("Window");
+    addField("Size", "window", "How much data each map holds: 90s, 5min, 1h, 2d or 1000rows");
+    addField("Slide", "slide", "The step from one map to the next");
+    m_form->addHeading("Field");
+    addField("Neighbours", "neighbors", "How many of the nearest readings make a cell's value, or all");
+    addField("Radius", "radius", "A cell with no reading this close has no data: 500m, 16km or 16cells");
+    addField("Grid size", "size", "Cells along the longer side");
+    m_gridHint = plainLabel("gridHint", "hint");
+    m_form->addRow(m_gridHint);
+    m_problem = plainLabel("problem", "problem");
+    m_problem->setWordWrap(true);
+    m_form->addRow(m_problem);
+    showProblem({});
+
+    m_typingPause.setSingleShot(true);
+    m_typingPause.setInterval(600);
+    connect(&m_typingPause, &QTimer::timeout, this, [this] { apply(m_edited); });
+    connect(&session, &Session::opened, this, [this] {
+        m_typingPause.stop();
+        for (QLineEdit* field : findChildren<QLineEdit*>())
+            field->setModified(false);
+    });
+    connect(&session, &Session::planChanged, this, &PlanControls::showPlan);
+    connect(&session, &Session::optionsRefused, this, [this](const QString& reason) {
+        m_wanted = m_session.options();
+        showProblem("Not applied: " + (reason.startsWith("--") ? reason.section(": ", 1) : reason));
+    });
+}
+
+void PlanControls::addThreshold() {
+    m_form->addHeading("Threshold");
+    m_side = m_form->add("Regions", "side", new QComboBox);
+    m_side->addItems({"Above", "Below", "Between", "None"});
+    m_threshold = m_form->add("Value", "threshold", new QLineEdit);
+    m_upper = m_form->add("and", "upperThreshold", new QLineEdit);
+    m_form->setRowVisible(m_upper, false);
+    m_slider = new QSlider{Qt::Horizontal};
+    m_slider->setObjectName("thresholdSlider");
+    m_slider->setAccessibleName("Threshold");
+    m_slider->setRange(0, sliderSteps);
+    m_form->addRow(m_slider);
+    watch(m_threshold);
+    watch(m_upper);
+
+    connect(m_side, &QComboBox::activated, this, [this] {
+        const ColourScale scale = sliderScale(m_session.scene());
+        if (m_threshold->text().isEmpty())
+            m_threshold->setText(QString::number(roundToDigits(scale.anchor, 2)));
+        const double lower = m_threshold->text().toDouble();
+        if (m_upper->text().isEmpty() || m_upper->text().toDouble() <= lower)
+            m_upper->setText(QString::number(std::max<double>(scale.high, lower + std::abs(lower) + 1)));
+        apply(m_threshold);
+    });
+    connect(m_slider, &QSlider::valueChanged, this, [this](int step) {
+        const ColourScale scale = sliderScale(m_session.scene());
+        const double share = double(step) / sliderSteps;
+        const double value = scale.logarithmic
+                                 ? roundToDigits(scale.low * std::pow(scale.high / scale.low, share), 3)
+                                 : roundToDecimals(std::lerp(scale.low, scale.high, share),
+                                                   3 - int(std::ceil(std::log10(scale.high - scale.low))));
+        m_threshold->setText(QString::fromStdString(formatNumber(float(value))));
+        apply(m_threshold);
+    });
+}
+
+void PlanControls::addField(const QString& label, const char* option, const QString& tip) {
+    watch(m_fields[option] = m_form->add(label, option, new QLineEdit, tip));
+}
+
+void PlanControls::watch(QLineEdit* field) {
+    connect(field, &QLineEdit::textEdited, this, [this, field](const QString& text) {
+        m_edited = field;
+        text.isEmpty() ? m_typingPause.stop() : m_typingPause.start();
+    });
+    connect(field, &QLineEdit::editingFinished, this, [this, field] {
+        if (!field->isModified())
+            return;
+        field->setModified(false);
+        apply(field);
+    });
+}
+
+void PlanControls::apply(QLineEdit* field) {
+    m_typingPause.stop();
+    m_edited = field;
+    const std::string option = field->objectName().toStdString(), text = field->text().trimmed().toStdString();
+    if (!m_fields.contains(option))
+        applyThreshold();
+    else if (text.empty())
+        m_wanted.erase(option);
+    else
+        m_wanted[option] = text;
+
+    if (option == "size")
+        m_wanted.erase("cell");
+    if (option == "slide" && !text.empty())
+        m_wanted["window"] = m_fields["window"]->text().toStdString();
+    if (const std::string slide = m_fields["slide"]->text().toStdString(); option == "window") {
+        m_wanted.erase("slide");
+        if (slideFits(slide, text))
+            m_wanted["slide"] = slide;
+    }
+    m_session.setOptions(m_wanted);
+}
+
+void PlanControls::applyThreshold() {
+    const int side = m_threshold->text().trimmed().isEmpty() ? Off : m_side->currentIndex();
+    const std::string first = m_threshold->text().toStdString(), second = m_upper->text().toStdString();
+    m_wanted["above"] = side == Above || side == Between ? first : "none";
+    m_wanted["below"] = side == Below ? first : side == Between ? second : "none";
+}
+
+void PlanControls::showPlan() {
+    setEnabled(true);
+    showProblem({});
+    m_wanted = m_session.options();
+    const auto show = [](QLineEdit* field, const std::string& text) {
+        if (!field->isModified()) // the user is still typing there
+            field->setText(QString::fromStdString(text));
+    };
+    const Plan& plan = m_session.plan();
+    std::visit(
+        [&](const auto& shape) {
+            show(m_fields["window"], formatWindowLength(shape.size));
+            show(m_fields["slide"], formatWindowLength(shape.slide));
+        },
+        plan.find<CutWindows>()->shape);
+    const auto& [grid, method] = *plan.find<InterpolateIdw>();
+    show(m_fields["neighbors"], method.neighbors ? std::to_string(*method.neighbors) : "all");
+    show(m_fields["radius"], formatMetres(roundToDigits(method.radiusMetres, 4)));
+    show(m_fields["size"], std::to_string(std::max(grid.columns, grid.rows)));
+    m_gridHint->setText(
+        QString{"%1 × %2 cells of %3 m"}.arg(grid.columns).arg(grid.rows).arg(showNumber(grid.cellMetres())));
+
+    const Condition condition = plan.find<ApplyPredicate>() ? plan.find<ApplyPredicate>()->condition : Condition{};
+    const Side side = !condition.isSet() ? Off : !condition.below ? Above : !condition.above ? Below : Between;
+    m_side->setCurrentIndex(side);
+    m_form->setRowVisible(m_upper, side == Between);
+    m_form->setRowVisible(m_threshold, side != Off);
+    m_form->setRowVisible(m_slider, side != Off);
+    if (side == Off)
+        return;
+    const float first = condition.above ? *condition.above : *condition.below;
+    show(m_threshold, formatNumber(first));
+    if (side == Between)
+        show(m_upper, formatNumber(*condition.below));
+    if (const QSignalBlocker quiet{m_slider}; !m_slider->isSliderDown())
+        m_slider->setValue(int(std::lround(sliderScale(m_session.scene()).positionOf(first) * sliderSteps)));
+}
+
+void PlanControls::showProblem(const QString& text) {
+    m_problem->setText(text);
+    m_form->setRowVisible(m_problem, !text.isEmpty());
+    for (QLineEdit* field : findChildren<QLineEdit*>())
+        setStyleFlag(*field, "refused", field == m_edited && !text.isEmpty());
+}
+
+} // namespace isofield

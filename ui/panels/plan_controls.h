@@ -1,0 +1,48 @@
+#pragma once
+
+#include "engine/plan/settings.h"
+
+#include <QTimer>
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QSlider;
+
+namespace isofield {
+
+class Form;
+class Session;
+
+/// The controls that change results. Each stands for a command-line option and takes the same text; one that is
+/// emptied goes back to its default.
+class PlanControls final : public QWidget {
+public:
+    explicit PlanControls(Session& session);
+
+private:
+    void addThreshold();
+    void addField(const QString& label, const char* option, const QString& tip);
+    void watch(QLineEdit* field);
+    void apply(QLineEdit* field);
+    void applyThreshold();
+    void showPlan();
+    void showProblem(const QString& text);
+
+    Session& m_session;
+    Form* m_form;
+    QComboBox* m_side = nullptr;
+    QLineEdit* m_threshold = nullptr;
+    QLineEdit* m_upper = nullptr;
+    QSlider* m_slider = nullptr;
+    QLabel* m_gridHint = nullptr;
+    QLabel* m_problem = nullptr;
+    std::map<std::string, QLineEdit*> m_fields;
+    /// What was last asked for, which the session may not have answered yet.
+    Options m_wanted;
+    QLineEdit* m_edited = nullptr;
+    QTimer m_typingPause;
+};
+
+} // namespace isofield

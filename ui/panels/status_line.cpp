@@ -1,0 +1,52 @@
+#include "ui/panels/status_line.h"
+
+#include "ui/models/session.h"
+#include "ui/panels/labels.h"
+#include "ui/theme.h"
+#include "ui/wording.h"
+
+#include <cmath>
+
+namespace isofield {
+
+StatusLine::StatusLine(const Session& session)
+    : m_session{session}, m_window{plainLabel("statusWindow")}, m_sensors{plainLabel("statusSensors")},
+      m_rate{plainLabel("statusRate")}, m_cost{plainLabel("statusCost")}, m_readout{plainLabel("readout")} {
+    setSizeGripEnabled(false);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    for (QLabel* label : {m_window, m_sensors, m_rate, m_cost})
+        addWidget(label);
+    addPermanentWidget(m_readout);
+    m_readout->setStyleSheet("color: " + theme::text.name());
+
+    connect(&session, &Session::loading, this, [this](const QString& name, double share) {
+        showMessage("Loading " + name + (share < 0 ? "…" : QString{": %1%"}.arg(int(100 * share))));
+    });
+    connect(&session, &Session::opened, this, &QStatusBar::clearMessage);
+    connect(&session, &Session::failed, this, &QStatusBar::clearMessage);
+    connect(&session, &Session::drawingChanged, this, &StatusLine::refresh);
+    connect(&session, &Session::playbackChanged, this, &StatusLine::refresh);
+}
+
+void StatusLine::showReadout(const QString& text) {
+    m_readout->setText(text);
+}
+
+void StatusLine::refresh() {
+    if (!m_session.drawing()) {
+        for (QLabel* label : {m_window, m_sensors, m_rate, m_cost})
+            label->clear();
+        return;
+    }
+    const Frame& frame = *m_session.drawing()->frame;
+    const TimeZone& zone = m_session.scene().zone;
+    const QString state = m_session.isPlaying() ? "Replay" : m_session.isAtEnd() ? "Ended" : "Paused";
+    m_window->setText(state + "  ·  " + showCount(frame.samples, "reading") + " up to " +
+                      showTime(frame.end, zone, m_session.slide()) +
+                      (frame.offGrid ? ", " + showNumber(double(frame.offGrid)) + " off the grid" : ""));
+    m_sensors->setText(showCount(frame.sensorsReporting, "sensor") + " reporting");
+    m_rate->setText(showNumber(std::round(10 * m_session.readingsPerSecond()) / 10) + " readings/s");
+    m_cost->setText(QString::number(frame.ms.index + frame.ms.field + frame.ms.regions, 'f', 1) + " ms a window");
+}
+
+} // namespace isofield

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <QStatusBar>
+
+class QLabel;
+
+namespace isofield {
+
+class Session;
+
+/// The window's times and zone, sensors reporting, the pace of the feed and the engine, and what the pointer is on.
+class StatusLine final : public QStatusBar {
+public:
+    explicit StatusLine(const Session& session);
+
+    void showReadout(const QString& text);
+
+private:
+    void refresh();
+
+    const Session& m_session;
+    QLabel* m_window;
+    QLabel* m_sensors;
+    QLabel* m_rate;
+    QLabel* m_cost;
+    QLabel* m_readout;
+};
+
+} // namespace isofield

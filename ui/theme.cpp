@@ -1,0 +1,63 @@
+#include "ui/theme.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QPainter>
+#include <QPalette>
+
+namespace isofield {
+
+void applyTheme(QApplication& application) {
+    QApplication::setStyle("Fusion");
+    QApplication::setFont(themeFont(13));
+    QPalette palette{QColor{38, 45, 56}, QColor{23, 28, 36}};
+    for (const QPalette::ColorRole role :
+         {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+        palette.setColor(role, theme::text);
+        palette.setColor(QPalette::Disabled, role, theme::mutedText.darker(140));
+    }
+    palette.setColor(QPalette::Base, {14, 18, 25});
+    palette.setColor(QPalette::PlaceholderText, theme::mutedText);
+    palette.setColor(QPalette::Highlight, {47, 104, 173});
+    palette.setColor(QPalette::HighlightedText, Qt::white);
+    QApplication::setPalette(palette);
+    if (QFile sheet{":/resources/theme.qss"}; sheet.open(QFile::ReadOnly))
+        application.setStyleSheet(sheet.readAll());
+}
+
+QFont themeFont(int pixels, QFont::Weight weight) {
+    QFont font{"Inter"};
+    font.setStyleHint(QFont::SansSerif, QFont::NoSubpixelAntialias);
+    font.setPixelSize(pixels);
+    font.setWeight(weight);
+    return font;
+}
+
+QIcon iconOf(Symbol symbol) {
+    QPixmap pixmap{64, 64};
+    pixmap.fill(Qt::transparent);
+    QPainter painter{&pixmap};
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme::text);
+    const auto arrow = [&](int base, int tip) { painter.drawPolygon(QPolygon{{base, 12}, {tip, 32}, {base, 52}}); };
+    const auto bar = [&](int left, int width) { painter.drawRoundedRect(left, 12, width, 40, 2, 2); };
+    switch (symbol) {
+    case Symbol::Play: arrow(18, 54); break;
+    case Symbol::Pause:
+        bar(16, 12);
+        bar(36, 12);
+        break;
+    case Symbol::Step:
+        arrow(12, 42);
+        bar(44, 8);
+        break;
+    case Symbol::Restart:
+        bar(12, 8);
+        arrow(52, 22);
+        break;
+    }
+    return pixmap;
+}
+
+} // namespace isofield

@@ -1,0 +1,78 @@
+#include "ui/wording.h"
+
+#include "engine/core/text.h"
+
+#include <cmath>
+
+namespace isofield {
+namespace {
+
+QString withUnit(const std::string& number, const std::string& unit) {
+    return QString::fromStdString(unit.empty() ? number : number + " " + printable(unit));
+}
+
+} // namespace
+
+QString showNumber(double number) {
+    const double size = std::abs(number);
+    if (size < 100 || size >= 1e15)
+        return QString::fromStdString(formatNumber(roundToDigits(number, 3)));
+    return QString::fromStdString((number < 0 ? "-" : "") + formatCount(std::uint64_t(std::llround(size))));
+}
+
+QString showCount(std::size_t count, const char* noun) {
+    return QString::fromStdString(countOf(count, noun));
+}
+
+QString showValue(float value, const Condition& condition, const std::string& unit) {
+    const auto sideOf = [&](float number) {
+        return std::pair{number <=> condition.floor(), number <=> condition.ceiling()};
+    };
+    int digits = 4;
+    while (digits < 9 && sideOf(float(roundToDigits(value, digits))) != sideOf(value))
+        ++digits;
+    return withUnit(formatNumber(roundToDigits(value, digits)), unit);
+}
+
+QString showCondition(const Condition& condition, const std::string& unit) {
+    if (condition.above && condition.below)
+        return withUnit("between " + formatNumber(*condition.above) + " and " + formatNumber(*condition.below), unit);
+    return withUnit(condition.above ? "above " + formatNumber(*condition.above)
+                                    : "below " + formatNumber(condition.ceiling()),
+                    unit);
+}
+
+QString showFindings(const Frame& frame) {
+    if (frame.samples == frame.offGrid)
+        return "No readings on the map in this window";
+    if (!frame.condition.isSet())
+        return "No threshold is set";
+    const QString condition = showCondition(frame.condition, frame.unit);
+    if (frame.regions.empty())
+        return "Nothing " + condition + " where there is data";
+    double area = 0;
+    bool atLeast = false;
+    for (const Region& region : frame.regions) {
+        area += region.areaKm2;
+        atLeast = atLeast || region.atLeast;
+    }
+    return showCount(frame.regions.size(), "region") + " " + condition + "  ·  " + (atLeast ? "at least " : "") +
+           showNumber(area) + " km²";
+}
+
+QString showTime(Time time, const TimeZone& zone, Duration step) {
+    const auto wholeMinutes = [](Duration duration) { return duration % std::chrono::minutes{1} == Duration{}; };
+    const bool brief = wholeMinutes(time.time_since_epoch()) && wholeMinutes(step);
+    return QString::fromStdString(zone.format(time, brief ? "%e %b %Y, %H:%M %Z" : "%e %b %Y, %H:%M:%E*S %Z"))
+        .trimmed();
+}
+
+QString showPlace(Point lonLat) {
+    return QString{"%1° %2, %3° %4"}
+        .arg(std::abs(lonLat.y), 0, 'f', 4)
+        .arg(lonLat.y < 0 ? "S" : "N")
+        .arg(std::abs(lonLat.x), 0, 'f', 4)
+        .arg(lonLat.x < 0 ? "W" : "E");
+}
+
+} // namespace isofield

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/core/frame.h"
+#include "engine/core/scene.h"
+
+#include <QString>
+
+// Figures as the window shows them to people.
+namespace isofield {
+
+/// Three significant digits, or all of a whole part: "0.0512", "55.4", "1,847".
+[[nodiscard]] QString showNumber(double number);
+[[nodiscard]] QString showCount(std::size_t count, const char* noun);
+/// A cell's value with as many digits as it takes to see which side of a threshold it is on.
+[[nodiscard]] QString showValue(float value, const Condition& condition, const std::string& unit);
+/// "above 55.4 µg/m³".
+[[nodiscard]] QString showCondition(const Condition& condition, const std::string& unit);
+/// "2 regions above 55.4 µg/m³ · at least 1,240 km²".
+[[nodiscard]] QString showFindings(const Frame& frame);
+/// "15 Mar 2011  18:00 JST", with seconds if there are any or `step` has some.
+[[nodiscard]] QString showTime(Time time, const TimeZone& zone, Duration step = {});
+/// "37.4214° N, 141.0325° E".
+[[nodiscard]] QString showPlace(Point lonLat);
+
+} // namespace isofield
