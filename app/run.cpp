@@ -77,10 +77,10 @@ int runCommand(const Request& request) {
         printOrigin(feed->info().scene);
         const FittedPlan fitted =
             Planner{request.operands, feed}.plan(request.options, folder ? kinds.needs() : Needs{}, workers);
-        printFit(fitted);
         std::optional<FrameFiles> files;
         if (folder)
             files.emplace(*folder, kinds, printNotice);
+        printFit(fitted);
         rows = feed->rows(playThrough(request, feed, fitted.plan, pool, files, interrupt.get_token()));
     } catch (const Cancelled&) {
         printError("interrupted before the first window");

@@ -1,8 +1,6 @@
 // Land and sea, then the field or the hatch of no data, then the basemap's lines and names.
 uniform sampler2D field;
 uniform sampler2D land;
-uniform sampler2D linework;
-uniform vec4 backdropPlace; // left, top, width and height in pixels; it lags behind while the view moves
 uniform vec3 seaColour;
 uniform vec3 landColour;
 uniform vec3 hatchColour;
@@ -11,9 +9,7 @@ out vec4 colour;
 
 void main() {
     vec2 pixel = vec2(gl_FragCoord.x, viewSize.y - gl_FragCoord.y);
-    vec2 place = (pixel - backdropPlace.xy) / backdropPlace.zw;
-    float covered = float(all(greaterThanEqual(place, vec2(0.0))) && all(lessThanEqual(place, vec2(1.0))));
-    vec3 paint = mix(seaColour, landColour, covered * textureLod(land, place, 0.0).r);
+    vec3 paint = mix(seaColour, landColour, backdropAt(land, gl_FragCoord.xy).r);
 
     ivec2 cell = ivec2(floor((pixel - gridCorner) / cellPixels));
     ivec2 inside = clamp(cell, ivec2(0), textureSize(field, 0) - 1);
@@ -24,6 +20,5 @@ void main() {
     if (hasField)
         paint = hasValue ? colourOf(value) : paint + hatchColour * stripe;
 
-    vec4 lines = covered * textureLod(linework, place, 0.0);
-    colour = vec4(paint * (1.0 - lines.a) + lines.rgb, 1.0);
+    colour = vec4(underLinework(paint, gl_FragCoord.xy), 1.0);
 }

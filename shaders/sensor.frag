@@ -1,11 +1,12 @@
-// A disc in the colour of the reading with a light rim or, in a crowd, a faint speck.
+// A disc in the colour of the reading with a rim that stands out from it or, in a crowd, a faint speck.
 uniform float diameter;
 flat in vec3 fill;
 out vec4 colour;
 
 void main() {
     float inward = (0.5 - length(gl_PointCoord - 0.5)) * diameter;
-    vec3 rim = vec3(0.88, 0.92, 0.96);
-    colour = diameter < 4.0 ? vec4(rim, 0.35)
-                            : vec4(mix(rim, fill, clamp(inward - 0.9, 0.0, 1.0)), clamp(inward + 0.3, 0.0, 1.0));
+    vec3 rim = dot(fill, vec3(0.3, 0.6, 0.1)) > 0.5 ? vec3(0.16, 0.11, 0.1) : vec3(0.88, 0.92, 0.96);
+    bool speck = diameter < 4.0;
+    colour = vec4(underLinework(speck ? rim : mix(rim, fill, clamp(inward - 0.9, 0.0, 1.0)), gl_FragCoord.xy),
+                  speck ? 0.35 : clamp(inward + 0.3, 0.0, 1.0));
 }

@@ -60,6 +60,7 @@ MainWindow::MainWindow(Session& session) : m_session{session}, m_map{new MapView
     overlays->setContentsMargins(12, 12, 12, 12);
     overlays->addWidget(new Headline{session, m_map}, 1, Qt::AlignTop | Qt::AlignLeft);
     overlays->addWidget(legend, 0, Qt::AlignLeft);
+    m_map->setCoveredLeft(336);
 
     setCentralWidget(new QWidget);
     auto* layout = new QGridLayout{centralWidget()};
@@ -74,6 +75,7 @@ MainWindow::MainWindow(Session& session) : m_session{session}, m_map{new MapView
     addMenus(transport->actions());
     setAcceptDrops(true);
     resize(QSize{1360, 860}.boundedTo(screen()->availableSize()));
+    m_map->setObjectName("map");
     m_map->setFocus();
 
     connect(&session, &Session::opened, this, [this, style] {
@@ -102,14 +104,18 @@ void MainWindow::whenDrawn(std::function<void()> action) {
 
 void MainWindow::addMenus(const QList<QAction*>& playback) {
     QMenu* file = menuBar()->addMenu("&File");
-    file->addAction("&Open…", QKeySequence::Open, this, [this] {
-        auto* dialog = new QFileDialog{
-            this, "Open sensor readings", {}, "Tables (*.csv *.tsv *.txt);;Scenarios (*.toml);;All files (*)"};
-        dialog->setFileMode(QFileDialog::ExistingFiles);
-        dialog->setAttribute(Qt::WA_DeleteOnClose);
-        connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openFiles);
-        dialog->open();
-    });
+    file->addAction("&Open…", QKeySequence::Open, this,
+                    [this] {
+                        auto* dialog = new QFileDialog{this,
+                                                       "Open sensor readings",
+                                                       {},
+                                                       "Tables (*.csv *.tsv *.txt);;Scenarios (*.toml);;All files (*)"};
+                        dialog->setFileMode(QFileDialog::ExistingFiles);
+                        dialog->setAttribute(Qt::WA_DeleteOnClose);
+                        connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openFiles);
+                        dialog->open();
+                    })
+        ->setObjectName("open");
     QMenu* demos = file->addMenu("Open &demo");
     for (const std::string& name : scenarioNames()) {
         const QString text = QString::fromStdString(name);

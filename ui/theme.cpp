@@ -10,7 +10,7 @@ namespace isofield {
 void applyTheme(QApplication& application) {
     QApplication::setStyle("Fusion");
     QApplication::setFont(themeFont(13));
-    QPalette palette{QColor{38, 45, 56}, QColor{23, 28, 36}};
+    QPalette palette{QColor{29, 35, 45}, QColor{23, 28, 36}};
     for (const QPalette::ColorRole role :
          {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
         palette.setColor(role, theme::text);

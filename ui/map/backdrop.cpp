@@ -128,7 +128,8 @@ BackdropImages Backdrop::paint(const Viewport& viewport, double pixelRatio) cons
     stroke(painter, m_roads, viewport, theme::road, 1);
     stroke(painter, m_map.provinces, viewport, theme::border, 0.9);
     stroke(painter, m_map.countries, viewport, theme::coast.darker(115), 1);
-    stroke(painter, m_map.coast, viewport, theme::coast, 1);
+    stroke(painter, m_map.coast, viewport, theme::coastShade, 2.4);
+    stroke(painter, m_map.coast, viewport, theme::coast, 0.9);
     paintNames(painter, viewport);
     painter.end();
 

@@ -133,6 +133,15 @@ private:
             program.setUniformValue("gridCorner", viewport.pixelOf(grid.pointAt(0, 0)) * m_picture.pixelRatio);
             program.setUniformValue("cellPixels", float(grid.cell / viewport.unitsPerPixel * m_picture.pixelRatio));
         }
+        QRectF place{-2, -2, 1, 1};
+        if (m_picture.backdrop) {
+            const Box area = m_picture.backdrop->viewport.area();
+            place = {m_picture.viewport.pixelOf(area.at(0, 1)) * m_picture.pixelRatio,
+                     m_picture.viewport.pixelOf(area.at(1, 0)) * m_picture.pixelRatio};
+        }
+        program.setUniformValue("backdropPlace", float(place.x()), float(place.y()), float(place.width()),
+                                float(place.height()));
+        program.setUniformValue("linework", GLint{Linework});
         const ColourScale& scale = m_picture.scale;
         program.setUniformValue("colours", GLint{Colours});
         program.setUniformValue("scale", scale.low, scale.anchor, scale.high);
@@ -142,17 +151,8 @@ private:
 
     void drawMap() {
         use(m_map, NoMesh);
-        QRectF place{-2, -2, 1, 1};
-        if (m_picture.backdrop) {
-            const Box area = m_picture.backdrop->viewport.area();
-            place = {m_picture.viewport.pixelOf(area.at(0, 1)) * m_picture.pixelRatio,
-                     m_picture.viewport.pixelOf(area.at(1, 0)) * m_picture.pixelRatio};
-        }
-        m_map.setUniformValue("backdropPlace", float(place.x()), float(place.y()), float(place.width()),
-                              float(place.height()));
         m_map.setUniformValue("field", GLint{Field});
         m_map.setUniformValue("land", GLint{Land});
-        m_map.setUniformValue("linework", GLint{Linework});
         m_map.setUniformValue("hasField", GLint{m_picture.drawing != nullptr});
         m_map.setUniformValue("seaColour", rgbOf(theme::sea));
         m_map.setUniformValue("landColour", rgbOf(theme::land));

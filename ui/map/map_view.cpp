@@ -91,12 +91,13 @@ void MapView::refresh() {
 void MapView::settleViewport() {
     Viewport& view = m_picture.viewport;
     const Box extent = m_grid->extent();
-    const double whole = 1.03 * std::max(extent.width() / width(), extent.height() / height());
+    const int covered = width() >= 2 * m_coveredLeft ? m_coveredLeft : 0;
+    const double whole = 1.03 * std::max(extent.width() / (width() - covered), extent.height() / height());
     if (m_fitted)
-        view = {extent.centre(), whole, view.size};
+        view = {{extent.centre().x - whole * covered / 2, extent.centre().y}, whole, view.size};
     const double farthest = 1.5 * Backdrop::reachOf(*m_grid) / std::max(width(), height());
     view.unitsPerPixel = std::clamp(view.unitsPerPixel, std::min(m_grid->cell / 64, whole), std::max(farthest, whole));
-    view.centre = {std::clamp(view.centre.x, extent.west, extent.east),
+    view.centre = {std::clamp(view.centre.x, extent.west - whole * covered / 2, extent.east),
                    std::clamp(view.centre.y, extent.south, extent.north)};
 }
 

@@ -29,6 +29,8 @@ public:
     /// The position and value under the pointer; empty if it is elsewhere.
     [[nodiscard]] QString readout() const;
 
+    /// Cards lie over this many pixels on the left, so the whole grid is shown beside them.
+    void setCoveredLeft(int pixels) { m_coveredLeft = pixels; }
     /// Shows the whole grid, and goes on doing so until the user moves the view.
     void fit();
     void zoom(double factor, QPointF about);
@@ -66,6 +68,7 @@ private:
     std::optional<Projection> m_toLonLat;
     std::size_t m_mostSensors = 0;
     bool m_fitted = true;
+    int m_coveredLeft = 0;
     std::optional<QPointF> m_pointer;
     BackdropSource m_backdrop;
     std::unique_ptr<MapRenderer> m_renderer;

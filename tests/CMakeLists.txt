@@ -1,0 +1,44 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# Made-up readings and plain twins, for the tests and the benchmark.
+isofield_module(tests/support USES engine)
+
+# Builds the suites in the given folders into one program, and makes each suite a test.
+function(isofield_suites program label)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "FOLDERS;LINKS;LAUNCHER")
+    list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+    add_executable(${program} main.cpp ${sources})
+    set_target_properties(${program} PROPERTIES AUTOMOC ON)
+    target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_compile_definitions(${program} PRIVATE QT_NO_KEYWORDS)
+    target_compile_options(${program} PRIVATE -O1)
+    target_link_libraries(${program} PRIVATE isofield_support isofield_engine Qt6::Test ${arg_LINKS})
+    add_dependencies(${program} isofield)
+    list(FILTER sources INCLUDE REGEX "/tst_[a-z_]+\\.cpp$")
+    foreach(source ${sources})
+        string(REGEX REPLACE ".*/tst_([a-z_]+)\\.cpp" "\\1" suite ${source})
+        add_test(NAME ${suite} COMMAND ${arg_LAUNCHER} $<TARGET_FILE:${program}> ${suite})
+        set_tests_properties(${suite} PROPERTIES LABELS ${label}
+            ENVIRONMENT "ISOFIELD_SHARED=${PROJECT_SOURCE_DIR}/../shared;LIBGL_ALWAYS_SOFTWARE=1;QT_QPA_PLATFORM=xcb")
+    endforeach()
+endfunction()
+
+isofield_suites(engine_tests engine
+    FOLDERS core carto sim feeds window field predicate regions fit runtime app
+    LINKS GDAL::GDAL hwy::hwy)
+isofield_suites(ui_tests ui
+    FOLDERS ui
+    LINKS isofield_ui Qt6::Widgets Qt6::OpenGLWidgets
+    LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/with-display.sh)
+
+# Debian's NumPy and GDAL belong to its own Python, which need not be the first on the path.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+foreach(layout dense sparse stations)
+    add_test(NAME reference_${layout} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/reference/judge.py
+             $<TARGET_FILE:isofield> ${PROJECT_SOURCE_DIR}/../shared/reference ${layout})
+    set_tests_properties(reference_${layout} PROPERTIES SKIP_RETURN_CODE 77 LABELS reference)
+endforeach()
+
+add_subdirectory(bench)

@@ -1,0 +1,13 @@
+find_package(nanoflann CONFIG REQUIRED)
+
+add_library(bench_peer STATIC peer.cpp)
+target_include_directories(bench_peer PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(bench_peer PRIVATE nanoflann::nanoflann Threads::Threads)
+
+# It links nothing of isofield, so that it does not pay for loading GDAL.
+add_executable(csv_peer csv_peer.cpp)
+target_link_libraries(csv_peer PRIVATE bench_peer)
+
+add_executable(bench main.cpp fields.cpp whole_run.cpp)
+target_link_libraries(bench PRIVATE bench_peer isofield_support isofield_engine)
+add_dependencies(bench isofield csv_peer)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/core/frame.h"
+
+#include <filesystem>
+#include <functional>
+
+namespace isofield::bench {
+
+/// Prints each figure beside its target, and remembers a miss.
+class Scoreboard {
+public:
+    enum class Bound { AtLeast, AtMost };
+
+    /// The figure is `numerator / denominator`.
+    void ratio(const std::string& job, double numerator, double denominator, Bound bound, double target);
+    /// For results that must agree, or the times mean nothing.
+    void require(bool holds, const std::string& claim);
+    [[nodiscard]] bool allMet() const { return m_allMet; }
+
+private:
+    bool m_allMet = true;
+};
+
+[[nodiscard]] double millisecondsOf(const std::function<void()>& job);
+[[nodiscard]] double medianOf(std::vector<double> numbers);
+/// The threshold that `share` of all cells exceed.
+[[nodiscard]] float thresholdFor(const Raster& field, double share);
+
+void measureFields(Scoreboard& board);
+void measureWholeRun(Scoreboard& board, const std::filesystem::path& programFolder);
+
+} // namespace isofield::bench

@@ -1,0 +1,63 @@
+// docs/performance.md says what is measured, and how.
+#include "tests/bench/bench.h"
+
+#include <algorithm>
+#include <cstdio>
+
+namespace isofield::bench {
+
+void Scoreboard::ratio(const std::string& job, double numerator, double denominator, Bound bound, double target) {
+    const double figure = numerator / denominator;
+    const bool met = bound == Bound::AtLeast ? figure >= target : figure <= target;
+    std::printf("%-58s %8.2f / %7.2f = %6.2f  %s %-4g %s\n", job.c_str(), numerator, denominator, figure,
+                bound == Bound::AtLeast ? ">=" : "<=", target, met ? "met" : "MISSED");
+    std::fflush(stdout);
+    m_allMet = m_allMet && met;
+}
+
+void Scoreboard::require(bool holds, const std::string& claim) {
+    if (!holds)
+        std::printf("UNTRUE: %s\n", claim.c_str());
+    m_allMet = m_allMet && holds;
+}
+
+double millisecondsOf(const std::function<void()>& job) {
+    const auto start = std::chrono::steady_clock::now();
+    job();
+    return std::chrono::duration<double, std::milli>{std::chrono::steady_clock::now() - start}.count();
+}
+
+double medianOf(std::vector<double> numbers) {
+    std::sort(numbers.begin(), numbers.end());
+    return (numbers[(numbers.size() - 1) / 2] + numbers[numbers.size() / 2]) / 2;
+}
+
+float thresholdFor(const Raster& field, double share) {
+    std::vector<float> values;
+    std::copy_if(field.cells().begin(), field.cells().end(), std::back_inserter(values),
+                 [](float v) { return v == v; });
+    std::sort(values.begin(), values.end(), std::greater{});
+    return values.at(std::size_t(share * double(field.cells().size())));
+}
+
+} // namespace isofield::bench
+
+int main(int argc, char** argv) {
+    using namespace isofield::bench;
+    const std::string part = argc > 1 ? argv[1] : "";
+    if (!part.empty() && part != "fields" && part != "run") {
+        std::fputs("usage: bench [fields|run]\n", stderr);
+        return 2;
+    }
+    try {
+        Scoreboard board;
+        if (part != "run")
+            measureFields(board);
+        if (part != "fields")
+            measureWholeRun(board, std::filesystem::path{argv[0]}.parent_path());
+        return board.allMet() ? 0 : 1;
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "bench: %s\n", error.what());
+        return 1;
+    }
+}

@@ -1,0 +1,51 @@
+#include "engine/core/errors.h"
+#include "tests/suites.h"
+
+#include <QFileInfo>
+
+#ifdef QT_WIDGETS_LIB
+#include "ui/graphics_check.h"
+#include "ui/theme.h"
+
+#include <QApplication>
+#endif
+
+namespace isofield {
+
+std::map<std::string, std::function<std::unique_ptr<QObject>()>>& suites() {
+    static std::map<std::string, std::function<std::unique_ptr<QObject>()>> all;
+    return all;
+}
+
+QString failureOf(const std::function<void()>& action) {
+    try {
+        action();
+        return {};
+    } catch (const std::exception& error) {
+        return QString::number(exitStatusOf(error)) + " " + error.what();
+    }
+}
+
+QString sharedFile(const QString& name) {
+    const QString path = qEnvironmentVariable("ISOFIELD_SHARED", "../shared") + "/" + name;
+    return QFileInfo::exists(path) ? path : QString{};
+}
+
+} // namespace isofield
+
+/// PROGRAM SUITE [Qt Test's arguments]
+int main(int argc, char** argv) {
+#ifdef QT_WIDGETS_LIB
+    isofield::requestOpenGl();
+    QApplication application{argc, argv};
+    isofield::applyTheme(application);
+#else
+    const QCoreApplication application{argc, argv};
+#endif
+    const auto suite = isofield::suites().find(argc > 1 ? argv[1] : "");
+    if (suite != isofield::suites().end())
+        return QTest::qExec(suite->second().get(), argc - 1, argv + 1);
+    for (const auto& [name, make] : isofield::suites())
+        qInfo("choose a suite: %s", name.c_str());
+    return 2;
+}

@@ -1,0 +1,43 @@
+#include "tests/support/csv_job.h"
+
+#include "engine/runtime/evaluator.h"
+#include "engine/runtime/window_stream.h"
+#include "tests/support/scratch_folder.h"
+
+namespace isofield {
+
+CsvJob::CsvJob(const std::vector<std::string>& files, Options given, unsigned threads)
+    : options{std::move(given)}, pool{threads} {
+    const ScratchFolder folder;
+    std::vector<std::string> paths;
+    paths.reserve(files.size());
+    for (const std::string& text : files)
+        paths.push_back(folder.write("feed" + std::to_string(paths.size()) + ".csv", text));
+    LoadListener listener;
+    listener.notice = [this](const Notice& notice) { notices += notice.text + "\n"; };
+    feed = openFeed(paths, parseSettings(options).read, pool, listener);
+}
+
+std::vector<Reading> CsvJob::readings() const {
+    std::vector<Reading> all;
+    for (const auto cursor = feed->read(dawnOfTime); const auto batch = cursor->next();)
+        for (std::size_t i = 0; i < batch->size(); ++i)
+            all.push_back((*batch)[i]);
+    return all;
+}
+
+FittedPlan CsvJob::fit() {
+    return Planner{{}, feed}.plan(options, {.everyCell = true, .outlines = true}, pool);
+}
+
+std::vector<Frame> CsvJob::frames() {
+    const Plan plan = fit().plan;
+    WindowStream windows{*feed, plan.find<CutWindows>()->shape, plan.find<InterpolateIdw>()->grid.crs};
+    Evaluator evaluator{plan};
+    std::vector<Frame> all;
+    while (const auto window = windows.next())
+        all.push_back(evaluator.evaluate(*window, pool));
+    return all;
+}
+
+} // namespace isofield

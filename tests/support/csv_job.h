@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/core/frame.h"
+#include "engine/fit/planner.h"
+
+namespace isofield {
+
+/// CSV text taken through the engine as `isofield run` takes a file called feed0.csv.
+struct CsvJob {
+    CsvJob(const std::vector<std::string>& files, Options given = {}, unsigned threads = 2);
+
+    [[nodiscard]] std::vector<Reading> readings() const;
+    [[nodiscard]] FittedPlan fit();
+    /// With every cell and outlines.
+    [[nodiscard]] std::vector<Frame> frames();
+
+    Options options;
+    ThreadPool pool;
+    std::shared_ptr<const Feed> feed;
+    /// From reading, a line each.
+    std::string notices;
+};
+
+} // namespace isofield

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "tests/suites.h"
+#include "tests/support/manual_clock.h"
+#include "tests/support/scratch_folder.h"
+#include "ui/main_window.h"
+#include "ui/map/map_view.h"
+#include "ui/models/session.h"
+
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+
+namespace isofield {
+
+/// A real window on a clock that stands still, so that frames come only when a test asks for them.
+struct Desk {
+    /// Opens the CSV text and waits until its first frame is drawn.
+    explicit Desk(const std::string& csv, const Options& options) {
+        window.show();
+        session.open({folder.write("feed.csv", csv)}, options);
+        ready = QTest::qWaitForWindowExposed(&window) && until([&] { return session.drawing() && map().isComplete(); });
+    }
+
+    template <class Test>
+    [[nodiscard]] static bool until(Test test) {
+        return QTest::qWaitFor(test, 60'000);
+    }
+    template <class Widget = QWidget>
+    [[nodiscard]] Widget& find(const char* name) const {
+        return *window.findChild<Widget*>(name);
+    }
+    [[nodiscard]] MapView& map() const { return find<MapView>("map"); }
+    [[nodiscard]] const Frame& frame() const { return *session.drawing()->frame; }
+    [[nodiscard]] QString text(const char* label) const { return find<QLabel>(label).text(); }
+
+    void click(const char* name) const {
+        QTest::mouseClick(&find(name), Qt::LeftButton, {}, {8, find(name).height() / 2});
+    }
+    void type(const char* name, const QString& text) const {
+        auto& field = find<QLineEdit>(name);
+        field.selectAll();
+        QTest::keyClick(&field, Qt::Key_Delete);
+        QTest::keyClicks(&field, text);
+        QTest::keyClick(&field, Qt::Key_Return);
+    }
+    /// Steps through a list with the arrow keys.
+    void choose(const char* name, const QString& start) const {
+        auto& list = find<QComboBox>(name);
+        const int wanted = list.findText(start, Qt::MatchStartsWith);
+        for (int steps = wanted - list.currentIndex(), left = std::abs(steps); left > 0; --left)
+            QTest::keyClick(&list, steps > 0 ? Qt::Key_Down : Qt::Key_Up);
+    }
+
+    [[nodiscard]] QPoint pixelOf(Point point) const { return map().picture().viewport.pixelOf(point).toPoint(); }
+
+    ScratchFolder folder;
+    Session session{2, std::make_shared<ManualClock>(false)};
+    MainWindow window{session};
+    bool ready = false;
+};
+
+} // namespace isofield
