@@ -22,6 +22,7 @@ struct Request {
     [[nodiscard]] unsigned threads() const;
     [[nodiscard]] std::optional<double> speed() const { return number("speed", 1e-6, 1e15); }
     [[nodiscard]] std::optional<int> frames() const { return integer("frames", 1, 2'000'000'000); }
+    [[nodiscard]] std::size_t mostFrames() const { return frames() ? std::size_t(*frames()) : SIZE_MAX; }
 };
 
 /// Nullopt once help or the version has been printed. Throws UsageError.

@@ -27,13 +27,14 @@ FileKinds kindsOf(const Request& request) {
 /// Plays to the end, to the last frame that is wanted, or to an interrupt. Returns the end of the last window.
 Time playThrough(const Request& request, const std::shared_ptr<const Feed>& feed, const Plan& plan, ThreadPool& pool,
                  std::optional<FrameFiles>& files, const std::stop_token& interrupt) {
-    const std::size_t frames = request.frames() ? std::size_t(*request.frames()) : SIZE_MAX;
+    const std::size_t frames = request.mostFrames();
     Time reached = dawnOfTime;
     bool warned = false, stopped = false;
     std::promise<void> outcome;
     std::future<void> ended = outcome.get_future();
     std::optional<Player> player;
-    const auto publish = [&](const FramePtr& frame) {
+    const auto publish = [&](const Frames& published) {
+        const FramePtr& frame = published[0];
         // Files come first, so that a script which waits for the line finds them.
         if (files)
             files->write(*frame, feed->info().scene.range);
@@ -46,11 +47,11 @@ Time playThrough(const Request& request, const std::shared_ptr<const Feed>& feed
         if (frame->number + 1 == frames)
             player->finish();
     };
-    player.emplace(feed, plan, pool, Player::Listener{publish, [&](const std::exception_ptr& failure) {
-                                                          if (!std::exchange(stopped, true))
-                                                              failure ? outcome.set_exception(failure)
-                                                                      : outcome.set_value();
-                                                      }});
+    player.emplace(feed, std::vector{plan}, pool, Player::Listener{publish, [&](const std::exception_ptr& failure) {
+                                                                       if (!std::exchange(stopped, true))
+                                                                           failure ? outcome.set_exception(failure)
+                                                                                   : outcome.set_value();
+                                                                   }});
     player->setSpeed(request.speed());
     player->play();
     const std::stop_callback onSignal{interrupt, [&] { player->finish(); }};
@@ -75,12 +76,16 @@ int runCommand(const Request& request) {
         const auto feed = openFeed(request.operands, settings.read, workers,
                                    {printNotice, [&](const RowCounts& soFar, std::optional<double>) { rows = soFar; }});
         printOrigin(feed->info().scene);
-        const FittedPlan fitted =
-            Planner{request.operands, feed}.plan(request.options, folder ? kinds.needs() : Needs{}, workers);
+        Needs needs = folder ? kinds.needs() : Needs{};
+        needs.timing = request.own.contains("timing");
+        const FittedPlan fitted = Planner{request.operands, feed}.plan(request.options, needs, workers);
         std::optional<FrameFiles> files;
         if (folder)
             files.emplace(*folder, kinds, printNotice);
         printFit(fitted);
+        if (canMissCells(settings.algorithm))
+            printNotice({Notice::Level::Warning,
+                         nameOf(settings.algorithm) + std::string{" can miss cells and whole regions; auto cannot"}});
         rows = feed->rows(playThrough(request, feed, fitted.plan, pool, files, interrupt.get_token()));
     } catch (const Cancelled&) {
         printError("interrupted before the first window");

@@ -10,9 +10,10 @@ isofield_module(engine/plan USES core)
 isofield_module(engine/fit USES core feeds plan LINKS Boost::headers)
 isofield_module(engine/output USES core carto LINKS GDAL::GDAL)
 isofield_module(engine/runtime USES core feeds window field predicate regions plan fit LINKS Boost::headers)
+isofield_module(engine/study USES core feeds window field plan fit runtime)
 
 # All of the engine, for the window, the commands and the tests.
 add_library(isofield_engine INTERFACE)
-foreach(module core carto sim feeds window field predicate regions plan fit output runtime)
+foreach(module core carto sim feeds window field predicate regions plan fit output runtime study)
     target_link_libraries(isofield_engine INTERFACE isofield_${module})
 endforeach()

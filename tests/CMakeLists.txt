@@ -26,7 +26,7 @@ function(isofield_suites program label)
 endfunction()
 
 isofield_suites(engine_tests engine
-    FOLDERS core carto sim feeds window field predicate regions fit runtime app
+    FOLDERS core carto sim feeds window field predicate regions fit runtime study app
     LINKS GDAL::GDAL hwy::hwy)
 isofield_suites(ui_tests ui
     FOLDERS ui

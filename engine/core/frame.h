@@ -4,6 +4,7 @@
 #include "engine/core/raster.h"
 #include "engine/core/reading.h"
 #include "engine/core/region.h"
+#include "engine/core/trace.h"
 
 #include <memory>
 #include <string>
@@ -46,9 +47,16 @@ struct Frame {
     /// In the order of their first cells, row by row.
     std::vector<Region> regions;
 
+    /// Set if the plan needs it and has a predicate.
+    std::optional<Trace> trace;
+    /// Each cell's value less the truth, as a share of the truth. Set if the plan needs it and the source is simulated.
+    std::optional<Raster> error;
+
     FrameTiming ms;
 };
 
 using FramePtr = std::shared_ptr<const Frame>;
+/// The frames of several plans for one window.
+using Frames = std::vector<FramePtr>;
 
 } // namespace isofield

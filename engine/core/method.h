@@ -2,6 +2,7 @@
 
 #include "engine/core/time.h"
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -58,18 +59,44 @@ struct Condition {
     [[nodiscard]] bool isSet() const { return above || below; }
     [[nodiscard]] float floor() const { return above.value_or(-std::numeric_limits<float>::infinity()); }
     [[nodiscard]] float ceiling() const { return below.value_or(std::numeric_limits<float>::infinity()); }
+    [[nodiscard]] bool passes(float value) const { return value > floor() && value < ceiling(); }
     /// Whether the hazard grows as values fall.
     [[nodiscard]] bool seeksLows() const { return below && !above; }
     friend bool operator==(const Condition&, const Condition&) = default;
 };
 
-enum class Algorithm { Auto, Naive };
+enum class Algorithm { Auto, Naive, Bfs, Scanline, Tiles, Informed };
+
+/// In the order of the enumeration.
+inline constexpr std::array<const char*, 6> algorithmNames{"auto", "naive", "bfs", "scanline", "tiles", "informed"};
+
+[[nodiscard]] constexpr const char* nameOf(Algorithm algorithm) {
+    return algorithmNames.at(std::size_t(algorithm));
+}
+/// The published algorithms search from readings that pass, and cells can pass with none near.
+[[nodiscard]] constexpr bool canMissCells(Algorithm algorithm) {
+    return algorithm != Algorithm::Auto && algorithm != Algorithm::Naive;
+}
+[[nodiscard]] constexpr bool usesTiles(Algorithm algorithm) {
+    return algorithm == Algorithm::Tiles || algorithm == Algorithm::Informed;
+}
+
+inline constexpr int smallestTile = 2;
+inline constexpr int largestTile = 16;
 
 /// What the readers of a plan's frames will look at. The engine may leave out the rest.
 struct Needs {
     bool everyCell = false;
     bool outlines = false;
     bool sensors = false;
+    /// What the algorithm did and what it missed. It takes every cell to know.
+    bool trace = false;
+    /// With the trace, the order in which it went. It then runs on one thread, so its time means little.
+    bool order = false;
+    /// The difference from a simulated source's truth.
+    bool error = false;
+    /// Reading ahead waits while a window is evaluated, so that it does not disturb the times.
+    bool timing = false;
     friend bool operator==(Needs, Needs) = default;
 };
 

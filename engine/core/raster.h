@@ -58,6 +58,17 @@ public:
     [[nodiscard]] bool at(Cell cell) const {
         return (row(cell.row)[std::size_t(cell.column / wordBits)] >> (cell.column % wordBits)) & 1U;
     }
+    void set(Cell cell) { row(cell.row)[std::size_t(cell.column / wordBits)] |= Word{1} << (cell.column % wordBits); }
+    /// Row after row.
+    [[nodiscard]] std::span<Word> words() { return m_words; }
+    [[nodiscard]] std::span<const Word> words() const { return m_words; }
+    /// Calls `visit` with each set cell of a row, from west to east.
+    template <class Visit>
+    void forEachIn(int index, Visit visit) const {
+        for (std::size_t i = 0; i < m_stride; ++i)
+            for (Word bits = row(index)[i]; bits; bits &= bits - 1)
+                visit(Cell{int(i) * wordBits + std::countr_zero(bits), index});
+    }
     [[nodiscard]] std::size_t count() const {
         std::size_t total = 0;
         for (const Word word : m_words)

@@ -52,8 +52,20 @@ public:
     }
     [[nodiscard]] RowCounts rows(Time end) const override { return {.used = countUpTo(end)}; }
 
+    [[nodiscard]] std::function<double(Point)> truthAt(Time time) const override {
+        const int tick = m_simulator.tickAt(time);
+        const double share =
+            std::clamp(toSeconds(time - m_simulator.timeOf(tick)) / toSeconds(m_simulator.scenario().tick), 0.0, 1.0);
+        Lattice before = m_truth.at(tick);
+        Lattice after = share > 0 ? m_truth.at(tick + 1) : before;
+        return [before = std::move(before), after = std::move(after), share](Point lonLat) {
+            return std::lerp(before.at(lonLat), after.at(lonLat), share);
+        };
+    }
+
 private:
     Simulator m_simulator;
+    PlumeHistory m_truth{m_simulator.scenario()}; // the simulator's own runs ahead, with the readings
     FeedInfo m_info;
     SensorNames m_names;
 };

@@ -13,6 +13,12 @@ constexpr std::string_view demoPrefix = "demo:";
 
 } // namespace
 
+double FeedInfo::expectedWindows(const WindowShape& shape) const {
+    if (const auto* timed = std::get_if<TimeWindow>(&shape))
+        return toSeconds(last - first) / toSeconds(timed->slide) + 1;
+    return std::max(1.0, expectedReadings / double(std::get<CountWindow>(shape).slide));
+}
+
 void checkSources(const std::vector<std::string>& sources) {
     if (sources.empty())
         throw UsageError{"", "no source is given", "name a CSV file, or demo:fukushima"};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/errors.h"
+#include "engine/core/method.h"
 #include "engine/core/read_options.h"
 #include "engine/core/reading.h"
 #include "engine/core/scene.h"
@@ -29,6 +30,9 @@ struct FeedInfo {
     double expectedReadings = 1;
     /// Options that the source brings along, without their dashes.
     std::map<std::string, std::string> presets;
+
+    /// At least 1. It counts the empty windows of a gap.
+    [[nodiscard]] double expectedWindows(const WindowShape& shape) const;
 };
 
 /// A stream of readings, at least one, that can be read from any moment on. Threads may share one.
@@ -43,6 +47,8 @@ public:
     [[nodiscard]] virtual std::uint64_t countUpTo(Time time) const = 0;
     /// What became of the rows, for a run whose last window ended at `end`. A file is read whole before any window.
     [[nodiscard]] virtual RowCounts rows(Time end) const = 0;
+    /// The true value at each lon/lat, which only a simulation knows; otherwise empty.
+    [[nodiscard]] virtual std::function<double(Point)> truthAt(Time) const { return {}; }
 };
 
 /// How a job that opens a feed speaks to the user. Both are called on the thread that opens it.

@@ -20,8 +20,12 @@ constexpr int tileSide = patchSide / 2;
 /// Chooses how each block of a patch finds its neighbours. Every way gives the same ones.
 class PatchSolver {
 public:
-    PatchSolver(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace)
-        : m_job{job}, m_index{*job.index}, m_corner{corner}, m_wanted{wanted}, m_out{out}, m_workspace{workspace} {}
+    PatchSolver(const IdwJob& job, Cell corner, BlockSet wanted, const Condition& sought, PatchCells& out,
+                IdwWorkspace& workspace)
+        : m_job{job}, m_index{*job.index}, m_corner{corner}, m_wanted{wanted}, m_sought{sought}, m_out{out},
+          m_workspace{workspace} {}
+
+    [[nodiscard]] BlockSet written() const { return m_wanted; }
 
     void solveWithEvery() {
         for (int row = 0; row < patchSide; row += blockSide)
@@ -42,7 +46,7 @@ public:
                 continue;
             }
             if (!inReach)
-                inReach = &gather<ListWriter>(m_index, spanOf({0, 0}, patchSide), infinity, m_workspace.lists[0]);
+                inReach = &gather<ListWriter>(m_index, wantedSpan(), infinity, m_workspace.lists[0]);
             solveUneven(*inReach, tile, tileSide, 1);
         }
     }
@@ -55,8 +59,19 @@ private:
         return {{at, {right, at.row}, {at.column, lower}, {right, lower}}};
     }
 
-    [[nodiscard]] bool wants(Cell at, int side) const {
-        return m_wanted & blocksOf({at.column, at.row, at.column + side, at.row + side});
+    static BlockSet blocksAt(Cell at, int side) {
+        return blocksOf({at.column, at.row, at.column + side, at.row + side});
+    }
+
+    [[nodiscard]] bool wants(Cell at, int side) const { return m_wanted & blocksAt(at, side); }
+
+    /// The smallest square of the hierarchy that holds all wanted blocks.
+    [[nodiscard]] Span wantedSpan(Cell at = {}, int side = patchSide) const {
+        if (side > blockSide)
+            for (const Cell quarter : quarters(at, side))
+                if ((m_wanted & ~blocksAt(quarter, side / 2)) == 0)
+                    return wantedSpan(quarter, side / 2);
+        return spanOf(at, side);
     }
 
     [[nodiscard]] Span spanOf(Cell at, int side) const {
@@ -135,6 +150,10 @@ private:
                 std::fill_n(m_out.row(row) + at.column, side, noData);
             return;
         }
+        if (m_sought.isSet() && bar.inReachOfAll && !mayPass(list, m_sought)) {
+            m_wanted &= ~blocksAt(at, side);
+            return;
+        }
         for (const Cell quarter : quarters(at, side))
             if (wants(quarter, side / 2))
                 solveUneven(list, quarter, side / 2, depth + 1);
@@ -145,18 +164,21 @@ private:
     const ReadingIndex& m_index;
     Cell m_corner;
     BlockSet m_wanted;
+    Condition m_sought;
     PatchCells& m_out;
     IdwWorkspace& m_workspace;
 };
 
 } // namespace
 
-void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace) {
-    PatchSolver solver{job, corner, wanted, out, workspace};
+BlockSet evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, const Condition& sought, PatchCells& out,
+                     IdwWorkspace& workspace) {
+    PatchSolver solver{job, corner, wanted, sought, out, workspace};
     if (job.neighbors)
         solver.solveWithNearest();
     else
         solver.solveWithEvery();
+    return solver.written();
 }
 
 } // namespace isofield::HWY_NAMESPACE
@@ -167,8 +189,9 @@ namespace isofield {
 
 HWY_EXPORT(evaluateIdw);
 
-void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace) {
-    HWY_DYNAMIC_DISPATCH(evaluateIdw)(job, corner, wanted, out, workspace);
+BlockSet evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, const Condition& sought, PatchCells& out,
+                     IdwWorkspace& workspace) {
+    return HWY_DYNAMIC_DISPATCH(evaluateIdw)(job, corner, wanted, sought, out, workspace);
 }
 
 } // namespace isofield

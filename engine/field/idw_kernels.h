@@ -31,6 +31,7 @@ struct alignas(64) IdwWorkspace {
 };
 
 /// `Interpolator::evaluate` for ST-IDW, on the best instruction set that the processor has.
-void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace);
+BlockSet evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, const Condition& sought, PatchCells& out,
+                     IdwWorkspace& workspace);
 
 } // namespace isofield

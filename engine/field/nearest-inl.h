@@ -27,34 +27,51 @@ HWY_INLINE Floats candidateDistance2(Floats columns, Floats rows, const Samples&
     return IfThenElse(Le(apart2, all(radius2)), Add(apart2, all(samples.lag2[i])), all(infinity));
 }
 
-/// Keeps the ranking in registers, and never branches on the data.
+/// The K nearest places of a ranking. Members, unlike the elements of an array, stay in registers.
+template <std::size_t K>
+struct Places {
+    HWY_INLINE Places() : distance2{all(infinity)}, value{Zero(floats)} {}
+
+    /// Returns the lanes in which the sample takes one of these places.
+    HWY_INLINE Flags insert(Floats sample2, Floats sampleValue) {
+        const Flags beats = Lt(sample2, distance2);
+        value = IfThenElse(beats, sampleValue, value);
+        if constexpr (K == 1) {
+            distance2 = Min(distance2, sample2);
+        } else {
+            const Floats displaced = nearer.value;
+            distance2 = Min(distance2, Max(nearer.distance2, sample2));
+            value = IfThenElse(nearer.insert(sample2, sampleValue), displaced, value);
+        }
+        return beats;
+    }
+
+    HWY_INLINE void store(const Ranking& out) const {
+        StoreU(distance2, floats, out.distance2 + (K - 1) * Lanes(floats));
+        StoreU(value, floats, out.value + (K - 1) * Lanes(floats));
+        if constexpr (K > 1)
+            nearer.store(out);
+    }
+
+    Floats distance2;
+    Floats value;
+    std::conditional_t<(K > 1), Places<K - 1>, std::monostate> nearer;
+};
+
+/// Never branches on the data.
 template <std::size_t K>
 HWY_NOINLINE void rankFew(const Span& block, std::size_t firstCell, const Samples& samples,
                           std::span<const std::uint32_t> picks, float radius2, const Ranking& out) {
     const Floats columns = laneColumns(block, firstCell), rows = laneRows(block, firstCell);
-    Floats best[K + 1], values[K];
-    for (Floats& distance2 : best)
-        distance2 = all(infinity);
-    for (Floats& value : values)
-        value = Zero(floats);
+    Places<K> places;
+    Floats runnerUp2 = all(infinity);
     for (const std::uint32_t i : picks) {
-        const Floats distance2 = candidateDistance2(columns, rows, samples, i, radius2), value = all(samples.value[i]);
-        best[K] = Min(best[K], Max(best[K - 1], distance2));
-        Flags beats = Lt(distance2, best[K - 1]);
-#pragma GCC unroll 8
-        for (std::size_t rank = K - 1; rank > 0; --rank) {
-            const Flags beatsNearer = Lt(distance2, best[rank - 1]);
-            values[rank] = IfThenElse(beatsNearer, values[rank - 1], IfThenElse(beats, value, values[rank]));
-            best[rank] = Min(best[rank], Max(best[rank - 1], distance2));
-            beats = beatsNearer;
-        }
-        values[0] = IfThenElse(beats, value, values[0]);
-        best[0] = Min(best[0], distance2);
+        const Floats distance2 = candidateDistance2(columns, rows, samples, i, radius2);
+        runnerUp2 = Min(runnerUp2, Max(places.distance2, distance2));
+        places.insert(distance2, all(samples.value[i]));
     }
-    for (std::size_t rank = 0; rank <= K; ++rank)
-        StoreU(best[rank], floats, out.distance2 + rank * Lanes(floats));
-    for (std::size_t rank = 0; rank < K; ++rank)
-        StoreU(values[rank], floats, out.value + rank * Lanes(floats));
+    places.store(out);
+    StoreU(runnerUp2, floats, out.distance2 + K * Lanes(floats));
 }
 
 /// The same for any k, in memory. It has room for a value at rank k.

@@ -85,9 +85,14 @@ void placeChunk(const Chunk& chunk, const SamplePlane& plane, const Buckets& buc
         start += next[band];
         next[band] = bandStarts[band];
     }
-    const float* values = chunk.pane->value.data() + chunk.begin;
+    // The scatter stays in the core's own cache, and main memory sees one steady stream.
+    std::array<std::uint16_t, chunkLength> order;
     for (std::uint32_t i = 0; i < size; ++i)
-        entries[next[bands[i]]++] = {xs[i], ys[i], lags[i], values[i], hashes[i], tags[i]};
+        order[next[bands[i]]++ - chunk.first] = std::uint16_t(i);
+    const float* values = chunk.pane->value.data() + chunk.begin;
+    Entry* entry = entries + chunk.first;
+    for (const std::uint16_t i : std::span{order}.first(size))
+        *entry++ = {xs[i], ys[i], lags[i], values[i], hashes[i], tags[i]};
 }
 
 } // namespace isofield::HWY_NAMESPACE

@@ -71,9 +71,15 @@ Reading ReadingIndex::reading(std::uint32_t origin) const {
 template <class Visit>
 void ReadingIndex::forEachEntry(std::size_t band, Visit visit) const {
     const Entry* entries = m_entries.data();
-    for (std::size_t at = band; at < m_entryStarts.size(); at += m_bands.size() + 2)
-        for (std::uint32_t i = m_entryStarts[at], end = m_entryStarts[at + 1]; i < end; ++i)
+    const std::size_t stride = m_bands.size() + 2;
+    for (std::size_t at = band; at < m_entryStarts.size(); at += stride) {
+        // The pieces are too short for the processor to see the next one coming.
+        const Entry* coming = entries + m_entryStarts[at + stride < m_entryStarts.size() ? at + stride : at];
+        for (std::uint32_t i = m_entryStarts[at], end = m_entryStarts[at + 1]; i < end; ++i) {
+            __builtin_prefetch(coming++);
             visit(entries[i], i);
+        }
+    }
 }
 
 /// The entries that share the leading bits of their hash with another: all repeats, and a few percent of the rest.

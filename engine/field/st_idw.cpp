@@ -1,5 +1,6 @@
 #include "engine/field/idw_kernels.h"
 #include "engine/field/interpolator.h"
+#include "engine/field/passing_readings.h"
 
 #include <algorithm>
 
@@ -29,8 +30,19 @@ public:
         return found;
     }
 
-    void evaluate(Cell corner, BlockSet wanted, PatchCells& out, unsigned worker) const override {
-        evaluateIdw(m_job, corner, wanted, out, m_workspaces[worker]);
+    [[nodiscard]] Seeds seeds(const Condition& condition, const Workers& workers) const override {
+        return findSeeds(m_index, m_grid, condition, workers);
+    }
+
+    [[nodiscard]] double reach() const override { return m_index.plane().radius; }
+
+    [[nodiscard]] std::vector<BlockSet> blocksThatMayPass(const Condition& condition) const override {
+        return boundByValues(m_index, m_grid, condition);
+    }
+
+    BlockSet evaluate(Cell corner, BlockSet wanted, const Condition& sought, PatchCells& out,
+                      unsigned worker) const override {
+        return evaluateIdw(m_job, corner, wanted, sought, out, m_workspaces[worker]);
     }
 
 private:

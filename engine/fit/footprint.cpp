@@ -1,5 +1,6 @@
 #include "engine/fit/footprint.h"
 
+#include "engine/core/statistics.h"
 #include "engine/core/text.h"
 
 #include <cmath>
@@ -12,11 +13,6 @@ namespace {
 constexpr std::size_t mostPositions = 65'536;
 constexpr double strayFactor = 8;
 constexpr double radian = std::numbers::pi / 180;
-
-double medianOf(std::vector<double> numbers) {
-    std::sort(numbers.begin(), numbers.end());
-    return (numbers[(numbers.size() - 1) / 2] + numbers[numbers.size() / 2]) / 2;
-}
 
 double medianSpacing(Polyline points, const Box& bounds) {
     if (bounds.height() > bounds.width())

@@ -45,7 +45,7 @@ public:
         node = plan.add(CutWindows{shape}, {node});
         node = plan.add(InterpolateIdw{grid, method}, {node});
         if (m_settings.condition.isSet())
-            plan.add(ApplyPredicate{m_settings.condition, m_settings.algorithm}, {node});
+            plan.add(ApplyPredicate{m_settings.condition, m_settings.algorithm, m_settings.tileSide}, {node});
         plan.needs = needs;
         return std::move(m_result);
     }

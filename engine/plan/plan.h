@@ -43,6 +43,7 @@ struct ApplyPredicate {
     static constexpr Flow gives = Flow::Raster;
     Condition condition;
     Algorithm algorithm = Algorithm::Auto;
+    int tileSide = 4;
     friend bool operator==(const ApplyPredicate&, const ApplyPredicate&) = default;
 };
 

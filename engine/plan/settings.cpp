@@ -108,10 +108,13 @@ const OptionSpec specs[] = {
      [](Settings& s, Text t) { s.condition.above = readThreshold(t); }},
     {predicate, "below", "V", "Find regions strictly below V; with --above, a band",
      [](Settings& s, Text t) { s.condition.below = readThreshold(t); }},
-    {predicate, "algorithm", "NAME", "auto (default) or naive",
+    {predicate, "algorithm", "NAME",
+     "auto (default) or naive, which are exact; bfs, scanline, tiles or informed, which can miss cells",
      [](Settings& s, Text t) {
-         s.algorithm = Algorithm(readChoice(t, {"auto", "naive"}));
+         s.algorithm = Algorithm(readChoice(t, {algorithmNames.begin(), algorithmNames.end()}));
      }},
+    {predicate, "tile", "N", "Side of a tile in cells, for tiles and informed (default: 4)",
+     [](Settings& s, Text t) { s.tileSide = readInteger(t, smallestTile, largestTile); }},
 };
 
 Options merged(const Options& options, Options presets) {

@@ -42,6 +42,7 @@ struct Settings {
 
     Condition condition;
     Algorithm algorithm = Algorithm::Auto;
+    int tileSide = 4;
 };
 
 struct OptionSpec {

@@ -2,12 +2,16 @@
 
 namespace isofield {
 
-std::unique_ptr<PredicateAlgorithm> makeAlgorithm(Algorithm algorithm) {
+std::unique_ptr<PredicateAlgorithm> makeAlgorithm(Algorithm algorithm, int tileSide) {
     switch (algorithm) {
-    case Algorithm::Auto:
-    case Algorithm::Naive: break;
+    case Algorithm::Naive: return makeNaive();
+    case Algorithm::Bfs: return makeBfs();
+    case Algorithm::Scanline: return makeScanline();
+    case Algorithm::Tiles: return makeTiles(tileSide);
+    case Algorithm::Informed: return makeInformed(tileSide);
+    case Algorithm::Auto: break;
     }
-    return makeNaive();
+    return makeAuto();
 }
 
 } // namespace isofield

@@ -1,23 +1,26 @@
 #pragma once
 
-#include "engine/core/frame.h"
-#include "engine/field/interpolator.h"
+#include "engine/predicate/search.h"
 
 namespace isofield {
 
-/// A way to find the cells of a field that pass a condition.
+/// A way to find the cells of a field that pass a condition. One object serves one grid and one condition.
+/// docs/algorithms.md describes them all.
 class PredicateAlgorithm {
 public:
     virtual ~PredicateAlgorithm() = default;
 
-    /// Sets the frame's `field`, `passing` and their counts for its `condition`, from a prepared interpolator.
-    /// Windows come in order, so an algorithm may remember the previous one.
-    virtual void run(const Interpolator& field, Needs needs, const Workers& workers, Frame& frame) = 0;
+    /// Windows come in order, though one may come again, so an algorithm may remember the previous one.
+    virtual void run(Search& search) = 0;
 };
 
-[[nodiscard]] std::unique_ptr<PredicateAlgorithm> makeAlgorithm(Algorithm algorithm);
+[[nodiscard]] std::unique_ptr<PredicateAlgorithm> makeAlgorithm(Algorithm algorithm, int tileSide);
 
-/// Interpolates every cell, then tests it.
+[[nodiscard]] std::unique_ptr<PredicateAlgorithm> makeAuto();
 [[nodiscard]] std::unique_ptr<PredicateAlgorithm> makeNaive();
+[[nodiscard]] std::unique_ptr<PredicateAlgorithm> makeBfs();
+[[nodiscard]] std::unique_ptr<PredicateAlgorithm> makeScanline();
+[[nodiscard]] std::unique_ptr<PredicateAlgorithm> makeTiles(int tileSide);
+[[nodiscard]] std::unique_ptr<PredicateAlgorithm> makeInformed(int tileSide);
 
 } // namespace isofield

@@ -5,8 +5,11 @@
 
 namespace isofield {
 
-/// Copies the cells of `patch` into the frame's field, and marks those that pass its condition.
-/// Threads may store different patches at once.
-void storePatch(const PatchCells& cells, CellBox patch, Frame& frame);
+/// A word for each row of a patch.
+using PatchBits = std::array<CellMask::Word, patchSide>;
+
+/// Copies the `kept` cells of `patch` into the frame's field and makes the rest skipped. It marks the kept ones in
+/// `interpolated`, and in the frame those that pass its condition. Threads may store different patches at once.
+void storePatch(const PatchCells& cells, const PatchBits& kept, CellBox patch, Frame& frame, CellMask& interpolated);
 
 } // namespace isofield

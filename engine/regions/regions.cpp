@@ -85,4 +85,16 @@ std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool w
     return regions;
 }
 
+std::size_t countMissedRegions(const CellMask& found, const CellMask& missed, const Grid& grid) {
+    CellMask all = found;
+    std::transform(found.words().begin(), found.words().end(), missed.words().begin(), all.words().begin(),
+                   std::bit_or{});
+    const Labelling labelling = labelRegions(all, grid);
+    std::vector<bool> seen(labelling.regions);
+    for (const CellRun& run : labelling.runs)
+        for (int column = run.left; column < run.right && !seen[run.region]; ++column)
+            seen[run.region] = found.at({column, run.row});
+    return std::size_t(std::count(seen.begin(), seen.end(), false));
+}
+
 } // namespace isofield

@@ -8,4 +8,7 @@ namespace isofield {
 /// Labels and measures the passing cells of a frame whose grid is that of `ground`. Ids count from 1.
 [[nodiscard]] std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool withOutlines);
 
+/// How many regions of the true answer, `found` and `missed` together, have no cell that was found.
+[[nodiscard]] std::size_t countMissedRegions(const CellMask& found, const CellMask& missed, const Grid& grid);
+
 } // namespace isofield

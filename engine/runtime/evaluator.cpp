@@ -21,11 +21,14 @@ private:
     std::chrono::steady_clock::time_point m_last = std::chrono::steady_clock::now();
 };
 
-std::unique_ptr<Interpolator> interpolatorOf(const Plan& plan) {
-    const auto* idw = plan.find<InterpolateIdw>();
-    if (!idw)
-        throw std::invalid_argument{"the plan gives no raster"};
-    return makeStIdw(idw->grid, idw->method);
+const InterpolateIdw& interpolationOf(const Plan& plan) {
+    if (const auto* idw = plan.find<InterpolateIdw>())
+        return *idw;
+    throw std::invalid_argument{"the plan gives no raster"};
+}
+
+ApplyPredicate predicateOf(const Plan& plan) {
+    return plan.find<ApplyPredicate>() ? *plan.find<ApplyPredicate>() : ApplyPredicate{};
 }
 
 std::size_t countSensors(const std::vector<Reading>& readings) {
@@ -43,13 +46,23 @@ std::size_t countSensors(const std::vector<Reading>& readings) {
 } // namespace
 
 Evaluator::Evaluator(const Plan& plan)
-    : m_predicate{plan.find<ApplyPredicate>() ? *plan.find<ApplyPredicate>() : ApplyPredicate{}}, m_needs{plan.needs},
-      m_field{interpolatorOf(plan)}, m_algorithm{makeAlgorithm(m_predicate.algorithm)}, m_ground{m_field->grid()} {}
+    : m_interpolation{interpolationOf(plan)}, m_predicate{predicateOf(plan)}, m_needs{plan.needs},
+      m_field{makeStIdw(m_interpolation.grid, m_interpolation.method)},
+      m_algorithm{makeAlgorithm(m_predicate.algorithm, m_predicate.tileSide)}, m_ground{m_interpolation.grid} {}
 
 Evaluator::~Evaluator() = default;
 
-Frame Evaluator::evaluate(const Window& window, const Workers& workers) {
+bool Evaluator::adopt(const Plan& plan) {
+    if (interpolationOf(plan) != m_interpolation || predicateOf(plan) != m_predicate)
+        return false;
+    m_needs = plan.needs;
+    return true;
+}
+
+Frame Evaluator::evaluate(const Window& window, const Workers& workers, std::optional<std::size_t> number) {
     Frame frame;
+    frame.number = number.value_or(m_nextNumber);
+    m_nextNumber = frame.number + 1;
     frame.start = window.start;
     frame.end = window.end;
     frame.samples = window.size();
@@ -58,12 +71,17 @@ Frame Evaluator::evaluate(const Window& window, const Workers& workers) {
     Stopwatch stopwatch;
     m_field->prepare(window, workers);
     frame.ms.index = stopwatch.lapMs();
-    m_algorithm->run(*m_field, m_needs, workers, frame);
-    frame.ms.field = stopwatch.lapMs();
+    Search search{*m_field, workers, m_needs, frame};
+    m_algorithm->run(search);
+    search.trace.ms = frame.ms.index + (frame.ms.field = stopwatch.lapMs());
+    search.finish();
+    frame.ms.field += stopwatch.lapMs();
     frame.regions = findRegions(frame, m_ground, m_needs.outlines);
     frame.ms.regions = stopwatch.lapMs();
 
     frame.offGrid = m_field->offGrid();
+    if (frame.trace)
+        frame.trace->missedRegions = countMissedRegions(frame.passing, frame.trace->missed, m_ground.grid());
     if (m_needs.sensors) {
         frame.readings = m_field->readings();
         frame.sensorsReporting = countSensors(frame.readings);

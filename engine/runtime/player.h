@@ -9,19 +9,23 @@
 
 namespace isofield {
 
-/// Runs a plan over a feed on a thread of its own, and publishes a frame for each window.
+class Playhead;
+
+/// Runs plans over a feed on a thread of its own, and publishes their frames for each window. The plans share their
+/// windows and their plane, and take turns, so that none disturbs the times of another.
 /// It starts paused and publishes nothing until told. Any thread may give it commands, and none of them waits.
 class Player {
 public:
     /// Called on the player's thread, which goes on once they return. They may give commands.
     struct Listener {
-        std::function<void(const FramePtr&)> frame;
-        /// The feed is used up or `finish` is done, or with an exception, something failed (`frame` included). The
+        std::function<void(const Frames&)> frames;
+        /// The feed is used up or `finish` is done, or with an exception, something failed (`frames` included). The
         /// player has paused.
         std::function<void(std::exception_ptr)> stopped;
     };
 
-    Player(std::shared_ptr<const Feed> feed, Plan plan, ThreadPool& pool, Listener listener,
+    /// This and `setPlans` throw std::invalid_argument for plans that do not go together.
+    Player(std::shared_ptr<const Feed> feed, std::vector<Plan> plans, ThreadPool& pool, Listener listener,
            std::shared_ptr<Clock> clock = std::make_shared<Clock>());
     /// Abandons the window in hand, and waits for the thread.
     ~Player();
@@ -35,16 +39,14 @@ public:
     void step();
     /// Publishes the first window that ends at or after `time`, and goes on from there.
     void seek(Time time);
-    /// Publishes the current moment again under the new plan, also while paused. The plan must read the same feed.
-    void setPlan(Plan plan);
+    /// Publishes the current moment again under the new plans, also while paused. They must read the same feed.
+    void setPlans(std::vector<Plan> plans);
     /// Times real time; nullopt is flat out. A gap in the feed takes no longer than one slide.
     void setSpeed(std::optional<double> speed);
 
 private:
-    class Engine;
-
     struct Orders {
-        std::optional<Plan> plan;
+        std::optional<std::vector<Plan>> plans;
         std::optional<Time> seek;
         int steps = 0;
         bool playing = false;
@@ -60,8 +62,8 @@ private:
 
     template <class Change>
     void order(Change change);
-    void serve(Engine& engine);
-    void serveOnce(Engine& engine, std::unique_lock<std::mutex>& lock);
+    void serve(Playhead& head);
+    void serveOnce(Playhead& head, std::unique_lock<std::mutex>& lock);
 
     Listener m_listener;
     std::shared_ptr<Clock> m_clock;
@@ -69,7 +71,7 @@ private:
     std::condition_variable m_wake;
     Orders m_orders;
     std::stop_source m_abandon; // stops work that new orders make pointless
-    std::optional<Clock::Instant> m_lastDue;
+    Clock::Instant m_lastDue;
     std::thread m_thread;
 };
 

@@ -34,21 +34,6 @@ Start startAt(const Feed& feed, CountWindow shape, Time from) {
     return {makeCountWindower(shape, CountStart{countUpTo(after), end}), after};
 }
 
-void readAhead(const Feed& feed, Time after, bool inTotalOrder, const Crs& plane, PaneQueue& queue,
-               const std::stop_token& stop) {
-    const Projection toPlane{feed.info().crs, plane};
-    const auto send = [&](ReadingBatch batch) {
-        toPlane.apply(batch.x, batch.y);
-        return batch.empty() || queue.push(std::make_shared<const ReadingBatch>(std::move(batch)), stop);
-    };
-    TotalOrder order{feed.names()};
-    const auto cursor = feed.read(after);
-    while (auto batch = cursor->next())
-        if (!send(inTotalOrder ? order.add(*batch) : std::move(*batch)) || stop.stop_requested())
-            return;
-    send(order.flush());
-}
-
 } // namespace
 
 WindowStream::WindowStream(const Feed& feed, const WindowShape& shape, const Crs& plane, Time from)
@@ -56,18 +41,34 @@ WindowStream::WindowStream(const Feed& feed, const WindowShape& shape, const Crs
     Start start = std::visit([&](auto kind) { return startAt(feed, kind, from); }, shape);
     m_windower = std::move(start.windower);
     const bool counted = std::holds_alternative<CountWindow>(shape);
-    m_reader =
-        std::jthread{[&feed, after = start.after, counted, plane, &queue = *m_queue](const std::stop_token& stop) {
-            try {
-                readAhead(feed, after, counted, plane, queue, stop);
-                queue.close();
-            } catch (...) {
-                queue.close(std::current_exception());
-            }
-        }};
+    m_reader = std::jthread{[this, &feed, after = start.after, counted, plane](const std::stop_token& stop) {
+        try {
+            readAhead(feed, after, counted, plane, stop);
+            m_queue->close();
+        } catch (...) {
+            m_queue->close(std::current_exception());
+        }
+    }};
 }
 
 WindowStream::~WindowStream() = default;
+
+void WindowStream::readAhead(const Feed& feed, Time after, bool inTotalOrder, const Crs& plane,
+                             const std::stop_token& stop) {
+    const Projection toPlane{feed.info().crs, plane};
+    TotalOrder order{feed.names()};
+    const auto cursor = feed.read(after);
+    for (bool more = true; more && !stop.stop_requested();) {
+        std::unique_lock working{m_reading};
+        auto next = cursor->next();
+        more = next.has_value();
+        ReadingBatch batch = !more ? order.flush() : inTotalOrder ? order.add(*next) : std::move(*next);
+        toPlane.apply(batch.x, batch.y);
+        working.unlock();
+        if (!batch.empty())
+            m_queue->push(std::make_shared<const ReadingBatch>(std::move(batch)), stop);
+    }
+}
 
 std::optional<Window> WindowStream::next(const std::stop_token& stop) {
     for (;;) {

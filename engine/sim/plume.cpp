@@ -138,4 +138,17 @@ Lattice Plume::truth() const {
     return total;
 }
 
+Lattice PlumeHistory::at(int tick) const {
+    const std::lock_guard lock{m_mutex};
+    const Plume& checkpoint = m_checkpoints[std::min(std::size_t(tick / m_spacing), m_checkpoints.size() - 1)];
+    if (m_plume.ticksDone() > tick || m_plume.ticksDone() < checkpoint.ticksDone())
+        m_plume = checkpoint;
+    while (m_plume.ticksDone() < tick) {
+        m_plume.advance();
+        if (m_plume.ticksDone() == int(m_checkpoints.size()) * m_spacing)
+            m_checkpoints.push_back(m_plume);
+    }
+    return m_plume.truth();
+}
+
 } // namespace isofield

@@ -3,6 +3,8 @@
 #include "engine/sim/local_plane.h"
 #include "engine/sim/scenario.h"
 
+#include <mutex>
+
 namespace isofield {
 
 /// Values on an even lattice over a scenario's area.
@@ -59,6 +61,21 @@ private:
     int m_ticksDone = 0;
     std::vector<Puff> m_puffs;
     Lattice m_ground;
+};
+
+/// A plume at any tick. It keeps checkpoints, so that going back does not start the model again. Thread-safe.
+class PlumeHistory {
+public:
+    explicit PlumeHistory(const Scenario& scenario)
+        : m_spacing{scenario.ticks / 20 + 1}, m_plume{scenario}, m_checkpoints{m_plume} {}
+
+    [[nodiscard]] Lattice at(int tick) const;
+
+private:
+    int m_spacing;
+    mutable std::mutex m_mutex;
+    mutable Plume m_plume;
+    mutable std::vector<Plume> m_checkpoints;
 };
 
 } // namespace isofield

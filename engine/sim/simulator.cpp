@@ -6,7 +6,7 @@ Simulator::Simulator(Scenario scenario, const std::filesystem::path& networkFile
     : m_scenario{std::move(scenario)}, m_traffic{networkFile.empty() ? generateRoads(m_scenario.network)
                                                                      : readRoads(networkFile, m_scenario.network.area),
                                                  m_scenario.network, m_scenario.sensors, Dice{m_scenario.seed}},
-      m_plume{m_scenario}, m_checkpoints{m_plume} {}
+      m_plume{m_scenario} {}
 
 int Simulator::tickAt(Time time) const {
     return int(std::clamp<std::int64_t>((time - m_scenario.start) / m_scenario.tick, 0, m_scenario.ticks));
@@ -46,20 +46,6 @@ std::uint64_t Simulator::countUpTo(int tick) const {
     while (int(m_countUpTo.size()) <= tick)
         m_countUpTo.push_back(m_countUpTo.back() + countAt(int(m_countUpTo.size())));
     return m_countUpTo[std::size_t(tick)];
-}
-
-Lattice Simulator::truthAt(int tick) const {
-    const std::lock_guard lock{m_mutex};
-    const int spacing = m_scenario.ticks / 20 + 1;
-    const Plume& checkpoint = m_checkpoints[std::min(std::size_t(tick / spacing), m_checkpoints.size() - 1)];
-    if (m_plume.ticksDone() > tick || m_plume.ticksDone() < checkpoint.ticksDone())
-        m_plume = checkpoint;
-    while (m_plume.ticksDone() < tick) {
-        m_plume.advance();
-        if (m_plume.ticksDone() == int(m_checkpoints.size()) * spacing)
-            m_checkpoints.push_back(m_plume);
-    }
-    return m_plume.truth();
 }
 
 } // namespace isofield

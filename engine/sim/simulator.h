@@ -25,17 +25,16 @@ public:
     [[nodiscard]] std::uint64_t countAt(int tick) const;
     [[nodiscard]] std::uint64_t countUpTo(int tick) const;
     /// What a sensor without noise would read.
-    [[nodiscard]] Lattice truthAt(int tick) const;
+    [[nodiscard]] Lattice truthAt(int tick) const { return m_plume.at(tick); }
 
 private:
     [[nodiscard]] Dice diceAt(int tick) const;
 
     Scenario m_scenario;
     Traffic m_traffic;
+    PlumeHistory m_plume;
 
     mutable std::mutex m_mutex;
-    mutable Plume m_plume;
-    mutable std::vector<Plume> m_checkpoints; // so that going back does not start the model again
     mutable std::vector<std::uint64_t> m_countUpTo{0};
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/frame.h"
+#include "engine/core/statistics.h"
 
 #include <filesystem>
 #include <functional>
@@ -23,7 +24,7 @@ private:
 };
 
 [[nodiscard]] double millisecondsOf(const std::function<void()>& job);
-[[nodiscard]] double medianOf(std::vector<double> numbers);
+
 /// The threshold that `share` of all cells exceed.
 [[nodiscard]] float thresholdFor(const Raster& field, double share);
 

@@ -27,11 +27,6 @@ double millisecondsOf(const std::function<void()>& job) {
     return std::chrono::duration<double, std::milli>{std::chrono::steady_clock::now() - start}.count();
 }
 
-double medianOf(std::vector<double> numbers) {
-    std::sort(numbers.begin(), numbers.end());
-    return (numbers[(numbers.size() - 1) / 2] + numbers[numbers.size() / 2]) / 2;
-}
-
 float thresholdFor(const Raster& field, double share) {
     std::vector<float> values;
     std::copy_if(field.cells().begin(), field.cells().end(), std::back_inserter(values),
@@ -46,7 +41,7 @@ int main(int argc, char** argv) {
     using namespace isofield::bench;
     const std::string part = argc > 1 ? argv[1] : "";
     if (!part.empty() && part != "fields" && part != "run") {
-        std::fputs("usage: bench [fields|run]\n", stderr);
+        std::fputs("usage: benchmark [fields|run]\n", stderr);
         return 2;
     }
     try {
@@ -57,7 +52,7 @@ int main(int argc, char** argv) {
             measureWholeRun(board, std::filesystem::path{argv[0]}.parent_path());
         return board.allMet() ? 0 : 1;
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "bench: %s\n", error.what());
+        std::fprintf(stderr, "benchmark: %s\n", error.what());
         return 1;
     }
 }

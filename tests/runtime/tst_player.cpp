@@ -15,7 +15,8 @@ namespace {
 class Rig {
 public:
     explicit Rig(bool clockJumps) : clock{std::make_shared<ManualClock>(clockJumps)} {
-        const auto frame = [this](const FramePtr& f) {
+        const auto frame = [this](const Frames& frames) {
+            const FramePtr& f = frames.at(0);
             if (failing)
                 throw IoError{"", "disk full", ""};
             note(QString{"frame %1 to %2 s, %3 readings, %4 regions, at %5 ms"}
@@ -28,13 +29,13 @@ public:
         const auto stopped = [this](const std::exception_ptr& failure) {
             note(failure ? failureOf([&] { std::rethrow_exception(failure); }) : "stopped");
         };
-        player.emplace(job.feed, job.fit().plan, job.pool, Player::Listener{frame, stopped}, clock);
+        player.emplace(job.feed, std::vector{job.fit().plan}, job.pool, Player::Listener{frame, stopped}, clock);
     }
     ~Rig() { player.reset(); }
 
     void change(const std::string& option, const std::string& text) {
         job.options[option] = text;
-        player->setPlan(job.fit().plan);
+        player->setPlans({job.fit().plan});
     }
 
     QString next() {

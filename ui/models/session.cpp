@@ -99,7 +99,8 @@ void Session::start(const FittedPlan& planned, const Options& options, Playback 
                 result();
         });
     };
-    const auto publish = [this, job, ifCurrent, playback](const FramePtr& frame) {
+    const auto publish = [this, job, ifCurrent, playback](const Frames& frames) {
+        const FramePtr& frame = frames[0];
         if (playback.frames && frame->number + 1 >= std::size_t(*playback.frames))
             job->player->finish();
         auto drawing = std::make_shared<const Drawing>(frame);
@@ -112,7 +113,7 @@ void Session::start(const FittedPlan& planned, const Options& options, Playback 
     const auto stop = [this, ifCurrent](const std::exception_ptr& failure) {
         ifCurrent([this, failure] { stopped(failure); });
     };
-    job->player.emplace(job->feed, planned.plan, m_pool, Player::Listener{publish, stop}, m_clock);
+    job->player.emplace(job->feed, std::vector{planned.plan}, m_pool, Player::Listener{publish, stop}, m_clock);
 
     m_drawing = nullptr;
     adopt(planned, options);
@@ -144,7 +145,7 @@ void Session::setOptions(const Options& options) {
                 if (m_job != weak.lock())
                     return;
                 if (planned.plan != m_plan)
-                    m_job->player->setPlan(planned.plan);
+                    m_job->player->setPlans({planned.plan});
                 adopt(planned, options);
                 Q_EMIT planChanged();
             });

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/field/interpolator.h"
+#include "engine/field/reading_index.h"
+
+// What the values of an index's readings say about where a field may pass a condition.
+namespace isofield {
+
+[[nodiscard]] Seeds findSeeds(const ReadingIndex& index, const Grid& grid, const Condition& condition,
+                              const Workers& workers);
+
+/// `Interpolator::blocksThatMayPass` for estimates that stay within the range of the readings in reach. A cell can
+/// pass only if one of those is above the floor and one, perhaps another, is below the ceiling.
+[[nodiscard]] std::vector<BlockSet> boundByValues(const ReadingIndex& index, const Grid& grid,
+                                                  const Condition& condition);
+
+} // namespace isofield

@@ -1,0 +1,26 @@
+#include "engine/predicate/algorithm.h"
+
+namespace isofield {
+namespace {
+
+/// Gives exactly the cells and values of `naive`, and skips what bounds prove cannot pass: first the blocks with no
+/// suitable reading in reach, then those whose short list of neighbours has none.
+class Auto final : public PredicateAlgorithm {
+public:
+    void run(Search& search) override {
+        const Condition& condition = search.frame().condition;
+        // A reader that needs every cell would only have to fill in what was skipped.
+        if (!condition.isSet() || (search.needs.everyCell && !search.needs.trace))
+            makeNaive()->run(search);
+        else
+            search.interpolate(search.field.blocksThatMayPass(condition), true);
+    }
+};
+
+} // namespace
+
+std::unique_ptr<PredicateAlgorithm> makeAuto() {
+    return std::make_unique<Auto>();
+}
+
+} // namespace isofield

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/core/frame.h"
+#include "engine/field/interpolator.h"
+
+namespace isofield {
+
+/// One algorithm's work on one window: what it is given, and the means to put cells into the frame.
+class Search {
+public:
+    /// `frame` has its number and its condition, and `interpolator` is prepared.
+    Search(const Interpolator& interpolator, const Workers& pool, Needs readersNeeds, Frame& frame);
+
+    [[nodiscard]] const Grid& grid() const { return field.grid(); }
+    [[nodiscard]] const Frame& frame() const { return m_frame; }
+
+    // An algorithm calls one of these three, once. Every other cell becomes skipped.
+
+    /// The given blocks of each patch. With `mayPrune`, the interpolator may leave out some that cannot pass.
+    void interpolate(const std::vector<BlockSet>& blocks, bool mayPrune);
+    void interpolate(const CellMask& wanted);
+    /// For an algorithm that has computed the values of `wanted` itself.
+    void keep(const CellMask& wanted, const Raster& values);
+
+    /// Adds what the readers need beyond the algorithm's cells. It never changes which cells the frame says pass.
+    void finish();
+
+    const Interpolator& field;
+    const Workers& workers;
+    const Needs needs;
+    /// Algorithms set `tiles`, and `order` unless they go patch by patch.
+    Trace trace;
+
+private:
+    template <class Fill>
+    void storeEach(Fill fill);
+    void completeField();
+    void markNoDataBesideRegions();
+    void orderByPatches();
+
+    Frame& m_frame;
+    Patches m_patches;
+    bool m_edgesSettled = false;
+};
+
+} // namespace isofield
