@@ -3,10 +3,12 @@
 #include "engine/core/errors.h"
 
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <thread>
 
 namespace isofield {
@@ -34,6 +36,18 @@ void onInterrupt(std::function<void()> handler) {
         sigwait(&signals, &received);
         std::_Exit(128 + received);
     }}.detach();
+}
+
+void* allocateWorkingMemory(std::size_t bytes) {
+    constexpr std::size_t hugePage = std::size_t{2} << 20;
+    const std::size_t alignment = bytes >= hugePage / 2 ? hugePage : 64;
+    bytes = (bytes / alignment + 1) * alignment;
+    void* memory = std::aligned_alloc(alignment, bytes);
+    if (!memory)
+        throw std::bad_alloc{};
+    if (alignment == hugePage)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+    return std::memset(memory, 0, bytes);
 }
 
 ScratchFile::ScratchFile() {

@@ -15,6 +15,10 @@ namespace isofield {
 /// Call it before starting any other thread.
 void onInterrupt(std::function<void()> handler);
 
+/// Zeroed memory, aligned for any vector. A large block asks for huge pages, which spare address look-ups when it is
+/// read all over. Release it with std::free. Throws std::bad_alloc.
+[[nodiscard]] void* allocateWorkingMemory(std::size_t bytes);
+
 /// A nameless file in the temporary folder, gone with this object or the process. Threads may read at once.
 class ScratchFile {
 public:

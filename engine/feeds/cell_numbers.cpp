@@ -4,11 +4,36 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace isofield {
 namespace {
 
-std::optional<double> parseDressedNumber(std::string_view text, char decimalMark) {
+/// The usual case, such as -123.45. Up to 15 digits and their power of ten are exact in a double, so one division
+/// rounds correctly. NaN for anything else.
+double parseShortDecimal(std::string_view text, char decimalMark) {
+    static constexpr std::array<double, 16> powers{1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    const bool negative = text.starts_with('-');
+    text.remove_prefix(negative);
+    if (text.empty() || text.size() >= powers.size())
+        return NAN;
+    std::int64_t digits = 0;
+    std::size_t at = 0, decimals = 0;
+    const auto takeDigits = [&] {
+        for (; at < text.size() && isDigit(text[at]); ++at)
+            digits = digits * 10 + (text[at] - '0');
+    };
+    takeDigits();
+    if (at > 0 && at < text.size() && text[at] == decimalMark) {
+        decimals = text.size() - ++at;
+        takeDigits();
+    }
+    const double size = double(digits) / powers[decimals];
+    return at < text.size() ? NAN : negative ? -size : size;
+}
+
+[[gnu::noinline]] std::optional<double> parseDressedNumber(std::string_view text, char decimalMark) {
     constexpr std::string_view unicodeMinus = "−";
     const std::array<std::string_view, 7> separators{
         decimalMark == '.' ? "," : ".", " ", "\u00A0", "\u202F", "\u2009", "'", "’"};
@@ -46,6 +71,8 @@ std::optional<double> parseDressedNumber(std::string_view text, char decimalMark
 } // namespace
 
 std::optional<double> parseCellNumber(std::string_view text, char decimalMark) {
+    if (const double number = parseShortDecimal(text, decimalMark); !std::isnan(number))
+        return number;
     if (decimalMark == '.')
         if (const auto number = parseNumber(text))
             return number;

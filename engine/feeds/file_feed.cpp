@@ -89,12 +89,18 @@ private:
             m_units.insert(layout.unit);
 
         std::size_t begin = layout.dataOffset, line = layout.linesBefore;
-        for (;; more = file.readLines(text, blockBytes)) {
+        for (std::string following;; text.swap(following), begin = 0) {
             // A record may span lines, so the last ones wait for the text that follows them.
             const std::size_t limit = text.size() - (more ? std::min(text.size(), TextFile::longestLine + 2) : 0);
             const std::vector<std::size_t> cuts = cutIntoPieces(text, begin, limit, layout.delimiter);
             std::vector<ParsedRows> pieces(cuts.size() - 1);
-            m_workers.parallelFor(pieces.size(), [&](std::size_t i, unsigned worker) {
+            const bool last = !more;
+            m_workers.parallelFor(pieces.size() + 1, [&](std::size_t task, unsigned worker) {
+                if (task == 0) { // one thread reads on while the others start parsing
+                    more = more && file.readLines(following.assign(text, cuts.back()), blockBytes);
+                    return;
+                }
+                const std::size_t i = task - 1;
                 pieces[i] = parseRows(text, cuts[i], cuts[i + 1], layout, m_options, m_feed->sensorNames);
                 ReadingBatch readings = std::move(pieces[i].readings);
                 readings.sortByTime();
@@ -108,10 +114,8 @@ private:
             const double share =
                 double(m_doneBytes + file.bytesRead()) / double(std::max<std::uint64_t>(m_totalBytes, 1));
             m_listener.progress(m_feed->counts, share <= 1 ? std::optional{share} : std::nullopt);
-            if (!more)
+            if (last)
                 break;
-            text.erase(0, cuts.back());
-            begin = 0;
         }
         m_doneBytes += file.bytesRead();
     }

@@ -20,12 +20,8 @@ constexpr int tileSide = patchSide / 2;
 /// Chooses how each block of a patch finds its neighbours. Every way gives the same ones.
 class PatchSolver {
 public:
-    PatchSolver(const IdwJob& job, Cell corner, BlockSet wanted, const Condition& sought, PatchCells& out,
-                IdwWorkspace& workspace)
-        : m_job{job}, m_index{*job.index}, m_corner{corner}, m_wanted{wanted}, m_sought{sought}, m_out{out},
-          m_workspace{workspace} {}
-
-    [[nodiscard]] BlockSet written() const { return m_wanted; }
+    PatchSolver(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace)
+        : m_job{job}, m_index{*job.index}, m_corner{corner}, m_wanted{wanted}, m_out{out}, m_workspace{workspace} {}
 
     void solveWithEvery() {
         for (int row = 0; row < patchSide; row += blockSide)
@@ -150,10 +146,7 @@ private:
                 std::fill_n(m_out.row(row) + at.column, side, noData);
             return;
         }
-        if (m_sought.isSet() && bar.inReachOfAll && !mayPass(list, m_sought)) {
-            m_wanted &= ~blocksAt(at, side);
-            return;
-        }
+
         for (const Cell quarter : quarters(at, side))
             if (wants(quarter, side / 2))
                 solveUneven(list, quarter, side / 2, depth + 1);
@@ -164,21 +157,19 @@ private:
     const ReadingIndex& m_index;
     Cell m_corner;
     BlockSet m_wanted;
-    Condition m_sought;
+
     PatchCells& m_out;
     IdwWorkspace& m_workspace;
 };
 
 } // namespace
 
-BlockSet evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, const Condition& sought, PatchCells& out,
-                     IdwWorkspace& workspace) {
-    PatchSolver solver{job, corner, wanted, sought, out, workspace};
+void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace) {
+    PatchSolver solver{job, corner, wanted, out, workspace};
     if (job.neighbors)
         solver.solveWithNearest();
     else
         solver.solveWithEvery();
-    return solver.written();
 }
 
 } // namespace isofield::HWY_NAMESPACE
@@ -189,9 +180,8 @@ namespace isofield {
 
 HWY_EXPORT(evaluateIdw);
 
-BlockSet evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, const Condition& sought, PatchCells& out,
-                     IdwWorkspace& workspace) {
-    return HWY_DYNAMIC_DISPATCH(evaluateIdw)(job, corner, wanted, sought, out, workspace);
+void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace) {
+    HWY_DYNAMIC_DISPATCH(evaluateIdw)(job, corner, wanted, out, workspace);
 }
 
 } // namespace isofield

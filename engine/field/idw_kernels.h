@@ -31,7 +31,6 @@ struct alignas(64) IdwWorkspace {
 };
 
 /// `Interpolator::evaluate` for ST-IDW, on the best instruction set that the processor has.
-BlockSet evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, const Condition& sought, PatchCells& out,
-                     IdwWorkspace& workspace);
+void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace);
 
 } // namespace isofield

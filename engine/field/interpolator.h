@@ -31,16 +31,14 @@ public:
     [[nodiscard]] virtual Seeds seeds(const Condition& condition, const Workers& workers) const = 0;
     /// How many cells away a reading can matter.
     [[nodiscard]] virtual double reach() const = 0;
-    /// For each patch, blocks outside which no cell passes, nor lies beside one that does.
+    /// For each patch, blocks outside which no cell passes, and none without data lies beside one that does.
+    /// They do not depend on the order of the readings.
     [[nodiscard]] virtual std::vector<BlockSet> blocksThatMayPass(const Condition& condition) const = 0;
 
-    /// Writes the `wanted` blocks of the patch whose north-west cell is `corner`, and returns those that it wrote.
-    /// Given a set `sought`, it may leave out a block whose cells all have data and are proven not to pass.
-    ///
-    /// A cell's bits depend neither on what else is wanted nor on the order of the readings. Threads may call this at
-    /// once, each as its own `worker` of the pool that prepared the window.
-    virtual BlockSet evaluate(Cell corner, BlockSet wanted, const Condition& sought, PatchCells& out,
-                              unsigned worker) const = 0;
+    /// Writes the `wanted` blocks of the patch whose north-west cell is `corner`. A cell's bits depend neither on what
+    /// else is wanted nor on the order of the readings. Threads may call this at once, each as its own `worker` of the
+    /// pool that prepared the window.
+    virtual void evaluate(Cell corner, BlockSet wanted, PatchCells& out, unsigned worker) const = 0;
 };
 
 [[nodiscard]] std::unique_ptr<Interpolator> makeStIdw(const Grid& grid, const IdwMethod& method);

@@ -8,6 +8,8 @@
 namespace isofield {
 namespace {
 
+constexpr int bucketsAcrossBlock = blockSide / Buckets::width;
+
 /// The first of the values from `at` up to `end` that passes, or `end`. Most do not, so it tests them by the handful.
 std::uint32_t firstPassing(const float* values, std::uint32_t at, std::uint32_t end, float floor, float ceiling) {
     constexpr std::uint32_t handful = 32;
@@ -30,7 +32,7 @@ std::uint32_t firstPassing(const float* values, std::uint32_t at, std::uint32_t 
 /// The runs of blocks that hold a passing reading, counted from the grid's corner. A reading beyond the margin is in
 /// its outermost block, and so seems nearer than it is.
 std::vector<CellBox> blocksHolding(const ReadingIndex& index, const Condition& condition) {
-    constexpr int wide = blockSide / Buckets::width;
+
     const Buckets& buckets = index.buckets();
     const int margin = buckets.margin / blockSide;
     std::vector<CellBox> runs;
@@ -38,20 +40,20 @@ std::vector<CellBox> blocksHolding(const ReadingIndex& index, const Condition& c
         const SampleRun all = index.run(row);
         for (std::uint32_t at = all.begin; (at = firstPassing(index.samples().value.data(), at, all.end,
                                                               condition.floor(), condition.ceiling())) < all.end;) {
-            const int block = buckets.columnAt(index.samples().x[at]) / wide;
+            const int block = buckets.columnAt(index.samples().x[at]) / bucketsAcrossBlock;
             const CellBox box{block - margin, row - margin, block - margin + 1, row - margin + 1};
             if (!runs.empty() && runs.back().top == box.top && runs.back().right == box.left)
                 runs.back().right = box.right;
             else
                 runs.push_back(box);
-            at = index.run(row, 0, std::min(block * wide + wide, buckets.columns) - 1).end;
+            at = index.run(row, 0, std::min((block + 1) * bucketsAcrossBlock, buckets.columns) - 1).end;
         }
     }
     return runs;
 }
 
-/// Clears the blocks that are farther than `reach` cells from all the runs.
-void keepNear(const std::vector<CellBox>& runs, double reach, const Grid& grid, std::vector<BlockSet>& blocks) {
+/// For each patch, at least the blocks that come within `reach` cells of one of the runs.
+std::vector<BlockSet> blocksNear(const std::vector<CellBox>& runs, double reach, const Grid& grid) {
     // A disc is covered by a few boxes, each as wide as the disc is where the next lower one ends.
     constexpr int boxes = 4;
     reach = std::min(reach, 4.0 * Grid::longestSide);
@@ -68,7 +70,7 @@ void keepNear(const std::vector<CellBox>& runs, double reach, const Grid& grid, 
     }
 
     const Patches patches{grid};
-    std::vector<BlockSet> near(blocks.size());
+    std::vector<BlockSet> near(patches.count());
     std::move(coverage).forEachRun([&](int row, int left, int right) {
         const int y = row * blockSide;
         for (int x = left * blockSide; x < right * blockSide; x += patchSide - x % patchSide)
@@ -76,7 +78,34 @@ void keepNear(const std::vector<CellBox>& runs, double reach, const Grid& grid, 
                 blocksOf({x % patchSide, y % patchSide, std::min(patchSide, right * blockSide - x + x % patchSide),
                           y % patchSide + 1});
     });
-    std::transform(blocks.begin(), blocks.end(), near.begin(), blocks.begin(), std::bit_and{});
+    return near;
+}
+
+/// Whether the block at `corner` and the `ring` of blocks round it hold `wanted` readings.
+bool isSupplied(const ReadingIndex& index, Cell corner, int ring, std::size_t wanted) {
+    const Buckets& buckets = index.buckets();
+    const int column = (corner.column + buckets.margin) / Buckets::width,
+              row = (corner.row + buckets.margin) / Buckets::height;
+    // The outermost buckets also hold readings that lie beyond them.
+    const int left = std::max(column - ring * bucketsAcrossBlock, 1);
+    const int right = std::min(column + (ring + 1) * bucketsAcrossBlock - 1, buckets.columns - 2);
+    std::size_t count = 0;
+    for (int at = std::max(row - ring, 1); at <= std::min(row + ring, buckets.rows - 2) && count < wanted; ++at)
+        count += index.run(at, left, right).size();
+    return count >= wanted;
+}
+
+double shareOf(const ReadingIndex& index, const Condition& condition) {
+    const float floor = condition.floor(), ceiling = condition.ceiling();
+    const float* values = index.samples().value.data();
+    std::uint32_t passing = 0, all = 0;
+    for (int row = 0; row < index.buckets().rows; ++row) {
+        const SampleRun run = index.run(row);
+        all += run.size();
+        for (std::size_t i = run.begin; i < run.end; ++i)
+            passing += std::uint32_t(values[i] > floor) & std::uint32_t(values[i] < ceiling);
+    }
+    return all ? double(passing) / all : 0;
 }
 
 } // namespace
@@ -108,13 +137,40 @@ Seeds findSeeds(const ReadingIndex& index, const Grid& grid, const Condition& co
     return seeds;
 }
 
-std::vector<BlockSet> boundByValues(const ReadingIndex& index, const Grid& grid, const Condition& condition) {
-    std::vector<BlockSet> blocks(Patches{grid}.count(), ~BlockSet{0});
-    // The centre of a cell lies half a cell inside its block, so this also takes in the cells beside those in reach.
-    const double reach = index.plane().radius * 1.00001 + 0.75;
-    for (const Condition& side : {Condition{.above = condition.above}, Condition{.below = condition.below}})
-        if (side.isSet())
-            keepNear(blocksHolding(index, side), reach, grid, blocks);
+std::vector<BlockSet> boundByValues(const ReadingIndex& index, const Grid& grid, std::optional<int> neighbors,
+                                    const Condition& condition) {
+    const Patches patches{grid};
+    const double radius = index.plane().radius;
+    std::vector<BlockSet> blocks(patches.count(), ~BlockSet{0});
+    for (const Condition& side : {Condition{.above = condition.above}, Condition{.below = condition.below}}) {
+        // Where most readings pass, a bound would cost more than it spares.
+        if (!side.isSet() || shareOf(index, side) > 0.8)
+            continue;
+        const std::vector<CellBox> runs = blocksHolding(index, side);
+        // The centre of a cell lies half a cell inside its block, so this takes in the cells beside those in reach too.
+        const std::vector<BlockSet> inReach = blocksNear(runs, radius * 1.00001 + 0.75, grid);
+        std::transform(blocks.begin(), blocks.end(), inReach.begin(), blocks.begin(), std::bit_and{});
+
+        // Where k readings are close by, none that is farther than all of them counts, and every cell has data.
+        for (const int ring : {0, 1, 3, 7}) {
+            const double farthest =
+                1.00001 * std::hypot((ring + 1) * blockSide * std::numbers::sqrt2, index.longestLag());
+            if (!neighbors || farthest > radius / 2)
+                break;
+            const std::vector<BlockSet> near = blocksNear(runs, farthest, grid);
+            for (std::size_t i = 0; i < blocks.size(); ++i) {
+                const CellBox patch = patches[i];
+                for (BlockSet far = blocks[i] & ~near[i] & blocksOf({0, 0, patch.width(), patch.height()}); far;
+                     far &= far - 1) {
+                    const int block = std::countr_zero(far);
+                    const Cell corner{patch.left + block % blocksAcrossPatch * blockSide,
+                                      patch.top + block / blocksAcrossPatch * blockSide};
+                    if (isSupplied(index, corner, ring, std::size_t(*neighbors)))
+                        blocks[i] &= ~(BlockSet{1} << block);
+                }
+            }
+        }
+    }
     return blocks;
 }
 

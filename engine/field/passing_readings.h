@@ -9,9 +9,9 @@ namespace isofield {
 [[nodiscard]] Seeds findSeeds(const ReadingIndex& index, const Grid& grid, const Condition& condition,
                               const Workers& workers);
 
-/// `Interpolator::blocksThatMayPass` for estimates that stay within the range of the readings in reach. A cell can
-/// pass only if one of those is above the floor and one, perhaps another, is below the ceiling.
+/// `Interpolator::blocksThatMayPass` for estimates that stay within the range of the nearest `neighbors` in reach.
+/// A cell can pass only if one of those is above the floor and one, perhaps another, is below the ceiling.
 [[nodiscard]] std::vector<BlockSet> boundByValues(const ReadingIndex& index, const Grid& grid,
-                                                  const Condition& condition);
+                                                  std::optional<int> neighbors, const Condition& condition);
 
 } // namespace isofield

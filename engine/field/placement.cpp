@@ -1,5 +1,7 @@
 #include "engine/field/placement.h"
 
+#include <numeric>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/field/placement.cpp"
 #include <hwy/foreach_target.h> // before highway.h
@@ -76,23 +78,17 @@ void placeChunk(const Chunk& chunk, const SamplePlane& plane, const Buckets& buc
     measureLags(chunk, plane.cellsPerMicrosecond, centre, lags.data());
 
     const std::uint32_t size = chunk.size;
-    std::array<std::uint32_t, Grid::longestSide / 16 + 16> next{};
-    for (std::uint32_t i = 0; i < size; ++i)
-        ++next[bands[i]];
-    std::uint32_t start = chunk.first;
-    for (std::size_t band = 0; band <= std::size_t(buckets.bands) + 1; ++band) {
-        bandStarts[band] = start;
-        start += next[band];
-        next[band] = bandStarts[band];
-    }
-    // The scatter stays in the core's own cache, and main memory sees one steady stream.
-    std::array<std::uint16_t, chunkLength> order;
-    for (std::uint32_t i = 0; i < size; ++i)
-        order[next[bands[i]]++ - chunk.first] = std::uint16_t(i);
     const float* values = chunk.pane->value.data() + chunk.begin;
-    Entry* entry = entries + chunk.first;
-    for (const std::uint16_t i : std::span{order}.first(size))
-        *entry++ = {xs[i], ys[i], lags[i], values[i], hashes[i], tags[i]};
+    std::array<std::uint32_t, Grid::longestSide / 16 + 16> counts{};
+    std::array<std::uint16_t, chunkLength> ranks;
+    for (std::uint32_t i = 0; i < size; ++i) {
+        // The scatter below goes to too many places at once for the processor to fetch them ahead by itself.
+        __builtin_prefetch(entries + chunk.first + i, 1, 2);
+        ranks[i] = std::uint16_t(counts[bands[i]]++);
+    }
+    std::exclusive_scan(counts.begin(), counts.begin() + buckets.bands + 2, bandStarts, chunk.first);
+    for (std::uint32_t i = 0; i < size; ++i)
+        entries[bandStarts[bands[i]] + ranks[i]] = {xs[i], ys[i], lags[i], values[i], hashes[i], tags[i]};
 }
 
 } // namespace isofield::HWY_NAMESPACE

@@ -62,6 +62,11 @@ void ReadingIndex::build(const Window& window, const Workers& workers) {
     });
 }
 
+double ReadingIndex::longestLag() const {
+    return double(std::max(abs(m_window.start - m_centre), abs(m_window.end - m_centre)).count()) *
+           m_plane.cellsPerMicrosecond;
+}
+
 Reading ReadingIndex::reading(std::uint32_t origin) const {
     const Chunk& chunk = *std::prev(std::upper_bound(
         m_chunks.begin(), m_chunks.end(), origin, [](std::uint32_t at, const Chunk& next) { return at < next.first; }));
@@ -141,21 +146,22 @@ void ReadingIndex::discardRepeats(std::span<const std::uint32_t> suspects, Works
 
 void ReadingIndex::sortBand(std::size_t band, Workspace& workspace) {
     const std::size_t slots = std::size_t{Buckets::rowsPerBand} * std::size_t(m_buckets.stride());
-    std::uint32_t* next = workspace.next.resize(slots + 1);
-    std::fill_n(next, slots + 1, 0U);
-    forEachEntry(band, [&](const Entry& entry, std::uint32_t) { ++next[entry.slot()]; });
-
-    std::uint32_t* starts = &m_starts[band * slots];
-    std::uint32_t end = m_bands[band].begin;
-    for (std::size_t slot = 0; slot < slots; ++slot) {
-        starts[slot] = end;
-        end += std::exchange(next[slot], end);
-    }
-    next[slots] = end;
+    std::uint32_t* offsets = workspace.offsets.resize(slots + 1);
+    std::uint32_t* const ranks = workspace.ranks.resize(m_bands[band].size());
+    std::fill_n(offsets, slots + 1, 0U);
+    std::uint32_t* rank = ranks;
+    forEachEntry(band, [&](const Entry& entry, std::uint32_t) { *rank++ = offsets[entry.slot()]++; });
+    std::uint32_t start = m_bands[band].begin;
+    for (std::uint32_t& offset : std::span{offsets, slots + 1})
+        start += std::exchange(offset, start);
+    std::copy_n(offsets, slots, &m_starts[band * slots]);
+    const std::uint32_t end = offsets[slots];
 
     // Scattering one narrow column, then gathering the rest in order, is kinder to the cache than scattering five.
     std::uint32_t* origins = m_samples.origin.data();
-    forEachEntry(band, [&](const Entry& entry, std::uint32_t origin) { origins[next[entry.slot()]++] = origin; });
+    rank = ranks;
+    forEachEntry(band,
+                 [&](const Entry& entry, std::uint32_t origin) { origins[offsets[entry.slot()] + *rank++] = origin; });
     if (!m_method.neighbors)
         orderWithinBuckets(band);
 

@@ -38,11 +38,14 @@ public:
     [[nodiscard]] SampleRun run(int row) const { return run(row, 0, m_buckets.columns - 1); }
 
     [[nodiscard]] Reading reading(std::uint32_t origin) const;
+    /// No sample's c·dt is larger.
+    [[nodiscard]] double longestLag() const;
     [[nodiscard]] std::size_t offGrid() const { return m_offGrid; }
 
 private:
     struct Workspace {
-        Scratch<std::uint32_t> next;
+        Scratch<std::uint32_t> offsets;
+        Scratch<std::uint32_t> ranks;
         Scratch<std::uint32_t> bits;
         Scratch<std::uint32_t> suspects;
         std::vector<std::uint32_t> table;

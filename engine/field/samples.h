@@ -2,8 +2,10 @@
 
 #include "engine/core/grid.h"
 #include "engine/core/method.h"
+#include "engine/core/platform.h"
 
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 
 namespace isofield {
@@ -19,7 +21,8 @@ public:
     T* resize(std::size_t size) {
         if (!m_items || size > m_capacity) {
             m_capacity = size + size / 8;
-            m_items = std::make_unique<T[]>(m_capacity + padding);
+            m_items.reset();
+            m_items.reset(static_cast<T*>(allocateWorkingMemory((m_capacity + padding) * sizeof(T))));
         }
         return data();
     }
@@ -27,7 +30,11 @@ public:
     [[nodiscard]] T& operator[](std::size_t i) const { return m_items[i]; }
 
 private:
-    std::unique_ptr<T[]> m_items;
+    struct Free {
+        void operator()(T* items) const { std::free(items); }
+    };
+
+    std::unique_ptr<T[], Free> m_items;
     std::size_t m_capacity = 0;
 };
 

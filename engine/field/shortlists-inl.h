@@ -171,17 +171,6 @@ HWY_INLINE decltype(auto) narrow(const SampleList& list, const Span span, const 
     return writer.done();
 }
 
-/// An estimate stays within the range of its inputs.
-HWY_INLINE bool mayPass(const SampleList& list, const Condition& condition) {
-    Flags high = FirstN(floats, 0), low = high;
-    for (std::size_t i = 0; i < list.size; i += Lanes(floats)) {
-        const Floats value = LoadU(floats, &list.samples.value[i]);
-        high = Or(high, And(Gt(value, all(condition.floor())), lanesBefore(i, list.size)));
-        low = Or(low, And(Lt(value, all(condition.ceiling())), lanesBefore(i, list.size)));
-    }
-    return !AllFalse(floats, high) && !AllFalse(floats, low);
-}
-
 } // namespace isofield::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

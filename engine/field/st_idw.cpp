@@ -37,12 +37,11 @@ public:
     [[nodiscard]] double reach() const override { return m_index.plane().radius; }
 
     [[nodiscard]] std::vector<BlockSet> blocksThatMayPass(const Condition& condition) const override {
-        return boundByValues(m_index, m_grid, condition);
+        return boundByValues(m_index, m_grid, m_job.neighbors, condition);
     }
 
-    BlockSet evaluate(Cell corner, BlockSet wanted, const Condition& sought, PatchCells& out,
-                      unsigned worker) const override {
-        return evaluateIdw(m_job, corner, wanted, sought, out, m_workspaces[worker]);
+    void evaluate(Cell corner, BlockSet wanted, PatchCells& out, unsigned worker) const override {
+        evaluateIdw(m_job, corner, wanted, out, m_workspaces[worker]);
     }
 
 private:

@@ -3,8 +3,7 @@
 namespace isofield {
 namespace {
 
-/// Gives exactly the cells and values of `naive`, and skips what bounds prove cannot pass: first the blocks with no
-/// suitable reading in reach, then those whose short list of neighbours has none.
+/// Gives exactly the cells and values of `naive`, and skips the blocks that the interpolator proves cannot pass.
 class Auto final : public PredicateAlgorithm {
 public:
     void run(Search& search) override {
@@ -13,7 +12,7 @@ public:
         if (!condition.isSet() || (search.needs.everyCell && !search.needs.trace))
             makeNaive()->run(search);
         else
-            search.interpolate(search.field.blocksThatMayPass(condition), true);
+            search.interpolate(search.field.blocksThatMayPass(condition));
     }
 };
 

@@ -6,9 +6,7 @@ namespace {
 /// Interpolates every cell, then tests it.
 class Naive final : public PredicateAlgorithm {
 public:
-    void run(Search& search) override {
-        search.interpolate(std::vector(Patches{search.grid()}.count(), ~BlockSet{0}), false);
-    }
+    void run(Search& search) override { search.interpolate(std::vector(Patches{search.grid()}.count(), ~BlockSet{0})); }
 };
 
 } // namespace

@@ -38,8 +38,8 @@ void RegionGrowth::compute(Cell cell, std::atomic<State>& state, unsigned worker
     try {
         m_search.field.evaluate(
             {square.left - within.column, square.top - within.row},
-            blocksOf({within.column, within.row, within.column + square.width(), within.row + square.height()}), {},
-            cells, worker);
+            blocksOf({within.column, within.row, within.column + square.width(), within.row + square.height()}), cells,
+            worker);
     } catch (...) {
         release(); // the search is lost, but no thread may be left waiting
         throw;

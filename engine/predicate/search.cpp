@@ -51,7 +51,7 @@ void evaluateEach(const Interpolator& field, const CellMask& wanted, const Worke
         if (!blocks)
             return;
         PatchCells cells;
-        field.evaluate({patch.left, patch.top}, blocks, {}, cells, worker);
+        field.evaluate({patch.left, patch.top}, blocks, cells, worker);
         for (int row = 0; row < patch.height(); ++row)
             for (int column = 0; column < patch.width(); ++column)
                 if (bits[std::size_t(row)] >> column & 1)
@@ -77,20 +77,21 @@ void Search::storeEach(Fill fill) {
     });
 }
 
-void Search::interpolate(const std::vector<BlockSet>& blocks, bool mayPrune) {
-    const Condition sought = mayPrune ? m_frame.condition : Condition{};
+void Search::interpolate(const std::vector<BlockSet>& blocks) {
     storeEach([&](std::size_t index, CellBox patch, PatchCells& cells, unsigned worker) {
         const BlockSet wanted = blocks[index] & blocksOnGrid(patch);
-        return bitsOf(wanted ? field.evaluate({patch.left, patch.top}, wanted, sought, cells, worker) : 0);
+        if (wanted)
+            field.evaluate({patch.left, patch.top}, wanted, cells, worker);
+        return bitsOf(wanted);
     });
-    m_edgesSettled = true; // the interpolator's bounds promise it
+    m_edgesSettled = true;
 }
 
 void Search::interpolate(const CellMask& wanted) {
     storeEach([&](std::size_t, CellBox patch, PatchCells& cells, unsigned worker) {
         const PatchBits bits = bitsOf(wanted, patch);
         if (const BlockSet blocks = blocksMeeting(bits))
-            field.evaluate({patch.left, patch.top}, blocks, {}, cells, worker);
+            field.evaluate({patch.left, patch.top}, blocks, cells, worker);
         return bits;
     });
 }

@@ -16,8 +16,8 @@ public:
 
     // An algorithm calls one of these three, once. Every other cell becomes skipped.
 
-    /// The given blocks of each patch. With `mayPrune`, the interpolator may leave out some that cannot pass.
-    void interpolate(const std::vector<BlockSet>& blocks, bool mayPrune);
+    /// The given blocks of each patch, which must hold every cell without data that lies beside one that passes.
+    void interpolate(const std::vector<BlockSet>& blocks);
     void interpolate(const CellMask& wanted);
     /// For an algorithm that has computed the values of `wanted` itself.
     void keep(const CellMask& wanted, const Raster& values);

@@ -91,7 +91,7 @@ private:
                 blocks |= blocksOf({cell.column - corner.column, cell.row - corner.row, cell.column - corner.column + 1,
                                     cell.row - corner.row + 1});
             PatchCells cells;
-            field->evaluate(corner, blocks, {}, cells, worker);
+            field->evaluate(corner, blocks, cells, worker);
             for (const auto& [cell, value] : probes[index])
                 estimates[index].push_back(cells.row(cell.row - corner.row)[cell.column - corner.column]);
         });

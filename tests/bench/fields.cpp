@@ -113,9 +113,14 @@ void measureFields(Scoreboard& board) {
     board.ratio("Every candidate, dense: nanoflann / isofield", medianOf(all.peer), medianOf(all.ours[0]),
                 Bound::AtLeast, 20);
 
-    Arena large{{.readings = 2'621'440, .side = 1619}};
-    board.ratio("Ten times the readings and cells / whole dense field", medianOf(large.race({{}}, 5, false).ours[0]),
-                denseMs, Bound::AtMost, 13);
+    Arena small{{}}, large{{.readings = 2'621'440, .side = 1619}};
+    std::vector<double> smallMs, largeMs;
+    for (int round = 0; round < 7; ++round) {
+        smallMs.push_back(medianOf(small.race({{}}, 5, false).ours[0]));
+        largeMs.push_back(medianOf(large.race({{}}, 2, false).ours[0]));
+    }
+    board.ratio("Ten times the readings and cells / whole dense field", medianOf(largeMs), medianOf(smallMs),
+                Bound::AtMost, 13);
 }
 
 } // namespace isofield::bench

@@ -4,7 +4,7 @@
 #include "tests/support/workload.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
+
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,25 +21,28 @@ struct Outcome {
 };
 
 Outcome execute(std::vector<std::string> words, const std::string& outputFile) {
+    // A child of this large process would be charged with its memory, so GNU time stands between them.
+    const std::string memoryFile = outputFile + ".memory";
+    words.insert(words.begin(), {"time", "--format=%M", "--output=" + memoryFile});
     std::vector<char*> arguments;
     arguments.reserve(words.size() + 1);
     for (std::string& word : words)
         arguments.push_back(word.data());
     arguments.push_back(nullptr);
     int status = 0;
-    rusage usage{};
+
     const double milliseconds = millisecondsOf([&] {
         const pid_t child = fork();
         if (child == 0) {
             dup2(open(outputFile.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600), STDOUT_FILENO);
-            execv(arguments[0], arguments.data());
+            execvp(arguments[0], arguments.data());
             _exit(127);
         }
-        wait4(child, &status, 0, &usage);
+        waitpid(child, &status, 0);
     });
     if (status != 0)
-        throw std::runtime_error{words[0] + " failed"};
-    return {milliseconds, double(usage.ru_maxrss) * 1024 / 1e6, contentsOf(outputFile)};
+        throw std::runtime_error{words[3] + " failed, or GNU time is missing"};
+    return {milliseconds, std::stod(contentsOf(memoryFile)) * 1024 / 1e6, contentsOf(outputFile)};
 }
 
 } // namespace

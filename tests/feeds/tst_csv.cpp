@@ -1,4 +1,5 @@
 #include "engine/core/text.h"
+#include "engine/feeds/cell_numbers.h"
 #include "engine/feeds/spool.h"
 #include "engine/sim/dice.h"
 #include "tests/suites.h"
@@ -77,6 +78,16 @@ private Q_SLOTS:
         const CsvJob job{{bytes.toStdString()}};
         QCOMPARE(described(job), cleanReadings);
         QCOMPARE(job.feed->rows({}).rows(), 2U);
+    }
+
+    void readsNumbersAsFromCharsDoes() {
+        Dice dice{1};
+        for (int i = 0; i < 200'000; ++i) {
+            std::string text;
+            for (int length = int(dice.uniform(1, 20)); length > 0; --length)
+                text += dice.uniform() < 0.9 ? char('0' + int(dice.uniform(0, 10))) : "..-e"[int(dice.uniform(0, 4))];
+            QVERIFY2(parseCellNumber(text, '.') == parseNumber(text), text.c_str());
+        }
     }
 
     void takesNamedColumnsZonesUnitsAndScales() {

@@ -171,6 +171,18 @@ private Q_SLOTS:
         QCOMPARE(regionsOf(pruned), regionsOf(naive));
     }
 
+    void autoSkipsTheSameCellsWhateverTheOrderOfReadings() {
+        for (int seed = 0; seed < 30; ++seed) {
+            Trial trial{seed};
+            const Window window = trial.workload.window();
+            Window backwards{window.start, window.end, {}};
+            for (std::size_t end = window.size(); end > 0; end -= 20)
+                backwards.slices.push_back({window.slices[0].pane, end - 20, end});
+            QCOMPARE(trial.run(Algorithm::Auto, backwards).interpolatedCells,
+                     trial.run(Algorithm::Auto, window).interpolatedCells);
+        }
+    }
+
     void autoSkipsMostOfAFieldWithASmallPlume() {
         ThreadPool pool{2};
         for (const Layout layout : {Layout::Dense, Layout::Sparse}) {
@@ -179,6 +191,11 @@ private Q_SLOTS:
                 workload.window(), pool);
             QVERIFY(frame.passingCells > 0 && frame.interpolatedCells < 65'536 / 3);
         }
+        const Workload dense{Layout::Dense, 65'536, 256};
+        const IdwMethod boundless{.radiusMetres = 1e6};
+        QVERIFY(Evaluator{planOf(dense.grid(), boundless, {{.above = 60}})}
+                    .evaluate(dense.window(), pool)
+                    .interpolatedCells < 65'536 / 4);
     }
 
     void nothingPassesInAConstantFieldAtTheThreshold() {
