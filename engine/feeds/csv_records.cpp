@@ -4,6 +4,9 @@
 #include "engine/core/text_file.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
 
 namespace isofield {
 namespace {
@@ -44,17 +47,31 @@ bool CsvRecords::blank() const {
            std::all_of(fields().begin(), fields().end(), [](auto field) { return field.empty(); });
 }
 
-void CsvRecords::push(std::string_view field) {
-    if (m_count == m_fields.size())
+inline void CsvRecords::push(std::string_view field) {
+    if (m_count == m_fields.size()) [[unlikely]]
         m_fields.resize(m_count + 16);
     const auto plain = [](char c) { return c > ' ' && c < '\x7F'; };
     m_fields[m_count++] = field.empty() || (plain(field.front()) && plain(field.back())) ? field : trimmed(field);
 }
 
+/// Fields are too short to be worth a call to memchr each, so it looks at eight bytes at a time itself.
 void CsvRecords::splitPlain(std::string_view line) {
-    for (std::size_t end = 0; (end = line.find(m_delimiter)) != std::string_view::npos; line.remove_prefix(end + 1))
-        push(line.substr(0, end));
-    push(line);
+    constexpr std::uint64_t ones = 0x0101'0101'0101'0101, lowBits = 0x7F * ones;
+    const char *field = line.data(), *at = field, *end = field + line.size();
+    const auto cutAt = [&](const char* delimiter) {
+        push({field, delimiter});
+        field = delimiter + 1;
+    };
+    for (std::uint64_t word = 0; std::endian::native == std::endian::little && end - at >= 8; at += 8) {
+        std::memcpy(&word, at, 8);
+        word ^= ones * std::uint8_t(m_delimiter);
+        for (std::uint64_t zeros = ~(((word & lowBits) + lowBits) | word | lowBits); zeros; zeros &= zeros - 1)
+            cutAt(at + std::countr_zero(zeros) / 8);
+    }
+    for (; at < end; ++at)
+        if (*at == m_delimiter)
+            cutAt(at);
+    push({field, end});
 }
 
 bool CsvRecords::splitQuoted() {

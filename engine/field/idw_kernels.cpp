@@ -119,8 +119,8 @@ private:
                 const Span block = spanOf({column, row}, blockSide);
                 for (float limit2 = guess2;;) {
                     const auto picks = gather<PickWriter>(m_index, block, limit2, m_workspace.picks);
-                    const float needed2 =
-                        estimateFromNearest(m_job, block, m_index.samples(), picks, m_block, m_workspace);
+                    const float needed2 = estimateFromNearest(m_job, block, m_index.samples(), picks,
+                                                              limit2 <= m_index.plane().radius2, m_block, m_workspace);
                     if (needed2 <= limit2)
                         break;
                     limit2 = needed2 < infinity || limit2 > m_index.plane().radius2 ? needed2 : 4 * limit2;
@@ -136,7 +136,8 @@ private:
         const Bar bar = barFor(wider, span, std::size_t(*m_job.neighbors), radius2, m_workspace.keys);
         if (side == blockSide) {
             const auto picks = narrow<PickWriter>(wider, span, bar, radius2, m_workspace.picks);
-            estimateFromNearest(m_job, span, wider.samples, picks, m_block, m_workspace);
+            const bool closeBy = *std::max_element(bar.distance2.begin(), bar.distance2.end()) <= radius2;
+            estimateFromNearest(m_job, span, wider.samples, picks, closeBy, m_block, m_workspace);
             storeBlock(at);
             return;
         }

@@ -59,14 +59,16 @@ struct Places {
 };
 
 /// Never branches on the data.
-template <std::size_t K>
+template <std::size_t K, bool TestsRadius = true>
 HWY_NOINLINE void rankFew(const Span& block, std::size_t firstCell, const Samples& samples,
                           std::span<const std::uint32_t> picks, float radius2, const Ranking& out) {
     const Floats columns = laneColumns(block, firstCell), rows = laneRows(block, firstCell);
     Places<K> places;
     Floats runnerUp2 = all(infinity);
     for (const std::uint32_t i : picks) {
-        const Floats distance2 = candidateDistance2(columns, rows, samples, i, radius2);
+        const Floats distance2 = TestsRadius
+                                     ? candidateDistance2(columns, rows, samples, i, radius2)
+                                     : Add(spatial2(columns, rows, samples.x[i], samples.y[i]), all(samples.lag2[i]));
         runnerUp2 = Min(runnerUp2, Max(places.distance2, distance2));
         places.insert(distance2, all(samples.value[i]));
     }
@@ -139,8 +141,10 @@ HWY_NOINLINE inline void orderForTies(const ReadingIndex& index, const Samples& 
 }
 
 /// Returns the largest squared distance from a cell to its k-th nearest pick: infinite if some cell has fewer.
+/// `closeBy` promises that the cells are used only if that is within the radius, so the default k need not test it.
 HWY_INLINE float estimateFromNearest(const IdwJob& job, const Span& block, const Samples& samples,
-                                     std::span<std::uint32_t> picks, BlockCells& out, IdwWorkspace& workspace) {
+                                     std::span<std::uint32_t> picks, bool closeBy, BlockCells& out,
+                                     IdwWorkspace& workspace) {
     if (picks.empty()) {
         out.fill(noData);
         return infinity;
@@ -148,7 +152,7 @@ HWY_INLINE float estimateFromNearest(const IdwJob& job, const Span& block, const
     static constexpr std::array rankers{rankFew<1>, rankFew<2>, rankFew<3>, rankFew<4>,
                                         rankFew<5>, rankFew<6>, rankFew<7>, rankFew<8>};
     const std::size_t k = std::min(std::size_t(*job.neighbors), picks.size()), lanes = Lanes(floats);
-    const auto rank = k <= rankers.size() ? rankers[k - 1] : rankMany;
+    const auto rank = k == 4 && closeBy ? rankFew<4, false> : k <= rankers.size() ? rankers[k - 1] : rankMany;
     float* room = workspace.ranked.resize(2 * (k + 1) * lanes);
     const Ranking ranking{room, room + (k + 1) * lanes, k};
     const float radius2 = job.index->plane().radius2;

@@ -15,7 +15,7 @@ template <class T>
 class Scratch {
 public:
     /// Kernels may read and write this far past the size that they asked for.
-    static constexpr std::size_t padding = 16;
+    static constexpr std::size_t padding = 32;
 
     /// What was there may be lost.
     T* resize(std::size_t size) {

@@ -69,9 +69,13 @@ HWY_INLINE decltype(auto) gather(const ReadingIndex& index, const Span span, flo
         most += index.run(row, left, right).size();
 
     Writer writer{target, most};
-    const float *x = samples.x.data(), *y = samples.y.data(), *lag2 = samples.lag2.data();
+    const float *x = samples.x.data(), *y = samples.y.data(), *lag2 = samples.lag2.data(),
+                *value = samples.value.data();
     for (int row = top; row <= bottom; ++row) {
         const SampleRun run = index.run(row, left, right);
+        // Blocks go from west to east, and the processor does not follow this many rows at once.
+        for (const float* column : {x, y, lag2, value})
+            __builtin_prefetch(column + run.end + 24);
         for (std::size_t i = run.begin; i < run.end; i += Lanes(floats)) {
             const Floats apart2 = spatial2To(span, LoadU(floats, x + i), LoadU(floats, y + i));
             const Flags near = And(Le(apart2, all(radius2)), Le(Add(apart2, LoadU(floats, lag2 + i)), all(limit2)));
