@@ -5,7 +5,33 @@ uniform vec3 seaColour;
 uniform vec3 landColour;
 uniform vec3 hatchColour;
 uniform bool hasField;
+uniform usampler2D marks; // as Drawing::marks
+uniform int overlay;      // as the enumeration Overlay
+uniform int searchedCells; // -1 unless a search is being replayed
+uniform vec3 seedColour;
+uniform vec3 tileColours[6];
+uniform vec3 errorColours[3];
+uniform float largestError;
 out vec4 colour;
+
+const int seeds = 1, interpolated = 2, tiles = 3, error = 4;
+
+vec3 errorColour(float share) {
+    return mix(errorColours[1], errorColours[share < 0.0 ? 0 : 2], min(abs(share) / largestError, 1.0));
+}
+
+vec3 overlaid(vec3 paint, int mark) {
+    vec3 faded = tileColours[0] + 0.22 * dot(paint, vec3(0.3, 0.6, 0.1));
+    if (overlay == seeds)
+        return (mark & 1) != 0 ? seedColour : mix(faded, paint, 0.5);
+    if (overlay == tiles)
+        return tileColours[(mark >> 2) & 7];
+    int age = searchedCells < 0 ? 1 << 30 : searchedCells - ((mark >> 5) & 0x7FFFFFF);
+    if ((mark & 2) == 0 || age <= 0)
+        return faded;
+    // A cell that was interpolated and has no data is lifted, to tell it from one that was left alone.
+    return mix(max(paint, vec3(0.15, 0.18, 0.25)), seedColour, clamp(1.5 - float(age) / 200.0, 0.0, 1.0));
+}
 
 void main() {
     vec2 pixel = vec2(gl_FragCoord.x, viewSize.y - gl_FragCoord.y);
@@ -18,7 +44,9 @@ void main() {
     bool hasValue = cell == inside && (floatBitsToUint(value) & 0x7FFFFFFFu) <= 0x7F800000u;
     float stripe = clamp(1.2 - abs(mod((pixel.x + pixel.y) / pixelRatio, 9.0) - 4.5), 0.0, 1.0);
     if (hasField)
-        paint = hasValue ? colourOf(value) : paint + hatchColour * stripe;
+        paint = !hasValue ? paint + hatchColour * stripe : overlay == error ? errorColour(value) : colourOf(value);
+    if (hasField && overlay >= seeds && overlay <= tiles)
+        paint = overlaid(paint, cell == inside ? int(texelFetch(marks, inside, 0).r) : 0);
 
     colour = vec4(underLinework(paint, gl_FragCoord.xy), 1.0);
 }

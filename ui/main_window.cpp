@@ -1,6 +1,7 @@
 #include "ui/main_window.h"
 
 #include "engine/sim/scenario.h"
+#include "ui/compare/compare_view.h"
 #include "ui/map/legend.h"
 #include "ui/map/map_view.h"
 #include "ui/models/session.h"
@@ -18,6 +19,7 @@
 #include <QMimeData>
 #include <QScreen>
 #include <QScrollArea>
+#include <QToolButton>
 
 #include <utility>
 
@@ -44,13 +46,15 @@ QWidget* sidebarOf(std::initializer_list<QWidget*> panels) {
     area->setWidget(column);
     area->setWidgetResizable(true);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    area->setFixedWidth(252);
+    area->setFixedWidth(264);
     return area;
 }
 
 } // namespace
 
-MainWindow::MainWindow(Session& session) : m_session{session}, m_map{new MapView} {
+MainWindow::MainWindow(Session& session)
+    : m_session{session}, m_map{new MapView}, m_compare{new CompareView{session}},
+      m_comparing{new QAction{"&Compare algorithms", this}} {
     auto* notices = new NoticeBar{session};
     auto* style = new StyleControls;
     auto* transport = new TransportBar{session};
@@ -66,9 +70,17 @@ MainWindow::MainWindow(Session& session) : m_session{session}, m_map{new MapView
     auto* layout = new QGridLayout{centralWidget()};
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    layout->addWidget(sidebarOf({new PlanControls{session}, style}), 0, 0, 2, 1);
+    auto* compare = new QToolButton;
+    compare->setObjectName("compare");
+    compare->setDefaultAction(m_comparing);
+    compare->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    m_comparing->setCheckable(true);
+    m_comparing->setShortcut(Qt::CTRL | Qt::Key_K);
+    layout->addWidget(sidebarOf({new PlanControls{session}, style, compare}), 0, 0, 2, 1);
     layout->addWidget(notices, 0, 1);
     layout->addWidget(m_map, 1, 1);
+    layout->addWidget(m_compare, 1, 1);
+    m_compare->hide();
     layout->addWidget(transport, 2, 0, 1, 2);
     layout->setRowStretch(1, 1);
     setStatusBar(status);
@@ -81,18 +93,59 @@ MainWindow::MainWindow(Session& session) : m_session{session}, m_map{new MapView
     connect(&session, &Session::opened, this, [this, style] {
         const Scene& scene = m_session.scene();
         setWindowTitle(QString::fromStdString(scene.title) + (scene.simulated ? " (simulated)" : "") + " – isofield");
-        m_map->setScene(std::make_shared<const Scene>(scene));
+        const auto shared = std::make_shared<const Scene>(scene);
+        m_map->setScene(shared);
+        m_compare->setScene(shared);
         style->forgetFeed();
     });
-    connect(&session, &Session::drawingChanged, this, [this] { m_map->setDrawing(m_session.drawing()); });
-    connect(style, &StyleControls::changed, m_map, &MapView::setMapStyle);
+    connect(&session, &Session::drawingChanged, this, &MainWindow::showFrames);
+    connect(&session, &Session::playbackChanged, style, [this, style] { style->setPlaying(m_session.isPlaying()); });
+    connect(style, &StyleControls::changed, this, [this](const MapStyle& chosen) {
+        m_style = chosen;
+        m_map->setMapStyle(chosen);
+        m_compare->setMapStyle(chosen);
+        updateStudy();
+    });
+    connect(m_comparing, &QAction::toggled, this, [this](bool on) {
+        m_map->setVisible(!on);
+        m_compare->setVisible(on);
+        updateStudy();
+        showFrames();
+    });
+    connect(m_compare, &CompareView::variantsChanged, this, &MainWindow::updateStudy);
+    connect(m_compare, &CompareView::changed, this, [=](const MapPicture& picture, const QString& readout) {
+        style->describe(picture);
+        status->showReadout(readout);
+    });
+    connect(m_compare, &CompareView::failed, notices, &NoticeBar::showFailure, Qt::QueuedConnection);
     connect(m_map, &MapView::failed, notices, &NoticeBar::showFailure, Qt::QueuedConnection);
     connect(m_map, &MapView::changed, this, [=, this] {
-        legend->describe(m_map->picture(), m_session.isOpen() ? m_session.scene().levels : std::vector<double>{});
-        style->describe(m_map->picture());
+        if (m_comparing->isChecked())
+            return;
+        const MapPicture& picture = m_map->picture();
+        const Frame* frame = picture.drawing ? picture.drawing->frame.get() : nullptr;
+        legend->describe(picture, frame ? m_session.scene().levels : std::vector<double>{},
+                         frame && frame->trace && canMissCells(frame->trace->algorithm));
+        style->describe(picture);
         status->showReadout(m_map->readout());
         whenDrawn(std::exchange(m_whenDrawn, {}));
     });
+}
+
+/// For a moment after a switch, the frames are still those of the other view, and are not shown.
+void MainWindow::showFrames() {
+    const bool single = !m_comparing->isChecked() && m_session.drawings().size() == 1;
+    m_map->setDrawing(single ? m_session.drawing() : nullptr);
+    if (m_comparing->isChecked())
+        m_compare->showFrames();
+}
+
+void MainWindow::updateStudy() {
+    m_session.setStudy({m_comparing->isChecked() ? m_compare->variants() : std::vector<Options>{}, m_style.needs()});
+}
+
+MapView& MainWindow::leadingMap() const {
+    return m_comparing->isChecked() ? m_compare->firstMap() : *m_map;
 }
 
 void MainWindow::whenDrawn(std::function<void()> action) {
@@ -127,11 +180,13 @@ void MainWindow::addMenus(const QList<QAction*>& playback) {
 
     QMenu* view = menuBar()->addMenu("&View");
     const auto zoomBy = [this](double factor) {
-        return [this, factor] { m_map->zoom(factor, m_map->rect().center()); };
+        return [this, factor] { leadingMap().zoom(factor, leadingMap().rect().center()); };
     };
     view->addAction("Zoom &in", this, zoomBy(1.5))->setShortcuts({Qt::Key_Plus, Qt::Key_Equal});
     view->addAction("Zoom &out", Qt::Key_Minus, this, zoomBy(1 / 1.5));
-    view->addAction("&Whole map", Qt::Key_0, m_map, &MapView::fit);
+    view->addAction("&Whole map", Qt::Key_0, this, [this] { leadingMap().fit(); });
+    view->addSeparator();
+    view->addAction(m_comparing);
 
     menuBar()->addMenu("&Playback")->addActions(playback);
 }

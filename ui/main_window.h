@@ -1,11 +1,14 @@
 #pragma once
 
+#include "ui/map/map_style.h"
+
 #include <QMainWindow>
 
 #include <functional>
 
 namespace isofield {
 
+class CompareView;
 class MapView;
 class Session;
 
@@ -23,10 +26,17 @@ protected:
 
 private:
     void addMenus(const QList<QAction*>& playback);
+    void showFrames();
+    void updateStudy();
+    /// The one that the menus steer; any others follow it.
+    [[nodiscard]] MapView& leadingMap() const;
     void openFiles(const QStringList& paths);
 
     Session& m_session;
     MapView* m_map;
+    CompareView* m_compare;
+    QAction* m_comparing;
+    MapStyle m_style;
     std::function<void()> m_whenDrawn;
 };
 

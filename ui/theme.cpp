@@ -33,6 +33,22 @@ QFont themeFont(int pixels, QFont::Weight weight) {
     return font;
 }
 
+void paintCard(QPainter& painter, const QRect& area, const QString& title, const QString& note) {
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(theme::cardEdge);
+    painter.setBrush(theme::card);
+    painter.drawRoundedRect(QRectF{area}.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
+
+    const QRect heading{area.left() + 14, area.top() + 8, area.width() - 28, 18};
+    painter.setPen(theme::text);
+    painter.setFont(themeFont(12, QFont::DemiBold));
+    painter.drawText(heading, Qt::AlignVCenter, painter.fontMetrics().elidedText(title, Qt::ElideRight, 200));
+    painter.setPen(theme::mutedText);
+    painter.setFont(themeFont(11));
+    if (heading.width() >= 270)
+        painter.drawText(heading, Qt::AlignVCenter | Qt::AlignRight, note);
+}
+
 QIcon iconOf(Symbol symbol) {
     QPixmap pixmap{64, 64};
     pixmap.fill(Qt::transparent);

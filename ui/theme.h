@@ -4,6 +4,8 @@
 #include <QFont>
 #include <QIcon>
 
+#include <array>
+
 class QApplication;
 
 namespace isofield {
@@ -14,7 +16,7 @@ inline constexpr QColor text{230, 235, 242};
 inline constexpr QColor mutedText{152, 163, 179};
 inline constexpr QColor card{20, 25, 33};
 inline constexpr QColor cardEdge{52, 61, 75};
-inline constexpr QColor accent{94, 168, 255};
+
 inline constexpr QColor sea{12, 16, 23};
 inline constexpr QColor land{33, 38, 46};
 /// Added to what lies beneath.
@@ -27,6 +29,20 @@ inline constexpr QColor road{200, 214, 232, 34};
 inline constexpr QColor halo{10, 13, 19, 205};
 inline constexpr QColor outline{255, 255, 255};
 inline constexpr QColor outlineGap{40, 20, 24};
+inline constexpr QColor missed{255, 79, 216};
+inline constexpr QColor seed{110, 255, 170};
+/// Lies over the cells that an algorithm left alone.
+inline constexpr QColor untouched{22, 25, 31};
+/// In the order of TileClass: light where a tile is expanded, dark where it is not.
+inline constexpr std::array<QColor, 6> tileClasses{
+    {untouched, {84, 94, 108}, {126, 226, 150}, {128, 92, 190}, {255, 190, 92}, {52, 118, 214}}};
+/// For estimates that are too low, right and too high.
+inline constexpr std::array<QColor, 3> errors{{{120, 190, 255}, {62, 66, 74}, {255, 150, 100}}};
+/// The share of the truth at which those colours end.
+inline constexpr double largestError = 0.5;
+/// For maps side by side, and their lines in the chart.
+inline constexpr std::array<QColor, 6> series{
+    {{94, 168, 255}, {255, 176, 70}, {110, 220, 160}, {240, 120, 150}, {190, 150, 255}, {225, 225, 130}}};
 } // namespace theme
 
 enum class Symbol { Play, Pause, Step, Restart };
@@ -34,5 +50,7 @@ enum class Symbol { Play, Pause, Step, Restart };
 void applyTheme(QApplication& application);
 [[nodiscard]] QFont themeFont(int pixels, QFont::Weight weight = QFont::Normal);
 [[nodiscard]] QIcon iconOf(Symbol symbol);
+/// Paints a card with a title and a note beside it, and leaves the painter set for small text.
+void paintCard(QPainter& painter, const QRect& area, const QString& title, const QString& note);
 
 } // namespace isofield

@@ -49,15 +49,26 @@ QString showFindings(const Frame& frame) {
         return "No threshold is set";
     const QString condition = showCondition(frame.condition, frame.unit);
     if (frame.regions.empty())
-        return "Nothing " + condition + " where there is data";
+        return frame.trace && frame.trace->missedCells > 0 ? "No region found " + condition
+                                                           : "Nothing " + condition + " where there is data";
     double area = 0;
-    bool atLeast = false;
+    bool atLeast = frame.trace && frame.trace->missedCells > 0;
     for (const Region& region : frame.regions) {
         area += region.areaKm2;
         atLeast = atLeast || region.atLeast;
     }
     return showCount(frame.regions.size(), "region") + " " + condition + "  ·  " + (atLeast ? "at least " : "") +
            showNumber(area) + " km²";
+}
+
+QString showMisses(const Trace& trace) {
+    if (trace.missedCells == 0)
+        return "missed nothing";
+    return "missed " + showCount(trace.missedCells, "cell") + " and " + showCount(trace.missedRegions, "whole region");
+}
+
+QString showAlgorithm(Algorithm algorithm) {
+    return nameOf(algorithm) + QString{canMissCells(algorithm) ? " (can miss)" : " (exact)"};
 }
 
 QString showTime(Time time, const TimeZone& zone, Duration step) {

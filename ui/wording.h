@@ -17,6 +17,10 @@ namespace isofield {
 [[nodiscard]] QString showCondition(const Condition& condition, const std::string& unit);
 /// "2 regions above 55.4 µg/m³ · at least 1,240 km²".
 [[nodiscard]] QString showFindings(const Frame& frame);
+/// "missed 12 cells and 3 whole regions".
+[[nodiscard]] QString showMisses(const Trace& trace);
+/// "bfs (can miss)".
+[[nodiscard]] QString showAlgorithm(Algorithm algorithm);
 /// "15 Mar 2011  18:00 JST", with seconds if there are any or `step` has some.
 [[nodiscard]] QString showTime(Time time, const TimeZone& zone, Duration step = {});
 /// "37.4214° N, 141.0325° E".

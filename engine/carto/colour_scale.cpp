@@ -48,8 +48,7 @@ std::vector<double> ColourScale::ticks() const {
         return found;
     }
     for (const auto& [from, to] : {std::pair<double, double>{low, anchor}, {anchor, high}}) {
-        const double decade = std::pow(10.0, std::floor(std::log10((to - from) / 2)));
-        const double share = (to - from) / 2 / decade, step = decade * (share >= 5 ? 5 : share >= 2 ? 2 : 1);
+        const double step = roundDownTo125((to - from) / 2);
         for (int i = 0; (std::ceil(from / step) + i) * step < to; ++i)
             offer((std::ceil(from / step) + i) * step);
     }

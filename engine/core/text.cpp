@@ -116,6 +116,11 @@ double roundToDigits(double number, int significantDigits) {
     return parseNumber(spelled(number, std::chars_format::scientific, significantDigits - 1)).value_or(number);
 }
 
+double roundDownTo125(double number) {
+    const double decade = std::pow(10.0, std::floor(std::log10(number)));
+    return decade * (number >= 5 * decade ? 5 : number >= 2 * decade ? 2 : 1);
+}
+
 double roundToDecimals(double number, int decimals) {
     const double scale = std::pow(10.0, decimals);
     return std::round(number * scale) / scale;

@@ -38,5 +38,7 @@ namespace isofield {
 
 [[nodiscard]] double roundToDigits(double number, int significantDigits);
 [[nodiscard]] double roundToDecimals(double number, int decimals);
+/// The largest of …, 0.5, 1, 2, 5, 10, … that is at most `number`, which is above zero.
+[[nodiscard]] double roundDownTo125(double number);
 
 } // namespace isofield

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/method.h"
 #include "engine/core/raster.h"
 
 namespace isofield {
@@ -40,6 +41,7 @@ struct Tiling {
 
 /// How a predicate algorithm went about one window.
 struct Trace {
+    Algorithm algorithm = Algorithm::Auto;
     /// Indexing and the algorithm, without the work of checking it.
     double ms = 0;
     /// The cells that hold a passing reading.

@@ -72,6 +72,7 @@ Frame Evaluator::evaluate(const Window& window, const Workers& workers, std::opt
     m_field->prepare(window, workers);
     frame.ms.index = stopwatch.lapMs();
     Search search{*m_field, workers, m_needs, frame};
+    search.trace.algorithm = m_predicate.algorithm;
     m_algorithm->run(search);
     search.trace.ms = frame.ms.index + (frame.ms.field = stopwatch.lapMs());
     search.finish();

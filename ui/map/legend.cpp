@@ -21,51 +21,99 @@ Legend::Legend(QWidget* parent) : QWidget{parent} {
     hide();
 }
 
-void Legend::describe(const MapPicture& picture, const std::vector<double>& levels) {
+void Legend::describe(const MapPicture& picture, const std::vector<double>& levels, bool withMissed) {
     setVisible(picture.drawing != nullptr);
     if (!picture.drawing)
         return;
-    const Frame& frame = *picture.drawing->frame;
-    m_unit = frame.unit.empty() ? "Value (no unit given)" : QString::fromStdString(printable(frame.unit));
-    m_colours = picture.colours;
-    m_scale = picture.scale;
-    m_condition = frame.condition;
-    m_levels = levels;
-    m_sensors = picture.sensors;
-    m_outlines = picture.outlines && frame.condition.isSet();
-    setAccessibleName("Legend: " + showNumber(m_scale.low) + " to " + showNumber(m_scale.high) + ", " + m_unit);
-    setFixedSize(bar.right() + bar.left(), firstKey + keyHeight * (m_outlines ? 2 : 1) + 8);
+    m_marks.clear();
+    m_colours = {};
+    m_title = "Tile classes";
+    m_note = "+ is expanded";
+    if (picture.overlay == Overlay::Error)
+        describeErrors();
+    else if (picture.overlay != Overlay::Tiles)
+        describeValues(picture, levels);
+    describeKeys(picture, withMissed);
+
+    QStringList words{m_title};
+    for (const Key& key : m_keys)
+        words += key.text;
+    setAccessibleName("Legend: " + words.join(", "));
+    setFixedSize(bar.right() + bar.left(),
+                 (m_colours.isNull() ? bar.top() : firstKey) + keyHeight * int((m_keys.size() + 1) / 2) + 8);
     update();
+}
+
+void Legend::describeValues(const MapPicture& picture, const std::vector<double>& levels) {
+    const Frame& frame = *picture.drawing->frame;
+    const ColourScale& scale = picture.scale;
+    m_title = frame.unit.empty() ? "Value (no unit given)" : QString::fromStdString(printable(frame.unit));
+    m_note = scale.logarithmic ? "logarithmic" : "linear";
+    m_colours = QImage{&picture.colours->colours[0].red, ColourMap::steps, 1, QImage::Format_RGBA8888}.mirrored(
+        scale.reversed, false);
+
+    const auto mark = [&](double value, const char* prefix, bool threshold) {
+        m_marks.push_back(
+            {scale.positionOf(value), prefix + QString::fromStdString(formatNumber(float(value))), threshold});
+    };
+    for (const auto& threshold : {frame.condition.above, frame.condition.below})
+        if (threshold)
+            mark(*threshold, "", true);
+    mark(scale.low, "≤ ", false);
+    mark(scale.high, "≥ ", false);
+    for (const std::vector<double>& values : {levels, scale.ticks()})
+        for (const double value : values)
+            if (value > scale.low && value < scale.high)
+                mark(value, "", false);
+}
+
+void Legend::describeErrors() {
+    m_title = "Error against the truth";
+    m_note = "estimate too low or high";
+    m_colours = QImage{bar.width(), 1, QImage::Format_RGB32};
+    QLinearGradient gradient{0, 0, double(bar.width()), 0};
+    gradient.setStops({{0, theme::errors[0]}, {0.5, theme::errors[1]}, {1, theme::errors[2]}});
+    QPainter{&m_colours}.fillRect(m_colours.rect(), gradient);
+    const QString most = showNumber(100 * theme::largestError) + "%";
+    m_marks = {{0, "≤ −" + most}, {0.5, "0"}, {1, "≥ +" + most}};
+}
+
+void Legend::describeKeys(const MapPicture& picture, bool withMissed) {
+    using enum Key::Shape;
+    m_keys = {{Hatch, "No data"}};
+    if (picture.overlay == Overlay::Tiles) {
+        m_keys.clear();
+        for (const char* name : {"No Data", "Exterior", "Exterior +", "Boundary", "Boundary +", "Interior"})
+            m_keys.push_back({Patch, name, theme::tileClasses[m_keys.size()]});
+    }
+    if (picture.sensors)
+        m_keys.push_back({Sensor, "Sensor and reading"});
+    if (picture.outlines && picture.drawing->frame->condition.isSet())
+        m_keys.insert(m_keys.end(), {{Line, "Region"}, {Dashes, "Edge where data ends"}});
+    if (picture.overlay == Overlay::Seeds)
+        m_keys.push_back({Patch, "Seed cell", theme::seed});
+    if (picture.overlay == Overlay::Interpolated)
+        m_keys.push_back({Patch, "Not interpolated", theme::untouched.lighter(170)});
+    if (picture.searched < 1)
+        m_keys.push_back({Patch, "Just visited", theme::seed});
+    else if (withMissed)
+        m_keys.push_back({Patch, "Missed cell", theme::missed});
 }
 
 void Legend::paintEvent(QPaintEvent*) {
     QPainter painter{this};
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(theme::cardEdge);
-    painter.setBrush(theme::card);
-    painter.drawRoundedRect(QRectF{rect()}.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
-
-    const QRect heading{bar.left(), 8, bar.width(), 18};
-    painter.setPen(theme::text);
-    painter.setFont(themeFont(12, QFont::DemiBold));
-    painter.drawText(heading, Qt::AlignVCenter, painter.fontMetrics().elidedText(m_unit, Qt::ElideRight, 200));
-    painter.setPen(theme::mutedText);
-    painter.setFont(themeFont(11));
-    painter.drawText(heading, Qt::AlignVCenter | Qt::AlignRight, m_scale.logarithmic ? "logarithmic" : "linear");
-    paintScale(painter);
+    paintCard(painter, rect(), m_title, m_note);
+    if (!m_colours.isNull())
+        paintScale(painter);
     paintKeys(painter);
 }
 
 void Legend::paintScale(QPainter& painter) const {
-    const QImage colours{&m_colours->colours[0].red, ColourMap::steps, 1, QImage::Format_RGBA8888};
-    painter.drawImage(bar, colours.mirrored(m_scale.reversed, false));
-
-    // Marks come in order of importance, and each is left out if an earlier one has its place.
+    painter.drawImage(bar, m_colours);
     std::vector<QRectF> taken;
-    const auto mark = [&](double value, const QString& text, bool threshold) {
+    for (const auto& [position, text, threshold] : m_marks) {
         painter.setFont(themeFont(11, threshold ? QFont::Bold : QFont::Normal));
-        const double x = bar.left() + m_scale.positionOf(value) * bar.width(),
-                     width = painter.fontMetrics().horizontalAdvance(text);
+        const double x = bar.left() + position * bar.width(), width = painter.fontMetrics().horizontalAdvance(text);
         const QRectF area{std::max<double>(bar.left(), std::min(x - width / 2, bar.right() + 1 - width)),
                           bar.bottom() + 6.0, width, 15};
         const bool free = std::none_of(taken.begin(), taken.end(), [&](const QRectF& other) {
@@ -78,46 +126,39 @@ void Legend::paintScale(QPainter& painter) const {
             painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, text);
             taken.push_back(area);
         }
-    };
-    for (const auto& threshold : {m_condition.above, m_condition.below})
-        if (threshold)
-            mark(*threshold, QString::fromStdString(formatNumber(*threshold)), true);
-    const auto spelled = [](double value) { return QString::fromStdString(formatNumber(float(value))); };
-    mark(m_scale.low, "≤ " + spelled(m_scale.low), false);
-    mark(m_scale.high, "≥ " + spelled(m_scale.high), false);
-    for (const std::vector<double>& values : {m_levels, m_scale.ticks()})
-        for (const double value : values)
-            if (value > m_scale.low && value < m_scale.high)
-                mark(value, spelled(value), false);
+    }
 }
 
 void Legend::paintKeys(QPainter& painter) const {
     painter.setFont(themeFont(11));
-    const auto key = [&](int column, int row, const char* text) {
-        const QRectF swatch(bar.left() + column * 112, firstKey + row * keyHeight + 3, 20, 12);
+    for (int i = 0; i < int(m_keys.size()); ++i) {
+        const Key& key = m_keys[std::size_t(i)];
+        const QRectF swatch = QRect{bar.left() + i % 2 * 136,
+                                    (m_colours.isNull() ? bar.top() : firstKey) + i / 2 * keyHeight + 3, 20, 12};
         painter.setPen(theme::mutedText);
-        painter.drawText(swatch.adjusted(27, -3, 200, 3), Qt::AlignVCenter, text);
-        return swatch;
-    };
-    const auto across = [](const QRectF& swatch) {
-        return QLineF{swatch.left(), swatch.center().y(), swatch.right(), swatch.center().y()};
-    };
-
-    const QRectF hatched = key(0, 0, "No data");
-    painter.fillRect(hatched, theme::land);
-    painter.fillRect(hatched, QBrush{theme::land.lighter(240), Qt::BDiagPattern});
-    if (m_sensors) {
-        const QPointF centre = key(1, 0, "Sensor, in its reading's colour").center();
-        painter.setPen({theme::text, 1.2});
-        painter.setBrush(theme::land);
-        painter.drawEllipse(centre, 3.5, 3.5);
-    }
-    if (m_outlines) {
-        const QLineF solid = across(key(0, 1, "Region")), dashed = across(key(1, 1, "Edge where data ends"));
-        painter.setPen({theme::outline, 1.6});
-        painter.drawLine(solid);
-        painter.setPen({theme::outline, 1.6, Qt::DashLine, Qt::FlatCap});
-        painter.drawLine(dashed);
+        painter.drawText(swatch.adjusted(27, -3, 200, 3), Qt::AlignVCenter, key.text);
+        switch (key.shape) {
+        case Key::Shape::Hatch:
+            painter.fillRect(swatch, theme::land);
+            painter.fillRect(swatch, QBrush{theme::land.lighter(240), Qt::BDiagPattern});
+            break;
+        case Key::Shape::Sensor:
+            painter.setPen({theme::text, 1.2});
+            painter.setBrush(theme::land);
+            painter.drawEllipse(swatch.center(), 3.5, 3.5);
+            break;
+        case Key::Shape::Line:
+        case Key::Shape::Dashes:
+            painter.setPen(
+                {theme::outline, 1.6, key.shape == Key::Shape::Line ? Qt::SolidLine : Qt::DashLine, Qt::FlatCap});
+            painter.drawLine(QLineF{swatch.left(), swatch.center().y(), swatch.right(), swatch.center().y()});
+            break;
+        case Key::Shape::Patch:
+            painter.setPen(theme::cardEdge);
+            painter.setBrush(key.colour);
+            painter.drawRect(swatch.adjusted(0.5, 0.5, -0.5, -0.5));
+            break;
+        }
     }
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "engine/carto/colour_map.h"
-#include "engine/carto/colour_scale.h"
-
+#include <QImage>
 #include <QWidget>
 
 namespace isofield {
@@ -15,22 +13,36 @@ public:
     explicit Legend(QWidget* parent);
 
     /// `levels` are values that deserve a mark. Hidden while the picture has no frame.
-    void describe(const MapPicture& picture, const std::vector<double>& levels);
+    void describe(const MapPicture& picture, const std::vector<double>& levels, bool withMissed);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    struct Key {
+        enum class Shape { Hatch, Sensor, Line, Dashes, Patch } shape;
+        QString text;
+        QColor colour{};
+    };
+    struct Mark {
+        double position;
+        QString text;
+        bool threshold = false;
+    };
+
+    void describeValues(const MapPicture& picture, const std::vector<double>& levels);
+    void describeErrors();
+    void describeKeys(const MapPicture& picture, bool withMissed);
     void paintScale(QPainter& painter) const;
     void paintKeys(QPainter& painter) const;
 
-    QString m_unit;
-    const ColourMap* m_colours = nullptr;
-    ColourScale m_scale;
-    Condition m_condition;
-    std::vector<double> m_levels;
-    bool m_sensors = false;
-    bool m_outlines = false;
+    QString m_title;
+    QString m_note;
+    /// Null where the picture has no scale.
+    QImage m_colours;
+    /// In order of importance.
+    std::vector<Mark> m_marks;
+    std::vector<Key> m_keys;
 };
 
 } // namespace isofield

@@ -11,8 +11,8 @@ namespace isofield {
 namespace {
 
 /// Each texture keeps the unit of its number.
-enum Texture : GLuint { Field, Colours, Land, Linework, TextureCount };
-enum Mesh : GLuint { Edges, Sensors, NoMesh, MeshCount };
+enum Texture : GLuint { Field, Colours, Land, Linework, Marks, TextureCount };
+enum Mesh : GLuint { Edges, Sensors, Missed, NoMesh, MeshCount };
 
 QByteArray shaderText(const QString& name) {
     QFile file{":/shaders/" + name};
@@ -45,6 +45,7 @@ public:
         build(m_map, "map");
         build(m_outline, "outline");
         build(m_sensor, "sensor");
+        build(m_missed, "missed");
         glGenTextures(TextureCount, m_textures.data());
         glGenBuffers(MeshCount, m_buffers.data());
         glGenVertexArrays(MeshCount, m_arrays.data());
@@ -67,6 +68,8 @@ public:
             drawSensors();
         if (picture.drawing && picture.outlines)
             drawOutlines();
+        if (picture.drawing && picture.searched == 1)
+            drawMissed();
         glActiveTexture(GL_TEXTURE0);
     }
 
@@ -97,8 +100,9 @@ private:
     }
 
     void upload(const MapPicture& next) {
-        if (next.drawing && next.drawing != m_picture.drawing) {
-            const Raster& field = next.drawing->frame->field;
+        if (next.drawing && (next.drawing != m_picture.drawing || next.overlay != m_picture.overlay)) {
+            const Frame& frame = *next.drawing->frame;
+            const Raster& field = next.overlay == Overlay::Error ? *frame.error : frame.field;
             const QSize size{field.grid().columns, field.grid().rows};
             if (std::max(size.width(), size.height()) > m_largestTexture)
                 throw IoError{"",
@@ -107,6 +111,9 @@ private:
                               "use a smaller grid"};
             fill(Field, GL_R32F, size, GL_RED, GL_FLOAT, field.cells().data(), GL_NEAREST);
             fill(Edges, next.drawing->edges);
+            fill(Missed, next.drawing->missed);
+            if (!next.drawing->marks.empty())
+                fill(Marks, GL_R32UI, size, GL_RED_INTEGER, GL_UNSIGNED_INT, next.drawing->marks.data(), GL_NEAREST);
         }
         if (next.drawing && next.sensors && (next.drawing != m_picture.drawing || !m_picture.sensors))
             fill(Sensors, next.drawing->sensors);
@@ -157,7 +164,37 @@ private:
         m_map.setUniformValue("seaColour", rgbOf(theme::sea));
         m_map.setUniformValue("landColour", rgbOf(theme::land));
         m_map.setUniformValue("hatchColour", rgbOf(theme::hatch));
+        setOverlay();
         glDrawArrays(GL_TRIANGLES, 0, 3);
+    }
+
+    void setOverlay() {
+        const auto setColours = [&](const char* name, std::span<const QColor> colours) {
+            std::vector<QVector3D> rgb(colours.size());
+            std::transform(colours.begin(), colours.end(), rgb.begin(), rgbOf);
+            m_map.setUniformValueArray(name, rgb.data(), int(rgb.size()));
+        };
+        m_map.setUniformValue("marks", GLint{Marks});
+        m_map.setUniformValue("overlay", GLint(m_picture.overlay));
+        m_map.setUniformValue("searchedCells",
+                              m_picture.searched < 1
+                                  ? GLint(m_picture.searched * double(m_picture.drawing->frame->trace->order.size()))
+                                  : -1);
+        m_map.setUniformValue("seedColour", rgbOf(theme::seed));
+        m_map.setUniformValue("largestError", float(theme::largestError));
+        setColours("tileColours", theme::tileClasses);
+        setColours("errorColours", theme::errors);
+    }
+
+    void drawMissed() {
+        use(m_missed, Missed);
+        m_missed.setUniformValue("markColour", rgbOf(theme::missed));
+        glEnable(GL_PROGRAM_POINT_SIZE);
+        // Dark casings first, so that marks side by side merge into one patch.
+        for (const GLint casing : {1, 0}) {
+            m_missed.setUniformValue("casing", casing);
+            glDrawArrays(GL_POINTS, 0, GLsizei(m_picture.drawing->missed.size()));
+        }
     }
 
     void drawSensors() {
@@ -182,6 +219,7 @@ private:
     QOpenGLShaderProgram m_map;
     QOpenGLShaderProgram m_outline;
     QOpenGLShaderProgram m_sensor;
+    QOpenGLShaderProgram m_missed;
     std::array<GLuint, TextureCount> m_textures{};
     std::array<GLuint, MeshCount> m_buffers{};
     std::array<GLuint, MeshCount> m_arrays{};

@@ -3,6 +3,7 @@
 #include "engine/carto/colour_map.h"
 #include "engine/carto/colour_scale.h"
 #include "ui/map/backdrop.h"
+#include "ui/map/map_style.h"
 #include "ui/models/drawing.h"
 
 #include <memory>
@@ -13,12 +14,15 @@ namespace isofield {
 struct MapPicture {
     Viewport viewport;
     double pixelRatio = 1;
-    DrawingPtr drawing;
-    std::shared_ptr<const BackdropImages> backdrop;
+    DrawingPtr drawing{};
+    std::shared_ptr<const BackdropImages> backdrop{};
     const ColourMap* colours = nullptr;
-    ColourScale scale;
+    ColourScale scale{};
     bool sensors = false;
     bool outlines = true;
+    /// Only what the frame has the data for.
+    Overlay overlay = Overlay::None;
+    double searched = 1;
 };
 
 /// The map's state on the GPU. Make, use and destroy it with one OpenGL 3.3 context current.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/scene.h"
+#include "engine/core/method.h"
 
 #include <optional>
 
@@ -8,12 +8,25 @@ namespace isofield {
 
 struct ColourMap;
 
+/// What is drawn over the field, or in its place. shaders/map.frag knows the numbers.
+enum class Overlay { None, Seeds, Interpolated, Tiles, Error };
+
 /// How the user likes the map drawn. What is unset follows the data.
 struct MapStyle {
     const ColourMap* colours = nullptr;
     std::optional<bool> logarithmic{};
     std::optional<bool> sensors{};
     bool outlines = true;
+    Overlay overlay = Overlay::None;
+    /// Below 1, the map shows the algorithm's search as it stood after this share of its cells.
+    double searched = 1;
+
+    /// What the engine must add to its frames for this.
+    [[nodiscard]] Needs needs() const {
+        return {.trace = searched < 1 || (overlay != Overlay::None && overlay != Overlay::Error),
+                .order = searched < 1,
+                .error = overlay == Overlay::Error};
+    }
 
     /// Up to this many sensors are shown without being asked for.
     static constexpr std::size_t smallNetwork = 2000;

@@ -17,7 +17,7 @@ MapView::MapView(QWidget* parent) : QOpenGLWidget{parent}, m_scaleBar{new ScaleB
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setCursor(Qt::CrossCursor);
-    setMinimumSize(200, 160);
+    setMinimumSize(160, 100);
     setAccessibleName("Map");
     m_scaleBar->hide();
     connect(&m_backdrop, &BackdropSource::changed, this, &MapView::refresh);
@@ -38,7 +38,7 @@ void MapView::releaseGraphics() {
 
 void MapView::setScene(std::shared_ptr<const Scene> scene) {
     m_scene = std::move(scene);
-    m_picture.drawing = nullptr;
+    m_picture = {m_picture.viewport};
     m_grid.reset();
     m_mostSensors = 0;
     m_fitted = true;
@@ -47,11 +47,12 @@ void MapView::setScene(std::shared_ptr<const Scene> scene) {
 
 void MapView::setDrawing(DrawingPtr drawing) {
     m_picture.drawing = std::move(drawing);
+    m_picture.searched = 1;
     if (m_picture.drawing) {
         const Frame& frame = *m_picture.drawing->frame;
         if (!m_grid || m_grid->crs != frame.field.grid().crs) {
             m_toLonLat.emplace(frame.field.grid().crs, Crs{});
-            m_fitted = true;
+            m_fitted = m_fitted || m_grid;
         }
         m_grid = frame.field.grid();
         m_backdrop.setPlace(*m_grid, m_scene);
@@ -81,7 +82,13 @@ void MapView::refresh() {
         m_picture.colours = m_style.colours ? m_style.colours : &defaultColourMap(condition);
         m_picture.scale = {m_scene->range, condition, m_style.logarithmic.value_or(m_scene->range.logarithmic)};
         m_picture.sensors = m_style.sensors.value_or(m_mostSensors <= MapStyle::smallNetwork);
-        m_picture.outlines = m_style.outlines;
+        const Frame& frame = *m_picture.drawing->frame;
+        const bool possible = m_style.overlay == Overlay::Error ? frame.error.has_value()
+                                                                : frame.trace && (m_style.overlay != Overlay::Tiles ||
+                                                                                  !frame.trace->tiles.classes.empty());
+        m_picture.searched = frame.trace && !frame.trace->order.empty() ? m_style.searched : 1;
+        m_picture.overlay = m_picture.searched < 1 ? Overlay::Interpolated : possible ? m_style.overlay : Overlay::None;
+        m_picture.outlines = m_style.outlines && m_picture.searched == 1;
     }
     update();
     Q_EMIT changed();
@@ -123,6 +130,10 @@ QString MapView::readout() const {
         value = isNoData(found)  ? "no data"
                 : found != found ? "not interpolated"
                                  : showValue(found, frame.condition, frame.unit);
+        if (frame.trace && frame.trace->missed.at(*cell))
+            value += ", missed";
+        if (m_picture.overlay == Overlay::Error && !isNoData(frame.error->at(*cell)))
+            value += ", " + showNumber(100 * frame.error->at(*cell)) + "% from the truth";
     }
     return value + "  ·  " + showPlace(*lonLat);
 }
@@ -133,16 +144,17 @@ void MapView::fit() {
     Q_EMIT moved();
 }
 
-void MapView::lookAt(Point centre, double unitsPerPixel) {
-    m_fitted = false;
-    m_picture.viewport.centre = centre;
-    m_picture.viewport.unitsPerPixel = unitsPerPixel;
+void MapView::follow(const MapView& leader) {
+    m_fitted = leader.m_fitted;
+    m_picture.viewport = leader.m_picture.viewport;
     refresh();
 }
 
 void MapView::pan(QPointF pixels) {
-    const Viewport& view = m_picture.viewport;
-    lookAt(view.pointAt(view.pixelOf(view.centre) - pixels), view.unitsPerPixel);
+    Viewport& view = m_picture.viewport;
+    view.centre = view.pointAt(view.pixelOf(view.centre) - pixels);
+    m_fitted = false;
+    refresh();
     Q_EMIT moved();
 }
 

@@ -34,7 +34,8 @@ public:
     /// Shows the whole grid, and goes on doing so until the user moves the view.
     void fit();
     void zoom(double factor, QPointF about);
-    void lookAt(Point centre, double unitsPerPixel);
+    /// Takes over the centre and the scale of another map.
+    void follow(const MapView& leader);
 
 Q_SIGNALS:
     /// The picture or the readout is different.

@@ -1,11 +1,10 @@
 #include "ui/map/scale_bar.h"
 
+#include "engine/core/text.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
 
 #include <QPainter>
-
-#include <cmath>
 
 namespace isofield {
 namespace {
@@ -23,11 +22,10 @@ ScaleBar::ScaleBar(QWidget* parent) : QWidget{parent} {
 void ScaleBar::setMetresPerPixel(double metresPerPixel) {
     if (!(metresPerPixel > 0))
         return;
-    const double most = longestPixels * metresPerPixel, decade = std::pow(10.0, std::floor(std::log10(most)));
-    const double metres = decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
+    const double metres = roundDownTo125(std::min(longestPixels, parentWidget()->width() / 4.0) * metresPerPixel);
     m_pixels = metres / metresPerPixel;
     setAccessibleName(metres >= 1000 ? showNumber(metres / 1000) + " km" : showNumber(metres) + " m");
-    resize(int(m_pixels) + 2 * margin, 32);
+    resize(std::max(int(m_pixels), 44) + 2 * margin, 32);
     update();
 }
 
@@ -38,8 +36,8 @@ void ScaleBar::paintEvent(QPaintEvent*) {
     painter.setBrush(theme::card);
     painter.drawRoundedRect(rect(), 5, 5);
     painter.setPen({theme::text, 1.2});
-    const double right = margin + m_pixels;
-    painter.drawPolyline(QPolygonF{{{margin, 19}, {margin, 24.5}, {right, 24.5}, {right, 19}}});
+    const double left = (width() - m_pixels) / 2, right = left + m_pixels;
+    painter.drawPolyline(QPolygonF{{{left, 19}, {left, 24.5}, {right, 24.5}, {right, 19}}});
     painter.setFont(themeFont(11));
     painter.drawText(QRect{0, 4, width(), 18}, Qt::AlignCenter, accessibleName());
 }

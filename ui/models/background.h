@@ -4,6 +4,7 @@
 #include <QThreadPool>
 
 #include <functional>
+#include <stop_token>
 
 namespace isofield {
 
@@ -16,9 +17,13 @@ public:
     }
 
     void run(std::function<void()> job) { m_thread.start(std::move(job)); }
-    /// From any thread: calls `result` on the GUI thread, unless this object is gone by then.
-    void deliver(std::function<void()> result) {
-        QMetaObject::invokeMethod(&m_receiver, std::move(result), Qt::QueuedConnection);
+    /// From any thread: calls `result` on the GUI thread, unless this object is gone or `stop` is triggered by then.
+    void deliver(std::function<void()> result, std::stop_token stop = {}) {
+        auto call = [result = std::move(result), stop = std::move(stop)] {
+            if (!stop.stop_requested())
+                result();
+        };
+        QMetaObject::invokeMethod(&m_receiver, std::move(call), Qt::QueuedConnection);
     }
 
 private:

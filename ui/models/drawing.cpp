@@ -2,6 +2,26 @@
 
 namespace isofield {
 
+namespace {
+
+std::vector<std::uint32_t> marksOf(const Trace& trace, const Grid& grid) {
+    std::vector<std::uint32_t> marks(grid.cellCount());
+    const auto markOf = [&](Cell cell) -> std::uint32_t& {
+        return marks[std::size_t(cell.row) * std::size_t(grid.columns) + std::size_t(cell.column)];
+    };
+    for (int row = 0; row < grid.rows; ++row) {
+        trace.seeds.forEachIn(row, [&](Cell cell) { markOf(cell) |= 1; });
+        trace.interpolated.forEachIn(row, [&](Cell cell) { markOf(cell) |= 2; });
+        for (int column = 0; column < grid.columns && !trace.tiles.classes.empty(); ++column)
+            markOf({column, row}) |= std::uint32_t(trace.tiles.classes[trace.tiles.holding({column, row})]) << 2;
+    }
+    for (std::size_t place = 0; place < trace.order.size(); ++place)
+        markOf(trace.order[place]) |= std::uint32_t(place) << 5;
+    return marks;
+}
+
+} // namespace
+
 Drawing::Drawing(FramePtr source) : frame{std::move(source)} {
     for (const Region& region : frame->regions)
         for (const Ring& ring : region.outline) {
@@ -20,6 +40,14 @@ Drawing::Drawing(FramePtr source) : frame{std::move(source)} {
     for (const Reading& reading : frame->readings)
         sensors.push_back({float((reading.position.x - grid.west) / grid.cell),
                            float((grid.north - reading.position.y) / grid.cell), reading.value});
+
+    if (!frame->trace)
+        return;
+    marks = marksOf(*frame->trace, grid);
+    for (int row = 0; row < grid.rows; ++row)
+        frame->trace->missed.forEachIn(row, [&](Cell cell) {
+            missed.push_back({float(cell.column) + 0.5F, float(row) + 0.5F});
+        });
 }
 
 } // namespace isofield

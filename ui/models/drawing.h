@@ -15,6 +15,13 @@ struct Drawing {
     std::vector<std::array<float, 4>> edges;
     /// Column, row and value.
     std::vector<std::array<float, 3>> sensors;
+
+    // These are empty without a trace.
+    /// The column and row of the centre of each cell that the algorithm missed.
+    std::vector<std::array<float, 2>> missed;
+    /// For each cell, from the lowest bit: is a seed, was interpolated, three bits of tile class, its place in the
+    /// order.
+    std::vector<std::uint32_t> marks;
 };
 
 using DrawingPtr = std::shared_ptr<const Drawing>;

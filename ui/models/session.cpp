@@ -10,8 +10,26 @@
 namespace isofield {
 namespace {
 
-constexpr Needs displayNeeds{.everyCell = true, .outlines = true, .sensors = true};
 constexpr double usualWindowsPerSecond = 3;
+constexpr std::size_t timesKept = 120;
+
+/// An algorithm that can miss cells is always checked, so that the window can say what it missed.
+FittedPlan planForDisplay(Planner& planner, const Options& options, const Study& study, const Workers& workers) {
+    Needs needs = study.needs;
+    needs.everyCell = needs.outlines = needs.sensors = true;
+    needs.timing = !study.variants.empty();
+    FittedPlan planned = planner.plan(options, needs, workers);
+    const auto* predicate = planned.plan.find<ApplyPredicate>();
+    planned.plan.needs.trace |= needs.timing || (predicate && canMissCells(predicate->algorithm));
+    return planned;
+}
+
+bool computeAlike(std::vector<Plan> a, std::vector<Plan> b) {
+    for (std::vector<Plan>* plans : {&a, &b})
+        for (Plan& plan : *plans)
+            plan.needs = {};
+    return a == b;
+}
 
 } // namespace
 
@@ -24,7 +42,8 @@ struct Session::Job {
     Planner planner; // for the background thread
 
     std::mutex mutex;
-    DrawingPtr newest; // not yet collected
+    std::vector<DrawingPtr> newest; // not yet collected
+    std::vector<WindowTimes> times;
     std::uint64_t readingsSoFar = 0;
 
     std::optional<Player> player;
@@ -52,20 +71,15 @@ Duration Session::slide() const {
     const WindowShape& shape = m_plan.find<CutWindows>()->shape;
     if (const auto* timed = std::get_if<TimeWindow>(&shape))
         return timed->slide;
-    const double share = std::min(1.0, double(std::get<CountWindow>(shape).slide) / feed().expectedReadings);
-    return std::max(Duration{1}, std::chrono::round<Duration>((feed().last - feed().first) * share));
+    return std::max(Duration{1},
+                    std::chrono::round<Duration>((feed().last - feed().first) / feed().expectedWindows(shape)));
 }
 
 void Session::open(std::vector<std::string> sources, Options options, Playback playback) {
     std::exchange(m_loading, {}).request_stop();
     m_background.run(
         [this, sources = std::move(sources), options = std::move(options), playback, stop = m_loading.get_token()] {
-            const auto deliver = [&](std::function<void()> result) {
-                m_background.deliver([stop, result = std::move(result)] {
-                    if (!stop.stop_requested())
-                        result();
-                });
-            };
+            const auto deliver = [&](std::function<void()> result) { m_background.deliver(std::move(result), stop); };
             const QString name = QString::fromStdString(printable(join(sources)));
             std::vector<Notice> notices;
             const auto progress = [&](const RowCounts&, std::optional<double> share) {
@@ -77,7 +91,7 @@ void Session::open(std::vector<std::string> sources, Options options, Playback p
                 const LoadListener listener{[&](const Notice& notice) { notices.push_back(notice); }, progress};
                 const auto job =
                     std::make_shared<Job>(sources, openFeed(sources, parseSettings(options).read, workers, listener));
-                const FittedPlan planned{job->planner.plan(options, displayNeeds, workers)};
+                const FittedPlan planned = planForDisplay(job->planner, options, {}, workers);
                 deliver([=, this] {
                     m_planning.request_stop();
                     dispose(std::exchange(m_job, job));
@@ -103,11 +117,19 @@ void Session::start(const FittedPlan& planned, const Options& options, Playback 
         const FramePtr& frame = frames[0];
         if (playback.frames && frame->number + 1 >= std::size_t(*playback.frames))
             job->player->finish();
-        auto drawing = std::make_shared<const Drawing>(frame);
+        std::vector<DrawingPtr> drawings;
+        WindowTimes times{frame->number, {}};
+        for (const FramePtr& each : frames) {
+            drawings.push_back(std::make_shared<const Drawing>(each));
+            if (each->trace && each->trace->order.empty())
+                times.ms.push_back(each->trace->ms);
+        }
         const std::uint64_t readings = job->feed->countUpTo(frame->end);
         const std::lock_guard lock{job->mutex};
         job->readingsSoFar = readings;
-        if (!std::exchange(job->newest, std::move(drawing)))
+        if (times.ms.size() == frames.size())
+            job->times.push_back(std::move(times));
+        if (std::exchange(job->newest, std::move(drawings)).empty())
             ifCurrent([this] { collect(); });
     };
     const auto stop = [this, ifCurrent](const std::exception_ptr& failure) {
@@ -115,7 +137,10 @@ void Session::start(const FittedPlan& planned, const Options& options, Playback 
     };
     job->player.emplace(job->feed, std::vector{planned.plan}, m_pool, Player::Listener{publish, stop}, m_clock);
 
-    m_drawing = nullptr;
+    m_drawings.clear();
+    m_times.clear();
+    m_running = {planned.plan};
+    m_wanted = options;
     adopt(planned, options);
     m_speed = playback.speed.value_or(usualWindowsPerSecond * toSeconds(slide()));
     Q_EMIT opened();
@@ -124,6 +149,8 @@ void Session::start(const FittedPlan& planned, const Options& options, Playback 
     setSpeed(m_speed);
     seek(scene().opensAt.value_or(dawnOfTime));
     play();
+    if (m_study != Study{})
+        replan();
 }
 
 void Session::adopt(const FittedPlan& planned, const Options& options) {
@@ -134,35 +161,63 @@ void Session::adopt(const FittedPlan& planned, const Options& options) {
 }
 
 void Session::setOptions(const Options& options) {
+    m_wanted = options;
+    replan();
+}
+
+void Session::setStudy(const Study& study) {
+    if (std::exchange(m_study, study) != study)
+        replan();
+}
+
+void Session::replan() {
     if (!m_job)
         return;
     std::exchange(m_planning, {}).request_stop();
-    m_background.run([this, job = m_job, options, stop = m_planning.get_token()] {
+    m_background.run([this, job = m_job, options = m_wanted, study = m_study, stop = m_planning.get_token()] {
+        // Newer wishes, or another feed, make the answer moot.
+        const auto deliver = [&](std::function<void()> result) { m_background.deliver(std::move(result), stop); };
         try {
-            Workers{m_pool, stop}.throwIfStopped();
-            const FittedPlan planned{job->planner.plan(options, displayNeeds, {m_pool, stop})};
-            m_background.deliver([this, weak = std::weak_ptr{job}, planned, options] {
-                if (m_job != weak.lock())
-                    return;
-                if (planned.plan != m_plan)
-                    m_job->player->setPlans({planned.plan});
+            const Workers workers{m_pool, stop};
+            workers.throwIfStopped();
+            const FittedPlan planned = planForDisplay(job->planner, options, study, workers);
+            std::vector<Plan> plans(study.variants.empty(), planned.plan);
+            for (Options variant : study.variants) {
+                variant.insert(options.begin(), options.end());
+                plans.push_back(planForDisplay(job->planner, variant, study, workers).plan);
+            }
+            deliver([this, planned, plans, options] {
+                if (!computeAlike(plans, m_running))
+                    m_times.clear();
+                if (std::exchange(m_running, plans) != plans)
+                    m_job->player->setPlans(plans);
                 adopt(planned, options);
                 Q_EMIT planChanged();
             });
-        } catch (const Cancelled&) { // newer options follow
         } catch (const std::exception& error) {
-            m_background.deliver([this, reason = QString::fromUtf8(error.what())] { Q_EMIT optionsRefused(reason); });
+            deliver([this, reason = QString::fromUtf8(error.what())] {
+                m_wanted = m_options;
+                Q_EMIT optionsRefused(reason);
+            });
         }
     });
 }
 
 void Session::collect() {
     std::unique_lock lock{m_job->mutex};
-    DrawingPtr drawing = std::exchange(m_job->newest, nullptr);
+    m_drawings = std::exchange(m_job->newest, {});
+    std::vector<WindowTimes> times = std::exchange(m_job->times, {});
     const std::uint64_t readings = m_job->readingsSoFar;
     lock.unlock();
 
-    m_drawing = std::move(drawing);
+    for (WindowTimes& latest : times) {
+        if (!m_times.empty() && m_times.back().window == latest.window)
+            m_times.pop_back();
+        if (latest.ms.size() == m_running.size())
+            m_times.push_back(std::move(latest));
+        if (m_times.size() > timesKept)
+            m_times.pop_front();
+    }
     if (!m_rateTimer.isValid() || readings < m_rateBase) {
         m_rateTimer.start();
         m_rateBase = readings;
@@ -175,7 +230,7 @@ void Session::collect() {
 }
 
 void Session::stopped(const std::exception_ptr& failure) {
-    m_atEnd = !failure && m_drawing && m_drawing->frame->end >= feed().last;
+    m_atEnd = !failure && drawing() && drawing()->frame->end >= feed().last;
     setPlaying(false);
     if (failure)
         Q_EMIT failed(failure);

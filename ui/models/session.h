@@ -8,6 +8,8 @@
 
 #include <QElapsedTimer>
 
+#include <deque>
+
 namespace isofield {
 
 class Clock;
@@ -18,6 +20,21 @@ struct Playback {
     std::optional<double> speed{};
     /// End after this many frames.
     std::optional<int> frames{};
+};
+
+/// What the window wants beyond one plain map.
+struct Study {
+    /// Options that each add to the session's own, for maps side by side.
+    std::vector<Options> variants{};
+    /// Only its trace, order and error count.
+    Needs needs{};
+    friend bool operator==(const Study&, const Study&) = default;
+};
+
+/// How long each variant took over one window.
+struct WindowTimes {
+    std::size_t window = 0;
+    std::vector<double> ms;
 };
 
 /// The feed that the window shows, its plan and its playback. It knows no widget. Call it on the GUI thread only:
@@ -32,6 +49,8 @@ public:
     void open(std::vector<std::string> sources, Options options, Playback playback = {});
     /// Plans the same feed with other options. If they are refused, the old ones stay.
     void setOptions(const Options& options);
+    /// Its variants must hold valid options.
+    void setStudy(const Study& study);
 
     void play();
     void pause();
@@ -47,7 +66,12 @@ public:
     /// Over the last second or so of playing.
     [[nodiscard]] double readingsPerSecond() const { return m_playing ? m_readingsPerSecond : 0; }
     /// The newest frame; null before the first. The display may skip frames, but the engine evaluates every window.
-    [[nodiscard]] const DrawingPtr& drawing() const { return m_drawing; }
+    [[nodiscard]] DrawingPtr drawing() const { return m_drawings.empty() ? nullptr : m_drawings[0]; }
+    /// That frame and, in a study of variants, those of the others.
+    [[nodiscard]] const std::vector<DrawingPtr>& drawings() const { return m_drawings; }
+    /// Of the latest windows under the current variants, with none skipped.
+    [[nodiscard]] const std::deque<WindowTimes>& times() const { return m_times; }
+    [[nodiscard]] const Study& study() const { return m_study; }
 
     // These need an open feed.
     [[nodiscard]] const FeedInfo& feed() const;
@@ -78,6 +102,7 @@ private:
     struct Job;
 
     void start(const FittedPlan& planned, const Options& options, Playback playback);
+    void replan();
     void adopt(const FittedPlan& planned, const Options& options);
     void collect();
     void stopped(const std::exception_ptr& failure);
@@ -93,7 +118,11 @@ private:
     Options m_fitted;
     Plan m_plan;
     std::vector<Notice> m_warnings;
-    DrawingPtr m_drawing;
+    Options m_wanted; // may not be answered yet
+    Study m_study;
+    std::vector<Plan> m_running;
+    std::vector<DrawingPtr> m_drawings;
+    std::deque<WindowTimes> m_times;
     bool m_playing = false;
     bool m_atEnd = false;
     double m_speed = 1;

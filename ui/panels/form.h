@@ -11,7 +11,7 @@ class Form final : public QFormLayout {
 public:
     explicit Form(QWidget* parent) : QFormLayout{parent} {
         setContentsMargins(0, 0, 0, 0);
-        setVerticalSpacing(6);
+        setVerticalSpacing(5);
         setLabelAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     }
 
@@ -21,7 +21,7 @@ public:
     template <class Control>
     Control* add(const QString& label, const char* name, Control* control, const QString& tip = {}) {
         QLabel* caption = plainLabel("", "", label);
-        caption->setFixedWidth(84);
+        caption->setFixedWidth(76);
         caption->setBuddy(control);
         control->setObjectName(name);
         control->setAccessibleName(label);

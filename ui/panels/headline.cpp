@@ -11,7 +11,7 @@ namespace isofield {
 
 Headline::Headline(const Session& session, QWidget* parent)
     : QFrame{parent}, m_session{session}, m_title{plainLabel("title", "title")}, m_clock{plainLabel("clock", "clock")},
-      m_findings{plainLabel("findings")},
+      m_findings{plainLabel("findings")}, m_misses{plainLabel("misses", "missed")},
       m_simulated{plainLabel("simulated", "badge", "SIMULATED  ·  hypothetical sensors")} {
     setProperty("role", "card");
     setAttribute(Qt::WA_TransparentForMouseEvents);
@@ -20,21 +20,30 @@ Headline::Headline(const Session& session, QWidget* parent)
     layout->setSpacing(4);
     layout->setSizeConstraint(QLayout::SetFixedSize);
     layout->addStrut(286);
-    for (QLabel* label : {m_title, m_clock, m_findings, m_simulated})
+    for (QLabel* label : {m_title, m_clock, m_findings, m_misses, m_simulated})
         layout->addWidget(label, 0, Qt::AlignLeft);
     m_findings->setContentsMargins(0, 0, 0, 3);
     m_clock->setText("Loading…");
+    m_misses->hide();
     m_simulated->hide();
     connect(&session, &Session::drawingChanged, this, &Headline::refresh);
 }
 
 void Headline::refresh() {
     const Scene& scene = m_session.scene();
-    const DrawingPtr& drawing = m_session.drawing();
+    const DrawingPtr drawing = m_session.drawing();
     m_title->setText(
         m_title->fontMetrics().elidedText(QString::fromStdString(printable(scene.title)), Qt::ElideMiddle, 360));
     m_clock->setText(drawing ? showTime(drawing->frame->end, scene.zone, m_session.slide()) : "Loading…");
-    m_findings->setText(drawing ? showFindings(*drawing->frame) : "");
+    const Frame* frame = drawing ? drawing->frame.get() : nullptr;
+    // Side by side, each map has findings of its own.
+    const bool several = m_session.drawings().size() > 1 && frame->condition.isSet();
+    m_findings->setText(!frame    ? ""
+                        : several ? "Regions " + showCondition(frame->condition, frame->unit)
+                                  : showFindings(*frame));
+    const bool doubtful = frame && !several && frame->trace && canMissCells(frame->trace->algorithm);
+    m_misses->setText(doubtful ? nameOf(frame->trace->algorithm) + (" " + showMisses(*frame->trace)) : "");
+    m_misses->setVisible(doubtful);
     m_simulated->setVisible(scene.simulated);
     layout()->activate();
 }

@@ -20,6 +20,7 @@ private:
     QLabel* m_title;
     QLabel* m_clock;
     QLabel* m_findings;
+    QLabel* m_misses;
     QLabel* m_simulated;
 };
 

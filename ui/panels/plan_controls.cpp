@@ -4,6 +4,7 @@
 #include "engine/core/text.h"
 #include "engine/plan/option_values.h"
 #include "ui/models/session.h"
+#include "ui/panels/algorithm_list.h"
 #include "ui/panels/form.h"
 #include "ui/wording.h"
 
@@ -48,6 +49,14 @@ PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Fo
     addField("Grid size", "size", "Cells along the longer side");
     m_gridHint = plainLabel("gridHint", "hint");
     m_form->addRow(m_gridHint);
+    m_form->addHeading("Search");
+    m_algorithm = m_form->add("Algorithm", "algorithm", algorithmList(),
+                              "The published algorithms search outwards from readings that pass, and can miss cells");
+    connect(m_algorithm, &QComboBox::activated, this, [this](int index) {
+        m_wanted["algorithm"] = nameOf(Algorithm(index));
+        m_session.setOptions(m_wanted);
+    });
+    addField("Tile size", "tile", "Cells along a side of a tile, from 2 to 16");
     m_problem = plainLabel("problem", "problem");
     m_problem->setWordWrap(true);
     m_form->addRow(m_problem);
@@ -173,7 +182,16 @@ void PlanControls::showPlan() {
     m_gridHint->setText(
         QString{"%1 × %2 cells of %3 m"}.arg(grid.columns).arg(grid.rows).arg(showNumber(grid.cellMetres())));
 
-    const Condition condition = plan.find<ApplyPredicate>() ? plan.find<ApplyPredicate>()->condition : Condition{};
+    const Settings settings = parseSettings(m_session.options(), m_session.feed().presets);
+    m_algorithm->setCurrentIndex(int(settings.algorithm));
+    show(m_fields["tile"], std::to_string(settings.tileSide));
+    // Side by side, each map has these for itself.
+    const bool single = m_session.study().variants.empty();
+    m_algorithm->setEnabled(single);
+    m_fields["neighbors"]->setEnabled(single);
+    m_fields["tile"]->setEnabled(single && usesTiles(settings.algorithm));
+
+    const Condition condition = settings.condition;
     const Side side = !condition.isSet() ? Off : !condition.below ? Above : !condition.above ? Below : Between;
     m_side->setCurrentIndex(side);
     m_form->setRowVisible(m_upper, side == Between);

@@ -33,6 +33,7 @@ private:
     Session& m_session;
     Form* m_form;
     QComboBox* m_side = nullptr;
+    QComboBox* m_algorithm = nullptr;
     QLineEdit* m_threshold = nullptr;
     QLineEdit* m_upper = nullptr;
     QSlider* m_slider = nullptr;

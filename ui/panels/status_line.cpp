@@ -46,7 +46,10 @@ void StatusLine::refresh() {
                       (frame.offGrid ? ", " + showNumber(double(frame.offGrid)) + " off the grid" : ""));
     m_sensors->setText(showCount(frame.sensorsReporting, "sensor") + " reporting");
     m_rate->setText(showNumber(std::round(10 * m_session.readingsPerSecond()) / 10) + " readings/s");
-    m_cost->setText(QString::number(frame.ms.index + frame.ms.field + frame.ms.regions, 'f', 1) + " ms a window");
+    double ms = 0;
+    for (const DrawingPtr& each : m_session.drawings())
+        ms += each->frame->ms.index + each->frame->ms.field + each->frame->ms.regions;
+    m_cost->setText(QString::number(ms, 'f', 1) + " ms a window");
 }
 
 } // namespace isofield

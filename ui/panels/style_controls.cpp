@@ -6,11 +6,38 @@
 #include <QAbstractItemView>
 #include <QCheckBox>
 #include <QComboBox>
+#include <QSlider>
 
 namespace isofield {
 
+namespace {
+
+constexpr int replaySteps = 1000;
+
+} // namespace
+
 StyleControls::StyleControls() {
     auto* form = new Form{this};
+    m_overlay = form->add("Layer", "overlay", new QComboBox);
+    m_overlay->addItems({"None", "Seeds", "Cells interpolated", "Tile classes", "Error against truth"});
+    m_overlayHint = plainLabel("overlayHint", "hint");
+    m_overlayHint->setWordWrap(true);
+    form->addRow(m_overlayHint);
+    m_overlayHint->hide();
+    m_replay = form->add("Order", "replay", new QSlider{Qt::Horizontal},
+                         "While paused, drag to replay the order in which the algorithm visited cells");
+    m_replay->setRange(0, replaySteps);
+    m_replay->setPageStep(replaySteps / 10);
+    m_replay->setValue(replaySteps);
+    connect(m_overlay, &QComboBox::activated, this, [this](int index) {
+        m_style.overlay = Overlay(index);
+        Q_EMIT changed(m_style);
+    });
+    connect(m_replay, &QSlider::valueChanged, this, [this](int step) {
+        m_style.searched = double(step) / replaySteps;
+        Q_EMIT changed(m_style);
+    });
+
     form->addHeading("Display");
     m_colours = form->add("Colours", "colours", new QComboBox);
     for (const ColourMap& map : colourMaps())
@@ -46,8 +73,23 @@ void StyleControls::describe(const MapPicture& picture) {
         return;
     m_colours->setCurrentIndex(int(picture.colours - colourMaps().data()));
     m_scale->setCurrentIndex(picture.scale.logarithmic);
-    m_outlines->setChecked(picture.outlines);
+    m_outlines->setChecked(m_style.outlines);
     m_sensors->setChecked(picture.sensors);
+
+    const Frame& frame = *picture.drawing->frame;
+    const Overlay wanted = m_style.overlay;
+    m_overlayHint->setText(wanted == Overlay::Error ? (frame.simulated ? "" : "Only a simulation knows the truth.")
+                           : wanted != Overlay::None && !frame.condition.isSet() ? "This layer needs a threshold."
+                           : wanted == Overlay::Tiles && frame.trace && frame.trace->tiles.classes.empty()
+                               ? "Only tiles and informed have tiles."
+                               : "");
+    m_overlayHint->setVisible(!m_overlayHint->text().isEmpty());
+}
+
+void StyleControls::setPlaying(bool playing) {
+    m_replay->setEnabled(!playing);
+    if (playing)
+        m_replay->setValue(replaySteps);
 }
 
 void StyleControls::forgetFeed() {

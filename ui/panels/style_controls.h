@@ -6,6 +6,8 @@
 
 class QCheckBox;
 class QComboBox;
+class QLabel;
+class QSlider;
 
 namespace isofield {
 
@@ -19,6 +21,8 @@ public:
 
     /// Shows what the map made of the choices that the user left open.
     void describe(const MapPicture& picture);
+    /// A search can be replayed only while paused.
+    void setPlaying(bool playing);
     /// Leaves to the data again what depends on it.
     void forgetFeed();
 
@@ -27,6 +31,9 @@ Q_SIGNALS:
 
 private:
     MapStyle m_style;
+    QComboBox* m_overlay;
+    QLabel* m_overlayHint;
+    QSlider* m_replay;
     QComboBox* m_colours;
     QComboBox* m_scale;
     QCheckBox* m_sensors;

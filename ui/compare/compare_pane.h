@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/plan/settings.h"
+#include "ui/models/drawing.h"
+
+#include <QFrame>
+
+class QComboBox;
+class QLabel;
+class QSpinBox;
+class QToolButton;
+
+namespace isofield {
+
+class MapView;
+
+/// One of the maps side by side, with its own algorithm, tile size and k, and its figures.
+class ComparePane final : public QFrame {
+    Q_OBJECT
+public:
+    ComparePane(Algorithm algorithm, int tileSide, std::optional<int> neighbors);
+
+    [[nodiscard]] MapView& map() const { return *m_map; }
+    [[nodiscard]] Algorithm algorithm() const;
+    [[nodiscard]] Options variant() const;
+
+    /// `place` picks the colour of its line in the chart.
+    void setPlace(std::size_t place, bool removable);
+    void showFrame(const DrawingPtr& drawing, std::optional<double> ms);
+
+Q_SIGNALS:
+    void variantChanged();
+    void removalWanted();
+
+private:
+    QLabel* m_swatch;
+    QComboBox* m_algorithm;
+    QSpinBox* m_tile;
+    QSpinBox* m_neighbors;
+    QToolButton* m_remove;
+    MapView* m_map;
+    QLabel* m_cost;
+    QLabel* m_misses;
+};
+
+} // namespace isofield

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/core/scene.h"
+#include "engine/plan/settings.h"
+#include "ui/map/map_style.h"
+
+#include <QWidget>
+
+class QGridLayout;
+class QToolButton;
+
+namespace isofield {
+
+class ComparePane;
+class Legend;
+class MapView;
+class Session;
+struct MapPicture;
+
+/// Two to six maps of the same window, which pan and zoom together, over a chart of their times.
+class CompareView final : public QWidget {
+    Q_OBJECT
+public:
+    explicit CompareView(const Session& session);
+
+    /// For `Session::setStudy`. The first call makes the first maps.
+    [[nodiscard]] std::vector<Options> variants();
+    [[nodiscard]] MapView& firstMap() const;
+
+    void setScene(std::shared_ptr<const Scene> scene);
+    void setMapStyle(const MapStyle& style);
+    void showFrames();
+
+Q_SIGNALS:
+    void variantsChanged();
+    /// With a picture that stands for all, and what the pointer is on.
+    void changed(const isofield::MapPicture& picture, const QString& readout);
+    void failed(const QString& reason);
+
+private:
+    void addPane();
+    void arrange();
+    void describe();
+
+    const Session& m_session;
+    std::shared_ptr<const Scene> m_scene;
+    MapStyle m_style;
+    std::vector<ComparePane*> m_panes;
+    QGridLayout* m_grid;
+    QToolButton* m_add;
+    Legend* m_legend;
+};
+
+} // namespace isofield

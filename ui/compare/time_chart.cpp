@@ -1,0 +1,62 @@
+#include "ui/compare/time_chart.h"
+
+#include "engine/core/text.h"
+#include "ui/theme.h"
+#include "ui/wording.h"
+
+#include <QPainter>
+
+#include <cmath>
+
+namespace isofield {
+namespace {
+
+/// A round top for the axis. One stall must not flatten all the lines, so the slowest few times may lie above it.
+double topFor(const std::deque<WindowTimes>& times) {
+    std::vector<double> all{0.01};
+    for (const WindowTimes& window : times)
+        all.insert(all.end(), window.ms.begin(), window.ms.end());
+    std::sort(all.begin(), all.end());
+    return roundDownTo125(2.5 * all[all.size() - 1 - all.size() / 40]);
+}
+
+} // namespace
+
+TimeChart::TimeChart(const Session& session) : m_session{session} {
+    setObjectName("chart");
+    setAccessibleName("Milliseconds a window");
+    setMinimumSize(160, 132);
+    connect(&session, &Session::drawingChanged, this, qOverload<>(&QWidget::update));
+}
+
+void TimeChart::paintEvent(QPaintEvent*) {
+    QPainter painter{this};
+    paintCard(painter, rect(), "Milliseconds a window", "latest on the right");
+    const std::deque<WindowTimes>& times = m_session.times();
+    if (times.empty())
+        return;
+
+    const QRectF plot = QRectF{rect()}.adjusted(44, 38, -16, -14);
+    const double top = topFor(times);
+    for (const double share : {0.0, 0.5, 1.0}) {
+        const double y = std::round(plot.bottom() - share * plot.height()) + 0.5;
+        painter.setPen(theme::cardEdge);
+        painter.drawLine(QLineF{plot.left(), y, plot.right(), y});
+        painter.setPen(theme::mutedText);
+        painter.drawText(QRectF{0, y - 8, plot.left() - 7, 16}, Qt::AlignRight | Qt::AlignVCenter,
+                         showNumber(share * top));
+    }
+    const double step = plot.width() / double(std::max<std::size_t>(times.size(), 20) - 1);
+    for (std::size_t map = 0; map < times.back().ms.size(); ++map) {
+        QPolygonF line;
+        for (const WindowTimes& window : times)
+            line.push_back({plot.right() - step * (double(times.size()) - 1 - double(line.size())),
+                            plot.bottom() - std::min(window.ms.at(map) / top, 1.0) * plot.height()});
+        painter.setPen({theme::series.at(map), 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});
+        painter.setBrush(theme::series.at(map));
+        painter.drawPolyline(line);
+        painter.drawEllipse(line.back(), 2, 2);
+    }
+}
+
+} // namespace isofield

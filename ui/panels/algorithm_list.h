@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ui/wording.h"
+
+#include <QComboBox>
+
+namespace isofield {
+
+/// Its indices are those of `Algorithm`.
+[[nodiscard]] inline QComboBox* algorithmList() {
+    auto* list = new QComboBox;
+    for (std::size_t i = 0; i < algorithmNames.size(); ++i)
+        list->addItem(showAlgorithm(Algorithm(i)));
+    return list;
+}
+
+} // namespace isofield
