@@ -10,7 +10,7 @@ isofield_module(engine/plan USES core)
 isofield_module(engine/fit USES core feeds plan LINKS Boost::headers)
 isofield_module(engine/output USES core carto LINKS GDAL::GDAL)
 isofield_module(engine/runtime USES core feeds window field predicate regions plan fit LINKS Boost::headers)
-isofield_module(engine/study USES core feeds window field plan fit runtime)
+isofield_module(engine/study USES core feeds window field plan runtime)
 
 # All of the engine, for the window, the commands and the tests.
 add_library(isofield_engine INTERFACE)

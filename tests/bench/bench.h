@@ -28,6 +28,8 @@ private:
 /// The threshold that `share` of all cells exceed.
 [[nodiscard]] float thresholdFor(const Raster& field, double share);
 
+/// Prints CSV for charts.py.
+void repeatPaper(const std::string& campFire);
 void measureFields(Scoreboard& board);
 void measureWholeRun(Scoreboard& board, const std::filesystem::path& programFolder);
 

@@ -40,12 +40,16 @@ float thresholdFor(const Raster& field, double share) {
 int main(int argc, char** argv) {
     using namespace isofield::bench;
     const std::string part = argc > 1 ? argv[1] : "";
-    if (!part.empty() && part != "fields" && part != "run") {
-        std::fputs("usage: benchmark [fields|run]\n", stderr);
+    if (part == "paper" ? argc != 3 : !part.empty() && part != "fields" && part != "run") {
+        std::fputs("usage: benchmark [fields | run | paper CAMP_FIRE.csv]\n", stderr);
         return 2;
     }
     try {
-        Scoreboard board;
+        if (part == "paper") {
+repeatPaper(argv[2]);
+return 0;
+}
+Scoreboard board;
         if (part != "run")
             measureFields(board);
         if (part != "fields")
