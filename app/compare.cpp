@@ -20,14 +20,15 @@ std::string rounded(double number, int digits) {
     return std::isfinite(number) ? formatNumber(roundToDigits(number, digits)) : "";
 }
 
-Table algorithmTable(const Request& request, Planner& planner, const Feed& feed, const Workers& workers) {
+Table algorithmTable(const Request& request, Planner& planner, const std::shared_ptr<const Feed>& feed,
+                     ThreadPool& pool, const std::stop_token& stop) {
     std::vector<Plan> plans;
     for (const char* name : algorithmNames) {
         Options options = request.options;
         options["algorithm"] = name;
-        plans.push_back(planner.plan(options, {}, workers).plan);
+        plans.push_back(planner.plan(options, {}, {pool, stop}).plan);
     }
-    const auto records = compareAlgorithms(feed, plans, request.mostFrames(), workers);
+    const auto records = compareAlgorithms(feed, plans, request.mostFrames(), pool, stop);
     printError("over " + countOf(records[0].ms.size(), "window") +
                ": ms is the median for a window, and the counts are sums");
 
@@ -116,7 +117,7 @@ int compareCommand(const Request& request) {
         printOrigin(feed->info().scene);
         printFit(fitted);
         const Table table = validating ? validationTable(request, fitted.plan, *feed, workers)
-                                       : algorithmTable(request, planner, *feed, workers);
+                                       : algorithmTable(request, planner, feed, pool, interrupt.get_token());
         printOutput(request.own.contains("csv") ? commaSeparated(table) : aligned(table));
     } catch (const Cancelled&) {
         printError("interrupted before there was a result");

@@ -34,7 +34,8 @@ public:
                     continue;
                 below[x] += changes[x];
                 left = depth == 0 ? x : left;
-                if ((depth += changes[x]) == 0)
+                depth += changes[x];
+                if (depth == 0)
                     visit(y, left, x);
             }
         }

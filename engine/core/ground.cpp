@@ -33,6 +33,14 @@ double chordMetres(Point from, Point to) {
     return std::sqrt(dot(line, line));
 }
 
+bool isMirrored(const Crs& plane, Point point) {
+    Polyline places{point, {point.x + 100, point.y}, {point.x, point.y + 100}};
+    Projection{plane, Crs{}}.apply(places);
+    const Vector x = chord(places[0], places[1]), y = chord(places[0], places[2]);
+    return dot({x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0]},
+               fromEarthCentre(places[0])) < 0;
+}
+
 Ground::Ground(const Grid& grid)
     : m_grid{grid}, m_toLonLat{grid.crs, Crs{}}, m_step{(std::max(grid.columns, grid.rows) + 63) / 64},
       m_nodesAcross{std::size_t(grid.columns / m_step + 2)} {

@@ -9,6 +9,9 @@ namespace isofield {
 /// The straight distance between two lon/lat points on the WGS 84 ellipsoid; for near ones, that on the ground.
 [[nodiscard]] double chordMetres(Point from, Point to);
 
+/// Whether the plane shows the ground near `point` as in a mirror, as one with axes to the south and the west does.
+[[nodiscard]] bool isMirrored(const Crs& plane, Point point);
+
 /// Ties a grid to the Earth: where its points lie, and how large its cells really are. One thread at a time.
 class Ground {
 public:

@@ -8,8 +8,8 @@ namespace {
 /// Most telling first.
 const char* namesFor(Role role) {
     switch (role) {
-    case Role::Id:
-        return "id sensorid stationid deviceid postid siteid nodeid sensor station device site node stationname "
+    case Role::Id: // beside one of the first six, a bare "id" most likely numbers the rows
+        return "sensorid stationid deviceid postid siteid nodeid id sensor station device site node stationname "
                "sensorname sitename";
     case Role::Time:
         return "time timestamp datetime timeutc timestamputc datetimeutc observationtime capturedat measuredat "

@@ -65,7 +65,7 @@ public:
     }
 
     CsvLayout guess() {
-        m_layout.id = m_options.id.empty() ? recognised(Role::Id, "id") : named(m_options.id, "id");
+        findId();
         findTime();
         findPosition();
         m_layout.unitColumn = recognised(Role::Unit, "");
@@ -173,6 +173,21 @@ private:
         throw IoError{headerPlace(), "no column is recognised as " + what, "give " + options + " from " + allColumns()};
     }
 
+    void findId() {
+        if (!m_options.id.empty()) {
+            if (m_options.id != "none" || !columnsCalled("none", m_layout.header).empty())
+                m_layout.id = named(m_options.id, "id");
+            return;
+        }
+        // An empty column gives way to one with a less telling name.
+        std::vector<std::string> filled = m_layout.header;
+        for (std::size_t column = 0; column < filled.size(); ++column)
+            if (m_cells[column].empty())
+                filled[column].clear();
+        const std::vector<std::size_t> found = columnsFor(Role::Id, filled);
+        m_layout.id = found.empty() ? recognised(Role::Id, "id") : useGuess(found, "id");
+    }
+
     void findTime() {
         const std::vector<std::string> parts = split(m_options.time, ',');
         if (parts.size() == 2 && columnsCalled(m_options.time, m_layout.header).empty()) {
@@ -225,6 +240,7 @@ private:
             std::vector<std::size_t> candidates;
             for (std::size_t other = 0; other < m_cells.size(); ++other)
                 if (holdsNumbers(other) && !m_layout.header[other].empty() &&
+                    columnsFor(Role::Id, {&m_layout.header[other], 1}).empty() &&
                     std::find(m_used.begin(), m_used.end(), other) == m_used.end())
                     candidates.push_back(other);
             if (candidates.empty())

@@ -31,10 +31,12 @@ public:
 
     void parse(const CsvRecords& record, std::size_t line) {
         const Fields fields = record.fields();
-        if ((fields[0].empty() && record.blank()) || (m_layout.hasComments && fields[0].starts_with('#')))
-            return;
         m_line = line;
         m_fields = fields;
+        if ((fields[0].empty() && record.blank()) || isComment())
+            return;
+        if (record.linesPassed() > line)
+            noteLineBreaks();
         if (!hasShape(record))
             return;
         Reading reading;
@@ -72,6 +74,26 @@ private:
         return m_fields.size() == m_layout.header.size() &&
                m_fields[m_layout.time].ends_with(m_layout.header[m_layout.time]) &&
                m_fields[m_layout.x.index].ends_with(m_layout.header[m_layout.x.index]);
+    }
+
+    /// One that looks like a row is counted, since its id may begin with '#'.
+    bool isComment() {
+        if (!m_layout.hasComments || !m_fields[0].starts_with('#'))
+            return false;
+        if (m_fields.size() >= m_layout.fewestFields &&
+            parseCellNumber(m_fields[m_layout.y.index], m_layout.y.decimalMark))
+            reject([] {
+                return "the row starts with '#', so it is taken as a comment; if it is none, change its first field";
+            });
+        return true;
+    }
+
+    /// Two stray quotes make one legal field of all the rows between them.
+    void noteLineBreaks() {
+        for (const std::string_view field : m_fields)
+            if (!m_out.swallowingLine &&
+                std::size_t(std::count(field.begin(), field.end(), m_layout.delimiter)) + 1 >= m_layout.header.size())
+                m_out.swallowingLine = m_line;
     }
 
     bool hasShape(const CsvRecords& record) {

@@ -22,6 +22,8 @@ struct ParsedRows {
     RowCounts counts;
     std::size_t lines = 0;
     std::vector<RejectedRow> rejects;
+    /// Of the first record with a quoted field that spans lines and could hold whole rows.
+    std::optional<std::size_t> swallowingLine;
     std::set<std::string, std::less<>> units;
 };
 

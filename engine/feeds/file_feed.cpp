@@ -7,6 +7,8 @@
 #include "engine/feeds/spool.h"
 #include "engine/feeds/value_census.h"
 
+#include <utility>
+
 namespace isofield {
 namespace {
 
@@ -125,6 +127,10 @@ private:
         for (std::size_t i = 0; i < piece.rejects.size() && counts.rejected + i < ParsedRows::mostExamples; ++i)
             m_rejects.push_back(path + ":" + std::to_string(linesBefore + piece.rejects[i].line) + ": " +
                                 piece.rejects[i].reason);
+        if (piece.swallowingLine && !std::exchange(m_warnedOfQuotes, true))
+            warn(path + ":" + std::to_string(linesBefore + *piece.swallowingLine) +
+                 ": a quoted field runs over lines that look like rows, and they are not read as such; if its quote is "
+                 "a stray one, remove it");
         counts.used += piece.counts.used;
         counts.rejected += piece.counts.rejected;
         counts.missing += piece.counts.missing;
@@ -156,15 +162,16 @@ private:
         scene.range = m_census[0].range();
     }
 
-    /// Other ways to write a date are numbers too, and land in 1970.
+    /// Other ways to write a date are numbers too.
     void warnOfSuspectTimes() const {
         const auto allWithin = [&](double first, double last) {
             return toSeconds(m_feed->spool.first().time_since_epoch()) >= first &&
                    toSeconds(m_feed->spool.last().time_since_epoch()) <= last;
         };
-        if (allWithin(25'000, 60'000) || allWithin(19'000'101, 21'001'231))
-            warn("the times are read as Unix seconds in 1970, but look like spreadsheet days or YYYYMMDD; "
-                 "if they are, write them as 2011-03-15T09:00:00Z");
+        if (allWithin(25'000, 60'000) || allWithin(19'000'101, 21'001'231) || allWithin(1'970'010'100, 2'100'123'124))
+            warn("the times are read as Unix seconds, from " + formatTime(m_feed->spool.first()) +
+                 ", but look like spreadsheet days, YYYYMMDD or YYYYMMDDHH; if they are, write them as "
+                 "2011-03-15T09:00:00Z");
     }
 
     const std::vector<std::string>& m_paths;
@@ -175,6 +182,7 @@ private:
     std::vector<ValueCensus> m_census; // for each worker
     std::set<std::string> m_units;
     std::vector<std::string> m_rejects;
+    bool m_warnedOfQuotes = false;
     std::uint64_t m_totalBytes = 0;
     std::uint64_t m_doneBytes = 0;
 };

@@ -31,7 +31,10 @@ public:
 
     [[nodiscard]] std::size_t sensors() const { return m_latest.size(); }
     [[nodiscard]] std::uint64_t total() const { return m_total; }
+    /// Nullopt where too few report twice for it to speak for the rest.
     [[nodiscard]] std::optional<Duration> median() const {
+        if (4 * m_total < sensors())
+            return std::nullopt;
         std::uint64_t seen = 0;
         for (const auto& [interval, count] : m_counts)
             if (seen += count; 2 * seen >= m_total)
@@ -43,6 +46,24 @@ private:
     std::unordered_map<std::uint64_t, Time> m_latest;
     std::map<Duration, std::uint64_t> m_counts;
     std::uint64_t m_total = 0;
+};
+
+/// How far a few sensors get, against the area that they cover together. A receiver's jitter is no journey.
+class Journeys {
+public:
+    void add(const Reading& reading) {
+        m_ranges[reading.id].include(reading.position);
+        m_all.include(reading.position);
+    }
+
+    [[nodiscard]] bool mostTravel() const {
+        const auto travels = [&](const auto& sensor) { return sensor.second.longerSide() > m_all.longerSide() / 100; };
+        return 2 * std::size_t(std::count_if(m_ranges.begin(), m_ranges.end(), travels)) >= m_ranges.size();
+    }
+
+private:
+    std::unordered_map<SensorId, Box> m_ranges;
+    Box m_all;
 };
 
 } // namespace
@@ -69,6 +90,7 @@ TimeWindow Cadence::window(std::optional<Duration> slide) const {
 
 Cadence measureCadence(const Feed& feed, const Workers& workers) {
     Intervals byId, byPlace;
+    Journeys journeys;
     std::uint64_t readings = 0;
     bool anyId = false;
     const auto cursor = feed.read(dawnOfTime);
@@ -79,19 +101,24 @@ Cadence measureCadence(const Feed& feed, const Workers& workers) {
             const Reading reading = (*batch)[i];
             anyId |= reading.id != SensorId::None;
             byId.add(std::uint64_t(reading.id), reading.time);
-            if (byPlace.sensors() <= mostFixedPlaces && byId.sensors() <= fewSensors)
-                byPlace.add(hashOf(reading.id, reading.position), reading.time);
+            if (byPlace.sensors() <= mostFixedPlaces)
+                byPlace.add(hashOf(SensorId::None, reading.position), reading.time);
+            if (byId.sensors() <= fewSensors)
+                journeys.add(reading);
         }
     }
 
     const bool countedPlaces = byPlace.sensors() <= mostFixedPlaces;
-    const bool moving =
+    const bool manyPlaces =
         !countedPlaces || (byPlace.sensors() > 10 * byId.sensors() && byPlace.sensors() > readings / 20);
     // One sensor is at one place at a time; many places at an instant are many sensors that lack ids.
     const bool oneAtATime = 2 * (byId.total() + byId.sensors()) > readings;
     Cadence cadence{std::nullopt, feed.info().last - feed.info().first};
-    if (byId.sensors() > fewSensors || !moving || !oneAtATime)
-        cadence.interval = !anyId && countedPlaces && byPlace.total() > 0 ? byPlace.median() : byId.median();
+    if (byId.sensors() <= fewSensors && manyPlaces && oneAtATime && journeys.mostTravel())
+        return cadence;
+    const auto ofIds = byId.median(), ofPlaces = countedPlaces ? byPlace.median() : std::nullopt;
+    cadence.interval = (anyId && ofIds) || !ofPlaces ? ofIds : ofPlaces;
+    cadence.idsNumberRows = anyId && !ofIds && ofPlaces;
     return cadence;
 }
 

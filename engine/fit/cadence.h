@@ -7,9 +7,11 @@ namespace isofield {
 
 /// How often a feed's sensors report.
 struct Cadence {
-    /// The median interval, rounded up. Nullopt for a survey (a few moving sensors), and where none reports twice.
+    /// The median interval, rounded up. Nullopt for a survey (a few moving sensors), and where few report twice.
     std::optional<Duration> interval;
     Duration span{};
+    /// Places report again and again, but under new ids.
+    bool idsNumberRows = false;
 
     /// A network slides by its interval and holds two slides. A survey slides by 1/100 of its span and holds all of it.
     [[nodiscard]] TimeWindow window(std::optional<Duration> slide) const;

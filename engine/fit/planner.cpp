@@ -35,6 +35,9 @@ public:
         const Grid grid = Grid::covering(m_crs, extent,
                                          m_settings.cellMetres ? *m_settings.cellMetres / m_crs.metresPerUnit()
                                                                : extent.longerSide() / m_settings.size);
+        if (isMirrored(m_crs, extent.centre()))
+            throw UsageError{"--crs", "its axes would show the map as in a mirror",
+                             "leave it out, or choose a CRS with axes to the east and the north"};
         IdwMethod method = m_settings.method;
         method.radiusMetres = radius.amount * (radius.inCells ? grid.cellMetres() : 1);
         method.metresPerSecond = m_settings.metresPerSecond ? *m_settings.metresPerSecond : fitTimeScale(shape, method);
@@ -74,6 +77,9 @@ private:
         }
         if (!m_planner.m_cadence)
             m_planner.m_cadence = measureCadence(*m_planner.m_feed, m_workers);
+        if (m_planner.m_cadence->idsNumberRows)
+            warn("positions repeat but ids hardly do, so every row counts as a sensor of its own; if the id column "
+                 "numbers the rows, give the sensors' column to --id, or --id none");
         const TimeWindow window = m_planner.m_cadence->window(
             m_settings.slide ? std::optional{std::get<Duration>(*m_settings.slide)} : std::nullopt);
         m_result.fitted["window"] = formatDuration(window.size);
@@ -101,13 +107,20 @@ private:
     Crs fitCrs() {
         if (m_settings.crs)
             return *m_settings.crs;
-        if (m_source.isProjected())
-            return m_source;
-        // An extent in lon/lat fixes the plane by itself, and would be misread beside a --crs.
-        if (m_settings.extent)
-            return Crs::equalAreaAt(checkedExtent().centre());
-        const Crs crs = Crs::equalAreaAt(positions().middleLonLat());
-        m_result.fitted["crs"] = crs.text();
+        Point middle;
+        if (m_source.isProjected()) {
+            m_crs = m_source;
+            middle = (m_settings.extent ? checkedExtent() : footprint().bounds).centre();
+            if (!isMirrored(m_source, middle))
+                return m_source;
+            middle = Projection{m_source, Crs{}}(middle).value();
+        } else {
+            middle = m_settings.extent ? checkedExtent().centre() : positions().middleLonLat();
+        }
+        Crs crs = Crs::equalAreaAt(middle);
+        // An extent in the source's CRS fixes the plane by itself, and would be misread beside a --crs.
+        if (!m_settings.extent)
+            m_result.fitted["crs"] = crs.text();
         return crs;
     }
 
@@ -172,6 +185,9 @@ private:
             warn("the radius of " + formatMetres(roundToDigits(method.radiusMetres, 3)) + " is small for cells of " +
                  formatMetres(roundToDigits(grid.cellMetres(), 3)) +
                  ", so some readings reach no cell's centre; use a larger --radius or a finer grid");
+        if (const auto* timed = std::get_if<TimeWindow>(&shape); timed && method.centre.before > timed->size)
+            warn("--center lies before the window's start, so each map stands for a time that none of its readings is "
+                 "from");
         if (std::visit([](const auto& window) { return window.slide > window.size; }, shape))
             warn("the slide is longer than the window, so the readings between windows are in no map");
     }

@@ -41,10 +41,19 @@ std::string coordinatesOf(const std::vector<Part>& parts) {
 }
 
 std::string geometryOf(const Region& region, const Ground& ground) {
+    constexpr double vastKm2 = 1e8;
+    const auto isVast = [&](const Ring& ring) {
+        double cells = 0;
+        for (std::size_t i = 0; i < ring.size(); ++i)
+            cells += double(ring[i].column) * (ring[(i + 1) % ring.size()].row - ring[i].row);
+        return std::abs(cells) * std::pow(ground.grid().cellMetres() / 1000, 2) > vastKm2;
+    };
+    std::vector<Ring> rings = region.outline; // the outer one is the largest, and so stays first
+    const auto vastRings = std::size_t(std::stable_partition(rings.begin(), rings.end(), isVast) - rings.begin());
     Polygon polygon;
-    for (const Ring& ring : region.outline)
+    for (const Ring& ring : rings)
         polygon.push_back(placeOnGlobe(ring, ground));
-    const std::vector<Polygon> parts = cutAtAntimeridian(std::move(polygon));
+    const std::vector<Polygon> parts = cutAtAntimeridian(std::move(polygon), ground.worstDistortion() > 1, vastRings);
     const bool single = parts.size() == 1;
     return JsonObject{}
         .text("type", single ? "Polygon" : "MultiPolygon")

@@ -25,7 +25,7 @@ Geometry shapeOf(const Polyline& ring, double shift) {
     points.closeRings();
     OGRPolygon polygon;
     polygon.addRing(&points);
-    return checked(polygon.IsValid() ? polygon.clone() : polygon.Buffer(0));
+    return checked(polygon.IsValid() ? polygon.clone() : checked(polygon.MakeValid())->Buffer(0));
 }
 
 Geometry world() {
@@ -40,7 +40,7 @@ double twiceTheArea(const Polyline& ring) {
 }
 
 /// The part of the map to the left of a ring.
-Geometry leftOf(Polyline ring) {
+Geometry leftOf(Polyline ring, bool isHole, bool vast) {
     for (std::size_t i = 1; i < ring.size(); ++i)
         ring[i].x += 360 * std::round((ring[i - 1].x - ring[i].x) / 360);
     const double turn = 360 * std::round((ring.back().x - ring.front().x) / 360);
@@ -56,7 +56,8 @@ Geometry leftOf(Polyline ring) {
     Geometry inside = shapeOf(ring, 0);
     for (const double shift : {-360, 360})
         inside = checked(inside->Union(shapeOf(ring, shift).get()));
-    return checked(twiceTheArea(ring) > 0 ? world()->Intersection(inside.get()) : world()->Difference(inside.get()));
+    return checked((vast ? twiceTheArea(ring) > 0 : !isHole) ? world()->Intersection(inside.get())
+                                                             : world()->Difference(inside.get()));
 }
 
 void collect(const OGRGeometry& geometry, std::vector<Polygon>& polygons) {
@@ -78,17 +79,17 @@ void collect(const OGRGeometry& geometry, std::vector<Polygon>& polygons) {
 
 } // namespace
 
-std::vector<Polygon> cutAtAntimeridian(Polygon polygon) {
+std::vector<Polygon> cutAtAntimeridian(Polygon polygon, bool frayed, std::size_t vastRings) {
     const auto jumps = [](const Polyline& ring) {
         return std::adjacent_find(ring.begin(), ring.end(),
                                   [](Point a, Point b) { return std::abs(a.x - b.x) > 180; }) != ring.end();
     };
-    if (twiceTheArea(polygon[0]) > 0 && std::none_of(polygon.begin(), polygon.end(), jumps))
+    if (!frayed && vastRings == 0 && std::none_of(polygon.begin(), polygon.end(), jumps))
         return {std::move(polygon)};
     initGdal();
     Geometry region = world();
-    for (const Polyline& ring : polygon)
-        region = checked(region->Intersection(leftOf(ring).get()));
+    for (std::size_t i = 0; i < polygon.size(); ++i)
+        region = checked(checked(region->Intersection(leftOf(polygon[i], i > 0, i < vastRings).get()))->Buffer(0));
     std::vector<Polygon> parts;
     collect(*region, parts);
     return parts;

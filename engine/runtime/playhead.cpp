@@ -82,8 +82,10 @@ Frames Playhead::evaluate(const std::stop_token& stop) {
         return {};
     const auto quiet = m_plans[0].needs.timing ? m_stream->holdReader() : std::unique_lock<std::mutex>{};
     m_evaluators.resize(m_plans.size());
-    Frames frames;
-    for (std::size_t i = 0; i < m_plans.size(); ++i) {
+    Frames frames(m_plans.size());
+    // The first to read a window finds it out of the cache, so they take turns at being first.
+    for (std::size_t turn = m_number; turn < m_number + m_plans.size(); ++turn) {
+        const std::size_t i = turn % m_plans.size();
         if (!m_evaluators[i])
             m_evaluators[i] = std::make_unique<Evaluator>(m_plans[i]);
         Frame frame = m_evaluators[i]->evaluate(*m_current, {m_pool, stop}, m_number);
@@ -91,7 +93,7 @@ Frames Playhead::evaluate(const std::stop_token& stop) {
         frame.simulated = m_feed->info().scene.simulated;
         if (m_plans[i].needs.error)
             frame.error = errorOf(frame, m_plans[i].find<InterpolateIdw>()->method.centre);
-        frames.push_back(std::make_shared<const Frame>(std::move(frame)));
+        frames[i] = std::make_shared<const Frame>(std::move(frame));
     }
     m_published = m_number + 1;
     return frames;

@@ -3,8 +3,6 @@
 #include "engine/core/statistics.h"
 #include "engine/runtime/playhead.h"
 
-#include <deque>
-
 namespace isofield {
 
 void AlgorithmRecord::add(const Frame& traced) {
@@ -21,28 +19,24 @@ double AlgorithmRecord::medianMs() const {
     return ms.empty() ? 0 : medianOf(ms);
 }
 
-std::vector<AlgorithmRecord> compareAlgorithms(const Feed& feed, std::vector<Plan> plans, std::size_t mostWindows,
-                                               const Workers& workers, Time from) {
+std::vector<AlgorithmRecord> compareAlgorithms(std::shared_ptr<const Feed> feed, std::vector<Plan> plans,
+                                               std::size_t mostWindows, ThreadPool& pool, const std::stop_token& stop,
+                                               Time from) {
     Playhead::check(plans);
-    std::deque<Evaluator> evaluators;
-    for (Plan& plan : plans) {
-        plan.needs = {.trace = true};
-        evaluators.emplace_back(plan);
-    }
+    for (Plan& plan : plans)
+        plan.needs = {.trace = true, .timing = true};
     std::vector<AlgorithmRecord> records(plans.size());
-    WindowStream stream{feed, plans[0].find<CutWindows>()->shape, plans[0].find<InterpolateIdw>()->grid.crs, from};
+    Playhead head{std::move(feed), std::move(plans), pool};
+    head.seek(from);
     try {
         for (std::size_t number = 0; number < mostWindows; ++number) {
-            const auto window = stream.next();
-            if (!window)
+            head.lookAhead(stop);
+            if (head.atEnd())
                 break;
-            const auto quiet = stream.holdReader();
-            std::vector<Frame> frames(plans.size());
-            // The first to read a window finds it out of the cache, so they take turns at being first.
-            for (std::size_t turn = number; turn < number + plans.size(); ++turn)
-                frames[turn % plans.size()] = evaluators[turn % plans.size()].evaluate(*window, workers);
-            for (std::size_t i = 0; i < plans.size(); ++i)
-                records[i].add(frames[i]);
+            head.advance();
+            const Frames frames = head.evaluate(stop);
+            for (std::size_t i = 0; i < frames.size(); ++i)
+                records[i].add(*frames[i]);
         }
     } catch (const Cancelled&) { // what is done so far stands
     }

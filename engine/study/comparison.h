@@ -23,8 +23,8 @@ struct AlgorithmRecord {
 
 /// Runs plans with predicates on the same windows, one plan at a time and with reading at rest. It ends at the feed's
 /// end, after `mostWindows`, or when told to stop, with the windows that all plans have finished.
-[[nodiscard]] std::vector<AlgorithmRecord> compareAlgorithms(const Feed& feed, std::vector<Plan> plans,
-                                                             std::size_t mostWindows, const Workers& workers,
-                                                             Time from = dawnOfTime);
+[[nodiscard]] std::vector<AlgorithmRecord> compareAlgorithms(std::shared_ptr<const Feed> feed, std::vector<Plan> plans,
+                                                             std::size_t mostWindows, ThreadPool& pool,
+                                                             const std::stop_token& stop, Time from = dawnOfTime);
 
 } // namespace isofield

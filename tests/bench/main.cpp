@@ -46,10 +46,10 @@ int main(int argc, char** argv) {
     }
     try {
         if (part == "paper") {
-repeatPaper(argv[2]);
-return 0;
-}
-Scoreboard board;
+            repeatPaper(argv[2]);
+            return 0;
+        }
+        Scoreboard board;
         if (part != "run")
             measureFields(board);
         if (part != "fields")

@@ -11,7 +11,8 @@
 namespace isofield::bench {
 namespace {
 
-void printRows(const std::string& job, Planner& planner, const Feed& feed, Options options, std::size_t windows, Time from, ThreadPool& pool) {
+void printRows(const std::string& job, Planner& planner, const std::shared_ptr<const Feed>& feed, Options options,
+               std::size_t windows, Time from, ThreadPool& pool) {
     for (const char* neighbors : {"4", "all"}) {
         options["neighbors"] = neighbors;
         std::vector<Plan> plans;
@@ -19,11 +20,12 @@ void printRows(const std::string& job, Planner& planner, const Feed& feed, Optio
             options["algorithm"] = algorithm;
             plans.push_back(planner.plan(options, {}, pool).plan);
         }
-        const std::vector<AlgorithmRecord> records = compareAlgorithms(feed, plans, windows, pool, from);
+        const std::vector<AlgorithmRecord> records = compareAlgorithms(feed, plans, windows, pool, {}, from);
         for (std::size_t i = 0; i < records.size(); ++i) {
             const AlgorithmRecord& r = records[i];
             std::printf("%s,%s,%s,%.3f,%ju,%ju,%ju,%ju\n", job.c_str(), neighbors, algorithmNames[i], r.medianMs(),
-                        std::uintmax_t{r.passingCells}, std::uintmax_t{r.missedCells}, std::uintmax_t{r.regions}, std::uintmax_t{r.missedRegions});
+                        std::uintmax_t{r.passingCells}, std::uintmax_t{r.missedCells}, std::uintmax_t{r.regions},
+                        std::uintmax_t{r.missedRegions});
         }
     }
 }
@@ -36,7 +38,8 @@ void repeatPaper(const std::string& campFire) {
     const ScratchFolder folder;
     std::puts("source,readings,percent,neighbors,algorithm,ms,passing,missed_cells,regions,missed_regions");
     // From a time at which each plume is wide enough for 38% of the cells.
-    for (const auto& [name, start] : {std::pair{"cambridge", "2024-06-03T09:42-04:00"}, {"fukushima", "2011-03-15T15:00+09:00"}})
+    for (const auto& [name, start] :
+         {std::pair{"cambridge", "2024-06-03T09:42-04:00"}, {"fukushima", "2011-03-15T15:00+09:00"}})
         for (int sensors = 16'384; sensors <= 262'144; sensors *= 2) {
             std::string scenario = contentsOf(resourcePath(std::string{"scenarios/"} + name + ".toml"));
             scenario.replace(scenario.find("262144"), 6, std::to_string(sensors));
@@ -49,13 +52,13 @@ void repeatPaper(const std::string& campFire) {
             const FramePtr middle = head.evaluate({}).at(0);
             head.seek(from); // lets its reader rest
             for (const int percent : {10, 28, 38})
-                printRows(name + ("," + std::to_string(sensors) + "," + std::to_string(percent)), planner, *feed,
+                printRows(name + ("," + std::to_string(sensors) + "," + std::to_string(percent)), planner, feed,
                           {{"above", formatNumber(thresholdFor(middle->field, percent / 100.0))}}, windows, from, pool);
         }
 
     const auto feed = openFeed({campFire}, {}, pool);
     Planner planner{{}, feed};
-    printRows("camp-fire,,", planner, *feed, {{"above", "55.4"}}, SIZE_MAX, dawnOfTime, pool);
+    printRows("camp-fire,,", planner, feed, {{"above", "55.4"}}, SIZE_MAX, dawnOfTime, pool);
 }
 
 } // namespace isofield::bench

@@ -139,7 +139,7 @@ private Q_SLOTS:
         for (int i = 0; i < 200'000; ++i)
             text += "s" + std::to_string(i % 9) + "," + std::to_string(i) +
                     ",1,1,1,\"a line\nand another, which is longer\"\n";
-        const CsvJob job{{text + "s,never,1,1,1,\n" + std::string(20'000'000, 'x') + "\ns,5,1,1,1,\n"}};
+        const CsvJob job{{text + "s,never,1,1,1,\n" + QByteArray(20'000'000, 'x').toStdString() + "\ns,5,1,1,1,\n"}};
         QCOMPARE(job.feed->rows({}), (RowCounts{.used = 200'001, .rejected = 2}));
         VERIFY_HAS(QString::fromStdString(job.notices), ":400002: 'never'");
         VERIFY_HAS(QString::fromStdString(job.notices), ":400003: the line is longer");
@@ -178,6 +178,13 @@ private Q_SLOTS:
         const auto noticesOf = [](const char* text) { return QString::fromStdString(CsvJob{{text}}.notices); };
         VERIFY_HAS(noticesOf("time,lon,lat,value,unit\n1,1,1,1,cpm\n2,1,1,1,usv\n"), "different units (cpm, usv)");
         VERIFY_HAS(noticesOf("time,lon,lat,value\n40617.375,1,1,1\n"), "spreadsheet");
+        VERIFY_HAS(noticesOf("time,lon,lat,value\n2020010112,1,1,1\n"), "YYYYMMDDHH");
+        VERIFY_HAS(noticesOf("id,time,lon,lat,value\na,1,1,1,1\n#1,1,1,1,9\nb,1,1,1,1\n"),
+                   ":3: the row starts with '#'");
+        VERIFY_HAS(noticesOf("time,lon,lat,value,note\n1,1,1,1,\"odd\n2,1,1,9,\n3,1,1,1,5\"\n"),
+                   ":2: a quoted field runs over lines");
+        VERIFY_HAS(noticesOf("id,station_id,device_id,time,lon,lat,pm\n1,,7,1,1,1,1\n"),
+                   "--id 'device_id' --value 'pm'");
         VERIFY_HAS(noticesOf("time,x,y,value\n1,10,20,1\n"), "as longitude and latitude");
         QCOMPARE(noticesOf(clean.toUtf8()), "");
     }

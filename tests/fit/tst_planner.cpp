@@ -55,6 +55,45 @@ private Q_SLOTS:
         QCOMPARE(fit(csv.replace(0, 2, "tag")).fitted.at("slide"), "1min");
     }
 
+    void fitsStationsWhoseIdsNumberTheRowsAndSaysSo() {
+        std::vector<Reading> readings = network();
+        for (std::size_t row = 0; row < readings.size(); ++row)
+            readings[row].id = SensorId(row);
+        QCOMPARE(fit(asCsv(readings)).fitted.at("window"), "2min");
+        VERIFY_HAS(warningsOf(fit(asCsv(readings))), "--id none");
+        QCOMPARE(warningsOf(fit(asCsv(readings), {{"id", "none"}})), "");
+    }
+
+    void jitterDoesNotMakeASurvey() {
+        std::vector<Reading> readings = network();
+        for (std::size_t row = 0; row < readings.size(); ++row)
+            readings[row].position.x += double(row) / 100;
+        QCOMPARE(fit(asCsv(readings)).fitted.at("window"), "2min");
+    }
+
+    void oneRepeatDoesNotCutUpASnapshot() {
+        std::vector<Reading> readings = network();
+        readings.resize(10);
+        readings[9].time = readings[0].time + 1s;
+        QCOMPARE(CsvJob({asCsv(readings)}, utm).frames().back().samples, 10U);
+    }
+
+    void aMirroredPlaneIsNeverTheGrids() {
+        const std::string krovak = "time,x,y,value\n0,1043000,743000,1\n0,1044000,744000,1\n";
+        QVERIFY(CsvJob({krovak}, {{"source-crs", "EPSG:5513"}})
+                    .fit()
+                    .fitted.at("crs")
+                    .starts_with("+proj=laea +lat_0=50.08"));
+        VERIFY_HAS(failureOf([&] {
+                       std::ignore = CsvJob({krovak}, {{"source-crs", "EPSG:5513"}, {"crs", "EPSG:5513"}}).fit();
+                   }),
+                   "mirror");
+    }
+
+    void warnsOfACentreOutsideTheWindow() {
+        VERIFY_HAS(warningsOf(fit(asCsv(network()), {{"center", "3min"}})), "--center");
+    }
+
     void fitsASurveySoThatItsTrackBuildsUp() {
         std::vector<Reading> track;
         for (int second = 0; second <= 6400; ++second)

@@ -16,9 +16,11 @@ namespace {
 using Picture = std::vector<std::string>;
 
 /// A digit is a passing cell with that value, '.' fails, and a space has no data. The grid is centred on `lonLat`.
-Frame frameOf(const Picture& picture, Point lonLat = {140, 37}, Condition condition = {.above = 0}) {
+Frame frameOf(const Picture& picture, Point lonLat = {140, 37}, Condition condition = {.above = 0},
+              double cell = 1000) {
     const int columns = int(picture[0].size()), rows = int(picture.size());
-    const Grid grid{Crs::equalAreaAt(lonLat), -500.0 * columns - 130, 500.0 * rows + 170, 1000, columns, rows};
+    const Grid grid{
+        Crs::equalAreaAt(lonLat), cell * (-0.5 * columns - 0.13), cell * (0.5 * rows + 0.17), cell, columns, rows};
     Frame frame;
     frame.condition = condition;
     frame.field = Raster{grid};
@@ -60,12 +62,22 @@ std::vector<std::size_t> sizesByFlooding(Picture picture) {
     return sizes;
 }
 
+QJsonArray featuresOf(const Frame& frame) {
+    return QJsonDocument::fromJson(regionsGeoJson(frame, Ground{frame.field.grid()}).c_str())["features"].toArray();
+}
+
+std::unique_ptr<OGRGeometry> shapeOf(const QJsonValue& feature) {
+    const QByteArray json = QJsonDocument{feature["geometry"].toObject()}.toJson();
+    return std::unique_ptr<OGRGeometry>{
+        OGRGeometryFactory::forceToMultiPolygon(OGRGeometryFactory::createFromGeoJson(json))};
+}
+
 /// Reads the GeoJSON back, and has GEOS judge it. Empty if each region is valid, wound as RFC 7946 says, within ±180°,
 /// and holds just the centres of its own cells.
 QString flawInGeoJson(const Frame& frame) {
     const Grid& grid = frame.field.grid();
     const Ground ground{grid};
-    const QJsonArray features = QJsonDocument::fromJson(regionsGeoJson(frame, ground).c_str())["features"].toArray();
+    const QJsonArray features = featuresOf(frame);
     if (std::size_t(features.size()) != frame.regions.size())
         return "wrong number of features";
     std::vector<std::size_t> owner(grid.cellCount(), ~std::size_t{0});
@@ -78,10 +90,8 @@ QString flawInGeoJson(const Frame& frame) {
     centres = ground.lonLat(centres);
 
     for (std::size_t region = 0; region < frame.regions.size(); ++region) {
-        const QByteArray json =
-            QJsonDocument{features[qsizetype(region)]["geometry"].toObject()}.toJson(QJsonDocument::Compact);
-        const std::unique_ptr<OGRGeometry> shape{
-            OGRGeometryFactory::forceToMultiPolygon(OGRGeometryFactory::createFromGeoJson(json))};
+        const auto shape = shapeOf(features[qsizetype(region)]);
+        const QString json = QString::fromStdString(shape->exportToWkt());
         OGREnvelope bounds;
         shape->getEnvelope(&bounds);
         if (!shape->IsValid() || bounds.MinX < -180 || bounds.MaxX > 180)
@@ -147,6 +157,18 @@ private Q_SLOTS:
         QCOMPARE(framed.regions.size(), 2U);
         QCOMPARE(flawInGeoJson(framed), "");
         QCOMPARE(flawInGeoJson(frameOf({"11.", "1.1", "111"})), "");
+    }
+
+    void outlinesAtTheRimOfAProjectionAreValidAndNoLarger() {
+        for (std::uint64_t seed = 0; seed < 6; ++seed) {
+            const Frame frame = frameOf(randomPicture(seed, 28, 28), {-30, 50}, {.above = 0}, 1e6);
+            const QJsonArray features = featuresOf(frame);
+            for (std::size_t region = 0; region < frame.regions.size(); ++region) {
+                const auto shape = shapeOf(features[qsizetype(region)]);
+                QVERIFY(shape->IsValid());
+                QVERIFY(frame.regions[region].cells > 20 || shape->toMultiPolygon()->get_Area() < 360.0 * 180 / 8);
+            }
+        }
     }
 
     void outlinesAreValidAllOverTheGlobe() {

@@ -11,8 +11,9 @@ namespace {
 /// Readings of 0 and 100 with a band between them that holds no seed, and one reading in the band, for three hours.
 std::string bandCsv() {
     std::string csv = "id,time,x,y,value\n";
-    for (const std::string time : {"3600", "7200", "10800"})
-        csv += "a," + time + ",501000,2011000,0\nb," + time + ",521000,2011000,100\nc," + time + ",561000,2061000,50\n";
+    for (const int time : {3600, 7200, 10'800})
+        csv +=
+            QString{"a,%1,501000,2011000,0\nb,%1,521000,2011000,100\nc,%1,561000,2061000,50\n"}.arg(time).toStdString();
     return csv;
 }
 

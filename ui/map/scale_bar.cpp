@@ -33,18 +33,18 @@ void ScaleBar::setMetresPerPixel(double metresPerPixel) {
 void ScaleBar::paintEvent(QPaintEvent*) {
     QPainter painter{this};
     painter.setRenderHint(QPainter::Antialiasing);
-painter.setFont(themeFont(11));
-const double left = (width() - m_pixels) / 2, right = left + m_pixels;
-const QPolygonF bar{{{left, 19}, {left, 24.5}, {right, 24.5}, {right, 19}}};
-// A halo in place of a card, which could hide a region.
-QPainterPath halo;
-const QPointF baseline{(width() - painter.fontMetrics().horizontalAdvance(accessibleName())) / 2.0, 17};
-halo.addText(baseline, painter.font(), accessibleName());
-halo.addPolygon(bar);
-painter.strokePath(halo, {theme::halo, 3.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});
-painter.setPen({theme::text, 1.2});
-painter.drawPolyline(bar);
-painter.drawText(baseline, accessibleName());
+    painter.setFont(themeFont(11));
+    const double left = (width() - m_pixels) / 2, right = left + m_pixels;
+    const QPolygonF bar{{{left, 19}, {left, 24.5}, {right, 24.5}, {right, 19}}};
+    // A halo in place of a card, which could hide a region.
+    QPainterPath halo;
+    const QPointF baseline{(width() - painter.fontMetrics().horizontalAdvance(accessibleName())) / 2.0, 17};
+    halo.addText(baseline, painter.font(), accessibleName());
+    halo.addPolygon(bar);
+    painter.strokePath(halo, {theme::halo, 3.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});
+    painter.setPen({theme::text, 1.2});
+    painter.drawPolyline(bar);
+    painter.drawText(baseline, accessibleName());
 }
 
 } // namespace isofield
