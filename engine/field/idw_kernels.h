@@ -25,6 +25,7 @@ struct alignas(64) IdwWorkspace {
     std::array<SampleList, 3> lists;
     std::vector<SampleRun> runs;
     Scratch<std::uint32_t> picks;
+    Scratch<std::uint32_t> contenders;
     Scratch<std::int32_t> keys;
     Scratch<float> ranked;
     std::vector<std::pair<Reading, std::uint32_t>> tied;

@@ -127,23 +127,34 @@ HWY_INLINE Floats estimateOf(const Ranking& ranking, float power) {
     return estimateOf(sum, weights, lowest, highest);
 }
 
-/// Puts the picks in the order that settles ties: newer, then larger.
-HWY_NOINLINE inline void orderForTies(const ReadingIndex& index, const Samples& samples, std::span<std::uint32_t> picks,
-                                      IdwWorkspace& workspace) {
+/// The picks that have or tie for a place in `ranking`, in the order that settles ties: newer, then larger.
+HWY_NOINLINE inline std::span<const std::uint32_t>
+contendersOf(const Ranking& ranking, const ReadingIndex& index, const Span& block, std::size_t firstCell,
+             const Samples& samples, std::span<const std::uint32_t> picks, IdwWorkspace& workspace) {
+    const Floats columns = laneColumns(block, firstCell), rows = laneRows(block, firstCell);
+    const Floats last2 = LoadU(floats, ranking.distance2 + (ranking.k - 1) * Lanes(floats));
+    std::uint32_t* contenders = workspace.contenders.resize(picks.size());
+    std::size_t count = 0;
+    for (const std::uint32_t i : picks) {
+        contenders[count] = i;
+        count += !AllFalse(floats,
+                           Le(Add(spatial2(columns, rows, samples.x[i], samples.y[i]), all(samples.lag2[i])), last2));
+    }
     workspace.tied.clear();
-    for (const std::uint32_t i : picks)
+    for (const std::uint32_t i : std::span{contenders, count})
         workspace.tied.emplace_back(index.reading(samples.origin[i]), i);
     std::sort(workspace.tied.begin(), workspace.tied.end(), [](const auto& a, const auto& b) {
         return a.first.time != b.first.time ? a.first.time > b.first.time : a.first.value > b.first.value;
     });
-    for (std::size_t i = 0; i < picks.size(); ++i)
-        picks[i] = workspace.tied[i].second;
+    for (std::size_t i = 0; i < count; ++i)
+        contenders[i] = workspace.tied[i].second;
+    return {contenders, count};
 }
 
 /// Returns the largest squared distance from a cell to its k-th nearest pick: infinite if some cell has fewer.
 /// `closeBy` promises that the cells are used only if that is within the radius, so the default k need not test it.
 HWY_INLINE float estimateFromNearest(const IdwJob& job, const Span& block, const Samples& samples,
-                                     std::span<std::uint32_t> picks, bool closeBy, BlockCells& out,
+                                     std::span<const std::uint32_t> picks, bool closeBy, BlockCells& out,
                                      IdwWorkspace& workspace) {
     if (picks.empty()) {
         out.fill(noData);
@@ -157,15 +168,12 @@ HWY_INLINE float estimateFromNearest(const IdwJob& job, const Span& block, const
     const Ranking ranking{room, room + (k + 1) * lanes, k};
     const float radius2 = job.index->plane().radius2;
 
-    bool ordered = false;
     Floats farthest2 = Zero(floats);
     for (std::size_t cell = 0; cell < blockCells; cell += lanes) {
         rank(block, cell, samples, picks, radius2, ranking);
-        if (!ordered && hasTies(ranking)) {
-            orderForTies(*job.index, samples, picks, workspace);
-            ordered = true;
-            rank(block, cell, samples, picks, radius2, ranking);
-        }
+        if (hasTies(ranking))
+            rank(block, cell, samples, contendersOf(ranking, *job.index, block, cell, samples, picks, workspace),
+                 radius2, ranking);
         StoreU(estimateOf(ranking, job.power), floats, &out[cell]);
         farthest2 = Max(farthest2, LoadU(floats, ranking.distance2 + (k - 1) * lanes));
     }

@@ -95,17 +95,20 @@ bool isSupplied(const ReadingIndex& index, Cell corner, int ring, std::size_t wa
     return count >= wanted;
 }
 
-double shareOf(const ReadingIndex& index, const Condition& condition) {
-    const float floor = condition.floor(), ceiling = condition.ceiling();
-    const float* values = index.samples().value.data();
-    std::uint32_t passing = 0, all = 0;
-    for (int row = 0; row < index.buckets().rows; ++row) {
-        const SampleRun run = index.run(row);
-        all += run.size();
-        for (std::size_t i = run.begin; i < run.end; ++i)
-            passing += std::uint32_t(values[i] > floor) & std::uint32_t(values[i] < ceiling);
-    }
-    return all ? double(passing) / all : 0;
+/// Of the stretches of 32 x 4 cells that hold readings, the share that hold one that passes.
+double spreadOf(const ReadingIndex& index, const Condition& condition) {
+    constexpr int stretch = 32 / Buckets::width;
+    const Buckets& buckets = index.buckets();
+    int held = 0, passed = 0;
+    for (int row = 0; row < buckets.rows; row += 4) // a sample of the rows will do
+        for (int column = 0; column < buckets.columns; column += stretch) {
+            const SampleRun run = index.run(row, column, std::min(column + stretch, buckets.columns) - 1);
+            held += run.size() > 0;
+            passed += firstPassing(index.samples().value.data(), run.begin, run.end, condition.floor(),
+                                   condition.ceiling()) < run.end;
+        }
+    // Among a few readings the bound costs next to nothing.
+    return held >= 100 ? double(passed) / held : 0;
 }
 
 } // namespace
@@ -143,8 +146,8 @@ std::vector<BlockSet> boundByValues(const ReadingIndex& index, const Grid& grid,
     const double radius = index.plane().radius;
     std::vector<BlockSet> blocks(patches.count(), ~BlockSet{0});
     for (const Condition& side : {Condition{.above = condition.above}, Condition{.below = condition.below}}) {
-        // Where most readings pass, a bound would cost more than it spares.
-        if (!side.isSet() || shareOf(index, side) > 0.8)
+        // Where passing readings are all over, a bound would cost more than it spares.
+        if (!side.isSet() || spreadOf(index, side) > 0.85)
             continue;
         const std::vector<CellBox> runs = blocksHolding(index, side);
         // The centre of a cell lies half a cell inside its block, so this takes in the cells beside those in reach too.

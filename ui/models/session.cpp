@@ -218,15 +218,19 @@ void Session::collect() {
         if (m_times.size() > timesKept)
             m_times.pop_front();
     }
-    if (!m_rateTimer.isValid() || readings < m_rateBase) {
-        m_rateTimer.start();
-        m_rateBase = readings;
-    } else if (const double seconds = double(m_rateTimer.nsecsElapsed()) / 1e9;
-               seconds >= 1 || m_readingsPerSecond == 0) {
-        m_readingsPerSecond = double(readings - std::exchange(m_rateBase, readings)) / seconds;
-        m_rateTimer.start();
-    }
+    measureRate(readings);
     Q_EMIT drawingChanged();
+}
+
+void Session::measureRate(std::uint64_t readingsSoFar) {
+    if (m_rateTimer.isValid() && readingsSoFar >= m_rateBase) {
+        const double seconds = double(m_rateTimer.nsecsElapsed()) / 1e9;
+        if (seconds < 1 && m_readingsPerSecond > 0)
+            return;
+        m_readingsPerSecond = double(readingsSoFar - m_rateBase) / seconds;
+    }
+    m_rateBase = readingsSoFar;
+    m_rateTimer.start();
 }
 
 void Session::stopped(const std::exception_ptr& failure) {

@@ -105,6 +105,7 @@ private:
     void replan();
     void adopt(const FittedPlan& planned, const Options& options);
     void collect();
+    void measureRate(std::uint64_t readingsSoFar);
     void stopped(const std::exception_ptr& failure);
     void setPlaying(bool playing);
     void dispose(std::shared_ptr<Job> job);

@@ -39,7 +39,7 @@ TransportBar::TransportBar(Session& session)
     setEnabled(false);
     auto* layout = new QHBoxLayout{this};
     layout->setContentsMargins(10, 6, 14, 4);
-    const auto button = [&](const char* name, const QString& text, Symbol symbol, QKeySequence key,
+    const auto button = [&](const char* name, const QString& text, Symbol symbol, const QKeySequence& key,
                             std::function<void()> act) {
         QAction* action = addAction(iconOf(symbol), text, key);
         connect(action, &QAction::triggered, this, [this, act = std::move(act)] {
