@@ -6,7 +6,7 @@ out vec4 colour;
 void main() {
     float inward = (0.5 - length(gl_PointCoord - 0.5)) * diameter;
     vec3 rim = dot(fill, vec3(0.3, 0.6, 0.1)) > 0.5 ? vec3(0.16, 0.11, 0.1) : vec3(0.88, 0.92, 0.96);
-    bool speck = diameter < 4.0;
+    bool speck = diameter < 2.0;
     colour = vec4(underLinework(speck ? rim : mix(rim, fill, clamp(inward - 0.9, 0.0, 1.0)), gl_FragCoord.xy),
                   speck ? 0.35 : clamp(inward + 0.3, 0.0, 1.0));
 }

@@ -64,7 +64,8 @@ QString showFindings(const Frame& frame) {
 QString showMisses(const Trace& trace) {
     if (trace.missedCells == 0)
         return "missed nothing";
-    return "missed " + showCount(trace.missedCells, "cell") + " and " + showCount(trace.missedRegions, "whole region");
+    return "missed " + showCount(trace.missedCells, "cell") +
+           (trace.missedRegions ? " and " + showCount(trace.missedRegions, "whole region") : "");
 }
 
 QString showAlgorithm(Algorithm algorithm) {

@@ -54,12 +54,8 @@ void ReadingIndex::build(const Window& window, const Workers& workers) {
 
     m_samples.resize(inReach);
     m_workspaces.resize(workers.threads());
-    workers.parallelFor(m_bands.size(), [&](std::size_t band, unsigned worker) {
-        Workspace& workspace = m_workspaces[worker];
-        if (m_method.repeats == Repeats::Nearest)
-            discardRepeats(possibleRepeats(band, workspace), workspace);
-        sortBand(band, workspace);
-    });
+    workers.parallelFor(m_bands.size(),
+                        [&](std::size_t band, unsigned worker) { sortBand(band, m_workspaces[worker]); });
 }
 
 double ReadingIndex::longestLag() const {
@@ -87,42 +83,12 @@ void ReadingIndex::forEachEntry(std::size_t band, Visit visit) const {
     }
 }
 
-/// The entries that share the leading bits of their hash with another: all repeats, and a few percent of the rest.
-/// Neither pass branches on the data.
-std::span<const std::uint32_t> ReadingIndex::possibleRepeats(std::size_t band, Workspace& workspace) const {
-    const std::uint32_t size = m_bands[band].size();
-    const std::uint32_t words = std::bit_ceil(std::clamp(size, 2U, 1U << 26));
-    const int shift = 32 - std::countr_zero(words);
-    std::uint32_t* bits = workspace.bits.resize(words);
-    std::uint32_t* suspects = workspace.suspects.resize(size);
-    const auto bitOf = [](std::uint32_t hash) { return 1U << (hash & 31); };
-
-    std::fill_n(bits, words, 0U);
-    std::size_t clashes = 0;
-    forEachEntry(band, [&](const Entry& entry, std::uint32_t) {
-        const std::uint32_t hash = entry.hash, seen = bits[hash >> shift];
-        bits[hash >> shift] = seen | bitOf(hash);
-        suspects[clashes] = hash;
-        clashes += (seen & bitOf(hash)) != 0;
-    });
-
-    std::fill_n(bits, words, 0U);
-    for (const std::uint32_t hash : std::span{suspects, clashes})
-        bits[hash >> shift] |= bitOf(hash);
-    std::size_t count = 0;
-    forEachEntry(band, [&](const Entry& entry, std::uint32_t origin) {
-        const std::uint32_t hash = entry.hash;
-        suspects[count] = origin;
-        count += (bits[hash >> shift] & bitOf(hash)) != 0;
-    });
-    return {suspects, count};
-}
-
-/// Moves each reading that loses to a repeat into the slot after the band's last.
-void ReadingIndex::discardRepeats(std::span<const std::uint32_t> suspects, Workspace& workspace) {
+/// Moves each reading that loses to a repeat into the slot after the band's last. False if there is none.
+bool ReadingIndex::discardRepeats(std::span<const std::uint32_t> suspects, Workspace& workspace) {
     constexpr std::uint32_t vacant = ~0U;
     const auto discarded = std::uint32_t(Buckets::rowsPerBand * m_buckets.stride()) << chunkBits;
     std::vector<std::uint32_t>& table = workspace.table;
+    bool any = false;
     table.assign(std::bit_ceil(4 * suspects.size()), vacant);
     for (const std::uint32_t origin : suspects) {
         const std::uint32_t hash = m_entries[origin].hash;
@@ -139,32 +105,54 @@ void ReadingIndex::discardRepeats(std::span<const std::uint32_t> suspects, Works
                 continue;
             Entry& loser = m_entries[supersedes(challenger, held, m_centre) ? std::exchange(holder, origin) : origin];
             loser.tag = discarded | loser.place();
+            any = true;
             break;
         }
     }
+    return any;
 }
 
-void ReadingIndex::sortBand(std::size_t band, Workspace& workspace) {
+/// Sets the band's origins and where its buckets start. Few windows have repeats, so with `SeeksRepeats` the same two
+/// passes look for them, and it returns true if it discarded some and so must be called again.
+template <bool SeeksRepeats>
+bool ReadingIndex::sortOrigins(std::size_t band, Workspace& workspace) {
     const std::size_t slots = std::size_t{Buckets::rowsPerBand} * std::size_t(m_buckets.stride());
     std::uint32_t* offsets = workspace.offsets.resize(slots + 1);
     std::uint32_t* const ranks = workspace.ranks.resize(m_bands[band].size());
+    RepeatFilter filter{workspace.filter, SeeksRepeats ? m_bands[band].size() : 0};
     std::fill_n(offsets, slots + 1, 0U);
     std::uint32_t* rank = ranks;
-    forEachEntry(band, [&](const Entry& entry, std::uint32_t) { *rank++ = offsets[entry.slot()]++; });
+    forEachEntry(band, [&](const Entry& entry, std::uint32_t) {
+        *rank++ = offsets[entry.slot()]++;
+        if constexpr (SeeksRepeats)
+            filter.firstPass(entry.hash);
+    });
+
     std::uint32_t start = m_bands[band].begin;
     for (std::uint32_t& offset : std::span{offsets, slots + 1})
         start += std::exchange(offset, start);
     std::copy_n(offsets, slots, &m_starts[band * slots]);
-    const std::uint32_t end = offsets[slots];
+    filter.betweenPasses();
 
-    // Scattering one narrow column, then gathering the rest in order, is kinder to the cache than scattering five.
     std::uint32_t* origins = m_samples.origin.data();
     rank = ranks;
-    forEachEntry(band,
-                 [&](const Entry& entry, std::uint32_t origin) { origins[offsets[entry.slot()] + *rank++] = origin; });
+    forEachEntry(band, [&](const Entry& entry, std::uint32_t origin) {
+        origins[offsets[entry.slot()] + *rank++] = origin;
+        if constexpr (SeeksRepeats)
+            filter.secondPass(entry.hash, origin);
+    });
+    return SeeksRepeats && discardRepeats(filter.suspects(), workspace);
+}
+
+/// Scattering one narrow column, then gathering the rest in order, is kinder to the cache than scattering five.
+void ReadingIndex::sortBand(std::size_t band, Workspace& workspace) {
+    if (m_method.repeats == Repeats::All || sortOrigins<true>(band, workspace))
+        sortOrigins<false>(band, workspace);
     if (!m_method.neighbors)
         orderWithinBuckets(band);
 
+    const std::uint32_t* origins = m_samples.origin.data();
+    const std::uint32_t end = run(int(band + 1) * Buckets::rowsPerBand - 1).end;
     const Entry* entries = m_entries.data();
     float *x = m_samples.x.data(), *y = m_samples.y.data(), *lag2 = m_samples.lag2.data();
     float* value = m_samples.value.data();

@@ -2,6 +2,7 @@
 
 #include "engine/core/thread_pool.h"
 #include "engine/field/placement.h"
+#include "engine/field/repeat_filter.h"
 #include "engine/window/window.h"
 
 namespace isofield {
@@ -46,15 +47,15 @@ private:
     struct Workspace {
         Scratch<std::uint32_t> offsets;
         Scratch<std::uint32_t> ranks;
-        Scratch<std::uint32_t> bits;
-        Scratch<std::uint32_t> suspects;
+        RepeatFilter::Memory filter;
         std::vector<std::uint32_t> table;
     };
 
     template <class Visit>
     void forEachEntry(std::size_t band, Visit visit) const;
-    [[nodiscard]] std::span<const std::uint32_t> possibleRepeats(std::size_t band, Workspace& workspace) const;
-    void discardRepeats(std::span<const std::uint32_t> suspects, Workspace& workspace);
+    template <bool SeeksRepeats>
+    bool sortOrigins(std::size_t band, Workspace& workspace);
+    bool discardRepeats(std::span<const std::uint32_t> suspects, Workspace& workspace);
     void sortBand(std::size_t band, Workspace& workspace);
     void orderWithinBuckets(std::size_t band);
 

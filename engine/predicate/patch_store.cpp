@@ -17,6 +17,10 @@ void storePatch(const PatchCells& cells, const PatchBits& kept, CellBox patch, F
     const float* from = cells.cells.data();
     for (int row = patch.top; row < patch.bottom; ++row, from += patchSide) {
         const CellMask::Word wanted = kept[std::size_t(row - patch.top)] & onGrid;
+        if (!wanted) {
+            std::fill_n(frame.field.row(row) + patch.left, patch.width(), skipped);
+            continue;
+        }
         alignas(64) std::array<float, patchSide> narrow; // for a patch that the grid's edge cuts
         float* const inField = frame.field.row(row) + patch.left;
         float* const to = patch.width() == patchSide ? inField : narrow.data();
@@ -31,10 +35,8 @@ void storePatch(const PatchCells& cells, const PatchBits& kept, CellBox patch, F
         }
         if (to != inField)
             std::copy_n(to, patch.width(), inField);
-        // The masks start clear, and threads share their cache lines.
-        if (wanted)
-            interpolated.row(row)[word] = wanted;
-        if (passing && frame.condition.isSet())
+        interpolated.row(row)[word] = wanted;
+        if (frame.condition.isSet())
             frame.passing.row(row)[word] = passing;
     }
 }

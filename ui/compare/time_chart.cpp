@@ -17,7 +17,7 @@ double topFor(const std::deque<WindowTimes>& times) {
     for (const WindowTimes& window : times)
         all.insert(all.end(), window.ms.begin(), window.ms.end());
     std::sort(all.begin(), all.end());
-    return roundDownTo125(2.5 * all[all.size() - 1 - all.size() / 40]);
+    return roundDownTo125(2.5 * all[all.size() - 1 - all.size() / 12]);
 }
 
 } // namespace

@@ -139,6 +139,7 @@ BackdropImages Backdrop::paint(const Viewport& viewport, double pixelRatio) cons
 
 void Backdrop::paintNames(QPainter& painter, const Viewport& viewport) const {
     Labeller labels{painter, viewport};
+    labels.reserve({viewport.size.width() - 150, viewport.size.height() - 40, 150, 40}); // the scale bar
     const auto dot = [&](QPointF at, double radius) {
         painter.setPen({theme::halo, 1.2});
         painter.setBrush(theme::text);

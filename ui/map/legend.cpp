@@ -89,7 +89,7 @@ void Legend::describeKeys(const MapPicture& picture, bool withMissed) {
     if (picture.sensors)
         m_keys.push_back({Sensor, "Sensor and reading"});
     if (picture.outlines && picture.drawing->frame->condition.isSet())
-        m_keys.insert(m_keys.end(), {{Line, "Region"}, {Dashes, "Edge where data ends"}});
+        m_keys.insert(m_keys.end(), {{Line, "Region"}, {Dashes, "Where data ends"}});
     if (picture.overlay == Overlay::Seeds)
         m_keys.push_back({Patch, "Seed cell", theme::seed});
     if (picture.overlay == Overlay::Interpolated)
@@ -133,7 +133,7 @@ void Legend::paintKeys(QPainter& painter) const {
     painter.setFont(themeFont(11));
     for (int i = 0; i < int(m_keys.size()); ++i) {
         const Key& key = m_keys[std::size_t(i)];
-        const QRectF swatch = QRect{bar.left() + i % 2 * 136,
+        const QRectF swatch = QRect{bar.left() + i % 2 * 146,
                                     (m_colours.isNull() ? bar.top() : firstKey) + i / 2 * keyHeight + 3, 20, 12};
         painter.setPen(theme::mutedText);
         painter.drawText(swatch.adjusted(27, -3, 200, 3), Qt::AlignVCenter, key.text);

@@ -200,7 +200,11 @@ private:
     void drawSensors() {
         const std::size_t count = m_picture.drawing->sensors.size();
         use(m_sensor, Sensors);
-        m_sensor.setUniformValue("diameter", count <= 500 ? 8.0F : count <= 5000 ? 6.0F : 1.5F);
+        // On a small map, large discs would hide the field.
+        const double gridPixels =
+            m_picture.drawing->frame->field.grid().extent().longerSide() / m_picture.viewport.unitsPerPixel;
+        m_sensor.setUniformValue(
+            "diameter", count > 5000 ? 1.5F : float(std::clamp(gridPixels / 90, 3.0, count <= 500 ? 8.0 : 6.0)));
         glEnable(GL_PROGRAM_POINT_SIZE);
         glEnable(GL_BLEND);
         glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);

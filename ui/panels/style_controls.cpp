@@ -80,7 +80,8 @@ void StyleControls::describe(const MapPicture& picture) {
     const Overlay wanted = m_style.overlay;
     m_overlayHint->setText(wanted == Overlay::Error ? (frame.simulated ? "" : "Only a simulation knows the truth.")
                            : wanted != Overlay::None && !frame.condition.isSet() ? "This layer needs a threshold."
-                           : wanted == Overlay::Tiles && frame.trace && frame.trace->tiles.classes.empty()
+                           : wanted == Overlay::Tiles && picture.overlay == Overlay::None && frame.trace &&
+                                   frame.trace->tiles.classes.empty()
                                ? "Only tiles and informed have tiles."
                                : "");
     m_overlayHint->setVisible(!m_overlayHint->text().isEmpty());
