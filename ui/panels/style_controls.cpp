@@ -22,10 +22,11 @@ StyleControls::StyleControls() {
     m_overlay->addItems({"None", "Seeds", "Cells interpolated", "Tile classes", "Error against truth"});
     m_overlayHint = plainLabel("overlayHint", "hint");
     m_overlayHint->setWordWrap(true);
-    form->addRow(m_overlayHint);
-    m_overlayHint->hide();
+
     m_replay = form->add("Order", "replay", new QSlider{Qt::Horizontal},
                          "While paused, drag to replay the order in which the algorithm visited cells");
+    form->addRow(m_overlayHint);
+    m_overlayHint->hide();
     m_replay->setRange(0, replaySteps);
     m_replay->setPageStep(replaySteps / 10);
     m_replay->setValue(replaySteps);
