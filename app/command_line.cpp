@@ -22,12 +22,17 @@ struct Command {
     const char* summary;
     const char* operand;
     const char* operandHelp;
-    bool makesPlan;
+    /// Which groups of the plan's options apply.
+    bool (*takes)(std::string_view group);
     std::vector<OwnOption> own;
 };
 
 std::vector<Command> commands() {
-    constexpr const char* sources = "CSV files, demo:fukushima, demo:cambridge or demo:FILE.toml";
+    constexpr const char* files = "Files, folders, recordings, demo:fukushima, demo:cambridge or demo:FILE.toml";
+    constexpr const char* sources =
+        "Files, folders, recordings, demo:fukushima, demo:cambridge or demo:FILE.toml; or live: - (standard input), "
+        "tcp://[ADDRESS]:PORT, udp://[ADDRESS]:PORT, http[s]://URL, mqtt[s]://HOST/TOPIC, kafka[s]://BROKER/TOPIC";
+    const auto all = [](std::string_view) { return true; };
     constexpr OwnOption frames{"frames", "N", "Exit after N frames"};
     constexpr OwnOption threads{"threads", "N", "Threads that compute (default: all cores)"};
     return {
@@ -36,7 +41,7 @@ std::vector<Command> commands() {
          "Show the map in a window (the default); with no source, the Fukushima demo",
          "SOURCE",
          sources,
-         true,
+         all,
          {{"speed", "X", "Play at X times real time (default: three windows a second)"},
           frames,
           {"screenshot", "FILE", "Save the whole window as an image, then exit"},
@@ -46,7 +51,7 @@ std::vector<Command> commands() {
          "Print a line of JSON for each window; needs no display",
          "SOURCE",
          sources,
-         true,
+         all,
          {{"out", "DIR", "Write files for each frame into this folder"},
           {"write", "KINDS", "Which of field,result,regions,png (default: all but png)"},
           {"speed", "X", "Replay at X times real time (default: flat out)"},
@@ -57,24 +62,33 @@ std::vector<Command> commands() {
          compareCommand,
          "Print a table of the algorithms side by side, or of how well settings foretell readings",
          "SOURCE",
-         sources,
-         true,
+         files,
+         [](std::string_view group) { return group != liveGroup && group != linkGroup; },
          {{"validate", nullptr,
            "Hold out sensors and blocks, and score some values of --neighbors, --power and --radius"},
           {"csv", nullptr, "Print CSV in place of a table"},
           {"frames", "N", "Use the first N windows"},
           threads}},
+        {"inspect",
+         inspectCommand,
+         "Show how a source is read: its columns, times, extent and rejected rows",
+         "SOURCE",
+         files,
+         [](std::string_view group) { return group == readingGroup; },
+         {threads}},
         {"simulate",
          simulateCommand,
-         "Print a simulated feed as CSV",
+         "Print a simulated feed as CSV, or send it",
          "SCENARIO",
          "fukushima, cambridge or FILE.toml",
-         false,
+         [](std::string_view group) { return group == linkGroup; },
          {{"sensors", "N", "Number of sensors (default, as for the rest: the scenario's)"},
           {"ticks", "N", "Number of ticks"},
           {"seed", "N", "Seed of the sensors' routes, reports and noise (default: 1)"},
           {"noise", "F", "Error of a reading; 0.2 is about 20%"},
-          {"network", "FILE", "Drive on the lines of this vector file"}}},
+          {"network", "FILE", "Drive on the lines of this vector file"},
+          {"to", "URL", "Send it to a tcp, udp, mqtt or kafka URL"},
+          {"speed", "X", "At X times real time (default: flat out, or with --to a tick a second)"}}},
     };
 }
 
@@ -88,6 +102,16 @@ CLI::Option* addValue(CLI::App& parser, const std::string& name, const char* val
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
 
+CLI::Option* addPlanOption(CLI::App& parser, const OptionSpec& spec, Options& into) {
+    const std::string name = spec.name;
+    if (spec.form == OptionSpec::Form::Flag)
+        return parser.add_flag_callback(
+            "--" + name, [name, &into] { into[name] = "true"; }, spec.help);
+    CLI::Option* option = addValue(parser, name, spec.valueName, spec.help, into);
+    return spec.form == OptionSpec::Form::Repeatable ? option->multi_option_policy(CLI::MultiOptionPolicy::Join)
+                                                     : option;
+}
+
 void describe(CLI::App& parser, const Command& command, Request& request) {
     parser.add_option(command.operand, request.operands, command.operandHelp)->type_name("");
     for (const OwnOption& option : command.own) {
@@ -98,9 +122,9 @@ void describe(CLI::App& parser, const Command& command, Request& request) {
             parser.add_flag_callback(
                 "--" + name, [name, &request] { request.own[name] = ""; }, option.help);
     }
-    if (command.makesPlan)
-        for (const OptionSpec& spec : optionSpecs())
-            addValue(parser, spec.name, spec.valueName, spec.help, request.options)->group(spec.group);
+    for (const OptionSpec& spec : optionSpecs())
+        if (command.takes(spec.group))
+            addPlanOption(parser, spec, request.options)->group(spec.group);
     parser.allow_extras()->callback([&request, function = command.function] { request.command = function; });
 }
 

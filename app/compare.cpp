@@ -109,7 +109,7 @@ int compareCommand(const Request& request) {
     ThreadPool pool{request.threads()};
     const Workers workers{pool, interrupt.get_token()};
     try {
-        const auto feed = openFeed(request.operands, settings.read, workers, {printNotice});
+        const auto feed = openFeed(request.operands, settings.read, workers, LoadProgress{}.listener());
         Planner planner{request.operands, feed};
         const FittedPlan fitted = planner.plan(request.options, {}, workers);
         if (!validating && !fitted.plan.find<ApplyPredicate>())

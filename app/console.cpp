@@ -2,7 +2,9 @@
 
 #include "engine/core/text.h"
 
+#include "engine/core/platform.h"
 #include <cstdio>
+#include <utility>
 
 namespace isofield {
 
@@ -29,6 +31,27 @@ void printFit(const FittedPlan& fitted) {
 void printOrigin(const Scene& scene) {
     if (scene.simulated)
         printError(scene.title + ": simulated, with hypothetical sensors; values in " + scene.unit);
+}
+
+LoadListener LoadProgress::listener() {
+    return {[this](const Notice& notice) {
+                clear();
+                printNotice(notice);
+            },
+            [this](const RowCounts& rows, std::optional<double> share) {
+                m_rows = rows;
+                if (!errorsGoToTerminal() || std::chrono::steady_clock::now() - m_start < std::chrono::seconds{1})
+                    return;
+                const std::string percent = share ? ", " + std::to_string(int(*share * 100)) + "%" : "";
+                std::fprintf(stderr, "\r\x1B[Kisofield: reading %s%s; Ctrl-C cancels",
+                             countOf(rows.rows(), "row").c_str(), percent.c_str());
+                m_shown = true;
+            }};
+}
+
+void LoadProgress::clear() {
+    if (std::exchange(m_shown, false))
+        std::fputs("\r\x1B[K", stderr);
 }
 
 } // namespace isofield

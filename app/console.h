@@ -17,4 +17,20 @@ void printFit(const FittedPlan& fitted);
 /// Says so if the scene is simulated.
 void printOrigin(const Scene& scene);
 
+/// Shows how far a long load has got, on one line of a terminal.
+class LoadProgress {
+public:
+    ~LoadProgress() { clear(); }
+
+    /// It prints notices too, and must not outlive this.
+    [[nodiscard]] LoadListener listener();
+    void clear();
+    [[nodiscard]] const RowCounts& rows() const { return m_rows; }
+
+private:
+    RowCounts m_rows;
+    std::chrono::steady_clock::time_point m_start = std::chrono::steady_clock::now();
+    bool m_shown = false;
+};
+
 } // namespace isofield

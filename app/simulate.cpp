@@ -1,11 +1,21 @@
 #include "app/commands.h"
 #include "app/console.h"
+#include "engine/core/platform.h"
 #include "engine/core/text.h"
+#include "engine/net/transport.h"
 #include "engine/sim/simulator.h"
+#include <limits>
 
 namespace isofield {
+namespace {
 
-int simulateCommand(const Request& request) {
+class StandardOutput final : public Sender {
+public:
+    [[nodiscard]] bool isStream() const override { return true; }
+    void send(std::string_view lines) override { printOutput(lines); }
+};
+
+Scenario scenarioOf(const Request& request) {
     if (request.operands.size() != 1)
         throw UsageError{"", "simulate takes one scenario",
                          "choose from " + join(scenarioNames()) + ", or name a .toml file"};
@@ -14,26 +24,53 @@ int simulateCommand(const Request& request) {
     scenario.ticks = request.integer("ticks", 1, Scenario::mostTicks).value_or(scenario.ticks);
     scenario.seed = std::uint64_t(request.integer("seed", 0, std::numeric_limits<int>::max()).value_or(1));
     scenario.noise = request.number("noise", 0, 2).value_or(scenario.noise);
-    const Simulator simulator{scenario, request.path("network").value_or("")};
+    return scenario;
+}
 
-    printOrigin(scenario.scene);
-    printOutput("id,time,lon,lat,value\n");
+std::string linesAt(const Simulator& simulator, int tick) {
+    const ReadingBatch batch = simulator.readingsAt(tick);
+    const std::string time = "," + formatTime(simulator.timeOf(tick)) + ",";
     std::string text;
+    for (std::size_t i = 0; i < batch.size(); ++i)
+        text.append(std::to_string(std::uint32_t(batch.id[i])))
+            .append(time)
+            .append(formatNumber(batch.x[i]))
+            .append(",")
+            .append(formatNumber(batch.y[i]))
+            .append(",")
+            .append(formatNumber(batch.value[i]))
+            .append("\n");
+    return text;
+}
+
+} // namespace
+
+int simulateCommand(const Request& request) {
+    const Scenario scenario = scenarioOf(request);
+    const auto url = request.path("to");
+    const double secondsPerTick = request.speed() ? std::min(toSeconds(scenario.tick) / *request.speed(), 1e6)
+                                  : url           ? 1
+                                                  : 0;
+    std::stop_source interrupt;
+    onInterrupt([interrupt] { interrupt.request_stop(); });
+    const Simulator simulator{scenario, request.path("network").value_or("")};
+    const std::unique_ptr<Sender> sender =
+        url ? openSender(parseAddress(*url), parseSettings(request.options).live.link)
+            : std::make_unique<StandardOutput>();
+    printOrigin(scenario.scene);
+
+    if (sender->isStream())
+        sender->send("id,time,lon,lat,value\n");
+    const auto start = std::chrono::steady_clock::now();
     for (int tick = 1; tick <= scenario.ticks; ++tick) {
-        const ReadingBatch batch = simulator.readingsAt(tick);
-        const std::string time = "," + formatTime(simulator.timeOf(tick)) + ",";
-        text.clear();
-        for (std::size_t i = 0; i < batch.size(); ++i)
-            text.append(std::to_string(std::uint32_t(batch.id[i])))
-                .append(time)
-                .append(formatNumber(batch.x[i]))
-                .append(",")
-                .append(formatNumber(batch.y[i]))
-                .append(",")
-                .append(formatNumber(batch.value[i]))
-                .append("\n");
-        printOutput(text);
+        const std::string lines = linesAt(simulator, tick);
+        const auto due = start + std::chrono::duration<double>{secondsPerTick * (tick - 1)};
+        sender->idle(std::chrono::ceil<Duration>(due - std::chrono::steady_clock::now()), interrupt.get_token());
+        if (interrupt.stop_requested())
+            break;
+        sender->send(lines);
     }
+    sender->finish();
     return 0;
 }
 

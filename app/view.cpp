@@ -7,6 +7,7 @@
 #include "ui/models/session.h"
 #include "ui/theme.h"
 
+#include "engine/feeds/sources.h"
 #include <QApplication>
 #include <QBuffer>
 #include <QFileInfo>
@@ -49,8 +50,7 @@ int viewCommand(const Request& request) {
     const auto screenshot = request.path("screenshot");
     const Playback playback{request.speed(), screenshot ? request.frames().value_or(1) : request.frames()};
     const unsigned threads = request.threads();
-    std::ignore = parseSettings(request.options);
-    checkSources(sources);
+    checkSources(sources, parseSettings(request.options).read);
 
     std::stop_source interrupt;
     onInterrupt([interrupt] { interrupt.request_stop(); });

@@ -97,6 +97,16 @@ Basemap basemapWithin(const Box& area) {
     return map;
 }
 
+std::size_t countOnLand(const Polyline& points) {
+    Box area;
+    for (const Point point : points)
+        area.include(point);
+    Basemap map;
+    readLayer("land", area,
+              [&](const Shape& shape) { map.land.insert(map.land.end(), shape.rings.begin(), shape.rings.end()); });
+    return std::size_t(std::count_if(points.begin(), points.end(), [&](Point point) { return map.isLand(point); }));
+}
+
 Basemap basemapAround(const Grid& grid, double reachMetres) {
     const auto centre = Projection{grid.crs, Crs{}}(grid.extent().centre());
     if (!centre)

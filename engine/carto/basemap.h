@@ -24,6 +24,9 @@ struct Basemap {
 /// In lon/lat. Where `area` runs past ±180°, so do the longitudes.
 [[nodiscard]] Basemap basemapWithin(const Box& area);
 
+/// How many of these lon/lat points lie on land.
+[[nodiscard]] std::size_t countOnLand(const Polyline& points);
+
 /// On the plane of `grid`, reaching `reachMetres` from its centre.
 [[nodiscard]] Basemap basemapAround(const Grid& grid, double reachMetres);
 

@@ -11,6 +11,13 @@ class Error : public std::runtime_error {
 public:
     Error(const std::string& place, const std::string& cause, const std::string& remedy);
     [[nodiscard]] virtual int exitStatus() const = 0;
+    [[nodiscard]] std::string cause() const { return {what() + m_causeBegin, m_causeSize}; }
+    /// The cause and the remedy.
+    [[nodiscard]] std::string withoutPlace() const { return what() + m_causeBegin; }
+
+private:
+    std::size_t m_causeBegin;
+    std::size_t m_causeSize;
 };
 
 /// Something is wrong with what was read or written.

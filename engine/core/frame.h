@@ -6,6 +6,7 @@
 #include "engine/core/region.h"
 #include "engine/core/trace.h"
 
+#include "engine/core/scene.h"
 #include <memory>
 #include <string>
 #include <vector>
@@ -25,7 +26,11 @@ struct Frame {
     std::size_t number = 0;
     Time start{};
     Time end{};
+    /// The window is still open. It has the number of the next frame.
+    bool preview = false;
     std::string unit;
+    /// What a colour scale should span, as far as the feed knows by now.
+    ValueRange range;
     bool simulated = false;
 
     /// The window's readings, before the repeats rule.
@@ -36,6 +41,9 @@ struct Frame {
     std::vector<Reading> readings;
     /// Their distinct ids; each reading without an id counts as one.
     std::size_t sensorsReporting = 0;
+    /// How many fixed stations the feed knows, and those without a reading in the window, on the grid's plane.
+    std::size_t stationsKnown = 0;
+    std::vector<Station> silentStations;
 
     /// Each cell has a value, has no data, or was skipped by the predicate.
     Raster field;

@@ -2,10 +2,13 @@
 
 #include "engine/core/errors.h"
 
+#include <linux/sock_diag.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -36,6 +39,21 @@ void onInterrupt(std::function<void()> handler) {
         sigwait(&signals, &received);
         std::_Exit(128 + received);
     }}.detach();
+}
+
+bool errorsGoToTerminal() {
+    return isatty(STDERR_FILENO) == 1;
+}
+
+void surviveFailedWrites() {
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+}
+
+std::uint32_t datagramsDropped(int socket) {
+    std::array<std::uint32_t, SK_MEMINFO_VARS> figures{};
+    socklen_t size = sizeof figures;
+    return getsockopt(socket, SOL_SOCKET, SO_MEMINFO, figures.data(), &size) == 0 ? figures[SK_MEMINFO_DROPS] : 0;
 }
 
 void* allocateWorkingMemory(std::size_t bytes) {

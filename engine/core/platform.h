@@ -15,6 +15,14 @@ namespace isofield {
 /// Call it before starting any other thread.
 void onInterrupt(std::function<void()> handler);
 
+[[nodiscard]] bool errorsGoToTerminal();
+
+/// From now on, a write to a closed socket or beyond the limit on a file's size fails, and does not end the process.
+void surviveFailedWrites();
+
+/// How many datagrams the system has dropped for want of room in this socket's buffer. It wraps round.
+[[nodiscard]] std::uint32_t datagramsDropped(int socket);
+
 /// Zeroed memory, aligned for any vector. A large block asks for huge pages, which spare address look-ups when it is
 /// read all over. Release it with std::free. Throws std::bad_alloc.
 [[nodiscard]] void* allocateWorkingMemory(std::size_t bytes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/crs.h"
+#include "engine/core/time.h"
 
 #include <optional>
 #include <string>
@@ -8,20 +9,58 @@
 
 namespace isofield {
 
+enum class DateOrder { Dmy, Mdy, Ymd };
+inline constexpr const char* dateOrderNames[] = {"dmy", "mdy", "ymd"};
+
+/// What a time that is a bare number counts.
+enum class TimeFormat {
+    Unix,
+    /// Days since 30 December 1899, as spreadsheets count them.
+    Serial,
+    /// YYYYMMDD, with or without HH, MM and SS after it.
+    Digits,
+};
+inline constexpr const char* timeFormatNames[] = {"unix", "serial", "digits"};
+
+struct RowFilter {
+    std::string column;
+    std::string value;
+    /// Keeps the rows that differ from the value.
+    bool negated = false;
+
+    friend bool operator==(const RowFilter&, const RowFilter&) = default;
+};
+
 /// How the rows of a source become readings. Whatever is empty is recognised from the source.
 struct ReadOptions {
     std::string id;
-    /// One column, or a date's and a time of day's with a comma between.
+    /// One column or several with commas between, "none" for a snapshot, or "arrival".
     std::string time;
     std::string x;
     std::string y;
     std::string value;
+    std::string stations;
     std::optional<Crs> crs;
     std::string timezone;
+    std::optional<DateOrder> dateOrder;
+    std::optional<TimeFormat> timeFormat;
     std::optional<char> decimalMark;
+    std::string encoding;
+    /// A workbook's sheet, or a vector file's layer.
+    std::string layer;
     std::optional<std::string> unit;
     double scale = 1;
     std::vector<std::string> missing;
+    std::vector<RowFilter> filters;
+    /// Sensors' ids.
+    std::vector<std::string> exclude;
+    /// A file that lists the rejected rows.
+    std::string rejects;
+    /// Files are live sources that grow.
+    bool follow = false;
+
+    [[nodiscard]] TimeZone zone() const { return timezone.empty() ? TimeZone{} : TimeZone::named(timezone).value(); }
+
     friend bool operator==(const ReadOptions&, const ReadOptions&) = default;
 };
 

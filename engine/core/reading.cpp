@@ -1,5 +1,7 @@
 #include "engine/core/reading.h"
 
+#include "engine/core/text.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -37,6 +39,32 @@ void ReadingBatch::sortByTime() {
 
 std::size_t ReadingBatch::countUpTo(Time limit) const {
     return std::size_t(std::upper_bound(time.begin(), time.end(), limit) - time.begin());
+}
+
+std::vector<SensorId> idsOf(const std::vector<std::string>& sensors, SensorNames& names) {
+    std::vector<SensorId> ids(sensors.size());
+    std::transform(sensors.begin(), sensors.end(), ids.begin(),
+                   [&](const std::string& name) { return names.idOf(name); });
+    return ids;
+}
+
+std::size_t dropSensors(ReadingBatch& batch, const std::vector<SensorId>& ids) {
+    const std::size_t before = batch.size();
+    if (!ids.empty())
+        batch.keepIf([&](std::size_t i) { return std::find(ids.begin(), ids.end(), batch.id[i]) == ids.end(); });
+    return before - batch.size();
+}
+
+std::string describeUnused(const RowCounts& counts) {
+    std::vector<std::string> parts;
+    for (const auto& [count, fate] : {std::pair{counts.filtered, " filtered out"},
+                                      {counts.rejected, " rejected"},
+                                      {counts.missing, " without a value"},
+                                      {counts.late, " late"},
+                                      {counts.dropped, " dropped"}})
+        if (count > 0)
+            parts.push_back(formatCount(count) + fate);
+    return join(parts);
 }
 
 } // namespace isofield

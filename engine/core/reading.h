@@ -23,6 +23,12 @@ struct Reading {
     friend bool operator==(const Reading&, const Reading&) = default;
 };
 
+/// A sensor that stays in one place.
+struct Station {
+    SensorId id = SensorId::None;
+    Point position{};
+};
+
 /// Readings as typed columns of one length.
 struct ReadingBatch {
     std::vector<SensorId> id;
@@ -56,10 +62,26 @@ struct ReadingBatch {
     void reserve(std::size_t count);
     /// The readings at the given places, in that order.
     [[nodiscard]] ReadingBatch picked(std::span<const std::uint32_t> places) const;
+    /// Keeps, in their order, the readings for whose places `keeps` is true.
+    template <class Keeps>
+    void keepIf(Keeps keeps) {
+        std::vector<std::uint32_t> places;
+        for (std::uint32_t i = 0; i < size(); ++i)
+            if (keeps(i))
+                places.push_back(i);
+        if (places.size() < size())
+            *this = picked(places);
+    }
+    /// Readings of one time keep their order.
     void sortByTime();
     /// How many are at or before `limit`, in a batch that is sorted by time.
     [[nodiscard]] std::size_t countUpTo(Time limit) const;
 };
+
+/// The ids of sensors with these names.
+[[nodiscard]] std::vector<SensorId> idsOf(const std::vector<std::string>& sensors, SensorNames& names);
+/// Returns how many readings went.
+std::size_t dropSensors(ReadingBatch& batch, const std::vector<SensorId>& ids);
 
 /// Mixes every bit of `seed` into every bit of the result (SplitMix64's finaliser).
 [[nodiscard]] constexpr std::uint64_t scrambled(std::uint64_t seed) {
@@ -75,6 +97,11 @@ struct ReadingBatch {
                      std::uint64_t(id) * 0x9E37'79B9'7F4A'7C15);
 }
 
+/// Tells sensors apart: by their ids, or by their places where they have none.
+[[nodiscard]] inline std::uint64_t sensorKeyOf(const Reading& reading) {
+    return reading.id != SensorId::None ? std::uint64_t(reading.id) : hashOf(SensorId::None, reading.position);
+}
+
 /// Where the rows of a source went. Each lands in exactly one count.
 struct RowCounts {
     std::uint64_t used = 0;
@@ -85,7 +112,14 @@ struct RowCounts {
     std::uint64_t dropped = 0;
 
     [[nodiscard]] std::uint64_t rows() const { return used + filtered + rejected + missing + late + dropped; }
+    RowCounts& operator+=(const RowCounts& more) {
+        return *this = {used + more.used,       filtered + more.filtered, rejected + more.rejected,
+                        missing + more.missing, late + more.late,         dropped + more.dropped};
+    }
     friend bool operator==(const RowCounts&, const RowCounts&) = default;
 };
+
+/// "2 rejected, 1 without a value": the counts other than `used` that are not zero.
+[[nodiscard]] std::string describeUnused(const RowCounts& counts);
 
 } // namespace isofield

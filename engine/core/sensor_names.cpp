@@ -29,6 +29,8 @@ SensorId SensorNames::idOf(std::string_view name) {
     const std::lock_guard lock{m_mutex};
     if (const auto known = m_ids.find(name); known != m_ids.end())
         return known->second;
+    if (m_names.size() > mostNames)
+        return SensorId::None;
     const SensorId id{firstNamed + std::uint32_t(m_names.size())};
     m_ids.emplace(m_names.emplace_back(name), id);
     return id;

@@ -16,10 +16,14 @@ enum class SensorId : std::uint32_t { None = 0x8000'0000 };
 /// Maps names to ids and back. A plain number of up to nine digits is its own id and takes no room. Thread-safe.
 class SensorNames {
 public:
+    static constexpr std::size_t mostNames = 16'000'000;
+
     SensorNames();
 
+    [[nodiscard]] static bool isNumbered(SensorId id) { return id < SensorId::None; }
     /// The id of a name that needs no table.
     [[nodiscard]] static std::optional<SensorId> numbered(std::string_view name);
+    /// Once `mostNames` are known, a new one gets `SensorId::None`.
     [[nodiscard]] SensorId idOf(std::string_view name);
     [[nodiscard]] std::string nameOf(SensorId id) const;
 

@@ -48,6 +48,21 @@ std::string lowerCase(std::string_view text) {
     return lower;
 }
 
+std::string plainDigits(std::string_view utf8) {
+    std::string plain;
+    while (!utf8.empty()) {
+        const bool threeBytes = utf8.size() >= 3 && (utf8[0] & 0xF0) == 0xE0;
+        const int code = threeBytes ? (utf8[0] & 0xF) << 12 | (utf8[1] & 0x3F) << 6 | (utf8[2] & 0x3F) : 0;
+        const int ascii = code > 0xFF00 && code <= 0xFF5E                        ? code - 0xFEE0
+                          : code == 0x2212 || (code >= 0x2010 && code <= 0x2013) ? '-'
+                          : code == 0x3000                                       ? ' '
+                                                                                 : 0;
+        plain += ascii ? char(ascii) : utf8[0];
+        utf8.remove_prefix(ascii ? 3 : 1);
+    }
+    return plain;
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
     std::vector<std::string> parts;
     for (;;) {
@@ -72,6 +87,13 @@ std::string printable(std::string_view text) {
         if (static_cast<unsigned char>(c) < 0x20 || c == 0x7F)
             c = c == '\n' || c == '\r' || c == '\t' ? ' ' : '?';
     return clean;
+}
+
+std::string csvField(std::string_view text) {
+    std::string field = text.find_first_of("=+-@\t\r") == 0 && !parseNumber(text) ? "'" : "";
+    for (const char c : text)
+        field.append(c == '"' ? 2 : 1, c);
+    return field.find_first_of(",;\"\r\n") == std::string::npos ? field : '"' + field + '"';
 }
 
 std::string inQuotes(std::string_view text) {

@@ -13,15 +13,23 @@ namespace isofield {
     return c >= '0' && c <= '9';
 }
 
+[[nodiscard]] constexpr bool isAllDigits(std::string_view text) {
+    return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 /// Drops spaces, tabs and no-break spaces from both ends.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 /// Changes ASCII letters only.
 [[nodiscard]] std::string lowerCase(std::string_view text);
+/// Turns full-width characters into ASCII's, and Unicode's minus and dashes into '-'.
+[[nodiscard]] std::string plainDigits(std::string_view utf8);
 [[nodiscard]] std::vector<std::string> split(std::string_view text, char separator);
 [[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
 /// Replaces control characters, so that users' text cannot break a line or steer a terminal.
 [[nodiscard]] std::string printable(std::string_view text);
+/// One field of a CSV file, quoted if need be. A spreadsheet does not take it for a formula.
+[[nodiscard]] std::string csvField(std::string_view text);
 /// Users' text for a message: printable, cut short, in single quotes.
 [[nodiscard]] std::string inQuotes(std::string_view text);
 

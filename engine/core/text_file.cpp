@@ -1,10 +1,8 @@
 #include "engine/core/text_file.h"
 
 #include "engine/core/errors.h"
-#include "engine/core/gdal_support.h"
 
-#include <cpl_conv.h>
-#include <cpl_string.h>
+#include <zlib.h>
 
 #include <algorithm>
 
@@ -13,40 +11,45 @@ namespace {
 
 constexpr std::size_t headBytes = std::size_t{64} << 10;
 
-void appendUtf8(std::string& text, char32_t code) {
-    const int following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    text += char(following ? (0xFF80U >> following) | code >> (6 * following) : code);
-    for (int i = following - 1; i >= 0; --i)
-        text += char(0x80 | (code >> (6 * i) & 0x3F));
+/// What the first bytes prove; empty if they prove nothing.
+std::string wideEncodingOf(std::string_view head) {
+    using namespace std::string_view_literals;
+    if (head.starts_with("\xFF\xFE\0\0"sv))
+        return "UTF-32LE";
+    if (head.starts_with("\0\0\xFE\xFF"sv))
+        return "UTF-32BE";
+    const auto zeroAt = [&](std::size_t at) { return head.size() >= 4 && head[at] == 0 && head[at + 2] == 0; };
+    if (head.starts_with("\xFF\xFE") || (zeroAt(1) && !zeroAt(0)))
+        return "UTF-16LE";
+    return head.starts_with("\xFE\xFF") || (zeroAt(0) && !zeroAt(1)) ? "UTF-16BE" : "";
 }
 
 } // namespace
 
-TextFile::TextFile(const std::filesystem::path& path)
-    : m_name{path.string()}, m_file{std::fopen(path.c_str(), "rb"), std::fclose} {
+TextFile::TextFile(const std::filesystem::path& path, const std::string& encoding)
+    : m_name{path.string()}, m_file{gzopen(path.c_str(), "rb"), gzclose} {
     if (!m_file)
         throw IoError{m_name, systemReason(), "check the name and that you may read it"};
-    readRaw(m_undecoded, headBytes);
-    const std::string_view head = m_undecoded;
-    if (head.starts_with("\x1F\x8B"))
-        throw IoError{m_name, "the file is compressed with gzip", "unpack it first"};
-    if (head.starts_with("PK\x03\x04") || head.starts_with("\xD0\xCF\x11\xE0"))
-        throw IoError{m_name, "the file is a workbook or a ZIP archive", "save it as CSV"};
-
-    const auto zeroAt = [&](std::size_t at) { return head.size() >= 4 && head[at] == 0 && head[at + 2] == 0; };
-    if (head.starts_with("\xFF\xFE") || (zeroAt(1) && !zeroAt(0)))
-        m_encoding = Encoding::Utf16Little;
-    else if (head.starts_with("\xFE\xFF") || (zeroAt(0) && !zeroAt(1)))
-        m_encoding = Encoding::Utf16Big;
-    if (m_encoding == Encoding::Bytes)
-        m_pending.swap(m_undecoded);
+    std::string head;
+    readRaw(head, headBytes);
+    for (const std::string_view magic : {"PK\x03\x04", "BZh91AY",
+                                         "\xFD"
+                                         "7zXZ",
+                                         "\x28\xB5\x2F\xFD"})
+        if (head.starts_with(magic))
+            throw IoError{m_name, "the file is an archive, or is packed with something other than gzip",
+                          "unpack it first"};
+    m_encoding = wideEncodingOf(head);
+    if (m_encoding.empty() && withoutByteOrderMark(head).size() == head.size())
+        m_encoding = encoding;
+    if (m_encoding.empty())
+        m_pending = head;
     else
-        decodeUtf16(m_pending);
-    while (m_pending.starts_with("\xEF\xBB\xBF"))
-        m_pending.erase(0, 3);
-
+        m_decoder.emplace(m_encoding).decode(head, m_pending);
+    m_pending.erase(0, m_pending.size() - withoutByteOrderMark(m_pending).size());
     if (m_pending.find('\0') < std::min<std::size_t>(m_pending.find('\n'), 512) || m_pending.starts_with("\x89"))
         throw IoError{m_name, "the file is not text", "check the name, or save it as text"};
+
     const auto count = [&](char c) { return std::count(m_pending.begin(), m_pending.end(), c); };
     m_loneCarriageReturns = count('\r') > 2 * count('\n') && m_pending.find("\r\r\n") == std::string::npos;
     if (m_loneCarriageReturns)
@@ -55,11 +58,8 @@ TextFile::TextFile(const std::filesystem::path& path)
 
 bool TextFile::readLines(std::string& text, std::size_t bytes) {
     const std::size_t start = text.size();
-    text += m_pending;
-    m_pending.clear();
     for (;;) {
-        readDecoded(text, bytes);
-        if (m_ended) {
+        if (!read(text, bytes)) {
             if (text.size() > start && text.back() != '\n')
                 text += '\n';
             return false;
@@ -76,56 +76,44 @@ bool TextFile::readLines(std::string& text, std::size_t bytes) {
     }
 }
 
+bool TextFile::read(std::string& text, std::size_t bytes) {
+    text += m_pending;
+    m_pending.clear();
+    const auto start = std::ptrdiff_t(text.size());
+    std::string raw;
+    readRaw(m_decoder ? raw : text, bytes);
+    for (std::size_t at = 0; at < raw.size(); at += 4096)
+        m_decoder->decode(std::string_view{raw}.substr(at, 4096), text);
+    if (m_loneCarriageReturns)
+        std::replace(text.begin() + start, text.end(), '\r', '\n');
+    return !m_ended;
+}
+
+bool TextFile::isCompressed() const {
+    return !gzdirect(m_file.get());
+}
+
+std::uint64_t TextFile::bytesRead() const {
+    const z_off_t offset = gzoffset(m_file.get()); // a pipe has none
+    return std::uint64_t(offset >= 0 ? offset : gztell(m_file.get()));
+}
+
 void TextFile::readRaw(std::string& into, std::size_t bytes) {
+    if (m_ended)
+        return;
     const std::size_t start = into.size();
     into.resize(start + bytes);
-    const std::size_t got = m_ended ? 0 : std::fread(into.data() + start, 1, bytes, m_file.get());
-    if (std::ferror(m_file.get()))
-        throw IoError{m_name, systemReason(), "name a file that you may read"};
-    into.resize(start + got);
-    m_bytesRead += got;
-    m_ended = got < bytes;
-}
-
-void TextFile::readDecoded(std::string& into, std::size_t bytes) {
-    const auto start = std::ptrdiff_t(into.size());
-    readRaw(m_encoding == Encoding::Bytes ? into : m_undecoded, bytes);
-    decodeUtf16(into);
-    if (m_loneCarriageReturns)
-        std::replace(into.begin() + start, into.end(), '\r', '\n');
-}
-
-void TextFile::decodeUtf16(std::string& into) {
-    const auto unitAt = [&](std::size_t at) {
-        const char32_t first = std::uint8_t(m_undecoded[at]), second = std::uint8_t(m_undecoded[at + 1]);
-        return m_encoding == Encoding::Utf16Little ? first | second << 8 : first << 8 | second;
-    };
-    std::size_t at = 0;
-    for (; at + 2 <= m_undecoded.size(); at += 2) {
-        char32_t code = unitAt(at);
-        if ((code & 0xFC00) == 0xD800) {
-            if (at + 4 > m_undecoded.size())
-                break;
-            if ((unitAt(at + 2) & 0xFC00) == 0xDC00) {
-                at += 2;
-                code = 0x10000 + ((code & 0x3FF) << 10 | (unitAt(at) & 0x3FF));
-            }
-        }
-        appendUtf8(into, code >= 0xD800 && code < 0xE000 ? U'\uFFFD' : code);
-    }
-    m_undecoded.erase(0, at);
-}
-
-std::string asUtf8(std::string_view text) {
-    std::string bytes{text};
-    if (CPLIsUTF8(bytes.data(), int(bytes.size())))
-        return bytes;
-    initGdal();
-    std::replace(bytes.begin(), bytes.end(), '\0', '?');
-    char* recoded = CPLRecode(bytes.c_str(), "CP1252", CPL_ENC_UTF8);
-    bytes = recoded;
-    CPLFree(recoded);
-    return bytes;
+    const int got = gzread(m_file.get(), into.data() + start, unsigned(bytes));
+    const std::string reason = got < 0 ? systemReason() : "";
+    int fault = Z_OK;
+    gzerror(m_file.get(), &fault);
+    if (fault == Z_ERRNO)
+        throw IoError{m_name, reason, "name a file that you may read"};
+    if (got < 0 || (fault != Z_OK && std::size_t(got) < bytes))
+        throw IoError{m_name, fault == Z_BUF_ERROR ? "the gzip data is cut short" : "the gzip data is damaged",
+                      "fetch the file again, or save what is whole with 'gzip -dc'"};
+    into.resize(start + std::size_t(got));
+    m_ended = std::size_t(got) < bytes;
 }
 
 } // namespace isofield

@@ -7,23 +7,29 @@ namespace {
 
 class TickCursor final : public BatchCursor {
 public:
-    TickCursor(const Simulator& simulator, Time after) : m_simulator{simulator}, m_tick{simulator.tickAt(after)} {}
+    TickCursor(const Simulator& simulator, const std::vector<SensorId>& excluded, Time after)
+        : m_simulator{simulator}, m_excluded{excluded}, m_tick{simulator.tickAt(after)} {}
 
     std::optional<ReadingBatch> next() override {
-        while (m_tick < m_simulator.scenario().ticks)
-            if (ReadingBatch batch = m_simulator.readingsAt(++m_tick); !batch.empty())
+        while (m_tick < m_simulator.scenario().ticks) {
+            ReadingBatch batch = m_simulator.readingsAt(++m_tick);
+            dropSensors(batch, m_excluded);
+            if (!batch.empty())
                 return batch;
+        }
         return std::nullopt;
     }
 
 private:
     const Simulator& m_simulator;
+    const std::vector<SensorId>& m_excluded;
     int m_tick;
 };
 
 class DemoFeed final : public Feed {
 public:
-    explicit DemoFeed(Scenario scenario) : m_simulator{std::move(scenario)} {
+    DemoFeed(Scenario scenario, const std::vector<std::string>& excluded)
+        : m_simulator{std::move(scenario)}, m_excluded{idsOf(excluded, m_names)} {
         m_info.scene = m_simulator.scenario().scene;
         for (const Road& road : m_simulator.roads())
             m_info.scene.roads.push_back(road.line);
@@ -37,20 +43,22 @@ public:
             --last;
         if (first > last)
             throw IoError{m_info.scene.title, "no sensor ever reports", "raise 'sensors' or 'report_probability'"};
-        m_info.first = m_simulator.timeOf(first);
-        m_info.last = m_simulator.timeOf(last);
+        m_info.first = m_info.usualFirst = m_simulator.timeOf(first);
+        m_info.last = m_info.usualLast = m_simulator.timeOf(last);
         m_info.expectedReadings = double(m_simulator.countAt(first)) * (last - first + 1);
     }
 
     [[nodiscard]] const FeedInfo& info() const override { return m_info; }
     [[nodiscard]] const SensorNames& names() const override { return m_names; }
     [[nodiscard]] std::unique_ptr<BatchCursor> read(Time after) const override {
-        return std::make_unique<TickCursor>(m_simulator, after);
+        return std::make_unique<TickCursor>(m_simulator, m_excluded, after);
     }
     [[nodiscard]] std::uint64_t countUpTo(Time time) const override {
-        return m_simulator.countUpTo(m_simulator.tickAt(time));
+        return m_simulator.countUpTo(m_simulator.tickAt(time)) - excludedUpTo(time);
     }
-    [[nodiscard]] RowCounts rows(Time end) const override { return {.used = countUpTo(end)}; }
+    [[nodiscard]] RowCounts rows(Time end) const override {
+        return {.used = countUpTo(end), .filtered = excludedUpTo(end)};
+    }
 
     [[nodiscard]] std::function<double(Point)> truthAt(Time time) const override {
         const int tick = m_simulator.tickAt(time);
@@ -64,10 +72,27 @@ public:
     }
 
 private:
+    [[nodiscard]] std::uint64_t excludedUpTo(Time time) const {
+        if (m_excluded.empty())
+            return 0;
+        const auto tick = std::size_t(m_simulator.tickAt(time));
+        const std::lock_guard lock{m_mutex};
+        while (m_excludedUpTo.size() <= tick) {
+            std::uint64_t count = m_excludedUpTo.back();
+            for (const SensorId id : m_excluded)
+                count += m_simulator.reports(id, int(m_excludedUpTo.size()));
+            m_excludedUpTo.push_back(count);
+        }
+        return m_excludedUpTo[tick];
+    }
+
     Simulator m_simulator;
     PlumeHistory m_truth{m_simulator.scenario()}; // the simulator's own runs ahead, with the readings
     FeedInfo m_info;
     SensorNames m_names;
+    std::vector<SensorId> m_excluded;
+    mutable std::mutex m_mutex;
+    mutable std::vector<std::uint64_t> m_excludedUpTo{0}; // by tick
 };
 
 } // namespace
@@ -75,13 +100,14 @@ private:
 std::shared_ptr<const Feed> openDemo(const std::string& scenario, const ReadOptions& options) {
     ReadOptions allowed;
     allowed.timezone = options.timezone;
+    allowed.exclude = options.exclude;
     if (options != allowed)
         throw UsageError{"demo:" + scenario, "a demo has its own columns, CRS and unit",
                          "leave out the options that say how to read a file"};
     Scenario loaded = loadScenario(scenario);
     if (!options.timezone.empty())
         loaded.scene.zone = TimeZone::named(options.timezone).value();
-    return std::make_shared<const DemoFeed>(std::move(loaded));
+    return std::make_shared<const DemoFeed>(std::move(loaded), options.exclude);
 }
 
 } // namespace isofield

@@ -26,7 +26,14 @@ struct FeedInfo {
     /// The times of the earliest and the latest reading.
     Time first{};
     Time last{};
-    /// Roughly how many there are.
+    /// The same without strays: what a timeline should span.
+    Time usualFirst{};
+    Time usualLast{};
+    /// The feed goes on as time does, so the times and counts here say little.
+    bool live = false;
+    /// Where readings are known to come from, beyond those that can be read yet.
+    Polyline expectedPositions;
+    /// Roughly how many readings there are.
     double expectedReadings = 1;
     /// Options that the source brings along, without their dashes.
     std::map<std::string, std::string> presets;
@@ -35,7 +42,8 @@ struct FeedInfo {
     [[nodiscard]] double expectedWindows(const WindowShape& shape) const;
 };
 
-/// A stream of readings, at least one, that can be read from any moment on. Threads may share one.
+/// A stream of readings that can be read from any moment on. Unless it is live, it has at least one. Threads may share
+/// one.
 class Feed {
 public:
     virtual ~Feed() = default;
@@ -47,22 +55,29 @@ public:
     [[nodiscard]] virtual std::uint64_t countUpTo(Time time) const = 0;
     /// What became of the rows, for a run whose last window ended at `end`. A file is read whole before any window.
     [[nodiscard]] virtual RowCounts rows(Time end) const = 0;
+    // These are the scene's, but a live feed learns them as it goes.
+    [[nodiscard]] virtual std::string unit() const { return info().scene.unit; }
+    [[nodiscard]] virtual ValueRange range() const { return info().scene.range; }
+
+    /// The fixed stations that are known, whether they report or not. It may be null, and may take a pass to find.
+    [[nodiscard]] virtual std::shared_ptr<const std::vector<Station>> stations() const { return nullptr; }
     /// The true value at each lon/lat, which only a simulation knows; otherwise empty.
     [[nodiscard]] virtual std::function<double(Point)> truthAt(Time) const { return {}; }
 };
+
+class RejectLog;
 
 /// How a job that opens a feed speaks to the user. Both are called on the thread that opens it.
 struct LoadListener {
     NoticeSink notice = [](const Notice&) {};
     /// The rows so far, and the share of the work that is done, where that is known.
     std::function<void(const RowCounts&, std::optional<double>)> progress = [](const RowCounts&, auto) {};
+    /// Takes the place of the file that the options name.
+    std::shared_ptr<RejectLog> rejects{};
 };
 
-/// Opens one demo, or any number of CSV files as one feed. Throws an Error for a source with no usable row.
+/// Opens one demo, or any number of files and folders as one feed. Throws an Error for a source with no usable row.
 [[nodiscard]] std::shared_ptr<const Feed> openFeed(const std::vector<std::string>& sources, const ReadOptions& options,
                                                    const Workers& workers, const LoadListener& listener = {});
-
-/// The part of `openFeed`'s checks that takes no time.
-void checkSources(const std::vector<std::string>& sources);
 
 } // namespace isofield

@@ -1,19 +1,22 @@
 #include "engine/feeds/file_feed.h"
 
 #include "engine/core/text.h"
-#include "engine/core/text_file.h"
-#include "engine/feeds/csv_records.h"
-#include "engine/feeds/csv_rows.h"
+#include "engine/feeds/file_set.h"
+#include "engine/feeds/reject_log.h"
+#include "engine/feeds/sources.h"
 #include "engine/feeds/spool.h"
+#include "engine/feeds/station_roll.h"
+#include "engine/feeds/swapped_positions.h"
+#include "engine/feeds/time_span.h"
 #include "engine/feeds/value_census.h"
-
+#include "engine/store/recording.h"
+#include <filesystem>
 #include <utility>
 
 namespace isofield {
 namespace {
 
-constexpr std::size_t pieceBytes = std::size_t{512} << 10;
-constexpr std::size_t blockBytes = 16 * pieceBytes;
+constexpr std::size_t mostRejectsNamed = 5;
 
 class FileFeed final : public Feed {
 public:
@@ -23,164 +26,229 @@ public:
     [[nodiscard]] std::uint64_t countUpTo(Time time) const override { return spool.countUpTo(time); }
     [[nodiscard]] RowCounts rows(Time) const override { return counts; }
 
+    [[nodiscard]] std::shared_ptr<const std::vector<Station>> stations() const override {
+        std::call_once(m_rollTaken, [&] {
+            StationRoll roll;
+            for (const auto cursor = read(dawnOfTime);
+                 const auto batch = listed.empty() ? cursor->next() : std::nullopt;)
+                if (!roll.add(*batch))
+                    break;
+            m_stations = std::make_shared<const std::vector<Station>>(listed.empty() ? roll.stations() : listed);
+        });
+        return m_stations;
+    }
+
     FeedInfo description;
     SensorNames sensorNames;
     Spool spool;
     RowCounts counts;
+    std::vector<Station> listed;
+
+private:
+    mutable std::once_flag m_rollTaken;
+    mutable std::shared_ptr<const std::vector<Station>> m_stations;
 };
 
-/// Places where records start, about a piece apart, from `begin` to the first at or after `limit`.
-std::vector<std::size_t> cutIntoPieces(std::string_view text, std::size_t begin, std::size_t limit, char delimiter) {
-    std::vector<std::size_t> cuts{begin};
-    while (cuts.back() < limit) {
-        const std::size_t from = cuts.back(), to = text.find('\n', std::min(from + pieceBytes, limit) - 1) + 1;
-        CsvRecords records{text, delimiter,
-                           text.substr(from, to - from).find('"') == std::string_view::npos ? to : from};
-        while (records.offset() < to) // a line break in quotes ends no record
-            records.next();
-        cuts.push_back(records.offset());
-    }
-    return cuts;
-}
+/// What one thread learns of the readings that it spools.
+struct Survey {
+    ValueCensus values;
+    TimeSpan times;
+    SwappedPositions positions;
+};
 
 class Loader {
 public:
-    Loader(const std::vector<std::string>& paths, const ReadOptions& options, const Workers& workers,
+    Loader(const std::vector<std::string>& sources, const ReadOptions& options, const Workers& workers,
            const LoadListener& listener)
-        : m_paths{paths}, m_options{options}, m_workers{workers}, m_listener{listener}, m_census(workers.threads()) {
-        for (const std::string& path : paths) {
-            std::error_code unknown;
-            const std::uintmax_t bytes = std::filesystem::file_size(path, unknown);
-            m_totalBytes += unknown ? 0 : bytes;
-        }
+        : m_sources{sources}, m_files{sources, options, workers, listener.notice}, m_options{m_files.options()},
+          m_workers{workers}, m_listener{listener}, m_surveys(workers.threads()) {
+        if (!m_listener.rejects && !options.rejects.empty())
+            m_listener.rejects = std::make_shared<RejectLog>(options.rejects);
+        for (const std::string& path : m_files.paths())
+            m_totalBytes += sizeOf(path);
     }
 
     std::shared_ptr<const Feed> load() {
-        for (const std::string& path : m_paths)
-            loadFile(path);
+        for (const std::string& path : m_files.paths()) {
+            isRecording(path) ? loadRecording(path) : loadTable(path);
+            m_doneBytes += sizeOf(path);
+        }
         m_feed->spool.seal();
-        const RowCounts& counts = m_feed->counts;
         if (m_feed->spool.empty())
-            throw IoError{m_paths[0],
-                          counts.rows() == 0 ? "there are no rows below the header"
-                                             : "no row can be used: " + formatCount(counts.rejected) + " rejected, " +
-                                                   formatCount(counts.missing) + " without a value",
-                          m_rejects.empty() ? "check the file, and --value" : "the first is " + m_rejects[0]};
-        for (const std::string& reject : m_rejects)
-            m_listener.notice({Notice::Level::Note, printable(reject)});
-        if (counts.rejected > 0)
-            warn(countOf(counts.rejected, "row") + " of " + formatCount(counts.rows()) +
-                 " rejected, and left out of the map");
-        describe();
-        warnOfSuspectTimes();
+            refuseEmptiness();
+        for (std::size_t worker = 1; worker < m_surveys.size(); ++worker) {
+            m_surveys[0].values.add(m_surveys[worker].values);
+            m_surveys[0].times.add(m_surveys[worker].times);
+            m_surveys[0].positions.add(m_surveys[worker].positions);
+        }
+        describe(m_surveys[0]);
+        warnOfDoubts(m_surveys[0]);
         return m_feed;
     }
 
 private:
+    static std::uint64_t sizeOf(const std::string& path) {
+        std::error_code unknown;
+        const std::uintmax_t bytes = std::filesystem::file_size(path, unknown);
+        return unknown ? 0 : bytes;
+    }
+
     void warn(const std::string& text) const { m_listener.notice({Notice::Level::Warning, printable(text)}); }
 
-    void loadFile(const std::string& path) {
-        TextFile file{path};
-        std::string text;
-        bool more = file.readLines(text, blockBytes);
-        const CsvLayout layout = guessLayout(path, text, m_options, [&](const Notice& notice) {
-            if (&path == m_paths.data() || notice.level == Notice::Level::Warning)
-                m_listener.notice(notice);
-        });
-        if (!layout.unit.empty() && !layout.unitColumn)
-            m_units.insert(layout.unit);
+    void showProgress(std::optional<double> bytes) const {
+        const double share =
+            (double(m_doneBytes) + bytes.value_or(0)) / double(std::max<std::uint64_t>(m_totalBytes, 1));
+        m_listener.progress(m_feed->counts, (bytes || m_doneBytes) && share <= 1 ? std::optional{share} : std::nullopt);
+    }
 
-        std::size_t begin = layout.dataOffset, line = layout.linesBefore;
-        for (std::string following;; text.swap(following), begin = 0) {
-            // A record may span lines, so the last ones wait for the text that follows them.
-            const std::size_t limit = text.size() - (more ? std::min(text.size(), TextFile::longestLine + 2) : 0);
-            const std::vector<std::size_t> cuts = cutIntoPieces(text, begin, limit, layout.delimiter);
-            std::vector<ParsedRows> pieces(cuts.size() - 1);
-            const bool last = !more;
+    /// The first file's CRS is the feed's.
+    const Crs& feedCrsGiven(const Crs& own) { return m_crs ? *m_crs : m_crs.emplace(own); }
+
+    void keep(ReadingBatch readings, const Crs& crs, unsigned worker) {
+        if (crs != *m_crs) {
+            Projection{crs, *m_crs}.apply(readings.x, readings.y);
+            if (!std::all_of(readings.x.begin(), readings.x.end(), [](double x) { return std::isfinite(x); }))
+                throw IoError{m_files.paths()[0], "another file has positions with no place in this one's CRS",
+                              "save them all in lon/lat"};
+        }
+        readings.sortByTime();
+        m_surveys[worker].values.add(readings.value);
+        m_surveys[worker].times.add(readings.time);
+        if (!m_crs->isProjected())
+            m_surveys[worker].positions.add(readings);
+        m_feed->spool.add(readings);
+    }
+
+    void loadTable(const std::string& path) {
+        const auto table = openTable(path, m_options);
+        Layout layout;
+        m_files.layOut(table->head(), layout);
+        feedCrsGiven(layout.crs);
+        std::size_t lineShift = 0;
+        for (Pieces pieces = table->nextPieces(), following; !pieces.empty(); pieces = std::move(following)) {
+            std::vector<ParsedRows> parsed(pieces.size());
             m_workers.parallelFor(pieces.size() + 1, [&](std::size_t task, unsigned worker) {
                 if (task == 0) { // one thread reads on while the others start parsing
-                    more = more && file.readLines(following.assign(text, cuts.back()), blockBytes);
+                    following = table->nextPieces();
                     return;
                 }
-                const std::size_t i = task - 1;
-                pieces[i] = parseRows(text, cuts[i], cuts[i + 1], layout, m_options, m_feed->sensorNames);
-                ReadingBatch readings = std::move(pieces[i].readings);
-                readings.sortByTime();
-                m_census[worker].add(readings.value);
-                m_feed->spool.add(readings);
+                ParsedRows& rows = parsed[task - 1];
+                rows.mostRejects = m_listener.rejects ? SIZE_MAX : mostRejectsNamed;
+                rows.readings.reserve(16'384);
+                RowParser parser{layout, m_options, m_feed->sensorNames};
+                while (const Record* record = pieces[task - 1]->next())
+                    parser.parse(*record, rows);
+                keep(std::move(rows.readings), layout.crs, worker);
             });
-            for (const ParsedRows& piece : pieces) {
-                tally(piece, path, line);
-                line += piece.lines;
+            for (std::size_t i = 0; i < pieces.size(); ++i) {
+                tally(parsed[i], path, lineShift);
+                lineShift += pieces[i]->lineShift();
             }
-            const double share =
-                double(m_doneBytes + file.bytesRead()) / double(std::max<std::uint64_t>(m_totalBytes, 1));
-            m_listener.progress(m_feed->counts, share <= 1 ? std::optional{share} : std::nullopt);
-            if (last)
-                break;
+            showProgress(table->bytesRead());
         }
-        m_doneBytes += file.bytesRead();
     }
 
-    void tally(const ParsedRows& piece, const std::string& path, std::size_t linesBefore) {
-        RowCounts& counts = m_feed->counts;
-        for (std::size_t i = 0; i < piece.rejects.size() && counts.rejected + i < ParsedRows::mostExamples; ++i)
-            m_rejects.push_back(path + ":" + std::to_string(linesBefore + piece.rejects[i].line) + ": " +
-                                piece.rejects[i].reason);
-        if (piece.swallowingLine && !std::exchange(m_warnedOfQuotes, true))
-            warn(path + ":" + std::to_string(linesBefore + *piece.swallowingLine) +
+    void tally(ParsedRows& rows, const std::string& path, std::size_t lineShift) {
+        for (RejectedRow& row : rows.rejects) {
+            row.line += lineShift;
+            if (m_rejects.size() < mostRejectsNamed)
+                m_rejects.push_back(describeReject(path, row));
+        }
+        if (m_listener.rejects)
+            m_listener.rejects->add(path, rows.rejects);
+        if (rows.swallowingLine && !std::exchange(m_warnedOfQuotes, true))
+            warn(path + ":" + std::to_string(lineShift + *rows.swallowingLine) +
                  ": a quoted field runs over lines that look like rows, and they are not read as such; if its quote is "
                  "a stray one, remove it");
-        counts.used += piece.counts.used;
-        counts.rejected += piece.counts.rejected;
-        counts.missing += piece.counts.missing;
-        for (const std::string& unit : piece.units)
-            if (m_units.size() < ParsedRows::mostExamples)
-                m_units.insert(asUtf8(unit));
+        m_feed->counts += rows.counts;
+        m_hints.add(rows.hints);
     }
 
-    void describe() {
+    void loadRecording(const std::string& path) {
+        if (!m_options.filters.empty() || m_options.scale != 1 || !m_options.missing.empty())
+            m_listener.notice({Notice::Level::Warning, path + ": a recording holds finished readings, so --filter, "
+                                                              "--scale and --missing do not act on it"});
         FeedInfo& info = m_feed->description;
-        info.crs = m_options.crs.value_or(Crs{});
+        readRecording(path, m_feed->sensorNames, [&](const RecordedRun& run, ReadingBatch& batch, double share) {
+            m_workers.throwIfStopped();
+            if (!run.settings.empty())
+                info.presets = run.settings;
+            info.presets.erase("exclude");
+            info.scene.simulated = info.scene.simulated || run.simulated;
+            if (!run.unit.empty())
+                m_hints.units.insert(run.unit);
+            const bool asRecorded = m_options.exclude.empty() && run.settings.contains("exclude");
+            const std::size_t all = batch.size();
+            dropSensors(batch, idsOf(asRecorded ? split(run.settings.at("exclude"), '\n') : m_options.exclude,
+                                     m_feed->sensorNames));
+            m_feed->counts += {.used = batch.size(), .filtered = all - batch.size()};
+            feedCrsGiven(run.crs);
+            keep(std::move(batch), run.crs, 0);
+            showProgress(share * double(sizeOf(path)));
+        });
+    }
+
+    [[noreturn]] void refuseEmptiness() const {
+        const RowCounts& counts = m_feed->counts;
+        const std::vector<std::string> seen{m_hints.filteredOut.begin(), m_hints.filteredOut.end()};
+        if (counts.rows() == 0)
+            throw IoError{m_files.paths()[0], "there are no rows of readings", "check the file"};
+        throw IoError{m_files.paths()[0], "no row can be used: " + describeUnused(counts),
+                      !m_rejects.empty() ? "the first is " + m_rejects[0]
+                      : counts.missing   ? "check the file, and --value"
+                                         : "check --filter and --exclude" +
+                                             (seen.empty() ? "" : "; the rows have " + listNames(seen))};
+    }
+
+    void describe(const Survey& survey) {
+        FeedInfo& info = m_feed->description;
+        info.crs = *m_crs;
         info.first = m_feed->spool.first();
         info.last = m_feed->spool.last();
+        const TimeSpan::Usual usual = survey.times.usual();
+        info.usualFirst = usual.first;
+        info.usualLast = usual.last;
         info.expectedReadings = double(m_feed->counts.used);
+        if (const auto stations = m_files.stations(); stations && stations->crs() == info.crs)
+            m_feed->listed = listedStations(*stations, m_feed->sensorNames);
 
-        Scene& scene = info.scene;
-        scene.title = std::filesystem::path{m_paths[0]}.filename().string();
-        if (m_paths.size() > 1)
-            scene.title += " and " + countOf(m_paths.size() - 1, "more file");
-        if (!m_options.timezone.empty())
-            scene.zone = TimeZone::named(m_options.timezone).value();
-        // Once scaled, the values are no longer in the file's unit.
-        scene.unit = m_options.unit.value_or(m_units.size() == 1 && m_options.scale == 1 ? *m_units.begin() : "");
-        if (m_units.size() > 1)
-            warn("the values are in different units (" + join({m_units.begin(), m_units.end()}) +
-                 ") but are mapped as one; keep the rows of one unit");
-        for (std::size_t worker = 1; worker < m_census.size(); ++worker)
-            m_census[0].add(m_census[worker]);
-        scene.range = m_census[0].range();
+        info.scene.title = titleOf(m_sources);
+        info.scene.zone = m_options.zone();
+        info.scene.unit = m_hints.unit(m_options);
+        info.scene.range = survey.values.range();
+        if (usual.first != info.first)
+            info.scene.opensAt = usual.first;
     }
 
-    /// Other ways to write a date are numbers too.
-    void warnOfSuspectTimes() const {
-        const auto allWithin = [&](double first, double last) {
-            return toSeconds(m_feed->spool.first().time_since_epoch()) >= first &&
-                   toSeconds(m_feed->spool.last().time_since_epoch()) <= last;
-        };
-        if (allWithin(25'000, 60'000) || allWithin(19'000'101, 21'001'231) || allWithin(1'970'010'100, 2'100'123'124))
-            warn("the times are read as Unix seconds, from " + formatTime(m_feed->spool.first()) +
-                 ", but look like spreadsheet days, YYYYMMDD or YYYYMMDDHH; if they are, write them as "
-                 "2011-03-15T09:00:00Z");
+    void warnOfDoubts(const Survey& survey) const {
+        const RowCounts& counts = m_feed->counts;
+        for (const std::string& reject : m_rejects)
+            m_listener.notice({Notice::Level::Note, reject});
+        if (counts.rejected > 0)
+            warn(countOf(counts.rejected, "row") + " of " + formatCount(counts.rows()) +
+                 " rejected, and left out of the map" +
+                 (counts.rejected > m_rejects.size() && !m_listener.rejects ? "; --rejects FILE lists them all" : ""));
+        if (!m_options.exclude.empty() && counts.filtered == 0)
+            warn("no row has an id of --exclude (" + listNames(m_options.exclude) + ")");
+        for (const auto& doubt : {m_hints.unitsWarning(), m_hints.sentinels.warning(), survey.positions.warning()})
+            if (doubt)
+                warn(*doubt);
+        const FeedInfo& info = m_feed->description;
+        if (const std::size_t strays = survey.times.usual().strays)
+            warn("the timeline and the fitted windows leave out " + countOf(strays, "reading") +
+                 " far in time from all the rest, such as one at " +
+                 formatTime(info.first != info.usualFirst ? info.first : info.last));
     }
 
-    const std::vector<std::string>& m_paths;
+    const std::vector<std::string>& m_sources;
+    FileSet m_files;
     const ReadOptions& m_options;
     const Workers& m_workers;
-    const LoadListener& m_listener;
+    LoadListener m_listener;
     std::shared_ptr<FileFeed> m_feed = std::make_shared<FileFeed>();
-    std::vector<ValueCensus> m_census; // for each worker
-    std::set<std::string> m_units;
+    std::optional<Crs> m_crs;
+    std::vector<Survey> m_surveys; // for each worker
+    RowHints m_hints;
     std::vector<std::string> m_rejects;
     bool m_warnedOfQuotes = false;
     std::uint64_t m_totalBytes = 0;
@@ -189,9 +257,9 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Feed> openFiles(const std::vector<std::string>& paths, const ReadOptions& options,
+std::shared_ptr<const Feed> openFiles(const std::vector<std::string>& sources, const ReadOptions& options,
                                       const Workers& workers, const LoadListener& listener) {
-    return Loader{paths, options, workers, listener}.load();
+    return Loader{sources, options, workers, listener}.load();
 }
 
 } // namespace isofield

@@ -77,6 +77,8 @@ Duration roundDurationUp(Duration duration) {
 }
 
 TimeWindow Cadence::window(std::optional<Duration> slide) const {
+    if (live && !interval)
+        return {std::clamp<Duration>(2 * slide.value_or(0s), 5min, longestDuration), slide.value_or(10s)};
     if (!slide && span == 0s)
         return {1s, 1s};
     const Duration hundredth = ceilDuration(span, 100us) / 100;
@@ -113,7 +115,7 @@ Cadence measureCadence(const Feed& feed, const Workers& workers) {
         !countedPlaces || (byPlace.sensors() > 10 * byId.sensors() && byPlace.sensors() > readings / 20);
     // One sensor is at one place at a time; many places at an instant are many sensors that lack ids.
     const bool oneAtATime = 2 * (byId.total() + byId.sensors()) > readings;
-    Cadence cadence{std::nullopt, feed.info().last - feed.info().first};
+    Cadence cadence{std::nullopt, feed.info().usualLast - feed.info().usualFirst, false, feed.info().live};
     if (byId.sensors() <= fewSensors && manyPlaces && oneAtATime && journeys.mostTravel())
         return cadence;
     const auto ofIds = byId.median(), ofPlaces = countedPlaces ? byPlace.median() : std::nullopt;

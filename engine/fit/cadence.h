@@ -12,8 +12,11 @@ struct Cadence {
     Duration span{};
     /// Places report again and again, but under new ids.
     bool idsNumberRows = false;
+    /// Only the start of the feed is known.
+    bool live = false;
 
     /// A network slides by its interval and holds two slides. A survey slides by 1/100 of its span and holds all of it.
+    /// A live feed that shows no interval has five minutes, sliding by ten seconds.
     [[nodiscard]] TimeWindow window(std::optional<Duration> slide) const;
 };
 

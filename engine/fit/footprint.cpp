@@ -14,6 +14,18 @@ constexpr std::size_t mostPositions = 65'536;
 constexpr double strayFactor = 8;
 constexpr double radian = std::numbers::pi / 180;
 
+/// Visits the positions that are expected, and those of the readings.
+void forEachPiece(const Feed& feed, const Workers& workers, const std::function<void(Polyline)>& visit) {
+    visit(feed.info().expectedPositions);
+    for (const auto cursor = feed.read(dawnOfTime); const auto batch = cursor->next();) {
+        workers.throwIfStopped();
+        Polyline positions(batch->size());
+        for (std::size_t i = 0; i < batch->size(); ++i)
+            positions[i] = {batch->x[i], batch->y[i]};
+        visit(std::move(positions));
+    }
+}
+
 double medianSpacing(Polyline points, const Box& bounds) {
     if (bounds.height() > bounds.width())
         for (Point& point : points)
@@ -43,11 +55,8 @@ PositionSample::PositionSample(const Feed& feed, const Workers& workers) : m_fee
     // Keeps the positions with the lowest hashes.
     std::map<std::uint64_t, Point> kept;
     std::uint64_t limit = ~std::uint64_t{0};
-    const auto cursor = feed.read(dawnOfTime);
-    while (const auto batch = cursor->next()) {
-        workers.throwIfStopped();
-        for (std::size_t i = 0; i < batch->size(); ++i) {
-            const Point position{batch->x[i], batch->y[i]};
+    forEachPiece(feed, workers, [&](const Polyline& positions) {
+        for (const Point position : positions) {
             if (const std::uint64_t hash = hashOf(SensorId::None, position); hash <= limit)
                 kept.try_emplace(hash, position);
             if (kept.size() > mostPositions) {
@@ -56,7 +65,9 @@ PositionSample::PositionSample(const Feed& feed, const Workers& workers) : m_fee
                 m_complete = false;
             }
         }
-    }
+    });
+    if (kept.empty())
+        throw IoError{feed.info().scene.title, "there are no readings to fit the map on", "give --extent and --radius"};
     for (const auto& [hash, position] : kept)
         m_positions.push_back(position);
     setStraysAside();
@@ -132,15 +143,10 @@ Footprint PositionSample::footprintOn(const Crs& plane, const Workers& workers) 
         include(points);
         footprint.spacing = medianSpacing(points, footprint.bounds);
     } else {
-        const auto cursor = m_feed.read(dawnOfTime);
-        while (const auto batch = cursor->next()) {
-            workers.throwIfStopped();
-            Polyline points;
-            for (std::size_t i = 0; i < batch->size(); ++i)
-                if (const Point position{batch->x[i], batch->y[i]}; distanceFromMiddle(position) <= m_fence)
-                    points.push_back(position);
+        forEachPiece(m_feed, workers, [&](Polyline points) {
+            std::erase_if(points, [&](Point position) { return distanceFromMiddle(position) > m_fence; });
             include(points);
-        }
+        });
     }
     if (footprint.bounds.empty())
         throw UsageError{"--crs", "none of the readings has a place in " + inQuotes(plane.text()),

@@ -3,6 +3,8 @@
 #include "engine/core/ground.h"
 #include "engine/core/text.h"
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 
 namespace isofield {
@@ -16,6 +18,19 @@ Box roundedOut(const Box& box) {
     const double scale = std::pow(10.0, decimals);
     return {std::floor(box.west * scale) / scale, std::floor(box.south * scale) / scale,
             std::ceil(box.east * scale) / scale, std::ceil(box.north * scale) / scale};
+}
+
+std::string forShell(const std::string& text) {
+    const auto isPlain = [](char c) {
+        return std::isalnum(static_cast<unsigned char>(c)) ||
+               std::string_view{"_.,:/=+-@%"}.find(c) != std::string_view::npos;
+    };
+    if (std::all_of(text.begin(), text.end(), isPlain))
+        return text;
+    std::string quoted = "'";
+    for (const char c : text)
+        quoted += c == '\'' ? R"('\'')" : std::string{c};
+    return quoted + "'";
 }
 
 } // namespace
@@ -204,13 +219,31 @@ FittedPlan Planner::plan(const Options& options, Needs needs, const Workers& wor
     return Fit{*this, parseSettings(options, m_feed->info().presets), workers}.make(needs);
 }
 
+std::optional<Duration> listeningTimeFor(const Settings& settings) {
+    const bool knowsPlaces = !settings.read.stations.empty() || (settings.extent && settings.radius);
+    if (knowsPlaces && settings.window)
+        return std::nullopt;
+    return std::chrono::seconds{settings.read.stations.empty() ? 10 : 1};
+}
+
+Options settingsToRecord(Options given, Options fitted, const Options& presets) {
+    fitted.erase("time-scale"); // it follows the window and the radius, also when a replay has others
+    given = withPresets(given, presets);
+    given.merge(fitted);
+    for (const OptionSpec& spec : optionSpecs())
+        if (const std::string_view group = spec.group, name = spec.name;
+            (group == readingGroup || group == liveGroup || group == linkGroup) && name != "exclude")
+            given.erase(spec.name);
+    return given;
+}
+
 std::string asCommandLine(const Options& options) {
     std::vector<std::string> words;
     for (const OptionSpec& spec : optionSpecs())
         if (const auto option = options.find(spec.name); option != options.end()) {
-            const std::string& text = option->second;
-            words.push_back("--" + option->first + "=" +
-                            (text.find(' ') == std::string::npos ? text : "'" + text + "'"));
+            const bool bare = spec.form == OptionSpec::Form::Flag;
+            for (const std::string& text : split(option->second, '\n'))
+                words.push_back("--" + option->first + (bare ? "" : "=" + forShell(text)));
         }
     return join(words, " ");
 }

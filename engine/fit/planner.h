@@ -33,6 +33,12 @@ private:
     std::map<std::string, Footprint> m_footprints; // by CRS
 };
 
+/// How long to listen to a live feed before these settings can be fitted; nullopt if they leave nothing to fit.
+[[nodiscard]] std::optional<Duration> listeningTimeFor(const Settings& settings);
+
+/// What a recording keeps of the options of a run: those that still mean the same for its finished readings.
+[[nodiscard]] Options settingsToRecord(Options given, Options fitted, const Options& presets = {});
+
 /// "--window=2h --crs='+proj=laea …'", for a shell.
 [[nodiscard]] std::string asCommandLine(const Options& options);
 

@@ -24,7 +24,7 @@ std::string frameLine(const Frame& frame, bool withTiming) {
     for (const Region& region : frame.regions)
         regions.push_back(regionObject(region).done());
     JsonObject line;
-    line.text("type", "frame")
+    line.text("type", frame.preview ? "preview" : "frame")
         .count("frame", frame.number)
         .text("start", formatTime(frame.start))
         .text("end", formatTime(frame.end))

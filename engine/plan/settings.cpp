@@ -1,5 +1,6 @@
 #include "engine/plan/settings.h"
 
+#include "engine/core/encoding.h"
 #include "engine/core/errors.h"
 #include "engine/core/grid.h"
 #include "engine/core/reading.h"
@@ -53,20 +54,68 @@ void setNeighbors(Settings& s, Text text) {
     }
 }
 
-constexpr const char *reading = "Reading", *windows = "Windows", *grid = "Grid", *field = "Field",
-                     *predicate = "Predicate";
+void addFilter(Settings& s, Text text) {
+    const std::size_t equals = text.find('=');
+    const bool negated = equals != std::string::npos && equals > 0 && text[equals - 1] == '!';
+    const std::string column{trimmed(std::string_view{text}.substr(0, equals - negated))};
+    if (equals == std::string::npos || column.empty())
+        throw BadValue{"give COLUMN=VALUE, or COLUMN!=VALUE"};
+    s.read.filters.push_back({column, std::string{trimmed(std::string_view{text}.substr(equals + 1))}, negated});
+}
+
+void addExclusion(Settings& s, Text text) {
+    if (!text.empty() && std::count(s.read.exclude.begin(), s.read.exclude.end(), text) == 0)
+        s.read.exclude.push_back(text);
+}
+
+void setEncoding(Settings& s, Text text) {
+    std::ignore = TextDecoder{text};
+    s.read.encoding = text;
+}
+
+std::string readPath(Text text) {
+    return text.empty() ? throw BadValue{"give a path"} : text;
+}
+
+Duration readDuration(Text text, Duration least) {
+    const auto duration = parseDuration(text);
+    if (!duration || *duration < least)
+        throw BadValue{"give a duration such as 500ms, 90s or 5min, of at least " + formatDuration(least)};
+    return *duration;
+}
+
+using namespace std::chrono_literals;
+using Form = OptionSpec::Form;
+
+constexpr const char *reading = readingGroup, *live = liveGroup, *link = linkGroup, *windows = "Windows",
+                     *grid = "Grid", *field = "Field", *predicate = "Predicate";
 
 const OptionSpec specs[] = {
     {reading, "id", "COLUMN", "Column of sensor ids (default: recognised by name)",
      [](Settings& s, Text t) { s.read.id = t; }},
-    {reading, "time", "COLUMN", "Column of ISO 8601 or Unix times, or DATE,TIME for two",
+    {reading, "time", "A[,B…]",
+     "Column of times, or those of its parts; none for a snapshot; arrival for a live source",
      [](Settings& s, Text t) { s.read.time = t; }},
     {reading, "x", "COLUMN", "Column of longitudes or eastings", [](Settings& s, Text t) { s.read.x = t; }},
     {reading, "y", "COLUMN", "Column of latitudes or northings", [](Settings& s, Text t) { s.read.y = t; }},
     {reading, "value", "COLUMN", "Column of values", [](Settings& s, Text t) { s.read.value = t; }},
+    {reading, "stations", "FILE", "Positions by id, for readings that carry none",
+     [](Settings& s, Text t) { s.read.stations = readPath(t); }},
     {reading, "source-crs", "CRS", "CRS of x and y (default: lon/lat)",
      [](Settings& s, Text t) { s.read.crs = readCrs(t); }},
     {reading, "timezone", "ZONE", "Zone of times that name none, and of the window's clock (default: UTC)", setZone},
+    {reading, "date-order", "dmy|mdy|ymd", "Order of the parts of a date (default: what the file proves)",
+     [](Settings& s, Text t) {
+         s.read.dateOrder = DateOrder(readChoice(t, {std::begin(dateOrderNames), std::end(dateOrderNames)}));
+     }},
+    {reading, "time-format", "NAME",
+     "What a time that is a bare number counts: unix, serial (a spreadsheet's days) or digits (YYYYMMDDHH)",
+     [](Settings& s, Text t) {
+         s.read.timeFormat = TimeFormat(readChoice(t, {std::begin(timeFormatNames), std::end(timeFormatNames)}));
+     }},
+    {reading, "encoding", "NAME", "Such as Shift_JIS (default: UTF-8, UTF-16 or Windows-1252)", setEncoding},
+    {reading, "layer", "NAME", "Sheet of a workbook, or layer of a vector file",
+     [](Settings& s, Text t) { s.read.layer = t; }},
     {reading, "decimal", "point|comma", "Decimal mark (default: what the file proves)",
      [](Settings& s, Text t) {
          s.read.decimalMark = readChoice(t, {"point", "comma"}) ? ',' : '.';
@@ -77,6 +126,39 @@ const OptionSpec specs[] = {
     {reading, "missing", "A,B", "More markers of a missing value",
      [](Settings& s, Text t) { s.read.missing = split(t, ','); }},
 
+    {reading, "filter", "COLUMN=VALUE", "Use only such rows, or with != only the others; may be repeated", addFilter,
+     Form::Repeatable},
+    {reading, "exclude", "ID", "Leave out this sensor; may be repeated", addExclusion, Form::Repeatable},
+    {reading, "rejects", "FILE", "List every rejected row, and why, in this CSV file",
+     [](Settings& s, Text t) { s.read.rejects = readPath(t); }},
+    {live, "follow", "", "Files are live: read on as they grow, across rotation",
+     [](Settings& s, Text t) {
+         s.read.follow = readChoice(t, {"false", "true"}) == 1;
+     },
+     Form::Flag},
+    {live, "lateness", "DURATION", "How long a window waits for stragglers, in the readings' time (default: 2s)",
+     [](Settings& s, Text t) { s.live.lateness = readDuration(t, 0s); }},
+    {live, "stale", "DURATION",
+     "Silence after which a source is stale (default: three reporting intervals, at least 10s)",
+     [](Settings& s, Text t) { s.live.stale = readDuration(t, 1ms); }},
+    {live, "max-lead", "DURATION",
+     "How far one sensor may be ahead of the rest (default: three reporting intervals, at least 5min)",
+     [](Settings& s, Text t) { s.live.maxLead = readDuration(t, 1ms); }},
+    {live, "poll", "DURATION", "How often an HTTP source is fetched (default: 10s)",
+     [](Settings& s, Text t) { s.live.link.poll = readDuration(t, 100ms); }},
+    {live, "group", "NAME", "Kafka consumer group or MQTT client id, to go on where the last run stopped",
+     [](Settings& s, Text t) { s.live.link.group = t; }},
+    {live, "record", "FILE", "Keep every valid reading in this recording, or add to it",
+     [](Settings& s, Text t) { s.live.record = readPath(t); }},
+    {link, "password-file", "FILE", "Password of the user in the URL (default: ISOFIELD_PASSWORD)",
+     [](Settings& s, Text t) { s.live.link.passwordFile = readPath(t); }},
+    {link, "ca-file", "FILE", "Authorities to trust for TLS (default: the system's)",
+     [](Settings& s, Text t) { s.live.link.caFile = readPath(t); }},
+    {link, "cert-file", "FILE", "Client certificate for TLS",
+     [](Settings& s, Text t) { s.live.link.certFile = readPath(t); }},
+    {link, "key-file", "FILE", "Its private key", [](Settings& s, Text t) { s.live.link.keyFile = readPath(t); }},
+    {link, "kafka-config", "FILE", "More of librdkafka's properties, as name=value lines",
+     [](Settings& s, Text t) { s.live.link.kafkaConfig = readPath(t); }},
     {windows, "window", "5min|1000rows", "Size of a window (default: fitted)",
      [](Settings& s, Text t) { s.window = readWindowLength(t); }},
     {windows, "slide", "1min|100rows", "Step between windows (default: a given window's size)",
@@ -117,17 +199,6 @@ const OptionSpec specs[] = {
      [](Settings& s, Text t) { s.tileSide = readInteger(t, smallestTile, largestTile); }},
 };
 
-Options merged(const Options& options, Options presets) {
-    // Giving the first of a pair also withdraws the preset for the second.
-    for (const auto& [given, withdrawn] :
-         {std::pair{"window", "slide"}, {"above", "below"}, {"below", "above"}, {"cell", "size"}, {"size", "cell"}})
-        if (options.contains(given))
-            presets.erase(withdrawn);
-    for (const auto& [name, text] : options)
-        presets[name] = text;
-    return presets;
-}
-
 void checkTogether(const Options& options, const Settings& settings) {
     if (options.contains("cell") && options.contains("size"))
         throw UsageError{"--cell and --size", "both set the size of a cell", "give one of them"};
@@ -147,15 +218,30 @@ std::span<const OptionSpec> optionSpecs() {
     return specs;
 }
 
+Options withPresets(const Options& options, Options presets) {
+    // Giving the first of a pair also withdraws the preset for the second.
+    for (const auto& [given, withdrawn] :
+         {std::pair{"window", "slide"}, {"above", "below"}, {"below", "above"}, {"cell", "size"}, {"size", "cell"}})
+        if (options.contains(given))
+            presets.erase(withdrawn);
+    if (options.contains("crs") && presets.contains("crs") && options.at("crs") != presets.at("crs"))
+        presets.erase("extent");
+    for (const auto& [name, text] : options)
+        presets[name] = text;
+    return presets;
+}
+
 Settings parseSettings(const Options& options, const Options& presets) {
-    const Options all = merged(options, presets);
+    const Options all = withPresets(options, presets);
     Settings settings;
     for (const auto& option : all) {
         const auto* spec = std::find_if(std::begin(specs), std::end(specs),
                                         [&](const OptionSpec& s) { return option.first == s.name; });
         if (spec == std::end(specs))
             throw UsageError{"--" + option.first, "there is no such option", "see isofield run --help"};
-        readOption(option.first, option.second, [&] { spec->apply(settings, option.second); });
+        for (const std::string& text :
+             spec->form == Form::Repeatable ? split(option.second, '\n') : std::vector{option.second})
+            readOption(option.first, text, [&] { spec->apply(settings, text); });
     }
     settings.extentInSourceCrs = !(options.contains("extent") ? options : presets).contains("crs");
     checkTogether(all, settings);

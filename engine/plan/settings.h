@@ -3,6 +3,7 @@
 #include "engine/core/method.h"
 #include "engine/core/read_options.h"
 
+#include "engine/core/live_options.h"
 #include <map>
 #include <span>
 #include <string>
@@ -25,6 +26,7 @@ struct Length {
 /// Options, parsed and checked. What is unset here is fitted to the data.
 struct Settings {
     ReadOptions read;
+    LiveOptions live;
     std::optional<WindowLength> window;
     std::optional<WindowLength> slide;
 
@@ -46,16 +48,30 @@ struct Settings {
 };
 
 struct OptionSpec {
+    enum class Form {
+        Value,
+        /// Its text is "true" or "false".
+        Flag,
+        /// Its text is the values, a line each.
+        Repeatable,
+    };
+
     const char* group;
     const char* name;
     const char* valueName;
     const char* help;
     void (*apply)(Settings&, const std::string& text);
+    Form form = Form::Value;
 };
+
+/// The groups of options that say how sources are read, and how a broker or a server is reached.
+inline constexpr const char *readingGroup = "Reading", *liveGroup = "Live sources", *linkGroup = "Connections";
 
 [[nodiscard]] std::span<const OptionSpec> optionSpecs();
 
-/// Presets hold where `options` says nothing on their subject. Throws UsageError, which names the option.
+/// Presets hold where `options` says nothing on their subject.
+[[nodiscard]] Options withPresets(const Options& options, Options presets);
+/// Throws UsageError, which names the option.
 [[nodiscard]] Settings parseSettings(const Options& options, const Options& presets = {});
 
 /// As `--radius` and `--window` read them back exactly.

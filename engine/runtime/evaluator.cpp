@@ -65,6 +65,7 @@ Frame Evaluator::evaluate(const Window& window, const Workers& workers, std::opt
     m_nextNumber = frame.number + 1;
     frame.start = window.start;
     frame.end = window.end;
+    frame.preview = window.preview;
     frame.samples = window.size();
     frame.condition = m_predicate.condition;
 

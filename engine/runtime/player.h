@@ -1,9 +1,9 @@
 #pragma once
 
+#include "engine/core/clock.h"
 #include "engine/core/frame.h"
 #include "engine/feeds/feed.h"
 #include "engine/plan/plan.h"
-#include "engine/runtime/clock.h"
 
 #include <thread>
 
@@ -37,7 +37,8 @@ public:
     void finish();
     /// Pauses, and publishes the next window.
     void step();
-    /// Publishes the first window that ends at or after `time`, and goes on from there.
+    /// Publishes the first window that ends at or after `time`, and goes on from there. A live feed stays at its
+    /// present.
     void seek(Time time);
     /// Publishes the current moment again under the new plans, also while paused. They must read the same feed.
     void setPlans(std::vector<Plan> plans);

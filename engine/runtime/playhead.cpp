@@ -1,7 +1,10 @@
 #include "engine/runtime/playhead.h"
 
+#include "engine/live/live_feed.h"
+#include "engine/runtime/window_stream.h"
 #include <cmath>
 #include <stdexcept>
+#include <unordered_set>
 #include <utility>
 
 namespace isofield {
@@ -31,7 +34,7 @@ void Playhead::setPlans(std::vector<Plan> plans) {
                                        [&](const auto& evaluator) { return evaluator && evaluator->adopt(plan); });
         m_evaluators.push_back(same != old.end() ? std::move(*same) : nullptr);
     }
-    m_owesFrame = m_owesFrame || m_published > 0;
+    m_owesFrame = m_owesFrame || m_started;
 }
 
 void Playhead::seek(Time time) {
@@ -48,14 +51,18 @@ void Playhead::restart() {
 }
 
 void Playhead::lookAhead(const std::stop_token& stop) {
-    if (!m_stream)
-        m_stream.emplace(*m_feed, streamOf(m_plans[0]).first, streamOf(m_plans[0]).second, m_position);
+    if (!m_stream) {
+        const auto [shape, plane] = streamOf(m_plans[0]);
+        const auto* live = dynamic_cast<const LiveFeed*>(m_feed.get());
+        m_stream =
+            live ? live->windows(shape, plane) : std::make_unique<WindowStream>(*m_feed, shape, plane, m_position);
+    }
     m_next = m_stream->next(stop);
     m_lookedAhead = true;
 }
 
 Duration Playhead::stride() const {
-    if (!m_current)
+    if (!m_current || m_next->preview)
         return {};
     const auto* timed = std::get_if<TimeWindow>(&m_plans[0].find<CutWindows>()->shape);
     return timed ? timed->slide : m_next->end - m_current->end;
@@ -77,6 +84,8 @@ Frames Playhead::evaluate(const std::stop_token& stop) {
     if (!m_current) { // the position stays as it was asked for, so that changing the slide to and fro does not drift
         lookAhead(stop);
         takeNext();
+        if (m_feed->info().live)
+            m_number = m_published;
     }
     if (!m_current)
         return {};
@@ -89,14 +98,33 @@ Frames Playhead::evaluate(const std::stop_token& stop) {
         if (!m_evaluators[i])
             m_evaluators[i] = std::make_unique<Evaluator>(m_plans[i]);
         Frame frame = m_evaluators[i]->evaluate(*m_current, {m_pool, stop}, m_number);
-        frame.unit = m_feed->info().scene.unit;
+        frame.unit = m_feed->unit();
+        frame.range = m_feed->range();
+        if (m_plans[i].needs.sensors)
+            findSilentStations(frame);
         frame.simulated = m_feed->info().scene.simulated;
         if (m_plans[i].needs.error)
             frame.error = errorOf(frame, m_plans[i].find<InterpolateIdw>()->method.centre);
         frames[i] = std::make_shared<const Frame>(std::move(frame));
     }
-    m_published = m_number + 1;
+    m_published = m_number + !m_current->preview;
+    m_started = true;
     return frames;
+}
+
+void Playhead::findSilentStations(Frame& frame) {
+    const auto stations = m_feed->stations();
+    if (!stations || stations->empty())
+        return;
+    std::unordered_set<SensorId> heard;
+    for (const PaneSlice& slice : m_current->slices)
+        heard.insert(&slice.pane->id[slice.begin], &slice.pane->id[slice.end - 1] + 1);
+    if (const Crs& plane = frame.field.grid().crs; !m_toPlane || m_toPlane->first != plane)
+        m_toPlane.emplace(plane, Projection{m_feed->info().crs, plane});
+    for (const Station& station : *stations)
+        if (const auto place = heard.contains(station.id) ? std::nullopt : m_toPlane->second(station.position))
+            frame.silentStations.push_back({station.id, *place});
+    frame.stationsKnown = stations->size();
 }
 
 std::optional<Raster> Playhead::errorOf(const Frame& frame, Centre centre) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/feeds/feed.h"
 #include "engine/runtime/evaluator.h"
-#include "engine/runtime/window_stream.h"
 
 namespace isofield {
 
@@ -36,12 +36,13 @@ public:
 private:
     void restart();
     void takeNext();
+    void findSilentStations(Frame& frame);
     [[nodiscard]] std::optional<Raster> errorOf(const Frame& frame, Centre centre);
 
     std::shared_ptr<const Feed> m_feed;
     std::vector<Plan> m_plans;
     ThreadPool& m_pool;
-    std::optional<WindowStream> m_stream;
+    std::unique_ptr<WindowSource> m_stream;
     std::vector<std::unique_ptr<Evaluator>> m_evaluators; // for each plan; null until needed
     std::optional<Window> m_current;
     std::optional<Window> m_next;
@@ -51,6 +52,9 @@ private:
     bool m_lookedAhead = false;
     bool m_owesFrame = false;
 
+    bool m_started = false;
+
+    std::optional<std::pair<Crs, Projection>> m_toPlane;
     Grid m_placedGrid;
     Polyline m_cellsLonLat;
 };

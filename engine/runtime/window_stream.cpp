@@ -1,6 +1,6 @@
 #include "engine/runtime/window_stream.h"
 
-#include "engine/runtime/pane_queue.h"
+#include "engine/core/bounded_queue.h"
 #include "engine/window/total_order.h"
 
 namespace isofield {
@@ -37,7 +37,7 @@ Start startAt(const Feed& feed, CountWindow shape, Time from) {
 } // namespace
 
 WindowStream::WindowStream(const Feed& feed, const WindowShape& shape, const Crs& plane, Time from)
-    : m_queue{std::make_unique<PaneQueue>(panesAhead)} {
+    : m_queue{std::make_unique<BoundedQueue<const ReadingBatch>>(panesAhead)} {
     Start start = std::visit([&](auto kind) { return startAt(feed, kind, from); }, shape);
     m_windower = std::move(start.windower);
     const bool counted = std::holds_alternative<CountWindow>(shape);

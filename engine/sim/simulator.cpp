@@ -33,6 +33,11 @@ ReadingBatch Simulator::readingsAt(int tick) const {
     return batch;
 }
 
+bool Simulator::reports(SensorId sensor, int tick) const {
+    return sensor < SensorId(m_scenario.sensors) &&
+           diceAt(tick).keyed(std::uint64_t(sensor)).uniform() < m_scenario.reportProbability;
+}
+
 std::uint64_t Simulator::countAt(int tick) const {
     const Dice tickDice = diceAt(tick);
     std::uint64_t count = 0;

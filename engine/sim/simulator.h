@@ -22,6 +22,7 @@ public:
     [[nodiscard]] int tickAt(Time time) const;
     /// Ids are the sensors' numbers. Positions are lon/lat to 6 decimals, so that text holds them exactly.
     [[nodiscard]] ReadingBatch readingsAt(int tick) const;
+    [[nodiscard]] bool reports(SensorId sensor, int tick) const;
     [[nodiscard]] std::uint64_t countAt(int tick) const;
     [[nodiscard]] std::uint64_t countUpTo(int tick) const;
     /// What a sensor without noise would read.

@@ -17,9 +17,12 @@ ReadingBatch TotalOrder::add(const ReadingBatch& batch) {
 }
 
 ReadingBatch TotalOrder::flush() {
-    const ReadingBatch batch = std::exchange(m_held, {});
+    return inTotalOrder(std::exchange(m_held, {}), m_names);
+}
+
+ReadingBatch inTotalOrder(const ReadingBatch& batch, const SensorNames& sensors) {
     std::vector<std::string> names(batch.size());
-    std::transform(batch.id.begin(), batch.id.end(), names.begin(), [&](SensorId id) { return m_names.nameOf(id); });
+    std::transform(batch.id.begin(), batch.id.end(), names.begin(), [&](SensorId id) { return sensors.nameOf(id); });
     const auto key = [&](std::uint32_t i) {
         return std::tie(batch.time[i], names[i], batch.x[i], batch.y[i], batch.value[i]);
     };

@@ -4,7 +4,10 @@
 
 namespace isofield {
 
-/// Puts a stream that is sorted by time into the order that count windows use: time, the id's text, x, y, value.
+/// In the order that count windows use: time, the id's text, x, y, value.
+[[nodiscard]] ReadingBatch inTotalOrder(const ReadingBatch& batch, const SensorNames& sensors);
+
+/// Puts a stream that is sorted by time into that order.
 class TotalOrder {
 public:
     explicit TotalOrder(const SensorNames& names) : m_names{names} {}

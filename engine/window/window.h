@@ -4,7 +4,9 @@
 #include "engine/core/reading.h"
 
 #include <memory>
+#include <mutex>
 #include <optional>
+#include <stop_token>
 #include <vector>
 
 namespace isofield {
@@ -22,7 +24,10 @@ struct PaneSlice {
 struct Window {
     Time start{};
     Time end{};
+    /// They may overlap in time.
     std::vector<PaneSlice> slices;
+    /// It is still open.
+    bool preview = false;
 
     [[nodiscard]] std::size_t size() const {
         std::size_t total = 0;
@@ -30,6 +35,17 @@ struct Window {
             total += slice.end - slice.begin;
         return total;
     }
+};
+
+/// The windows of a feed, in order.
+class WindowSource {
+public:
+    virtual ~WindowSource() = default;
+
+    /// Nullopt at the end. Throws what reading threw, or Cancelled, after which it may be called again.
+    [[nodiscard]] virtual std::optional<Window> next(const std::stop_token& stop) = 0;
+    /// Keeps any reading ahead idle while the lock lives, if it can wait.
+    [[nodiscard]] virtual std::unique_lock<std::mutex> holdReader() { return {}; }
 };
 
 /// Cuts a stream of panes into windows, and lets go of panes that no later window needs.

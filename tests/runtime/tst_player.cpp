@@ -1,4 +1,4 @@
-#include "engine/runtime/pane_queue.h"
+#include "engine/core/bounded_queue.h"
 #include "engine/runtime/player.h"
 #include "tests/suites.h"
 #include "tests/support/csv_job.h"
@@ -116,7 +116,7 @@ private Q_SLOTS:
     }
 
     void theQueueIsBoundedAndKeepsOrder() {
-        PaneQueue queue{2};
+        BoundedQueue<const ReadingBatch> queue{2};
         std::stop_source stopped;
         stopped.request_stop();
         const auto paneOf = [](int number) {

@@ -183,8 +183,9 @@ private Q_SLOTS:
         };
         drop(desk.folder.write("bad.csv", "<b>a</b>,b,c\n1,2,3\n"));
         QVERIFY(Desk::until([&] { return desk.find("notices").isVisible(); }));
-        VERIFY_HAS(desk.text("noticeText"),
-                   "bad.csv:1: no column is recognised as the time; give --time from '<b>a</b>'");
+        VERIFY_HAS(
+            desk.text("noticeText"),
+            "bad.csv:1: no column is recognised as the position; give --stations FILE, or --x and --y from '<b>a</b>'");
         QCOMPARE(desk.text("title"), "feed.csv");
 
         drop(desk.folder.write("dropped.csv", "time,lon,lat,value\n0,1,1,1\n0,2,2,2\nx,1,1,1\n"));

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/core/errors.h"
+#include "engine/core/geometry.h"
+#include "engine/feeds/rows/column_sample.h"
+
+#include <cmath>
+
+namespace isofield {
+
+struct NumberColumn {
+    std::size_t index = 0;
+    char decimalMark = unprovedMark;
+};
+
+/// Where a table has its positions.
+struct PositionColumns {
+    NumberColumn x;
+    NumberColumn y;
+    Crs crs;
+
+    /// False for a position that cannot be.
+    [[nodiscard]] bool read(Fields fields, Point& position) const;
+    [[nodiscard]] std::string whyNot(Fields fields, std::span<const std::string> header) const;
+};
+
+/// Nullopt if the table has none. Throws an Error where they are in doubt, or do not fit lon/lat and have no CRS.
+[[nodiscard]] std::optional<PositionColumns> findPositionColumns(ColumnSample& sample, const ReadOptions& options,
+                                                                 const NoticeSink& notice);
+
+/// The decimal mark that `columns` share. They go by their own cells. If those prove nothing, they go by `others`,
+/// unless that would turn a mark into a thousands separator: a number that is a thousand times too large must not rest
+/// on hearsay. Throws IoError where it stays in doubt.
+[[nodiscard]] char decimalMarkOf(const ColumnSample& sample, const std::vector<std::size_t>& columns,
+                                 const std::vector<std::size_t>& others, const ReadOptions& options);
+
+} // namespace isofield

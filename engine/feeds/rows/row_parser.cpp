@@ -1,0 +1,259 @@
+#include "engine/feeds/rows/row_parser.h"
+
+#include "engine/core/encoding.h"
+#include "engine/core/text.h"
+
+#include <algorithm>
+
+namespace isofield {
+namespace {
+
+void remember(std::set<std::string, std::less<>>& examples, std::string_view text) {
+    if (!text.empty() && examples.size() < RowHints::mostExamples && !examples.contains(text))
+        examples.insert(asUtf8(text.substr(0, 100)));
+}
+
+/// As text, or as numbers: 157.0 is 157.
+bool isOneOf(std::string_view cell, const std::vector<std::string>& values) {
+    return std::any_of(values.begin(), values.end(), [&](const std::string& value) {
+        if (cell == value)
+            return true;
+        const auto number = parseNumber(value);
+        return number ? std::abs(*number) < 1e15 && number == parseCellNumber(cell, unprovedMark)
+                      : !isUtf8(cell) && asUtf8(cell) == value;
+    });
+}
+
+} // namespace
+
+void RowHints::add(const RowHints& other) {
+    for (const std::string& name : other.units)
+        remember(units, name);
+    for (const std::string& value : other.filteredOut)
+        remember(filteredOut, value);
+    if (unitColumn.empty())
+        unitColumn = other.unitColumn;
+    sentinels.add(other.sentinels);
+}
+
+std::string RowHints::unit(const ReadOptions& options) const {
+    // Once scaled, the values are no longer in the source's unit.
+    return options.unit.value_or(units.size() == 1 && options.scale == 1 ? *units.begin() : "");
+}
+
+std::optional<std::string> RowHints::unitsWarning() const {
+    if (units.size() < 2)
+        return std::nullopt;
+    return "the values are in different units (" + join({units.begin(), units.end()}) + ") but are mapped as one; " +
+           (unitColumn.empty() ? "give only the sources of one unit"
+                               : "pick one, as in --filter " + inQuotes(unitColumn + "=" + *units.begin()));
+}
+
+RowParser::RowParser(const Layout& layout, const ReadOptions& options, SensorNames& names)
+    : m_layout{layout}, m_options{options}, m_names{names}, m_times{layout.time.style},
+      m_numbersNeedLookUp{layout.stations || !options.exclude.empty()} {
+    for (const std::string& marker : options.missing)
+        if (const auto number = parseNumber(marker))
+            m_missingNumbers.push_back(*number);
+}
+
+/// Always false.
+template <class Reason>
+bool RowParser::reject(Reason reason, std::size_t rows) {
+    m_out->reject(*m_record, reason, rows);
+    return false;
+}
+
+/// As in files that were joined end to end. The first field may carry a byte-order mark.
+bool RowParser::repeatsHeader() const {
+    const auto same = [](std::string_view field, const std::string& name) {
+        return asUtf8(withoutByteOrderMark(field)) == name;
+    };
+    return std::equal(m_fields.begin(), m_fields.end(), m_layout.header.begin(), m_layout.header.end(), same);
+}
+
+/// One that looks like a row is counted, since its id may begin with '#'.
+bool RowParser::isComment() {
+    if (!m_layout.hasComments || !m_fields[0].starts_with('#'))
+        return false;
+    const NumberColumn value = m_layout.values[0];
+    if (m_fields.size() >= m_layout.fewestFields && parseCellNumber(m_fields[value.index], value.decimalMark))
+        reject(
+            [] {
+                return "the row starts with '#', so it is taken as a comment; if it is none, change its first field";
+            },
+            m_layout.values.size());
+    return true;
+}
+
+/// Two stray quotes make one legal field of all the rows between them.
+void RowParser::noteLineBreaks() {
+    for (const std::string_view field : m_fields)
+        if (!m_out->swallowingLine &&
+            std::size_t(std::count(field.begin(), field.end(), *m_layout.delimiter)) + 1 >= m_layout.header.size())
+            m_out->swallowingLine = m_record->line;
+}
+
+inline bool RowParser::hasShape() {
+    const std::size_t columns = m_layout.header.size();
+    if (m_fields.size() == columns) [[likely]]
+        return true;
+    if (m_fields.size() > columns ? isBlank(m_fields.subspan(columns))
+                                  : m_fields.size() >= m_layout.fewestFields || !m_layout.delimiter) {
+        m_padded.assign(m_fields.begin(), m_fields.end());
+        m_padded.resize(columns);
+        m_fields = m_padded;
+        return true;
+    }
+    return reject(
+        [&] {
+            return "the row has " + countOf(m_fields.size(), "field") + ", but the header has " + formatCount(columns);
+        },
+        m_layout.values.size());
+}
+
+bool RowParser::passesFilters() {
+    for (const ColumnFilter& filter : m_layout.filters) {
+        const std::string_view cell = m_fields[filter.column];
+        if ((filter.wanted.empty() || isOneOf(cell, filter.wanted)) && !isOneOf(cell, filter.unwanted))
+            continue;
+        if (!repeatsHeader()) {
+            m_out->counts.filtered += m_layout.values.size();
+            remember(m_out->hints.filteredOut, cell);
+        }
+        return false;
+    }
+    return true;
+}
+
+inline bool RowParser::readTime(Time& time) {
+    time = m_time;
+    if (m_layout.time.columns.empty())
+        return true;
+    const std::string_view text = m_layout.time.textOf(m_fields, m_joined);
+    if (const auto parsed = m_times.read(text)) {
+        time = *parsed;
+        return true;
+    }
+    return !repeatsHeader() &&
+           reject([&] { return inQuotes(asUtf8(text)) + " " + m_times.whyNot(text); }, m_layout.values.size());
+}
+
+inline bool RowParser::readPosition(const Sensor& sensor, std::string_view name, Point& position) {
+    const auto& own = m_layout.position;
+    if (own && own->read(m_fields, position))
+        return true;
+    const bool carriesNone =
+        !own || (isMissingMarker(m_fields[own->x.index], {}) && isMissingMarker(m_fields[own->y.index], {}));
+    if (carriesNone && sensor.place) {
+        position = *sensor.place;
+        return true;
+    }
+    return !repeatsHeader() &&
+           reject(
+               [&] {
+                   return carriesNone && m_layout.stations
+                              ? "station " + inQuotes(asUtf8(name)) + " has no position in " + m_options.stations
+                              : own->whyNot(m_fields, m_layout.header);
+               },
+               1);
+}
+
+inline void RowParser::readValue(NumberColumn column, Reading& reading) {
+    const std::string_view text = m_fields[column.index];
+    const auto number = parseCellNumber(text, column.decimalMark);
+    if (number && *number == *number
+            ? std::find(m_missingNumbers.begin(), m_missingNumbers.end(), *number) != m_missingNumbers.end()
+            : isMissingMarker(asUtf8(text), m_options.missing)) {
+        ++m_out->counts.missing;
+        return;
+    }
+    const double scaled = number.value_or(NAN) * m_options.scale;
+    if (!(std::abs(scaled) <= largestValue)) {
+        reject(
+            [&] {
+                const bool otherMark = parseCellNumber(text, '.') || parseCellNumber(text, ',');
+                return inQuotes(asUtf8(text)) + " in column " + inQuotes(m_layout.header[column.index]) +
+                       (number      ? " is not a value from -1e30 to 1e30"
+                        : otherMark ? " has a decimal mark that the other rows do not bear out; give --decimal"
+                                    : " is not a number; if it marks a missing value, give it to --missing");
+            },
+            1);
+        return;
+    }
+    reading.value = float(scaled);
+    m_out->hints.sentinels.add(*number);
+    m_out->readings.add(reading);
+    ++m_out->counts.used;
+    const std::string_view own = m_layout.unitColumn ? m_fields[*m_layout.unitColumn] : std::string_view{};
+    if (!own.empty() && m_out->hints.unitColumn.empty())
+        m_out->hints.unitColumn = m_layout.header[*m_layout.unitColumn];
+    if (!own.empty() || !m_layout.unit.empty())
+        remember(m_out->hints.units, own.empty() ? m_layout.unit : own);
+}
+
+inline void RowParser::readCell(NumberColumn column, const Sensor& sensor, std::string_view name, Reading reading) {
+    reading.id = sensor.id;
+    if (sensor.excluded)
+        ++m_out->counts.filtered;
+    else if (sensor.id == SensorId::None && !name.empty())
+        reject(
+            [&] {
+                return name.size() > longestId ? "the id is longer than 256 bytes"
+                                               : "the feed has too many different ids";
+            },
+            1);
+    else if (readPosition(sensor, name, reading.position))
+        readValue(column, reading);
+}
+
+inline RowParser::Sensor RowParser::sensorOf(std::string_view name) {
+    if (!m_numbersNeedLookUp)
+        if (const auto id = SensorNames::numbered(name))
+            return {*id};
+    if (const auto known = m_sensors.find(name); known != m_sensors.end())
+        return known->second;
+    if (name.size() > longestId)
+        return {};
+    const std::string proper = sensorNameOf(name);
+    Sensor sensor{m_names.idOf(proper),
+                  std::find(m_options.exclude.begin(), m_options.exclude.end(), proper) != m_options.exclude.end()};
+    if (m_layout.stations)
+        if (const auto place = m_layout.stations->find(proper); place != m_layout.stations->end())
+            sensor.place = place->second;
+    if (m_sensors.size() == std::size_t{1} << 20)
+        m_sensors.clear();
+    return m_sensors[std::string{name}] = sensor;
+}
+
+void RowParser::parse(const Record& record, ParsedRows& out) {
+    m_record = &record;
+    m_fields = record.fields;
+    m_out = &out;
+    if (record.flaw.empty() && (m_fields.empty() || (m_fields[0].empty() && isBlank(m_fields))))
+        return;
+    if (!m_fields.empty() && isComment())
+        return;
+    if (!record.flaw.empty()) {
+        reject([&] { return record.flaw; }, m_layout.values.size());
+        return;
+    }
+    if (record.spansLines)
+        noteLineBreaks();
+    if (!hasShape() || (!m_layout.filters.empty() && !passesFilters()))
+        return;
+
+    Reading reading;
+    if (m_layout.wide) {
+        if (readTime(reading.time))
+            for (const NumberColumn column : m_layout.values)
+                readCell(column, sensorOf(m_layout.header[column.index]), m_layout.header[column.index], reading);
+        return;
+    }
+    const std::string_view name = m_layout.id ? m_fields[*m_layout.id] : std::string_view{};
+    const Sensor sensor = m_layout.id ? sensorOf(name) : Sensor{};
+    if (sensor.excluded || readTime(reading.time))
+        readCell(m_layout.values[0], sensor, name, reading);
+}
+
+} // namespace isofield

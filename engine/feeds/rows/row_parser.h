@@ -1,0 +1,106 @@
+#pragma once
+
+#include "engine/core/reading.h"
+#include "engine/feeds/rows/layout.h"
+#include "engine/feeds/rows/sentinels.h"
+
+#include <set>
+
+namespace isofield {
+
+struct RejectedRow {
+    /// Of the row's text, this much is kept.
+    static constexpr std::size_t longestText = 4096;
+
+    /// 0 where the source has no lines.
+    std::size_t line = 0;
+    std::string reason;
+    std::string text;
+};
+
+/// What some rows say of a feed, beyond its readings.
+struct RowHints {
+    /// How many different units, and values that a filter turned away, are remembered.
+    static constexpr std::size_t mostExamples = 8;
+
+    std::set<std::string, std::less<>> units;
+    /// The name of the column that they come from, if any.
+    std::string unitColumn;
+    std::set<std::string, std::less<>> filteredOut;
+    Sentinels sentinels;
+
+    void add(const RowHints& other);
+    /// Of the readings, or empty.
+    [[nodiscard]] std::string unit(const ReadOptions& options) const;
+    [[nodiscard]] std::optional<std::string> unitsWarning() const;
+};
+
+/// What some rows held.
+struct ParsedRows {
+    ReadingBatch readings;
+    RowCounts counts;
+    /// Reasons are worked out only for this many.
+    std::size_t mostRejects = 5;
+    std::vector<RejectedRow> rejects;
+    RowHints hints;
+    /// Of the first record with a quoted field that spans lines and could hold whole rows.
+    std::optional<std::size_t> swallowingLine;
+
+    /// Counts `rows` that stand in one record.
+    template <class Reason>
+    void reject(const Record& record, Reason reason, std::size_t rows = 1) {
+        counts.rejected += rows;
+        if (rejects.size() < mostRejects)
+            rejects.push_back(
+                {record.line, std::string{reason()}, std::string{record.text.substr(0, RejectedRow::longestText)}});
+    }
+};
+
+/// Turns records into readings. One thread at a time; its arguments must outlive it.
+class RowParser {
+public:
+    static constexpr std::size_t longestId = 256;
+
+    RowParser(const Layout& layout, const ReadOptions& options, SensorNames& names);
+
+    /// For a layout without a time column. By default it is the Unix epoch.
+    void setTime(Time time) { m_time = time; }
+    void parse(const Record& record, ParsedRows& out);
+
+private:
+    struct Sensor {
+        SensorId id = SensorId::None;
+        bool excluded = false;
+        std::optional<Point> place{};
+    };
+
+    template <class Reason>
+    bool reject(Reason reason, std::size_t rows);
+    [[nodiscard]] bool repeatsHeader() const;
+    [[nodiscard]] bool isComment();
+    void noteLineBreaks();
+    [[nodiscard]] bool hasShape();
+    [[nodiscard]] bool passesFilters();
+    [[nodiscard]] bool readTime(Time& time);
+    [[nodiscard]] bool readPosition(const Sensor& sensor, std::string_view name, Point& position);
+    void readValue(NumberColumn column, Reading& reading);
+    void readCell(NumberColumn column, const Sensor& sensor, std::string_view name, Reading reading);
+    [[nodiscard]] Sensor sensorOf(std::string_view name);
+
+    const Layout& m_layout;
+    const ReadOptions& m_options;
+    SensorNames& m_names;
+    TimeReader m_times;
+    Time m_time{};
+    std::vector<double> m_missingNumbers;
+    TextMap<Sensor> m_sensors; // spares the shared table's lock
+    bool m_numbersNeedLookUp;
+
+    const Record* m_record = nullptr;
+    Fields m_fields;
+    ParsedRows* m_out = nullptr;
+    std::vector<std::string_view> m_padded;
+    std::string m_joined;
+};
+
+} // namespace isofield

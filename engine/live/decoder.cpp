@@ -1,0 +1,139 @@
+#include "engine/live/decoder.h"
+
+#include "engine/core/text.h"
+#include "engine/core/text_file.h"
+#include "engine/feeds/tables/csv_records.h"
+#include <algorithm>
+#include <utility>
+
+namespace isofield {
+
+void Decoder::setExcluded(std::vector<std::string> sensors) {
+    m_context.options.exclude = std::move(sensors);
+    ++m_context.edition;
+}
+
+std::optional<TextDecoder> Decoder::encodingOf(std::string_view start) const {
+    const std::string name = start.starts_with("\xFF\xFE")   ? "UTF-16LE"
+                             : start.starts_with("\xFE\xFF") ? "UTF-16BE"
+                                                             : m_context.options.encoding;
+    // Binary junk may start like that too, but is not followed by a letter.
+    const bool credible =
+        !m_context.options.encoding.empty() || (start.size() >= 4 && (start[2] == 0) != (start[3] == 0));
+    return name.empty() || !credible ? std::nullopt : std::optional{TextDecoder{name}};
+}
+
+void Decoder::addBytes(ChannelId id, std::string_view bytes, ParsedRows& out) {
+    const auto [found, isNew] = m_channels.try_emplace(id);
+    Channel& channel = found->second;
+    if (isNew) {
+        channel.encoding = encodingOf(bytes);
+        channel.thread.shape = std::exchange(m_beforeRotation, {});
+    }
+    if (!channel.encoding)
+        return addText(channel, bytes, out);
+    std::string text;
+    channel.encoding->decode(bytes, text);
+    addText(channel, text, out);
+}
+
+void Decoder::addText(Channel& channel, std::string_view text, ParsedRows& out) {
+    const auto decode = [&](std::string_view lines) {
+        m_lines.decode(std::exchange(channel.started, true) ? lines : withoutByteOrderMark(lines), channel.thread, {},
+                       out);
+    };
+    if (const std::size_t first = text.find('\n'); first != text.npos) {
+        const std::size_t last = text.rfind('\n');
+        std::size_t from = 0;
+        if (channel.skipping || !channel.partial.empty()) {
+            from = first + 1;
+            if (!std::exchange(channel.skipping, false))
+                decode(channel.partial.append(text, 0, from));
+            channel.partial.clear();
+        }
+        decode(text.substr(from, last + 1 - from));
+        text.remove_prefix(last + 1);
+    }
+    if (channel.skipping || channel.partial.append(text).size() <= TextFile::longestLine + 1)
+        return;
+    out.reject({.text = channel.partial, .line = ++channel.thread.line}, [] { return CsvRecords::tooLong; });
+    channel.partial = std::string{};
+    channel.skipping = true;
+}
+
+void Decoder::endChannel(ChannelId id, ChannelEnd how, ParsedRows& out) {
+    const auto found = m_channels.extract(id);
+    if (!found)
+        return;
+    Channel& channel = found.mapped();
+    // A number that is cut short is still a number, but JSON shows whether it is whole.
+    const std::string_view rest = trimmed(channel.partial);
+    if (how == ChannelEnd::Whole || rest.ends_with('\r') || (rest.starts_with('{') && rest.ends_with('}')))
+        addText(channel, "\n", out);
+    else if (!rest.empty())
+        out.reject({.text = channel.partial, .line = channel.thread.line + 1},
+                   [] { return "the line has no end, so it may be cut short; end each line with a line feed"; });
+    if (how == ChannelEnd::Rotated)
+        m_beforeRotation = channel.thread.shape;
+}
+
+void Decoder::decodeMessage(std::string_view text, std::string_view topic, ParsedRows& out) {
+    text = withoutByteOrderMark(text);
+    const std::size_t first = text.find_first_not_of(" \t\r\n");
+    if (first == text.npos)
+        return;
+    if (text[first] == '{' || text[first] == '[') {
+        const std::string fault = m_lines.decodeJson({.text = text}, topic, out);
+        if (fault.empty())
+            return;
+        const std::size_t lineEnd = text.find('\n', first);
+        const bool byLines = lineEnd != text.npos && (withoutLineEnd(text.substr(0, lineEnd)).ends_with('}') ||
+                                                      text.substr(lineEnd).starts_with("\n{"));
+        if (!byLines)
+            return out.reject({.text = text}, [&] { return fault; });
+    }
+    LineDecoder::Thread thread;
+    if (text.ends_with('\n'))
+        m_lines.decode(text, thread, topic, out);
+    else
+        m_lines.decode(std::string{text} + "\n", thread, topic, out);
+}
+
+void Decoder::addMessage(const Message& message, ParsedRows& out) {
+    if (message.payload.size() > Message::largest)
+        return out.reject({.text = message.payload}, [] { return "the message is larger than 16 MiB"; });
+    const bool mayRepeat = message.polled && m_context.options.time != "arrival";
+    if (const std::size_t hash = mayRepeat ? std::hash<std::string_view>{}(message.payload) : 0;
+        mayRepeat && std::exchange(m_lastAnswer, hash) == hash)
+        return;
+
+    std::string decoded;
+    auto encoding = encodingOf(message.payload);
+    if (encoding)
+        encoding->decode(message.payload, decoded);
+    ReadingBatch earlier = std::exchange(out.readings, {});
+    decodeMessage(encoding ? decoded : message.payload, message.topic, out);
+
+    ReadingBatch own = std::exchange(out.readings, std::move(earlier));
+    if (mayRepeat && !own.empty()) {
+        out.counts.used -= own.size();
+        keepNews(own);
+        out.counts.used += own.size();
+    }
+    own.sortByTime();
+    out.readings.append(own, 0, own.size());
+}
+
+void Decoder::keepNews(ReadingBatch& readings) {
+    const std::unordered_set<std::uint64_t> before = std::exchange(m_answered, {});
+    readings.keepIf([&](std::size_t i) {
+        const Reading reading = readings[i];
+        const std::uint64_t hash =
+            scrambled(hashOf(reading.id, reading.position) ^ std::uint64_t(reading.time.time_since_epoch().count())) ^
+            std::bit_cast<std::uint32_t>(reading.value);
+        m_answered.insert(hash);
+        return !before.contains(hash);
+    });
+}
+
+} // namespace isofield

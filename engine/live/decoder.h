@@ -1,0 +1,50 @@
+#pragma once
+
+#include "engine/core/encoding.h"
+#include "engine/live/line_decoder.h"
+#include "engine/net/transport.h"
+#include <unordered_set>
+
+namespace isofield {
+
+/// Turns the streams and messages of one live source into readings. What is faulty costs only its own line or message.
+/// One thread at a time.
+class Decoder {
+public:
+    explicit Decoder(DecodeContext context) : m_context{std::move(context)} {}
+
+    /// For rows that take the time of their arrival.
+    void setNow(Time now) { m_context.now = m_context.options.time == "arrival" ? now : Time{}; }
+    void setExcluded(std::vector<std::string> sensors);
+
+    void addBytes(ChannelId id, std::string_view bytes, ParsedRows& out);
+    void endChannel(ChannelId id, ChannelEnd how, ParsedRows& out);
+    /// A message's readings are put in order of time.
+    void addMessage(const Message& message, ParsedRows& out);
+
+private:
+    struct Channel {
+        LineDecoder::Thread thread;
+        std::optional<TextDecoder> encoding;
+        bool started = false;
+        /// The start of a line.
+        std::string partial;
+        /// It is in a line that has been rejected for its length.
+        bool skipping = false;
+    };
+
+    [[nodiscard]] std::optional<TextDecoder> encodingOf(std::string_view start) const;
+    void addText(Channel& channel, std::string_view text, ParsedRows& out);
+    void decodeMessage(std::string_view text, std::string_view topic, ParsedRows& out);
+    /// Leaves out what the previous answer held too.
+    void keepNews(ReadingBatch& readings);
+
+    DecodeContext m_context;
+    LineDecoder m_lines{m_context};
+    std::map<ChannelId, Channel> m_channels;
+    std::shared_ptr<RowShape> m_beforeRotation;
+    std::size_t m_lastAnswer = 0; // a hash
+    std::unordered_set<std::uint64_t> m_answered;
+};
+
+} // namespace isofield

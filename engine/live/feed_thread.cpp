@@ -1,0 +1,203 @@
+// The part of RunningFeed that runs on its own thread.
+
+#include "engine/core/text.h"
+#include "engine/live/running_feed.h"
+#include <utility>
+
+namespace isofield {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto betweenLooks = 100ms;
+constexpr auto betweenPreviews = 1s;
+
+/// Lets go of a mutex that this thread holds, for a wait.
+class Unlocked {
+public:
+    explicit Unlocked(std::mutex& mutex) : m_mutex{mutex} { m_mutex.unlock(); }
+    ~Unlocked() { m_mutex.lock(); }
+    Unlocked(const Unlocked&) = delete;
+    Unlocked& operator=(const Unlocked&) = delete;
+
+private:
+    std::mutex& m_mutex;
+};
+
+} // namespace
+
+Intake::Listener RunningFeed::intakeListener() {
+    const auto accepted = [this](const ReadingBatch& readings) {
+        if (m_recorder)
+            m_recorder->add(readings);
+        m_survey->add(readings);
+        if (!m_draft.firstReading)
+            m_draft.firstReading = m_clock->now();
+    };
+    const auto setAside = [this](std::size_t source, const ReadingBatch& readings, Time front) {
+        SourceLog& log = m_sources[source]->log();
+        std::vector<RejectedRow> rows;
+        for (std::size_t i = 0; i < (log.listsRejects() ? readings.size() : 1); ++i) {
+            const Reading reading = readings[i];
+            const std::string name = m_names.nameOf(reading.id), time = formatTime(reading.time);
+            rows.push_back({0,
+                            "the clock of " + (name.empty() ? "a sensor" : "sensor " + inQuotes(name)) +
+                                " is ahead: it says " + time + " while the rest are at " + formatTime(front) +
+                                "; set it, or raise --max-lead",
+                            join({name, time, formatNumber(reading.position.x), formatNumber(reading.position.y),
+                                  formatNumber(reading.value)},
+                                 ",")});
+        }
+        log.add({}, rows);
+    };
+    return {[this](Window window) { publish(std::move(window)); }, accepted, setAside};
+}
+
+void RunningFeed::serve() {
+    const std::lock_guard working{m_working};
+    while (!m_ending.stop_requested()) {
+        bool busy = false;
+        try {
+            obey();
+            busy = takeParcels();
+            if (!busy || m_clock->now() - m_lastLook >= betweenLooks)
+                lookRound();
+        } catch (const std::exception&) { // as for want of memory
+            finish();
+            m_closing.request_stop();
+            m_draft.failure = std::current_exception();
+            m_draft.ended = true;
+            const std::lock_guard lock{m_mutex};
+            m_report = m_draft;
+            m_changed.notify_all();
+        }
+        if (m_draft.ended && m_queue)
+            std::exchange(m_queue, {})->close(m_draft.failure);
+
+        const Unlocked resting{m_working};
+        std::unique_lock lock{m_mutex};
+        if (!busy)
+            m_changed.wait_for(lock, m_ending.get_token(), betweenLooks, [&] { return m_rung; });
+        m_rung = false;
+    }
+}
+
+void RunningFeed::obey() {
+    std::unique_lock lock{m_mutex};
+    Orders orders = std::exchange(m_orders, {});
+    lock.unlock();
+    if (orders.settings) {
+        m_run.settings = std::move(*orders.settings);
+        if (m_recorder)
+            m_recorder->describe(m_run);
+    }
+    if (orders.excluded)
+        m_intake->setExcluded(std::move(*orders.excluded));
+    if (orders.windows) {
+        m_queue = orders.windows->queue;
+        m_intake->cutInto(orders.windows->shape, orders.windows->plane);
+    }
+}
+
+bool RunningFeed::takeParcels() {
+    bool any = false;
+    for (std::size_t source = 0; source < m_sources.size() && !m_draft.ended; ++source) {
+        // A source that is told to stop must be able to hand over what it has.
+        if (!m_sources[source]->isStopping() && !m_intake->wants(source))
+            continue;
+        if (const auto parcel = m_sources[source]->take()) {
+            take(source, *parcel);
+            any = true;
+        }
+    }
+    return any;
+}
+
+void RunningFeed::take(std::size_t source, Parcel& parcel) {
+    const LaneId lane{source, parcel.partition};
+    if (parcel.kind == Parcel::Kind::Readings)
+        return m_intake->add(lane, std::move(parcel.readings));
+    if (parcel.kind != Parcel::Kind::End)
+        return m_intake->setPartition(lane, parcel.kind == Parcel::Kind::Assigned);
+
+    if (parcel.failure)
+        m_draft.failure = parcel.failure;
+    if (++m_sourcesEnded == m_sources.size()) {
+        m_intake->finish();
+        m_draft.ended = true;
+        return lookRound();
+    }
+    // When all are stopping, none may let the clock run on while another still hands over.
+    if (!m_sources[source]->isStopping())
+        m_intake->endSource(source);
+    if (const SourceStatus status = m_sources[source]->log().status(); parcel.failure)
+        m_notice({Notice::Level::Warning, status.name + " has failed, and the other sources go on: " + status.detail});
+}
+
+void RunningFeed::publish(Window window) {
+    if (!m_queue || m_closing.stop_requested())
+        return;
+    if (!m_draft.findings.range) { // the first frame needs its unit
+        survey();
+        const std::lock_guard lock{m_mutex};
+        m_report.findings = m_draft.findings;
+    }
+    const auto shared = std::make_shared<Window>(std::move(window));
+    const Unlocked waiting{m_working};
+    m_queue->push(shared, m_closing.get_token());
+}
+
+void RunningFeed::lookRound() {
+    const Clock::Instant now = m_clock->now();
+    if (std::exchange(m_draft.kept, m_intake->kept()) == 0 || m_draft.ended || now - m_lastLook >= betweenLooks) {
+        m_lastLook = now;
+        m_intake->tick();
+    }
+    if (now - m_lastSurvey >= 1s || m_draft.ended)
+        survey();
+    if (now - m_lastPreview >= betweenPreviews && m_queue && m_queue->isEmpty())
+        if (auto window = m_draft.ended ? std::nullopt : m_intake->preview()) {
+            m_lastPreview = now;
+            publish(std::move(*window));
+        }
+
+    for (std::size_t source = 0; source < m_sources.size(); ++source)
+        tellOfChanges(source, m_intake->standingOf(source));
+    m_draft.silentSince = m_intake->silentSince();
+    const std::lock_guard lock{m_mutex};
+    m_report = m_draft;
+    m_changed.notify_all();
+}
+
+void RunningFeed::survey() {
+    const double seconds = std::chrono::duration<double>{m_clock->now() - m_lastSurvey}.count();
+    RowHints hints;
+    for (std::size_t source = 0; source < m_sources.size(); ++source) {
+        const SourceLog& log = m_sources[source]->log();
+        hints.add(log.hints());
+        const std::uint64_t rows = log.status().rows.rows() + m_draft.standings[source].rows.rows();
+        if (seconds >= 1)
+            m_draft.rates[source] =
+                std::max(0.0, double(rows) - double(std::exchange(m_rowsAtSurvey[source], rows))) / seconds;
+    }
+    if (seconds >= 1)
+        m_lastSurvey = m_clock->now();
+    m_draft.findings = m_survey->update(hints);
+    if (std::exchange(m_run.unit, m_draft.findings.unit) != m_draft.findings.unit && m_recorder)
+        m_recorder->describe(m_run);
+}
+
+void RunningFeed::tellOfChanges(std::size_t source, const Intake::Standing& standing) {
+    const Intake::Standing before = std::exchange(m_draft.standings[source], standing);
+    SourceLog& log = m_sources[source]->log();
+    if (standing.rows.late > before.rows.late)
+        log.explain("late", "readings came after their last window had closed; to wait for them, raise --lateness");
+    if (standing.rows.dropped > before.rows.dropped)
+        log.explain("dropped", "dropping readings, since the open windows hold " + formatCount(Intake::mostReadings) +
+                                   "; use a shorter --window");
+    if (standing.stale != before.stale && !standing.ended)
+        m_notice({Notice::Level::Note, log.status().name + (standing.stale ? ": stale, with no usable reading of late"
+                                                                           : ": readings come again")});
+}
+
+} // namespace isofield

@@ -1,0 +1,128 @@
+#pragma once
+
+#include "engine/core/live_options.h"
+#include "engine/live/history.h"
+#include "engine/window/clock_guard.h"
+#include "engine/window/event_clock.h"
+#include "engine/window/live_windower.h"
+
+namespace isofield {
+
+/// Takes the readings of a live feed's lanes, in the order of their arrival, to windows. It has no thread of its own,
+/// and its results do not depend on how the readings are split into batches.
+class Intake {
+public:
+    /// Beyond this many readings in open windows, the lanes that are ahead are made to wait.
+    static constexpr std::size_t comfortableReadings = 4'000'000;
+    /// Beyond this many, readings are dropped.
+    static constexpr std::size_t mostReadings = 32'000'000;
+
+    struct Listener {
+        /// It may wait.
+        LiveWindower::Emit window = [](const Window&) {};
+        /// All that pass the guards, late or not.
+        std::function<void(const ReadingBatch&)> accepted = [](const ReadingBatch&) {};
+        /// With the time that the rest of the feed had reached.
+        std::function<void(std::size_t source, const ReadingBatch&, Time)> setAside = [](auto, const auto&, auto) {};
+    };
+
+    /// What a source is like.
+    struct Source {
+        /// A file: its times are in order, and need no guard.
+        bool trusted = false;
+        /// It cannot speak more often than this.
+        Duration period{};
+    };
+
+    struct Standing {
+        /// Rejected by the guard, late, dropped or used; what is held is in none yet.
+        RowCounts rows;
+        std::size_t held = 0;
+        std::optional<Time> newest;
+        bool stale = false;
+        bool ended = false;
+    };
+
+    /// `names` and `clock` must outlive it.
+    Intake(const std::vector<Source>& sources, LiveOptions options, Crs crs, const SensorNames& names,
+           const Clock& clock, Listener listener);
+
+    /// Until the first call readings wait, and are then treated as if it had come first. A later call goes on from the
+    /// present moment.
+    void cutInto(const WindowShape& shape, const Crs& plane);
+    /// Takes these sensors out of the open windows, and puts back those that are no longer named.
+    void setExcluded(std::vector<SensorId> sensors);
+
+    void add(LaneId lane, ReadingBatch batch);
+    /// A source's partitions take the place of its own lane.
+    void setPartition(LaneId lane, bool assigned);
+    void endSource(std::size_t source);
+    /// Lets the wall clock have its say.
+    void tick();
+    /// Ends all sources and closes all windows.
+    void finish();
+
+    [[nodiscard]] std::optional<Window> preview() { return m_windower ? m_windower->preview() : std::nullopt; }
+    /// False while the source should wait. That does not count as its silence.
+    [[nodiscard]] bool wants(std::size_t source);
+    [[nodiscard]] Standing standingOf(std::size_t source) const;
+    /// When a reading was last of use, if every source that has not ended is stale.
+    [[nodiscard]] std::optional<Time> silentSince() const;
+    /// The latest readings without the excluded ones, in the source's CRS.
+    [[nodiscard]] ReadingBatch recent() const;
+    [[nodiscard]] std::size_t kept() const { return m_history.size(); }
+
+private:
+    struct Lane {
+        ClockGuard guard;
+        Clock::Instant lastSpoke;
+        Duration staleAfter{};
+        /// As last counted.
+        std::size_t sensors = 0;
+    };
+
+    /// Readings of one lane, or none, and the clock as they found it.
+    struct Step {
+        std::size_t source = 0;
+        ReadingBatch readings;
+        Time own = dawnOfTime;
+        Time others = Time::max();
+    };
+
+    Lane& laneOf(LaneId id);
+    [[nodiscard]] std::vector<LaneId> lanesOf(std::size_t source) const;
+    void closeLane(LaneId id);
+    [[nodiscard]] std::optional<ClockGuard::Witness> witnessFor(LaneId id) const;
+    void instruct(LaneId id, Lane& lane);
+    [[nodiscard]] Duration staleAfter(LaneId id, const Lane& lane) const;
+    void carryOut(LaneId id, Lane& lane);
+    void admit(LaneId id, Lane& lane, ReadingBatch readings);
+    void retract(LaneId id, const ReadingBatch& readings);
+    void take(Step step);
+    void cut(const Step& step);
+    void closeUpTo(Time reached);
+    void rebuild();
+    void emit(Window window);
+
+    std::vector<Source> m_sources;
+    LiveOptions m_options;
+    Crs m_crs;
+    const SensorNames& m_names;
+    const Clock& m_clock;
+    Listener m_listener;
+
+    std::map<LaneId, Lane> m_lanes;
+    EventClock m_events;
+    std::vector<Standing> m_standings; // for each source
+    Time m_lastOfUse;                  // by the wall clock
+    Time m_reached = dawnOfTime;
+    bool m_finished = false;
+
+    std::optional<std::pair<WindowShape, Crs>> m_cut;
+    std::unique_ptr<LiveWindower> m_windower;
+    std::vector<Step> m_early;
+    History m_history;
+    std::vector<SensorId> m_excluded;
+};
+
+} // namespace isofield

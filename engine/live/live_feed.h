@@ -1,0 +1,48 @@
+#pragma once
+
+#include "engine/core/clock.h"
+#include "engine/feeds/feed.h"
+#include "engine/live/status.h"
+#include "engine/window/window.h"
+
+namespace isofield {
+
+/// Live sources, and any files beside them, as one feed. It receives from the moment that it is opened.
+///
+/// Its readings reach plans through `windows`. It cannot be read again, so `read` finds nothing, and plans are fitted
+/// on a `sample`. Threads may share one.
+class LiveFeed : public Feed {
+public:
+    /// The windows from now on, with a preview about once a second. An earlier source of windows ends.
+    /// Until the first call, readings wait. The feed must outlive the result.
+    [[nodiscard]] virtual std::unique_ptr<WindowSource> windows(const WindowShape& shape, const Crs& plane) const = 0;
+
+    /// Whether readings have come for this long, or there are a million, or there will be no more.
+    [[nodiscard]] virtual bool hasListenedFor(Duration duration) const = 0;
+    /// Waits for that. Throws Cancelled.
+    virtual void listenFor(Duration duration, const std::stop_token& stop) const = 0;
+    /// The latest readings and the stations' positions. The feed must outlive it. If the feed has ended without a
+    /// usable reading, this throws the Error that says why.
+    [[nodiscard]] virtual std::shared_ptr<const Feed> sample() const = 0;
+
+    [[nodiscard]] virtual LiveStatus status() const = 0;
+
+    /// In place of those that the options named.
+    virtual void setExcluded(const std::vector<std::string>& sensors) = 0;
+    /// For the recording.
+    virtual void setSettings(const std::map<std::string, std::string>& settings) = 0;
+    /// Stops receiving. What has arrived is used, the open windows close, and the windows end.
+    virtual void finish() = 0;
+    /// The same, but it waits, and makes no more windows. The counts and the recording are then final.
+    virtual void close() = 0;
+    /// Throws an Error if a source has failed, or no row could be used. `interrupted` excuses having had no rows.
+    virtual void checkOutcome(bool interrupted) const = 0;
+};
+
+/// Listeners are bound when it returns. From then on, `listener.notice` is called on any thread. Throws an Error.
+[[nodiscard]] std::shared_ptr<LiveFeed> openLiveFeed(const std::vector<std::string>& sources, const ReadOptions& read,
+                                                     const LiveOptions& live, const Workers& workers,
+                                                     LoadListener listener = {},
+                                                     std::shared_ptr<const Clock> clock = std::make_shared<Clock>());
+
+} // namespace isofield

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "engine/feeds/rows/row_parser.h"
+
+namespace isofield {
+
+/// What all rows of one live source are read with.
+struct DecodeContext {
+    std::string source;
+    ReadOptions options;
+    std::shared_ptr<const StationList> stations;
+    SensorNames& names;
+    NoticeSink notice;
+
+    /// Of the feed.
+    [[nodiscard]] Crs crs() const { return options.crs.value_or(stations ? stations->crs() : Crs{}); }
+
+    /// Counts the changes to `options`.
+    int edition = 0;
+    /// For rows that take the time of their arrival.
+    Time now{};
+    /// What the source measures, and the column that first said so.
+    std::string quantity{};
+    std::string valueColumn{};
+};
+
+/// The rows under one header, or the JSON messages with one set of paths.
+///
+/// Its layout is worked out from the first rows that allow it. Until then each row is rejected with the reason.
+class RowShape {
+public:
+    enum class Origin { Header, Implied, Json };
+
+    /// `context` must outlive it.
+    RowShape(TableHead head, Origin origin, DecodeContext& context);
+
+    [[nodiscard]] const TableHead& head() const { return m_head; }
+    [[nodiscard]] bool isLaidOut() const { return m_laidOut; }
+    /// Takes the row below the header if it holds units.
+    bool takeUnits(const Record& record);
+    /// Rows that come with the next one, and help to work out the layout.
+    void sample(const Record& record);
+
+    void parse(const Record& record, ParsedRows& out) {
+        if ((m_parser && m_edition == m_context.edition) || prepare(record, out)) [[likely]] {
+            m_parser->setTime(m_context.now);
+            m_parser->parse(record, out);
+        }
+    }
+
+private:
+    bool prepare(const Record& record, ParsedRows& out);
+    void layOut(TableHead head);
+    void checkQuantity();
+
+    TableHead m_head;
+    Origin m_origin;
+    DecodeContext& m_context;
+    ReadOptions m_options;
+    int m_edition = 0;
+    Layout m_layout;
+    bool m_laidOut = false;
+    std::optional<RowParser> m_parser;
+    std::string m_fault;
+    std::uint64_t m_refused = 0;
+};
+
+} // namespace isofield

@@ -1,0 +1,119 @@
+#pragma once
+
+#include "engine/live/intake.h"
+#include "engine/live/live_feed.h"
+#include "engine/live/live_source.h"
+#include "engine/live/survey.h"
+#include "engine/store/recorder.h"
+
+namespace isofield {
+
+/// The live feed behind `openLiveFeed`. One thread takes the sources' parcels in turn and passes them to the intake;
+/// what it does is in feed_thread.cpp.
+class RunningFeed final : public LiveFeed {
+public:
+    RunningFeed(const std::vector<std::string>& sources, ReadOptions read, const LiveOptions& live,
+                const Workers& workers, LoadListener listener, std::shared_ptr<const Clock> clock);
+    ~RunningFeed() override;
+
+    [[nodiscard]] const FeedInfo& info() const override { return m_info; }
+    [[nodiscard]] const SensorNames& names() const override { return m_names; }
+    [[nodiscard]] std::unique_ptr<BatchCursor> read(Time after) const override;
+    [[nodiscard]] std::uint64_t countUpTo(Time) const override { return status().rows().used; }
+    [[nodiscard]] RowCounts rows(Time) const override { return status().rows(); }
+    [[nodiscard]] std::string unit() const override { return findings().unit; }
+    [[nodiscard]] ValueRange range() const override { return findings().range.value_or(ValueRange{}); }
+    [[nodiscard]] std::shared_ptr<const std::vector<Station>> stations() const override { return findings().stations; }
+
+    [[nodiscard]] std::unique_ptr<WindowSource> windows(const WindowShape& shape, const Crs& plane) const override;
+    [[nodiscard]] bool hasListenedFor(Duration duration) const override;
+    void listenFor(Duration duration, const std::stop_token& stop) const override;
+    [[nodiscard]] std::shared_ptr<const Feed> sample() const override;
+    [[nodiscard]] LiveStatus status() const override;
+    void setExcluded(const std::vector<std::string>& sensors) override;
+    void setSettings(const std::map<std::string, std::string>& settings) override;
+    void finish() override;
+    void close() override;
+    void checkOutcome(bool interrupted) const override;
+
+private:
+    using WindowQueue = BoundedQueue<Window>;
+    class Subscription;
+
+    struct Wish {
+        WindowShape shape;
+        Crs plane;
+        std::shared_ptr<WindowQueue> queue;
+    };
+
+    /// What the other threads ask of the feed's own.
+    struct Orders {
+        std::optional<Wish> windows;
+        std::optional<std::vector<SensorId>> excluded;
+        std::optional<std::map<std::string, std::string>> settings;
+    };
+
+    /// What the feed's thread tells the others.
+    struct Report {
+        std::vector<Intake::Standing> standings;
+        std::vector<double> rates;
+        std::optional<Time> silentSince;
+        std::optional<Clock::Instant> firstReading;
+        std::size_t kept = 0;
+        LiveSurvey::Findings findings;
+        bool ended = false;
+        std::exception_ptr failure;
+    };
+
+    void openSources(const std::vector<std::string>& sources, const ReadOptions& read, const LiveOptions& live,
+                     const Workers& workers, LoadListener listener);
+    [[nodiscard]] Intake::Listener intakeListener();
+    void ring() const;
+    [[nodiscard]] LiveSurvey::Findings findings() const;
+    [[nodiscard]] bool isLongEnough(Duration duration) const;
+
+    void serve();
+    void obey();
+    bool takeParcels();
+    void take(std::size_t source, Parcel& parcel);
+    void publish(Window window);
+    void lookRound();
+    void survey();
+    void tellOfChanges(std::size_t source, const Intake::Standing& standing);
+
+    std::shared_ptr<const Clock> m_clock;
+    NoticeSink m_notice;
+    FeedInfo m_info;
+    SensorNames m_names;
+    std::shared_ptr<const StationList> m_stations;
+    std::string m_recordingPath;
+    std::optional<Recorder> m_recorder;
+
+    mutable std::mutex m_mutex;
+    mutable std::condition_variable_any m_changed;
+    mutable bool m_rung = false;
+    mutable Orders m_orders;
+    mutable std::weak_ptr<WindowQueue> m_newestQueue;
+    Report m_report;
+
+    // For the feed's thread. Another takes `m_working` only to copy the latest readings.
+    mutable std::mutex m_working;
+    std::vector<Intake::Source> m_kinds;
+    std::optional<Intake> m_intake;
+    std::optional<LiveSurvey> m_survey;
+    std::shared_ptr<WindowQueue> m_queue;
+    Report m_draft;
+    RecordedRun m_run;
+    std::size_t m_sourcesEnded = 0;
+    Clock::Instant m_lastLook;
+    Clock::Instant m_lastSurvey;
+    Clock::Instant m_lastPreview;
+    std::vector<std::uint64_t> m_rowsAtSurvey;
+
+    std::vector<std::unique_ptr<LiveSource>> m_sources;
+    std::stop_source m_closing; // no more windows are wanted
+    std::stop_source m_ending;  // the thread is to end
+    std::thread m_thread;
+};
+
+} // namespace isofield

@@ -1,0 +1,50 @@
+#include "engine/live/survey.h"
+
+#include "engine/core/text.h"
+#include <utility>
+
+namespace isofield {
+namespace {
+
+constexpr std::uint64_t positionsChecked = 100'000;
+
+} // namespace
+
+void LiveSurvey::add(const ReadingBatch& readings) {
+    m_values.add(readings.value);
+    m_roll.add(readings);
+    if (m_lonLat && m_seen < positionsChecked)
+        m_positions.add(readings);
+    m_seen += readings.size();
+}
+
+void LiveSurvey::warnOnce(bool& warned, const std::optional<std::string>& doubt) const {
+    if (doubt && !std::exchange(warned, true))
+        m_notice({Notice::Level::Warning, printable(*doubt)});
+}
+
+const LiveSurvey::Findings& LiveSurvey::update(const RowHints& hints) {
+    if (std::exchange(m_seenAtUpdate, m_seen) == m_seen)
+        return m_findings;
+    m_findings.unit = hints.unit(m_options);
+    warnOnce(m_warnedOfUnits, hints.unitsWarning());
+    warnOnce(m_warnedOfSentinels, hints.sentinels.warning());
+    if (m_lonLat && m_seenAtCheck < positionsChecked && m_seen >= 10 * m_seenAtCheck) {
+        m_seenAtCheck = m_seen;
+        warnOnce(m_warnedOfPositions, m_positions.warning());
+    }
+
+    ValueRange range = m_values.range();
+    if (const auto& before = m_findings.range)
+        range = {std::min(range.low, before->low), std::max(range.high, before->high),
+                 std::min(range.lowestPositive, before->lowestPositive), range.logarithmic || before->logarithmic};
+    m_findings.range = range;
+
+    if (!m_listed || !m_listed->places())
+        m_findings.stations = std::make_shared<const std::vector<Station>>(m_roll.stations());
+    else if (!m_findings.stations || m_findings.stations->size() != m_listed->places()->size())
+        m_findings.stations = std::make_shared<const std::vector<Station>>(listedStations(*m_listed, m_names));
+    return m_findings;
+}
+
+} // namespace isofield

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/core/crs.h"
+#include "engine/core/reading.h"
+#include "engine/store/database.h"
+
+#include <map>
+
+namespace isofield {
+
+/// docs/formats.md describes it.
+extern const FileFormat recordingFormat;
+
+/// One stretch of recording. Recording into a file again adds another.
+struct RecordedRun {
+    Crs crs;
+    std::string unit;
+    bool simulated = false;
+    /// Options, without their dashes.
+    std::map<std::string, std::string> settings;
+
+    friend bool operator==(const RecordedRun&, const RecordedRun&) = default;
+};
+
+[[nodiscard]] bool isRecording(const std::string& path);
+
+/// Visits the batches in the order in which they were kept, with ids from `names`, and the share that is done.
+/// It does not hold up a recorder that is writing to the file. Throws IoError.
+void readRecording(const std::string& path, SensorNames& names,
+                   const std::function<void(const RecordedRun&, ReadingBatch&, double)>& visit);
+
+} // namespace isofield

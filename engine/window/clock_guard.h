@@ -1,0 +1,115 @@
+#pragma once
+
+#include "engine/core/method.h"
+#include "engine/window/sensor_roll.h"
+#include <unordered_set>
+#include <utility>
+
+namespace isofield {
+
+/// Keeps sensors with wrong clocks from moving the clock of one source or partition.
+///
+/// The front is the latest time accepted. A reading beyond it by more than the allowance is held. If most sensors
+/// follow, the feed has jumped, and it is accepted; if the others go on as they were, it is rejected. A front that
+/// rests on only a few sensors is given up again when more sensors turn out to be far behind it. docs/live.md has the
+/// figures.
+class ClockGuard {
+public:
+    struct Rules {
+        std::optional<Duration> maxLead{};
+        /// Zero for count windows, and while it is still to be fitted.
+        TimeWindow window{};
+        /// How long the wall clock waits for the other sensors to speak.
+        Duration patience = std::chrono::seconds{10};
+    };
+
+    /// The front and the number of sensors of another source or partition.
+    struct Witness {
+        Time front;
+        std::size_t sensors = 0;
+    };
+
+    /// What has been decided. It adds up until it is taken.
+    struct Verdict {
+        /// Readings of earlier verdicts that are no longer accepted. They come again, in one of the other two.
+        ReadingBatch retracted;
+        ReadingBatch accepted;
+        ReadingBatch rejected;
+    };
+
+    void setRules(const Rules& rules) { m_rules = rules; }
+    void setWitness(std::optional<Witness> witness) { m_witness = witness; }
+
+    void add(ReadingBatch batch, Clock::Instant now);
+    /// Decides what has waited long enough.
+    void tick(Clock::Instant now);
+    /// Decides all that is held.
+    void finish();
+    [[nodiscard]] Verdict take() { return std::exchange(m_verdict, {}); }
+
+    [[nodiscard]] std::optional<Time> front() const { return m_front; }
+    [[nodiscard]] std::size_t sensors() const;
+    [[nodiscard]] const SensorRoll& roll() const { return m_roll; }
+    [[nodiscard]] std::size_t held() const { return m_ahead.readings.size() + m_behind.readings.size(); }
+
+private:
+    /// Readings that wait for a decision.
+    struct Dock {
+        struct Sensor {
+            Time first;
+            Time last;
+            /// When its first was held.
+            Time front;
+        };
+
+        ReadingBatch readings;
+        std::unordered_map<std::uint64_t, Sensor> sensors;
+        Time front = dawnOfTime; // when the first was held
+        Clock::Instant since{};
+
+        void add(const Reading& reading, Time frontNow, Clock::Instant now);
+        /// The time that half of the sensors start at or before.
+        [[nodiscard]] Time start() const;
+    };
+
+    /// The time since the front was last set anew, while few sensors have borne it out.
+    struct Trial {
+        Time start;
+        std::unordered_set<std::uint64_t> leaders{};
+        ReadingBatch accepted{};
+    };
+
+    void measure();
+    void offer(const Reading& reading);
+
+    void accept(const Reading& reading);
+    void holdAhead(const Reading& reading);
+    void holdBehind(const Reading& reading);
+    void jump(Time to, bool onTrial);
+    void convict(Duration headway);
+    void releaseBehind();
+    void retract();
+    void decideAtEnd();
+    [[nodiscard]] Time reference() const;
+    [[nodiscard]] bool isVetoed(Time time, std::size_t sensors) const;
+    [[nodiscard]] bool isMajority();
+
+    Rules m_rules;
+    std::optional<Witness> m_witness;
+    Verdict m_verdict;
+    SensorRoll m_roll;
+
+    Clock::Instant m_now{};
+    Duration m_lead{};      // that one sensor may have
+    Duration m_allowance{}; // the same, and the wall time that the front has stood still
+    Duration m_headway{};   // that shows the others going on as they were
+    std::optional<Time> m_front;
+    Clock::Instant m_frontMoved{};
+    std::optional<Trial> m_trial;
+    Dock m_ahead;
+    Dock m_behind;
+    std::optional<std::size_t> m_electorate; // the sensors at the front, counted once for each dock
+    std::unordered_set<std::uint64_t> m_convicted;
+};
+
+} // namespace isofield

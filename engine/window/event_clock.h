@@ -1,0 +1,58 @@
+#pragma once
+
+#include "engine/core/clock.h"
+#include <map>
+
+namespace isofield {
+
+/// A source, or one of its partitions: a stream with an order of its own.
+struct LaneId {
+    std::size_t source = 0;
+    std::optional<int> partition{};
+
+    friend auto operator<=>(const LaneId&, const LaneId&) = default;
+};
+
+/// Works out how far the event time of several lanes has got, and which of them to wait for.
+///
+/// A stale lane is passed over only if another was heard well after it. When all fall silent together, as in an outage,
+/// none is, and the first to return gives the rest their time to follow.
+class EventClock {
+public:
+    explicit EventClock(Clock::Instant start) : m_lastHeard{start} {}
+
+    void open(LaneId lane, Clock::Instant now);
+    void close(LaneId lane);
+    void setStaleAfter(LaneId lane, Duration silence) { m_lanes.at(lane).staleAfter = silence; }
+
+    void hear(LaneId lane, Clock::Instant now);
+    /// The lane has passed `time`.
+    void advance(LaneId lane, Time time);
+    /// Forgets how far the lane had got.
+    void rewind(LaneId lane);
+    /// Nobody was listening for this long, so it is no lane's silence.
+    void excuse(Clock::Instant::duration pause);
+
+    [[nodiscard]] bool isStale(LaneId lane, Clock::Instant now) const;
+    [[nodiscard]] Time progressOf(LaneId lane) const { return m_lanes.at(lane).progress; }
+    /// The time that all lanes worth waiting for have passed.
+    [[nodiscard]] Time reached(Clock::Instant now) const;
+    /// The same without `lane`; `Time::max()` if it is alone.
+    [[nodiscard]] Time reachedBesides(LaneId lane, Clock::Instant now) const;
+
+private:
+    struct Lane {
+        Clock::Instant heard;
+        Clock::Instant graceFrom;
+        Time progress = dawnOfTime;
+        Duration staleAfter = std::chrono::seconds{10};
+    };
+
+    [[nodiscard]] bool isAwaited(const Lane& lane, Clock::Instant now) const;
+
+    std::map<LaneId, Lane> m_lanes;
+    Clock::Instant m_lastHeard;
+    Time m_closedProgress = dawnOfTime; // the most of any lane that has been closed
+};
+
+} // namespace isofield
