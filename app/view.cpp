@@ -48,7 +48,8 @@ int viewCommand(const Request& request) {
     const std::vector<std::string> sources =
         request.operands.empty() ? std::vector<std::string>{"demo:fukushima"} : request.operands;
     const auto screenshot = request.path("screenshot");
-    const Playback playback{request.speed(), screenshot ? request.frames().value_or(1) : request.frames()};
+    const Playback playback{request.speed(), screenshot ? request.frames().value_or(1) : request.frames(),
+                            screenshot && !request.frames()};
     const unsigned threads = request.threads();
     checkSources(sources, parseSettings(request.options).read);
 

@@ -3,6 +3,7 @@ uniform sampler2D colours;
 uniform vec3 scale; // low, anchor, high
 uniform bool logarithmic;
 uniform bool reversed;
+uniform bool greyed;
 
 float warp(float value) {
     return logarithmic ? log(value) : value;
@@ -13,5 +14,6 @@ vec3 colourOf(float value) {
     float share = (warp(clamp(value, scale.x, scale.z)) - warp(scale.y)) / (warp(end) - warp(scale.y));
     int fromAnchor = clamp(int(share * 128.0), 0, 127);
     bool beyond = reversed ? value < scale.y : value > scale.y;
-    return texelFetch(colours, ivec2(beyond ? 128 + fromAnchor : 127 - fromAnchor, 0), 0).rgb;
+    vec3 rgb = texelFetch(colours, ivec2(beyond ? 128 + fromAnchor : 127 - fromAnchor, 0), 0).rgb;
+    return greyed ? vec3(0.1 + 0.5 * dot(rgb, vec3(0.3, 0.6, 0.1))) : rgb;
 }

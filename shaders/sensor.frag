@@ -1,9 +1,17 @@
 // A disc in the colour of the reading with a rim that stands out from it or, in a crowd, a faint speck.
+// A silent station is a cross.
 uniform float diameter;
 flat in vec3 fill;
+flat in int silent;
 out vec4 colour;
 
 void main() {
+    if (silent == 1) {
+        vec2 offset = abs(gl_PointCoord - 0.5) * max(diameter, 7.0);
+        float across = abs(offset.x - offset.y);
+        colour = vec4(mix(vec3(0.72, 0.76, 0.82), vec3(0.05), smoothstep(0.6, 1.3, across)), 1.0 - smoothstep(1.4, 2.2, across));
+        return;
+    }
     float inward = (0.5 - length(gl_PointCoord - 0.5)) * diameter;
     vec3 rim = dot(fill, vec3(0.3, 0.6, 0.1)) > 0.5 ? vec3(0.16, 0.11, 0.1) : vec3(0.88, 0.92, 0.96);
     bool speck = diameter < 2.0;

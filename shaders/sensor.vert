@@ -1,9 +1,11 @@
 layout(location = 0) in vec3 reading; // column, row, value
 uniform float diameter;
 flat out vec3 fill;
+flat out int silent;
 
 void main() {
     gl_Position = clipOf(pixelOf(reading.xy));
-    gl_PointSize = diameter * pixelRatio;
+    silent = int(reading.z > 1e34);
+    gl_PointSize = (silent == 1 ? max(diameter, 7.0) : diameter) * pixelRatio;
     fill = colourOf(reading.z);
 }

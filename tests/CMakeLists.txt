@@ -1,4 +1,5 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Made-up readings and plain twins, for the tests and the benchmark.
@@ -26,8 +27,8 @@ function(isofield_suites program label)
 endfunction()
 
 isofield_suites(engine_tests engine
-    FOLDERS core carto sim feeds window field predicate regions fit runtime study app
-    LINKS GDAL::GDAL hwy::hwy)
+    FOLDERS core store carto sim feeds window live field predicate regions fit runtime study app
+    LINKS GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka PkgConfig::httplib)
 isofield_suites(ui_tests ui
     FOLDERS ui
     LINKS isofield_ui Qt6::Widgets Qt6::OpenGLWidgets
@@ -42,3 +43,4 @@ foreach(layout dense sparse stations)
 endforeach()
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)

@@ -4,6 +4,8 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QProcess>
+#include <QTest>
+#include <csignal>
 
 namespace isofield {
 
@@ -19,6 +21,18 @@ public:
         process.setProcessEnvironment(variables);
         process.start(QCoreApplication::applicationDirPath() + "/../isofield", arguments);
     }
+
+    /// Reads on until `text` has been printed on either stream. False if it ends or hangs first.
+    bool awaits(const QString& text) {
+        const auto seen = [&] {
+            out += process.readAllStandardOutput();
+            err += process.readAllStandardError();
+            return out.contains(text.toUtf8()) || err.contains(text);
+        };
+        return QTest::qWaitFor([&] { return seen() || process.state() == QProcess::NotRunning; }, 60'000) && seen();
+    }
+
+    void signal(int number) const { kill(pid_t(process.processId()), number); }
 
     /// The exit status, or -1 for a crash or a hang.
     int finish() {

@@ -1,6 +1,5 @@
 #include "ui/main_window.h"
 
-#include "engine/sim/scenario.h"
 #include "ui/compare/compare_view.h"
 #include "ui/map/legend.h"
 #include "ui/map/map_view.h"
@@ -13,7 +12,7 @@
 #include "ui/panels/transport_bar.h"
 
 #include <QDropEvent>
-#include <QFileDialog>
+
 #include <QGridLayout>
 #include <QMenuBar>
 #include <QMimeData>
@@ -21,6 +20,10 @@
 #include <QScrollArea>
 #include <QToolButton>
 
+#include "ui/dialogs/file_menu.h"
+#include "ui/panels/exclusion_list.h"
+#include "ui/panels/silence_banner.h"
+#include "ui/panels/sources_panel.h"
 #include <utility>
 
 namespace isofield {
@@ -54,7 +57,8 @@ QWidget* sidebarOf(std::initializer_list<QWidget*> panels) {
 
 MainWindow::MainWindow(Session& session)
     : m_session{session}, m_map{new MapView}, m_compare{new CompareView{session}},
-      m_comparing{new QAction{"&Compare algorithms", this}} {
+      m_comparing{new QAction{"&Compare algorithms", this}}, m_files{new FileMenu{session, this}} {
+    auto* exclusions = new ExclusionList{session};
     auto* notices = new NoticeBar{session};
     auto* style = new StyleControls;
     auto* transport = new TransportBar{session};
@@ -76,13 +80,15 @@ MainWindow::MainWindow(Session& session)
     compare->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     m_comparing->setCheckable(true);
     m_comparing->setShortcut(Qt::CTRL | Qt::Key_K);
-    layout->addWidget(sidebarOf({new PlanControls{session}, style, compare}), 0, 0, 2, 1);
-    layout->addWidget(notices, 0, 1);
-    layout->addWidget(m_map, 1, 1);
-    layout->addWidget(m_compare, 1, 1);
+    layout->addWidget(sidebarOf({new PlanControls{session}, style, exclusions, compare}), 0, 0, 3, 1);
+    layout->addWidget(new SilenceBanner{session}, 0, 1);
+    layout->addWidget(notices, 1, 1);
+    layout->addWidget(m_map, 2, 1);
+    layout->addWidget(m_compare, 2, 1);
     m_compare->hide();
-    layout->addWidget(transport, 2, 0, 1, 2);
-    layout->setRowStretch(1, 1);
+    layout->addWidget(transport, 3, 0, 1, 2);
+    layout->addWidget(new SourcesPanel{session}, 4, 0, 1, 2);
+    layout->setRowStretch(2, 1);
     setStatusBar(status);
     addMenus(transport->actions());
     setAcceptDrops(true);
@@ -100,12 +106,12 @@ MainWindow::MainWindow(Session& session)
     });
     connect(&session, &Session::drawingChanged, this, &MainWindow::showFrames);
     connect(&session, &Session::playbackChanged, style, [this, style] { style->setPlaying(m_session.isPlaying()); });
-    connect(style, &StyleControls::changed, this, [this](const MapStyle& chosen) {
-        m_style = chosen;
-        m_map->setMapStyle(chosen);
-        m_compare->setMapStyle(chosen);
-        updateStudy();
+    connect(style, &StyleControls::changed, this, &MainWindow::applyStyle);
+    connect(&session, &Session::liveChanged, this, [this] {
+        if (m_style.greyed != m_session.silentSince().has_value())
+            applyStyle(m_style);
     });
+    connect(m_map, &MapView::sensorClicked, exclusions, &ExclusionList::offerToExclude);
     connect(m_comparing, &QAction::toggled, this, [this](bool on) {
         m_map->setVisible(!on);
         m_compare->setVisible(on);
@@ -140,6 +146,14 @@ void MainWindow::showFrames() {
         m_compare->showFrames();
 }
 
+void MainWindow::applyStyle(const MapStyle& style) {
+    m_style = style;
+    m_style.greyed = m_session.silentSince().has_value();
+    m_map->setMapStyle(m_style);
+    m_compare->setMapStyle(m_style);
+    updateStudy();
+}
+
 void MainWindow::updateStudy() {
     m_session.setStudy({m_comparing->isChecked() ? m_compare->variants() : std::vector<Options>{}, m_style.needs()});
 }
@@ -156,27 +170,7 @@ void MainWindow::whenDrawn(std::function<void()> action) {
 }
 
 void MainWindow::addMenus(const QList<QAction*>& playback) {
-    QMenu* file = menuBar()->addMenu("&File");
-    file->addAction("&Open…", QKeySequence::Open, this,
-                    [this] {
-                        auto* dialog = new QFileDialog{this,
-                                                       "Open sensor readings",
-                                                       {},
-                                                       "Tables (*.csv *.tsv *.txt);;Scenarios (*.toml);;All files (*)"};
-                        dialog->setFileMode(QFileDialog::ExistingFiles);
-                        dialog->setAttribute(Qt::WA_DeleteOnClose);
-                        connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openFiles);
-                        dialog->open();
-                    })
-        ->setObjectName("open");
-    QMenu* demos = file->addMenu("Open &demo");
-    for (const std::string& name : scenarioNames()) {
-        const QString text = QString::fromStdString(name);
-        demos->addAction(text.left(1).toUpper() + text.mid(1), this,
-                         [this, name] { m_session.open({"demo:" + name}, {}); });
-    }
-    file->addSeparator();
-    file->addAction("&Quit", Qt::CTRL | Qt::Key_Q, this, &QWidget::close);
+    menuBar()->addMenu(m_files);
 
     QMenu* view = menuBar()->addMenu("&View");
     const auto zoomBy = [this](double factor) {
@@ -191,20 +185,13 @@ void MainWindow::addMenus(const QList<QAction*>& playback) {
     menuBar()->addMenu("&Playback")->addActions(playback);
 }
 
-void MainWindow::openFiles(const QStringList& paths) {
-    std::vector<std::string> sources;
-    for (const QString& path : paths)
-        sources.push_back((path.endsWith(".toml", Qt::CaseInsensitive) ? "demo:" : "") + path.toStdString());
-    m_session.open(sources, {});
-}
-
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
     if (!localFilesIn(*event->mimeData()).empty())
         event->acceptProposedAction();
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-    openFiles(localFilesIn(*event->mimeData()));
+    m_files->openFiles(localFilesIn(*event->mimeData()));
     event->acceptProposedAction();
 }
 

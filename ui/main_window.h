@@ -9,6 +9,7 @@
 namespace isofield {
 
 class CompareView;
+class FileMenu;
 class MapView;
 class Session;
 
@@ -27,15 +28,16 @@ protected:
 private:
     void addMenus(const QList<QAction*>& playback);
     void showFrames();
+    void applyStyle(const MapStyle& style);
     void updateStudy();
     /// The one that the menus steer; any others follow it.
     [[nodiscard]] MapView& leadingMap() const;
-    void openFiles(const QStringList& paths);
 
     Session& m_session;
     MapView* m_map;
     CompareView* m_compare;
     QAction* m_comparing;
+    FileMenu* m_files;
     MapStyle m_style;
     std::function<void()> m_whenDrawn;
 };

@@ -14,6 +14,7 @@ namespace isofield {
 namespace theme {
 inline constexpr QColor text{230, 235, 242};
 inline constexpr QColor mutedText{152, 163, 179};
+inline constexpr QColor problem{255, 157, 148};
 inline constexpr QColor card{20, 25, 33};
 inline constexpr QColor cardEdge{52, 61, 75};
 

@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 
+#include "engine/core/errors.h"
 #include <cmath>
 
 namespace isofield {
@@ -77,6 +78,26 @@ QString showTime(Time time, const TimeZone& zone, Duration step) {
     const bool brief = wholeMinutes(time.time_since_epoch()) && wholeMinutes(step);
     return QString::fromStdString(zone.format(time, brief ? "%e %b %Y, %H:%M %Z" : "%e %b %Y, %H:%M:%E*S %Z"))
         .trimmed();
+}
+
+QString showDuration(Duration duration) {
+    const double seconds = toSeconds(duration);
+    for (const auto& [length, unit] : {std::pair{86'400, " d"}, {3600, " h"}, {60, " min"}})
+        if (seconds >= 2 * length)
+            return showNumber(roundToDecimals(seconds / length, seconds < 10 * length)) + unit;
+    return showNumber(roundToDecimals(seconds, seconds < 10)) + " s";
+}
+
+QString showFailure(const std::exception_ptr& failure, bool withPlace) {
+    try {
+        std::rethrow_exception(failure);
+    } catch (const std::bad_alloc&) {
+        return "out of memory; use a smaller grid or a shorter window";
+    } catch (const IoError& error) {
+        return QString::fromStdString(withPlace ? error.what() : error.withoutPlace());
+    } catch (const std::exception& error) {
+        return QString::fromUtf8(error.what());
+    }
 }
 
 QString showPlace(Point lonLat) {

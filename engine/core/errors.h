@@ -50,6 +50,8 @@ struct Notice {
     enum class Level { Note, Warning };
     Level level = Level::Note;
     std::string text;
+    /// It tells of a live source's present state, which the source's status shows too.
+    bool passing = false;
 };
 using NoticeSink = std::function<void(const Notice&)>;
 

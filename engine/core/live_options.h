@@ -25,12 +25,12 @@ struct LinkOptions {
 /// How live sources move the clock. What is unset follows the feed's reporting interval.
 struct LiveOptions {
     Duration lateness = std::chrono::seconds{2};
-    std::optional<Duration> stale;
+    std::optional<Duration> stale{};
     /// How far one sensor can move the clock on its own.
-    std::optional<Duration> maxLead;
-    LinkOptions link;
+    std::optional<Duration> maxLead{};
+    LinkOptions link{};
     /// A recording to keep.
-    std::string record;
+    std::string record{};
 
     friend bool operator==(const LiveOptions&, const LiveOptions&) = default;
 };

@@ -60,7 +60,7 @@ std::optional<std::string> SwappedPositions::warning() const {
             return !rest.contains(p) && rest.contains(swapped(p)) && std::abs(p.x) <= 90;
         };
         const auto first = std::find_if(points.begin(), points.end(), suspect);
-        if (first != points.end() && !rest.contains(swapped(rest.centre())))
+        if (first != points.end() && !rest.contains(swapped(rest.centre())) && rest.width() < 120)
             return "some rows, such as those at " + spelled(*first) +
                    ", lie far from the rest but would lie among them with the two swapped; correct them, or leave them "
                    "out with --filter or --exclude";

@@ -196,8 +196,10 @@ void RunningFeed::tellOfChanges(std::size_t source, const Intake::Standing& stan
         log.explain("dropped", "dropping readings, since the open windows hold " + formatCount(Intake::mostReadings) +
                                    "; use a shorter --window");
     if (standing.stale != before.stale && !standing.ended)
-        m_notice({Notice::Level::Note, log.status().name + (standing.stale ? ": stale, with no usable reading of late"
-                                                                           : ": readings come again")});
+        m_notice(
+            {Notice::Level::Note,
+             log.status().name + (standing.stale ? ": stale, with no usable reading of late" : ": readings come again"),
+             true});
 }
 
 } // namespace isofield

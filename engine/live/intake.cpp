@@ -84,6 +84,13 @@ void Intake::carryOut(LaneId id, Lane& lane) {
         m_listener.setAside(id.source, verdict.rejected,
                             lane.guard.front().value_or(witnessFor(id).value_or(ClockGuard::Witness{}).front));
     }
+    // These sensors may outvote a lane that has had the clock to itself, and must do so before they count as late.
+    if (!verdict.accepted.empty() && verdict.accepted.time.back() < m_reached - lane.guard.lead()) {
+        lane.sensors = lane.guard.sensors();
+        for (auto& [otherId, other] : m_lanes)
+            if (other.sensors < lane.sensors)
+                review(otherId, other);
+    }
     admit(id, lane, std::move(verdict.accepted));
 }
 
@@ -257,6 +264,25 @@ void Intake::endSource(std::size_t source) {
     m_standings[source].ended = true;
 }
 
+void Intake::review(LaneId id, Lane& lane) {
+    lane.guard.setWitness(witnessFor(id));
+    lane.guard.tick(m_clock.now());
+    carryOut(id, lane);
+}
+
+/// A small lane that is well ahead of the largest must not have the preview to itself.
+std::optional<Window> Intake::preview() {
+    const Lane* largest = nullptr;
+    for (const auto& [id, lane] : m_lanes)
+        if (lane.guard.front() && !m_events.isStale(id, m_clock.now()) && (!largest || lane.sensors > largest->sensors))
+            largest = &lane;
+    Time limit = Time::max();
+    for (const auto& [id, lane] : m_lanes)
+        if (largest && m_events.progressOf(id) > *largest->guard.front() + largest->guard.lead())
+            limit = *largest->guard.front();
+    return m_windower ? m_windower->preview(limit) : std::nullopt;
+}
+
 void Intake::tick() {
     if (m_finished)
         return;
@@ -264,9 +290,7 @@ void Intake::tick() {
         lane.sensors = lane.guard.sensors();
     for (auto& [id, lane] : m_lanes) {
         instruct(id, lane);
-        lane.guard.setWitness(witnessFor(id));
-        lane.guard.tick(m_clock.now());
-        carryOut(id, lane);
+        review(id, lane);
     }
     if (m_windower)
         closeUpTo(m_events.reached(m_clock.now()));

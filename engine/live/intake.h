@@ -62,7 +62,7 @@ public:
     /// Ends all sources and closes all windows.
     void finish();
 
-    [[nodiscard]] std::optional<Window> preview() { return m_windower ? m_windower->preview() : std::nullopt; }
+    [[nodiscard]] std::optional<Window> preview();
     /// False while the source should wait. That does not count as its silence.
     [[nodiscard]] bool wants(std::size_t source);
     [[nodiscard]] Standing standingOf(std::size_t source) const;
@@ -70,6 +70,7 @@ public:
     [[nodiscard]] std::optional<Time> silentSince() const;
     /// The latest readings without the excluded ones, in the source's CRS.
     [[nodiscard]] ReadingBatch recent() const;
+    [[nodiscard]] std::size_t sources() const { return m_sources.size(); }
     [[nodiscard]] std::size_t kept() const { return m_history.size(); }
 
 private:
@@ -95,6 +96,7 @@ private:
     [[nodiscard]] std::optional<ClockGuard::Witness> witnessFor(LaneId id) const;
     void instruct(LaneId id, Lane& lane);
     [[nodiscard]] Duration staleAfter(LaneId id, const Lane& lane) const;
+    void review(LaneId id, Lane& lane);
     void carryOut(LaneId id, Lane& lane);
     void admit(LaneId id, Lane& lane, ReadingBatch readings);
     void retract(LaneId id, const ReadingBatch& readings);

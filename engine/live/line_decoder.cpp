@@ -137,7 +137,7 @@ std::size_t LineDecoder::decodeRows(std::string_view lines, std::size_t offset, 
             if (record.flaw.empty() && std::none_of(record.fields.begin(), record.fields.end(), isNumber) &&
                 headerIn(record.text, false))
                 break;
-            if (std::exchange(thread.justBelowHeader, false) && shape.takeUnits(record))
+            if (std::exchange(thread.justBelowHeader, false) && isText(record.text) && shape.takeUnits(record))
                 continue;
         }
         if (!std::exchange(sampled, true)) {

@@ -22,11 +22,13 @@ void SourceLog::setState(LinkState state, const std::string& detail) {
         return;
     const std::string prefix = m_status.name + ": ";
     if (state == LinkState::Retrying)
-        m_notice({Notice::Level::Warning, printable(prefix + detail + "; trying again")});
+        m_notice({Notice::Level::Warning, printable(prefix + detail + "; trying again"), true});
     else
-        m_notice({Notice::Level::Note, printable(prefix + (state == LinkState::Listening ? "listening " + detail
-                                                           : detail.empty()              ? "connected"
-                                                                                         : detail))});
+        m_notice({Notice::Level::Note,
+                  printable(prefix + (state == LinkState::Listening ? "listening " + detail
+                                      : detail.empty()              ? "connected"
+                                                                    : detail)),
+                  true});
 }
 
 void SourceLog::report(const std::string& kind, const std::string& text, std::vector<Notice>& notices) {
@@ -38,7 +40,8 @@ void SourceLog::report(const std::string& kind, const std::string& text, std::ve
     if (quota.told >= (kind == "rejected" ? SourceStatus::reasonsKept : 1) &&
         m_clock.now() - quota.last < std::chrono::seconds{10})
         return;
-    notices.push_back({quota.told == 0 ? Notice::Level::Warning : Notice::Level::Note, m_status.name + ": " + text});
+    notices.push_back(
+        {quota.told == 0 ? Notice::Level::Warning : Notice::Level::Note, m_status.name + ": " + text, true});
     quota = {quota.told + 1, m_clock.now()};
 }
 

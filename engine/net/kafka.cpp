@@ -91,7 +91,9 @@ public:
         rd_kafka_conf_set_opaque(configuration.get(), this);
         rd_kafka_conf_set_rebalance_cb(configuration.get(), &KafkaConsumer::onRebalance);
         rd_kafka_conf_set_error_cb(configuration.get(), [](rd_kafka_t*, int fault, const char*, void* consumer) {
-            static_cast<KafkaConsumer*>(consumer)->m_fault = rd_kafka_resp_err_t(fault);
+            // One broker of several may come and go, which the library rides out.
+            if (fault != RD_KAFKA_RESP_ERR__TRANSPORT && fault != RD_KAFKA_RESP_ERR__RESOLVE)
+                static_cast<KafkaConsumer*>(consumer)->m_fault = rd_kafka_resp_err_t(fault);
         });
         m_client = start(RD_KAFKA_CONSUMER, std::move(configuration), address);
         rd_kafka_poll_set_consumer(m_client.get());
@@ -150,9 +152,7 @@ private:
                              fault == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED;
         if ((refused && !m_everHealthy) || fault == RD_KAFKA_RESP_ERR__FATAL)
             throw IoError{m_address.name, reasonFor(fault), "check the user, the password, --group and --ca-file"};
-        // One broker of several may come and go, which the library rides out.
-        if (fault == RD_KAFKA_RESP_ERR__TRANSPORT || fault == RD_KAFKA_RESP_ERR__RESOLVE)
-            return;
+
         m_healthy = false;
         inbox.setState(LinkState::Retrying, reasonFor(fault));
     }

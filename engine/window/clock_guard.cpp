@@ -29,6 +29,7 @@ void ClockGuard::Dock::add(const Reading& reading, Time frontNow, Clock::Instant
     readings.add(reading);
     Sensor& sensor =
         sensors.try_emplace(sensorKeyOf(reading), Sensor{reading.time, reading.time, frontNow}).first->second;
+    sensor.first = std::min(sensor.first, reading.time);
     sensor.last = std::max(sensor.last, reading.time);
 }
 
@@ -102,6 +103,7 @@ void ClockGuard::accept(const Reading& reading) {
     m_verdict.accepted.add(reading);
     m_roll.add(sensor, reading.time, m_now);
     m_convicted.erase(sensor);
+    m_electorate.reset();
     if (reading.time > *m_front) {
         m_front = reading.time;
         m_frontMoved = m_now;

@@ -48,6 +48,7 @@ public:
     [[nodiscard]] Verdict take() { return std::exchange(m_verdict, {}); }
 
     [[nodiscard]] std::optional<Time> front() const { return m_front; }
+    [[nodiscard]] Duration lead() const { return m_lead; }
     [[nodiscard]] std::size_t sensors() const;
     [[nodiscard]] const SensorRoll& roll() const { return m_roll; }
     [[nodiscard]] std::size_t held() const { return m_ahead.readings.size() + m_behind.readings.size(); }
@@ -108,7 +109,7 @@ private:
     std::optional<Trial> m_trial;
     Dock m_ahead;
     Dock m_behind;
-    std::optional<std::size_t> m_electorate; // the sensors at the front, counted once for each dock
+    std::optional<std::size_t> m_electorate; // the sensors at the front, as last counted
     std::unordered_set<std::uint64_t> m_convicted;
 };
 

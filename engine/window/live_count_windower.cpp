@@ -58,7 +58,7 @@ public:
             emit(cut(m_counted, m_end - m_shape.size - m_released, std::ssize(m_counted)));
     }
 
-    std::optional<Window> preview() override {
+    std::optional<Window> preview(Time) override {
         if (!std::exchange(m_changed, false) || size() == 0)
             return std::nullopt;
         ReadingBatch all = m_counted;

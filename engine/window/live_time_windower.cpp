@@ -28,7 +28,7 @@ public:
         m_size += taken;
         if (taken > 0) {
             m_latest = std::max(m_latest, *latest);
-            m_changed = m_changed || *latest > newestEnd() - m_shape.size;
+            m_changed = true;
         }
         if (m_loose.size() >= smallPane)
             seal();
@@ -47,7 +47,7 @@ public:
                     break;
             }
             Window window = cut(m_open);
-            m_changed = m_changed && m_open < newestEnd();
+            m_changed = m_changed && m_open < openEndFor(m_latest);
             m_inGap = window.slices.empty();
             m_open += m_shape.slide;
             std::erase_if(m_panes, [&](const Pane& pane) {
@@ -63,14 +63,14 @@ public:
 
     void finish(const Emit& emit) override {
         if (m_latest > dawnOfTime)
-            closeThrough(std::max(ceilTo(m_latest, m_shape.slide), m_changed ? m_open : dawnOfTime), emit);
+            closeThrough(ceilTo(m_latest, m_shape.slide), emit);
     }
 
-    std::optional<Window> preview() override {
+    std::optional<Window> preview(Time limit) override {
         if (!std::exchange(m_changed, false))
             return std::nullopt;
         seal();
-        Window window = cut(newestEnd());
+        Window window = cut(openEndFor(std::min(m_latest, limit)));
         window.preview = true;
         return window;
     }
@@ -79,7 +79,7 @@ public:
     [[nodiscard]] std::size_t size() const override { return m_size; }
 
 private:
-    [[nodiscard]] Time newestEnd() const { return std::max(m_open, ceilTo(m_latest, m_shape.slide)); }
+    [[nodiscard]] Time openEndFor(Time time) const { return std::max(m_open, ceilTo(time, m_shape.slide)); }
 
     [[nodiscard]] std::optional<Time> earliest() const {
         std::optional<Time> found;

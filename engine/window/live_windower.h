@@ -23,8 +23,9 @@ public:
     virtual void skipThrough(Time time) = 0;
     virtual void finish(const Emit& emit) = 0;
 
-    /// The open window round the latest reading, if it has changed since this was last asked.
-    [[nodiscard]] virtual std::optional<Window> preview() = 0;
+    /// The open window of the latest reading, or of `limit` if that is earlier. Nullopt if none has come since the
+    /// last.
+    [[nodiscard]] virtual std::optional<Window> preview(Time limit) = 0;
     /// No reading at or before this is needed any more.
     [[nodiscard]] virtual Time horizon() const = 0;
     /// How many readings it keeps.

@@ -31,6 +31,7 @@ private:
 /// Prints CSV for charts.py.
 void repeatPaper(const std::string& campFire);
 void measureFields(Scoreboard& board);
+void measureLiveRun(Scoreboard& board, const std::filesystem::path& programFolder);
 void measureWholeRun(Scoreboard& board, const std::filesystem::path& programFolder);
 
 } // namespace isofield::bench

@@ -40,8 +40,8 @@ float thresholdFor(const Raster& field, double share) {
 int main(int argc, char** argv) {
     using namespace isofield::bench;
     const std::string part = argc > 1 ? argv[1] : "";
-    if (part == "paper" ? argc != 3 : !part.empty() && part != "fields" && part != "run") {
-        std::fputs("usage: benchmark [fields | run | paper CAMP_FIRE.csv]\n", stderr);
+    if (part == "paper" ? argc != 3 : !part.empty() && part != "fields" && part != "run" && part != "live") {
+        std::fputs("usage: benchmark [fields | run | live | paper CAMP_FIRE.csv]\n", stderr);
         return 2;
     }
     try {
@@ -50,10 +50,13 @@ int main(int argc, char** argv) {
             return 0;
         }
         Scoreboard board;
-        if (part != "run")
+        const std::filesystem::path folder = std::filesystem::path{argv[0]}.parent_path();
+        if (part.empty() || part == "fields")
             measureFields(board);
-        if (part != "fields")
-            measureWholeRun(board, std::filesystem::path{argv[0]}.parent_path());
+        if (part.empty() || part == "run")
+            measureWholeRun(board, folder);
+        if (part.empty() || part == "live")
+            measureLiveRun(board, folder);
         return board.allMet() ? 0 : 1;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "benchmark: %s\n", error.what());

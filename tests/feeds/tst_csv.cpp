@@ -18,16 +18,6 @@ const QString clean = "id,time,lon,lat,value\n"
 const std::string cleanReadings =
     "Zoë 2011-03-15T09:00:00Z 140.5 37.25 1234.5\n7 2011-03-15T10:00:00Z -0.125 51.5 -2\n";
 
-std::string described(const CsvJob& job) {
-    std::string text;
-    for (const Reading& r : job.readings())
-        text += join({job.feed->names().nameOf(r.id), formatTime(r.time), formatNumber(r.position.x),
-                      formatNumber(r.position.y), formatNumber(r.value)},
-                     " ") +
-                "\n";
-    return text;
-}
-
 QString changed(std::initializer_list<std::pair<const char*, const char*>> changes) {
     QString text = clean;
     for (const auto& [from, to] : changes)
@@ -76,7 +66,7 @@ private Q_SLOTS:
     void readsFilesAsPeopleSaveThem() {
         QFETCH(QByteArray, bytes);
         const CsvJob job{{bytes.toStdString()}};
-        QCOMPARE(described(job), cleanReadings);
+        QCOMPARE(job.described(), cleanReadings);
         QCOMPARE(job.feed->rows({}).rows(), 2U);
     }
 
@@ -102,7 +92,7 @@ private Q_SLOTS:
         QCOMPARE(CsvJob({text}, options).feed->info().scene.unit, "nSv/h");
         options["scale"] = "0.001";
         const CsvJob scaled{{text}, options};
-        QCOMPARE(described(scaled), "x 2011-03-15T09:00:00Z 500000 4100000 0.25\n");
+        QCOMPARE(scaled.described(), "x 2011-03-15T09:00:00Z 500000 4100000 0.25\n");
         QCOMPARE(scaled.feed->info().scene.unit, "");
     }
 

@@ -1,5 +1,6 @@
 #include "tests/support/csv_job.h"
 
+#include "engine/core/text.h"
 #include "engine/runtime/evaluator.h"
 #include "engine/runtime/window_stream.h"
 #include "tests/support/scratch_folder.h"
@@ -24,6 +25,20 @@ std::vector<Reading> CsvJob::readings() const {
         for (std::size_t i = 0; i < batch->size(); ++i)
             all.push_back((*batch)[i]);
     return all;
+}
+
+std::string describeReading(const Reading& reading, const SensorNames& names) {
+    return join({names.nameOf(reading.id), formatTime(reading.time), formatNumber(reading.position.x),
+                 formatNumber(reading.position.y), formatNumber(reading.value)},
+                " ") +
+           "\n";
+}
+
+std::string CsvJob::described() const {
+    std::string text;
+    for (const Reading& reading : readings())
+        text += describeReading(reading, feed->names());
+    return text;
 }
 
 FittedPlan CsvJob::fit() {

@@ -5,11 +5,15 @@
 
 namespace isofield {
 
+[[nodiscard]] std::string describeReading(const Reading& reading, const SensorNames& names);
+
 /// CSV text taken through the engine as `isofield run` takes a file called feed0.csv.
 struct CsvJob {
     CsvJob(const std::vector<std::string>& files, Options given = {}, unsigned threads = 2);
 
     [[nodiscard]] std::vector<Reading> readings() const;
+    /// A line for each: "id time x y value".
+    [[nodiscard]] std::string described() const;
     [[nodiscard]] FittedPlan fit();
     /// With every cell and outlines.
     [[nodiscard]] std::vector<Frame> frames();

@@ -7,9 +7,12 @@
 #include "ui/map/map_view.h"
 #include "ui/models/session.h"
 
+#include <QApplication>
 #include <QComboBox>
+#include <QDropEvent>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMimeData>
 
 namespace isofield {
 
@@ -52,10 +55,20 @@ struct Desk {
             QTest::keyClick(&list, steps > 0 ? Qt::Key_Down : Qt::Key_Up);
     }
 
+    void drop(const std::string& path) {
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(QString::fromStdString(path))});
+        QDragEnterEvent enter{{400, 400}, Qt::CopyAction, &data, Qt::LeftButton, {}};
+        QDropEvent release{{400, 400}, Qt::CopyAction, &data, Qt::LeftButton, {}};
+        QApplication::sendEvent(&window, &enter);
+        QApplication::sendEvent(&window, &release);
+    }
+
     [[nodiscard]] QPoint pixelOf(Point point) const { return map().picture().viewport.pixelOf(point).toPoint(); }
 
     ScratchFolder folder;
-    Session session{2, std::make_shared<ManualClock>(false)};
+    std::shared_ptr<ManualClock> clock = std::make_shared<ManualClock>(false);
+    Session session{2, clock};
     MainWindow window{session};
     bool ready = false;
 };

@@ -115,7 +115,7 @@ private Q_SLOTS:
         desk.type("slide", "45min");
         QVERIFY(Desk::until([&] { return desk.frame().end == Time{135min}; }));
         VERIFY_HAS(desk.text("statusWindow"), "Paused  ·  4 readings up to 1 Jan 1970, 02:15 UTC");
-        QCOMPARE(desk.text("statusSensors"), "2 sensors reporting");
+        QCOMPARE(desk.text("statusSensors"), "2 of 2 reporting");
     }
 
     void aBadValueIsExplainedAndChangesNothing() {
@@ -173,22 +173,15 @@ private Q_SLOTS:
 
     void opensDroppedAndChosenFilesAndSurvivesBadOnes() {
         Desk desk{csv, options};
-        const auto drop = [&](const std::string& path) {
-            QMimeData data;
-            data.setUrls({QUrl::fromLocalFile(QString::fromStdString(path))});
-            QDragEnterEvent enter{{400, 400}, Qt::CopyAction, &data, Qt::LeftButton, {}};
-            QDropEvent release{{400, 400}, Qt::CopyAction, &data, Qt::LeftButton, {}};
-            QApplication::sendEvent(&desk.window, &enter);
-            QApplication::sendEvent(&desk.window, &release);
-        };
-        drop(desk.folder.write("bad.csv", "<b>a</b>,b,c\n1,2,3\n"));
+        desk.drop(desk.folder.write("bad.csv", "<b>a</b>,b,c\n1,2,3\n"));
         QVERIFY(Desk::until([&] { return desk.find("notices").isVisible(); }));
         VERIFY_HAS(
             desk.text("noticeText"),
             "bad.csv:1: no column is recognised as the position; give --stations FILE, or --x and --y from '<b>a</b>'");
         QCOMPARE(desk.text("title"), "feed.csv");
+        desk.window.findChild<QDialog*>()->reject();
 
-        drop(desk.folder.write("dropped.csv", "time,lon,lat,value\n0,1,1,1\n0,2,2,2\nx,1,1,1\n"));
+        desk.drop(desk.folder.write("dropped.csv", "time,lon,lat,value\n0,1,1,1\n0,2,2,2\nx,1,1,1\n"));
         QVERIFY(Desk::until([&] { return desk.text("title") == "dropped.csv"; }));
         VERIFY_HAS(desk.text("noticeText"), "1 row of 3 rejected");
 

@@ -52,6 +52,8 @@ void Legend::describeValues(const MapPicture& picture, const std::vector<double>
     m_colours = QImage{&picture.colours->colours[0].red, ColourMap::steps, 1, QImage::Format_RGBA8888}.mirrored(
         scale.reversed, false);
 
+    if (picture.greyed)
+        m_colours = m_colours.convertToFormat(QImage::Format_Grayscale8);
     const auto mark = [&](double value, const char* prefix, bool threshold) {
         m_marks.push_back(
             {scale.positionOf(value), prefix + QString::fromStdString(formatNumber(float(value))), threshold});
@@ -88,6 +90,8 @@ void Legend::describeKeys(const MapPicture& picture, bool withMissed) {
     }
     if (picture.sensors)
         m_keys.push_back({Sensor, "Sensor and reading"});
+    if (picture.sensors && !picture.drawing->frame->silentStations.empty())
+        m_keys.push_back({Cross, "Silent station"});
     if (picture.outlines && picture.drawing->frame->condition.isSet())
         m_keys.insert(m_keys.end(), {{Line, "Region"}, {Dashes, "Where data ends"}});
     if (picture.overlay == Overlay::Seeds)
@@ -146,6 +150,11 @@ void Legend::paintKeys(QPainter& painter) const {
             painter.setPen({theme::text, 1.2});
             painter.setBrush(theme::land);
             painter.drawEllipse(swatch.center(), 3.5, 3.5);
+            break;
+        case Key::Shape::Cross:
+            painter.setPen({theme::coast, 1.4});
+            for (const double slope : {-3.0, 3.0})
+                painter.drawLine(swatch.center() - QPointF{3, slope}, swatch.center() + QPointF{3, slope});
             break;
         case Key::Shape::Line:
         case Key::Shape::Dashes:

@@ -20,7 +20,7 @@ protected:
 
 private:
     struct Key {
-        enum class Shape { Hatch, Sensor, Line, Dashes, Patch } shape;
+        enum class Shape { Hatch, Sensor, Cross, Line, Dashes, Patch } shape;
         QString text;
         QColor colour{};
     };

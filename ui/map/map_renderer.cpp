@@ -153,6 +153,7 @@ private:
         program.setUniformValue("colours", GLint{Colours});
         program.setUniformValue("scale", scale.low, scale.anchor, scale.high);
         program.setUniformValue("logarithmic", GLint{scale.logarithmic});
+        program.setUniformValue("greyed", GLint{m_picture.greyed});
         program.setUniformValue("reversed", GLint{scale.reversed});
     }
 

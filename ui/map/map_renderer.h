@@ -20,6 +20,7 @@ struct MapPicture {
     ColourScale scale{};
     bool sensors = false;
     bool outlines = true;
+    bool greyed = false;
     /// Only what the frame has the data for.
     Overlay overlay = Overlay::None;
     double searched = 1;

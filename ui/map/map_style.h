@@ -17,6 +17,8 @@ struct MapStyle {
     std::optional<bool> logarithmic{};
     std::optional<bool> sensors{};
     bool outlines = true;
+    /// The data is out of date.
+    bool greyed = false;
     Overlay overlay = Overlay::None;
     /// Below 1, the map shows the algorithm's search as it stood after this share of its cells.
     double searched = 1;

@@ -10,6 +10,7 @@
 #include <QOpenGLFunctions>
 
 #include <cmath>
+#include <utility>
 
 namespace isofield {
 
@@ -79,8 +80,10 @@ void MapView::refresh() {
     m_picture.backdrop = m_grid ? m_backdrop.images() : nullptr;
     if (m_picture.drawing) {
         const Condition& condition = m_picture.drawing->frame->condition;
+        const ValueRange& range = m_picture.drawing->frame->range;
         m_picture.colours = m_style.colours ? m_style.colours : &defaultColourMap(condition);
-        m_picture.scale = {m_scene->range, condition, m_style.logarithmic.value_or(m_scene->range.logarithmic)};
+        m_picture.scale = {range, condition, m_style.logarithmic.value_or(range.logarithmic)};
+        m_picture.greyed = m_style.greyed;
         m_picture.sensors = m_style.sensors.value_or(m_mostSensors <= MapStyle::smallNetwork);
         const Frame& frame = *m_picture.drawing->frame;
         const bool possible = m_style.overlay == Overlay::Error ? frame.error.has_value()
@@ -196,8 +199,33 @@ void MapView::resizeEvent(QResizeEvent* event) {
     QOpenGLWidget::resizeEvent(event);
 }
 
+std::optional<SensorId> MapView::sensorAt(QPointF pixel) const {
+    if (!m_picture.drawing || !m_picture.sensors)
+        return std::nullopt;
+    std::optional<SensorId> nearest;
+    double reach = 8;
+    const auto consider = [&](const auto& sensors) {
+        for (const auto& sensor : sensors)
+            if (const double distance = QLineF{pixel, m_picture.viewport.pixelOf(sensor.position)}.length();
+                distance < reach) {
+                reach = distance;
+                nearest = sensor.id;
+            }
+    };
+    consider(m_picture.drawing->frame->readings);
+    consider(m_picture.drawing->frame->silentStations);
+    return nearest;
+}
+
 void MapView::mousePressEvent(QMouseEvent* event) {
-    m_pointer = event->position();
+    m_pointer = m_pressed = event->position();
+}
+
+void MapView::mouseReleaseEvent(QMouseEvent* event) {
+    if (const auto pressed = std::exchange(m_pressed, {});
+        pressed && (event->position() - *pressed).manhattanLength() < 4)
+        if (const auto sensor = sensorAt(*pressed))
+            Q_EMIT sensorClicked(*sensor, event->globalPosition().toPoint());
 }
 
 void MapView::mouseMoveEvent(QMouseEvent* event) {

@@ -42,6 +42,8 @@ Q_SIGNALS:
     void changed();
     /// By the user.
     void moved();
+    /// `where` is on the screen.
+    void sensorClicked(isofield::SensorId sensor, QPoint where);
     void failed(const QString& reason);
 
 protected:
@@ -49,6 +51,7 @@ protected:
     void paintGL() override;
     void resizeEvent(QResizeEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
@@ -61,6 +64,7 @@ private:
     void settleViewport();
     void releaseGraphics();
     [[nodiscard]] double metresPerPixel() const;
+    [[nodiscard]] std::optional<SensorId> sensorAt(QPointF pixel) const;
 
     std::shared_ptr<const Scene> m_scene;
     MapStyle m_style;
@@ -71,6 +75,7 @@ private:
     bool m_fitted = true;
     int m_coveredLeft = 0;
     std::optional<QPointF> m_pointer;
+    std::optional<QPointF> m_pressed;
     BackdropSource m_backdrop;
     std::unique_ptr<MapRenderer> m_renderer;
     ScaleBar* m_scaleBar;

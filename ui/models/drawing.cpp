@@ -37,9 +37,14 @@ Drawing::Drawing(FramePtr source) : frame{std::move(source)} {
 
     const Grid& grid = frame->field.grid();
     sensors.reserve(frame->readings.size());
+    const auto addSensor = [&](Point position, float value) {
+        sensors.push_back(
+            {float((position.x - grid.west) / grid.cell), float((grid.north - position.y) / grid.cell), value});
+    };
+    for (const Station& station : frame->silentStations)
+        addSensor(station.position, silentMark);
     for (const Reading& reading : frame->readings)
-        sensors.push_back({float((reading.position.x - grid.west) / grid.cell),
-                           float((grid.north - reading.position.y) / grid.cell), reading.value});
+        addSensor(reading.position, reading.value);
 
     if (!frame->trace)
         return;

@@ -8,12 +8,15 @@ namespace isofield {
 
 /// A frame with its vertices ready for the GPU, in cells from the grid's north-west corner.
 struct Drawing {
+    /// Beyond any reading. shaders/sensor.vert knows it.
+    static constexpr float silentMark = 1e35F;
+
     explicit Drawing(FramePtr source);
 
     FramePtr frame;
     /// Pairs of column, row, cells along the ring, and 1 where observation ends.
     std::vector<std::array<float, 4>> edges;
-    /// Column, row and value.
+    /// Column, row and value, which for a silent station is `silentMark`.
     std::vector<std::array<float, 3>> sensors;
 
     // These are empty without a trace.

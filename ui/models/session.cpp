@@ -1,8 +1,6 @@
 #include "ui/models/session.h"
 
-#include "engine/core/text.h"
-#include "engine/fit/planner.h"
-#include "engine/runtime/player.h"
+#include "ui/models/job.h"
 
 #include <cmath>
 #include <utility>
@@ -13,7 +11,15 @@ namespace {
 constexpr double usualWindowsPerSecond = 3;
 constexpr std::size_t timesKept = 120;
 
-/// An algorithm that can miss cells is always checked, so that the window can say what it missed.
+bool computeAlike(std::vector<Plan> a, std::vector<Plan> b) {
+    for (std::vector<Plan>* plans : {&a, &b})
+        for (Plan& plan : *plans)
+            plan.needs = {};
+    return a == b;
+}
+
+} // namespace
+
 FittedPlan planForDisplay(Planner& planner, const Options& options, const Study& study, const Workers& workers) {
     Needs needs = study.needs;
     needs.everyCell = needs.outlines = needs.sensors = true;
@@ -24,43 +30,18 @@ FittedPlan planForDisplay(Planner& planner, const Options& options, const Study&
     return planned;
 }
 
-bool computeAlike(std::vector<Plan> a, std::vector<Plan> b) {
-    for (std::vector<Plan>* plans : {&a, &b})
-        for (Plan& plan : *plans)
-            plan.needs = {};
-    return a == b;
-}
-
-} // namespace
-
-/// One open feed. It is made and destroyed in the background, since both take time.
-struct Session::Job {
-    Job(const std::vector<std::string>& sources, std::shared_ptr<const Feed> opened)
-        : feed{std::move(opened)}, planner{sources, feed} {}
-
-    std::shared_ptr<const Feed> feed;
-    Planner planner; // for the background thread
-
-    std::mutex mutex;
-    std::vector<DrawingPtr> newest; // not yet collected
-    std::vector<WindowTimes> times;
-    std::uint64_t readingsSoFar = 0;
-
-    std::optional<Player> player;
-};
-
 Session::Session(unsigned threads, std::shared_ptr<Clock> clock)
-    : m_pool{threads}, m_clock{clock ? std::move(clock) : std::make_shared<Clock>()} {}
+    : m_pool{threads}, m_clock{clock ? std::move(clock) : std::make_shared<Clock>()} {
+    m_liveTimer.setInterval(250);
+    connect(&m_liveTimer, &QTimer::timeout, this, &Session::watchLive);
+}
 
 Session::~Session() {
     m_loading.request_stop();
     m_planning.request_stop();
+    m_alive.request_stop();
+    dispose(std::move(m_waiting));
     dispose(std::move(m_job));
-}
-
-void Session::dispose(std::shared_ptr<Job> job) {
-    if (job)
-        m_background.run([job = std::move(job)] { job->player.reset(); });
 }
 
 const FeedInfo& Session::feed() const {
@@ -71,41 +52,11 @@ Duration Session::slide() const {
     const WindowShape& shape = m_plan.find<CutWindows>()->shape;
     if (const auto* timed = std::get_if<TimeWindow>(&shape))
         return timed->slide;
-    return std::max(Duration{1},
-                    std::chrono::round<Duration>((feed().last - feed().first) / feed().expectedWindows(shape)));
+    return std::max(Duration{1}, std::chrono::round<Duration>((feed().usualLast - feed().usualFirst) /
+                                                              feed().expectedWindows(shape)));
 }
 
-void Session::open(std::vector<std::string> sources, Options options, Playback playback) {
-    std::exchange(m_loading, {}).request_stop();
-    m_background.run(
-        [this, sources = std::move(sources), options = std::move(options), playback, stop = m_loading.get_token()] {
-            const auto deliver = [&](std::function<void()> result) { m_background.deliver(std::move(result), stop); };
-            const QString name = QString::fromStdString(printable(join(sources)));
-            std::vector<Notice> notices;
-            const auto progress = [&](const RowCounts&, std::optional<double> share) {
-                deliver([this, name, share] { Q_EMIT loading(name, share.value_or(-1)); });
-            };
-            try {
-                progress({}, std::nullopt);
-                const Workers workers{m_pool, stop};
-                const LoadListener listener{[&](const Notice& notice) { notices.push_back(notice); }, progress};
-                const auto job =
-                    std::make_shared<Job>(sources, openFeed(sources, parseSettings(options).read, workers, listener));
-                const FittedPlan planned = planForDisplay(job->planner, options, {}, workers);
-                deliver([=, this] {
-                    m_planning.request_stop();
-                    dispose(std::exchange(m_job, job));
-                    start(planned, options, playback);
-                    for (const Notice& notice : notices)
-                        Q_EMIT noticed(notice);
-                });
-            } catch (...) {
-                deliver([this, error = std::current_exception()] { Q_EMIT failed(error); });
-            }
-        });
-}
-
-void Session::start(const FittedPlan& planned, const Options& options, Playback playback) {
+void Session::startPlayer(const Plan& plan) {
     Job* job = m_job.get();
     const auto ifCurrent = [this, weak = std::weak_ptr{m_job}](std::function<void()> result) {
         m_background.deliver([this, weak, result = std::move(result)] {
@@ -113,10 +64,20 @@ void Session::start(const FittedPlan& planned, const Options& options, Playback 
                 result();
         });
     };
-    const auto publish = [this, job, ifCurrent, playback](const Frames& frames) {
+    const auto publish = [this, job, ifCurrent](const Frames& frames) {
         const FramePtr& frame = frames[0];
-        if (playback.frames && frame->number + 1 >= std::size_t(*playback.frames))
+        // A screenshot of a live feed does not wait for a window to close.
+        const Playback& playback = job->playback;
+        const bool last = playback.frames && frame->number + 1 >= std::size_t(*playback.frames) &&
+                          (!frame->preview || playback.previewsCount);
+        if (last)
             job->player->finish();
+        // The map must not jump back from an open window to the one before it.
+        const Duration length = frame->end - frame->start;
+        if (frame->preview)
+            job->previewed = {frame->end, length};
+        else if (!last && job->previewed && job->previewed->second == length && frame->end < job->previewed->first)
+            return;
         std::vector<DrawingPtr> drawings;
         WindowTimes times{frame->number, {}};
         for (const FramePtr& each : frames) {
@@ -135,20 +96,34 @@ void Session::start(const FittedPlan& planned, const Options& options, Playback 
     const auto stop = [this, ifCurrent](const std::exception_ptr& failure) {
         ifCurrent([this, failure] { stopped(failure); });
     };
-    job->player.emplace(job->feed, std::vector{planned.plan}, m_pool, Player::Listener{publish, stop}, m_clock);
+    job->player.emplace(job->feed, std::vector{plan}, m_pool, Player::Listener{publish, stop}, m_clock);
+}
 
+void Session::start(const std::shared_ptr<Job>& next, const FittedPlan& planned, bool again) {
+    m_planning.request_stop();
+    dispose(std::exchange(m_job, next));
+    startPlayer(planned.plan);
+    const Time position = again && drawing() ? drawing()->frame->end : feed().scene.opensAt.value_or(dawnOfTime);
     m_drawings.clear();
     m_times.clear();
     m_running = {planned.plan};
-    m_wanted = options;
-    adopt(planned, options);
-    m_speed = playback.speed.value_or(usualWindowsPerSecond * toSeconds(slide()));
-    Q_EMIT opened();
+    m_wanted = next->options;
+    adopt(planned, m_wanted);
+    Q_EMIT loadingEnded();
+    if (!again) {
+        m_scene = feed().scene;
+        m_atEnd = false;
+        m_speed = next->playback.speed.value_or(isLive() ? HUGE_VAL : usualWindowsPerSecond * toSeconds(slide()));
+        Q_EMIT opened();
+    }
     Q_EMIT planChanged();
     Q_EMIT drawingChanged();
+    watchLive();
+
     setSpeed(m_speed);
-    seek(scene().opensAt.value_or(dawnOfTime));
-    play();
+    seek(position);
+    if (!again || m_playing)
+        play();
     if (m_study != Study{})
         replan();
 }
@@ -158,6 +133,8 @@ void Session::adopt(const FittedPlan& planned, const Options& options) {
     m_fitted = planned.fitted;
     m_plan = planned.plan;
     m_warnings = planned.notices;
+    if (m_job->live)
+        m_job->live->setSettings(settingsToRecord(m_options, m_fitted));
 }
 
 void Session::setOptions(const Options& options) {
@@ -180,11 +157,11 @@ void Session::replan() {
         try {
             const Workers workers{m_pool, stop};
             workers.throwIfStopped();
-            const FittedPlan planned = planForDisplay(job->planner, options, study, workers);
+            const FittedPlan planned = planForDisplay(*job->planner, options, study, workers);
             std::vector<Plan> plans(study.variants.empty(), planned.plan);
             for (Options variant : study.variants) {
                 variant.insert(options.begin(), options.end());
-                plans.push_back(planForDisplay(job->planner, variant, study, workers).plan);
+                plans.push_back(planForDisplay(*job->planner, variant, study, workers).plan);
             }
             deliver([this, planned, plans, options] {
                 if (!computeAlike(plans, m_running))
@@ -206,6 +183,7 @@ void Session::replan() {
 void Session::collect() {
     std::unique_lock lock{m_job->mutex};
     m_drawings = std::exchange(m_job->newest, {});
+    m_scene.range = drawing()->frame->range;
     std::vector<WindowTimes> times = std::exchange(m_job->times, {});
     const std::uint64_t readings = m_job->readingsSoFar;
     lock.unlock();
@@ -234,7 +212,7 @@ void Session::measureRate(std::uint64_t readingsSoFar) {
 }
 
 void Session::stopped(const std::exception_ptr& failure) {
-    m_atEnd = !failure && drawing() && drawing()->frame->end >= feed().last;
+    m_atEnd = isLive() || (!failure && drawing() && drawing()->frame->end >= feed().last);
     setPlaying(false);
     if (failure)
         Q_EMIT failed(failure);
@@ -267,7 +245,7 @@ void Session::step() {
 
 void Session::seek(Time time) {
     m_job->player->seek(time);
-    m_atEnd = false;
+    m_atEnd = m_atEnd && isLive();
     setPlaying(m_playing);
 }
 

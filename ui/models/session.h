@@ -8,6 +8,8 @@
 
 #include <QElapsedTimer>
 
+#include "engine/live/status.h"
+#include <QTimer>
 #include <deque>
 
 namespace isofield {
@@ -20,6 +22,8 @@ struct Playback {
     std::optional<double> speed{};
     /// End after this many frames.
     std::optional<int> frames{};
+    /// A preview can be the last of those.
+    bool previewsCount = false;
 };
 
 /// What the window wants beyond one plain map.
@@ -45,8 +49,14 @@ public:
     explicit Session(unsigned threads, std::shared_ptr<Clock> clock = nullptr);
     ~Session() override;
 
-    /// Starts playing once loaded. Until then, and if loading fails, the previous feed stays.
+    /// Starts playing once loaded, or once a live feed is fitted. Until then, and if that fails, the previous feed
+    /// stays.
     void open(std::vector<std::string> sources, Options options, Playback playback = {});
+    void cancelLoading();
+    /// Files are read again for this.
+    void setExcluded(const std::vector<std::string>& sensors);
+    /// Fits what the options leave open again, on a live feed's latest readings.
+    void refit();
     /// Plans the same feed with other options. If they are refused, the old ones stay.
     void setOptions(const Options& options);
     /// Its variants must hold valid options.
@@ -60,6 +70,13 @@ public:
     void setSpeed(double speed);
 
     [[nodiscard]] bool isOpen() const { return m_job != nullptr; }
+    [[nodiscard]] bool isLive() const { return isOpen() && feed().live; }
+    /// Of the live feed that is open, or is about to be.
+    [[nodiscard]] const std::optional<LiveStatus>& liveStatus() const { return m_liveStatus; }
+    /// Set while all sources of the open feed are stale.
+    [[nodiscard]] std::optional<Time> silentSince() const {
+        return m_liveStatus && !m_waiting ? m_liveStatus->silentSince : std::nullopt;
+    }
     [[nodiscard]] bool isPlaying() const { return m_playing; }
     [[nodiscard]] bool isAtEnd() const { return m_atEnd; }
     [[nodiscard]] double speed() const { return m_speed; }
@@ -75,7 +92,10 @@ public:
 
     // These need an open feed.
     [[nodiscard]] const FeedInfo& feed() const;
-    [[nodiscard]] const Scene& scene() const { return feed().scene; }
+    [[nodiscard]] const Scene& scene() const { return m_scene; }
+    [[nodiscard]] const std::vector<std::string>& sources() const;
+    [[nodiscard]] std::string nameOf(SensorId sensor) const;
+    [[nodiscard]] std::vector<std::string> excluded() const;
     [[nodiscard]] const Plan& plan() const { return m_plan; }
     [[nodiscard]] const Options& options() const { return m_options; }
     [[nodiscard]] const Options& fitted() const { return m_fitted; }
@@ -86,35 +106,58 @@ public:
 
 Q_SIGNALS:
     /// `share` is negative where it is not known.
-    void loading(const QString& name, double share);
+    void loading(const QString& what, double share);
+    void loadingEnded();
+    /// A live feed is being opened, and notices are about it from now on.
+    void connecting();
     void opened();
+    void liveChanged();
     void planChanged();
     void optionsRefused(const QString& reason);
     void drawingChanged();
     void playbackChanged();
     /// The feed, or the frames that were asked for, ran out.
     void ended();
-    /// About the feed that has just been opened.
+    /// About the feed that is open.
     void noticed(const isofield::Notice& notice);
     void failed(const std::exception_ptr& error);
 
 private:
     struct Job;
 
-    void start(const FittedPlan& planned, const Options& options, Playback playback);
+    using Deliver = std::function<void(std::function<void()>)>;
+
+    // In session_sources.cpp.
+    void load(const std::shared_ptr<Job>& job);
+    /// A failure ends the load, and a newer load makes the work moot.
+    void inBackground(std::function<void(const Workers&, const Deliver&)> work);
+    void connectTo(const std::shared_ptr<Job>& job, const Job* old, LoadListener listener, const Workers& workers,
+                   const Deliver& deliver);
+    void watchLive();
+    void dispose(std::shared_ptr<Job> job);
+
+    /// `again` says that it is the open feed, read anew.
+    void start(const std::shared_ptr<Job>& next, const FittedPlan& planned, bool again);
+    void startPlayer(const Plan& plan);
     void replan();
     void adopt(const FittedPlan& planned, const Options& options);
     void collect();
     void measureRate(std::uint64_t readingsSoFar);
     void stopped(const std::exception_ptr& failure);
     void setPlaying(bool playing);
-    void dispose(std::shared_ptr<Job> job);
 
     ThreadPool m_pool;
     std::shared_ptr<Clock> m_clock;
     std::stop_source m_loading;
     std::stop_source m_planning;
+    std::stop_source m_alive;
     std::shared_ptr<Job> m_job;
+    Scene m_scene;
+
+    std::shared_ptr<Job> m_waiting; // a live feed that is not yet fitted
+    bool m_fitting = false;
+    std::optional<LiveStatus> m_liveStatus;
+    QTimer m_liveTimer;
     Options m_options;
     Options m_fitted;
     Plan m_plan;

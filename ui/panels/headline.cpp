@@ -12,7 +12,8 @@ namespace isofield {
 Headline::Headline(const Session& session, QWidget* parent)
     : QFrame{parent}, m_session{session}, m_title{plainLabel("title", "title")}, m_clock{plainLabel("clock", "clock")},
       m_findings{plainLabel("findings")}, m_misses{plainLabel("misses", "missed")},
-      m_simulated{plainLabel("simulated", "badge", "SIMULATED  ·  hypothetical sensors")} {
+      m_simulated{plainLabel("simulated", "badge", "SIMULATED  ·  hypothetical sensors")},
+      m_live{plainLabel("live", "badge")} {
     setProperty("role", "card");
     setAttribute(Qt::WA_TransparentForMouseEvents);
     auto* layout = new QVBoxLayout{this};
@@ -20,21 +21,35 @@ Headline::Headline(const Session& session, QWidget* parent)
     layout->setSpacing(4);
     layout->setSizeConstraint(QLayout::SetFixedSize);
     layout->addStrut(286);
-    for (QLabel* label : {m_title, m_clock, m_findings, m_misses, m_simulated})
+    for (QLabel* label : {m_title, m_clock, m_findings, m_misses, m_simulated, m_live})
         layout->addWidget(label, 0, Qt::AlignLeft);
     m_findings->setContentsMargins(0, 0, 0, 3);
     m_clock->setText("Loading…");
     m_misses->hide();
     m_simulated->hide();
+    m_live->hide();
     connect(&session, &Session::drawingChanged, this, &Headline::refresh);
+    connect(&session, &Session::liveChanged, this, &Headline::refresh);
+    connect(&session, &Session::loadingEnded, this, [this] {
+        if (!m_session.isOpen())
+            m_clock->setText("No source is open");
+    });
+    connect(&session, &Session::loading, this, [this] {
+        if (!m_session.isOpen())
+            m_clock->setText(m_session.liveStatus() ? "Listening…" : "Loading…");
+    });
 }
 
 void Headline::refresh() {
+    if (!m_session.isOpen())
+        return;
     const Scene& scene = m_session.scene();
     const DrawingPtr drawing = m_session.drawing();
     m_title->setText(
         m_title->fontMetrics().elidedText(QString::fromStdString(printable(scene.title)), Qt::ElideMiddle, 360));
-    m_clock->setText(drawing ? showTime(drawing->frame->end, scene.zone, m_session.slide()) : "Loading…");
+    m_clock->setText(drawing              ? showTime(drawing->frame->end, scene.zone, m_session.slide())
+                     : m_session.isLive() ? "Listening…"
+                                          : "Loading…");
     const Frame* frame = drawing ? drawing->frame.get() : nullptr;
     // Side by side, each map has findings of its own.
     const bool several = m_session.drawings().size() > 1 && frame->condition.isSet();
@@ -45,6 +60,13 @@ void Headline::refresh() {
     m_misses->setText(doubtful ? nameOf(frame->trace->algorithm) + (" " + showMisses(*frame->trace)) : "");
     m_misses->setVisible(doubtful);
     m_simulated->setVisible(scene.simulated);
+    const bool current = m_session.isPlaying() && !m_session.silentSince();
+    m_live->setText(m_session.silentSince()   ? "SILENT"
+                    : !current                ? "ENDED"
+                    : frame && frame->preview ? "LIVE  ·  window still open"
+                                              : "LIVE");
+    setStyleFlag(*m_live, "current", current);
+    m_live->setVisible(m_session.isLive());
     layout()->activate();
 }
 

@@ -8,7 +8,7 @@ namespace isofield {
 
 class Session;
 
-/// The card on the map that says what is shown, for when, what was found, and whether it is simulated.
+/// The card on the map that says what is shown, for when, what was found, and whether it is simulated or live.
 class Headline final : public QFrame {
 public:
     Headline(const Session& session, QWidget* parent);
@@ -22,6 +22,7 @@ private:
     QLabel* m_findings;
     QLabel* m_misses;
     QLabel* m_simulated;
+    QLabel* m_live;
 };
 
 } // namespace isofield

@@ -16,6 +16,13 @@ namespace isofield {
     return label;
 }
 
+/// Cuts each line to the label's width.
+inline void setElided(QLabel& label, QStringList lines) {
+    for (QString& line : lines)
+        line = label.fontMetrics().elidedText(line, Qt::ElideRight, std::max(label.width() - 2 * label.indent(), 120));
+    label.setText(lines.join('\n'));
+}
+
 /// Sets a property that the style sheet looks at.
 inline void setStyleFlag(QWidget& widget, const char* name, bool value) {
     if (widget.property(name).toBool() == value)

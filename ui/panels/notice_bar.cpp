@@ -3,25 +3,14 @@
 #include "ui/models/session.h"
 #include "ui/panels/labels.h"
 
+#include "ui/wording.h"
 #include <QHBoxLayout>
 #include <QToolButton>
 
 namespace isofield {
-namespace {
 
-QString reasonOf(const std::exception_ptr& failure) {
-    try {
-        std::rethrow_exception(failure);
-    } catch (const std::bad_alloc&) {
-        return "out of memory; use a smaller grid or a shorter window";
-    } catch (const std::exception& error) {
-        return QString::fromUtf8(error.what());
-    }
-}
-
-} // namespace
-
-NoticeBar::NoticeBar(const Session& session) : m_session{session}, m_text{plainLabel("noticeText")} {
+NoticeBar::NoticeBar(Session& session)
+    : m_session{session}, m_text{plainLabel("noticeText")}, m_refit{new QToolButton} {
     setObjectName("notices");
     m_text->setWordWrap(true);
     m_text->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -30,24 +19,37 @@ NoticeBar::NoticeBar(const Session& session) : m_session{session}, m_text{plainL
     auto* layout = new QHBoxLayout{this};
     layout->setContentsMargins(14, 4, 8, 4);
     layout->addWidget(m_text, 1);
+    layout->addWidget(m_refit);
     layout->addWidget(dismiss);
+    m_refit->setObjectName("refit");
+    m_refit->setText("Refit the map");
     hide();
 
     connect(dismiss, &QToolButton::clicked, this, [this] {
         m_dismissed += m_shown;
         showFailure({});
     });
-    connect(&session, &Session::opened, this, [this] {
+    const auto startAfresh = [this] {
         m_feedWarnings = m_feedNotes = m_dismissed = {};
         showFailure({});
+    };
+    connect(m_refit, &QToolButton::clicked, &session, &Session::refit);
+    connect(&session, &Session::connecting, this, startAfresh);
+    connect(&session, &Session::opened, this, [this, startAfresh] {
+        if (!m_session.isLive())
+            startAfresh();
     });
     connect(&session, &Session::noticed, this, [this](const Notice& notice) {
+        if (notice.passing || (notice.level == Notice::Level::Note && m_session.liveStatus()))
+            return;
         (notice.level == Notice::Level::Warning ? m_feedWarnings : m_feedNotes) += QString::fromStdString(notice.text);
+        m_feedWarnings.removeDuplicates();
         refresh();
     });
+    connect(&session, &Session::drawingChanged, this, &NoticeBar::refresh);
     connect(&session, &Session::planChanged, this, &NoticeBar::refresh);
     connect(&session, &Session::failed, this,
-            [this](const std::exception_ptr& error) { showFailure(reasonOf(error)); });
+            [this](const std::exception_ptr& error) { showFailure(isofield::showFailure(error)); });
 }
 
 void NoticeBar::showFailure(const QString& reason) {
@@ -61,10 +63,16 @@ void NoticeBar::refresh() {
         m_shown += m_feedNotes;
     for (const Notice& notice : m_session.warnings())
         m_shown += QString::fromStdString(notice.text);
+    const bool outgrown = m_session.isLive() && m_session.drawing() && m_session.drawing()->frame->offGrid > 0 &&
+                          m_session.fitted().contains("extent");
+    const QString offer = "some readings lie beyond the map, which was fitted on earlier ones";
+    if (outgrown)
+        m_shown += offer;
     m_shown.removeIf([this](const QString& text) { return m_dismissed.contains(text); });
 
     const bool severe = !m_failure.isEmpty();
     m_text->setText(severe ? "Error: " + m_failure : "Warning: " + m_shown.join('\n'));
+    m_refit->setVisible(!severe && m_shown.contains(offer));
     setStyleFlag(*this, "severe", severe);
     setVisible(severe || !m_shown.empty());
 }

@@ -3,6 +3,7 @@
 #include <QFrame>
 
 class QLabel;
+class QToolButton;
 
 namespace isofield {
 
@@ -11,7 +12,7 @@ class Session;
 /// Shows failures and warnings above the map until the user dismisses them or they cease to hold.
 class NoticeBar final : public QFrame {
 public:
-    explicit NoticeBar(const Session& session);
+    explicit NoticeBar(Session& session);
 
     void showFailure(const QString& reason);
 
@@ -20,6 +21,7 @@ private:
 
     const Session& m_session;
     QLabel* m_text;
+    QToolButton* m_refit;
     QString m_failure;
     QStringList m_feedWarnings;
     QStringList m_feedNotes;

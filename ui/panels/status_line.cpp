@@ -5,11 +5,13 @@
 #include "ui/theme.h"
 #include "ui/wording.h"
 
+#include <QProgressBar>
+#include <QToolButton>
 #include <cmath>
 
 namespace isofield {
 
-StatusLine::StatusLine(const Session& session)
+StatusLine::StatusLine(Session& session)
     : m_session{session}, m_window{plainLabel("statusWindow")}, m_sensors{plainLabel("statusSensors")},
       m_rate{plainLabel("statusRate")}, m_cost{plainLabel("statusCost")}, m_readout{plainLabel("readout")} {
     setSizeGripEnabled(false);
@@ -19,11 +21,27 @@ StatusLine::StatusLine(const Session& session)
     addPermanentWidget(m_readout);
     m_readout->setStyleSheet("color: " + theme::text.name());
 
-    connect(&session, &Session::loading, this, [this](const QString& name, double share) {
-        showMessage("Loading " + name + (share < 0 ? "…" : QString{": %1%"}.arg(int(100 * share))));
+    auto* progress = new QProgressBar;
+    progress->setObjectName("progress");
+    progress->setTextVisible(false);
+    progress->setFixedSize(160, 6);
+    auto* cancel = new QToolButton;
+    cancel->setObjectName("cancel");
+    cancel->setText("Cancel");
+    for (QWidget* widget : std::initializer_list<QWidget*>{progress, cancel}) {
+        addPermanentWidget(widget);
+        widget->hide();
+        connect(&session, &Session::loading, widget, &QWidget::show);
+        connect(&session, &Session::loadingEnded, widget, &QWidget::hide);
+    }
+    connect(cancel, &QToolButton::clicked, &session, &Session::cancelLoading);
+    connect(&session, &Session::loading, this, [this, progress](const QString& what, double share) {
+        showMessage(what + (share < 0 ? "…" : QString{": %1%"}.arg(int(100 * share))));
+        progress->setRange(0, share < 0 ? 0 : 100);
+        progress->setValue(int(100 * share));
     });
-    connect(&session, &Session::opened, this, &QStatusBar::clearMessage);
-    connect(&session, &Session::failed, this, &QStatusBar::clearMessage);
+    connect(&session, &Session::loadingEnded, this, &QStatusBar::clearMessage);
+    connect(&session, &Session::liveChanged, this, &StatusLine::refresh);
     connect(&session, &Session::drawingChanged, this, &StatusLine::refresh);
     connect(&session, &Session::playbackChanged, this, &StatusLine::refresh);
 }
@@ -40,11 +58,17 @@ void StatusLine::refresh() {
     }
     const Frame& frame = *m_session.drawing()->frame;
     const TimeZone& zone = m_session.scene().zone;
-    const QString state = m_session.isPlaying() ? "Replay" : m_session.isAtEnd() ? "Ended" : "Paused";
+    const QString playing = !m_session.isLive() ? "Replay" : m_session.silentSince() ? "Silent" : "Live";
+    const QString state = m_session.isPlaying() ? playing : m_session.isAtEnd() ? "Ended" : "Paused";
     m_window->setText(state + "  ·  " + showCount(frame.samples, "reading") + " up to " +
                       showTime(frame.end, zone, m_session.slide()) +
                       (frame.offGrid ? ", " + showNumber(double(frame.offGrid)) + " off the grid" : ""));
-    m_sensors->setText(showCount(frame.sensorsReporting, "sensor") + " reporting");
+    const std::size_t silent = frame.silentStations.size();
+    m_sensors->setText((frame.stationsKnown == 0 ? showCount(frame.sensorsReporting, "sensor")
+                                                 : showNumber(double(frame.sensorsReporting)) + " of " +
+                                                       showNumber(double(frame.sensorsReporting + silent))) +
+                       " reporting");
+    m_rate->setVisible(!m_session.isLive() && currentMessage().isEmpty()); // the sources have their own
     m_rate->setText(showNumber(std::round(10 * m_session.readingsPerSecond()) / 10) + " readings/s");
     double ms = 0;
     for (const DrawingPtr& each : m_session.drawings())

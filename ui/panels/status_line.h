@@ -11,7 +11,7 @@ class Session;
 /// The window's times and zone, sensors reporting, the pace of the feed and the engine, and what the pointer is on.
 class StatusLine final : public QStatusBar {
 public:
-    explicit StatusLine(const Session& session);
+    explicit StatusLine(Session& session);
 
     void showReadout(const QString& text);
 

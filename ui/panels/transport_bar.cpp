@@ -43,7 +43,7 @@ TransportBar::TransportBar(Session& session)
                             std::function<void()> act) {
         QAction* action = addAction(iconOf(symbol), text, key);
         connect(action, &QAction::triggered, this, [this, act = std::move(act)] {
-            if (m_session.isOpen())
+            if (m_session.isOpen() && !m_session.isLive())
                 act();
         });
         auto* widget = new QToolButton;
@@ -75,8 +75,13 @@ TransportBar::TransportBar(Session& session)
     connect(m_speed, &QComboBox::activated, this, [this] { m_session.setSpeed(m_speed->currentData().toDouble()); });
     connect(m_position, &QSlider::valueChanged, this, [this](int position) {
         const FeedInfo& feed = m_session.feed();
-        m_session.seek(feed.first +
-                       std::chrono::round<Duration>((feed.last - feed.first) * (double(position) / positions)));
+        m_session.seek(feed.usualFirst + std::chrono::round<Duration>((feed.usualLast - feed.usualFirst) *
+                                                                      (double(position) / positions)));
+    });
+    connect(&session, &Session::liveChanged, this, [this] {
+        setVisible(!m_session.liveStatus());
+        for (QAction* action : actions())
+            action->setEnabled(!m_session.liveStatus());
     });
     connect(&session, &Session::planChanged, this, &TransportBar::showFeed);
     connect(&session, &Session::playbackChanged, this, &TransportBar::showPlayback);
@@ -86,8 +91,8 @@ TransportBar::TransportBar(Session& session)
 void TransportBar::showFeed() {
     setEnabled(true);
     const FeedInfo& feed = m_session.feed();
-    m_first->setText(showTime(feed.first, feed.scene.zone));
-    m_last->setText(showTime(feed.last, feed.scene.zone));
+    m_first->setText(showTime(feed.usualFirst, feed.scene.zone));
+    m_last->setText(showTime(feed.usualLast, feed.scene.zone));
 
     std::set<double> speeds{1, m_session.speed(), HUGE_VAL};
     for (const double windowsPerSecond : {0.5, 1.0, 2.0, 3.0, 6.0, 12.0, 24.0})
@@ -108,10 +113,10 @@ void TransportBar::showPosition() {
     if (!m_session.drawing() || m_position->isSliderDown())
         return;
     const FeedInfo& feed = m_session.feed();
-    const double span = toSeconds(feed.last - feed.first),
-                 done = toSeconds(m_session.drawing()->frame->end - feed.first);
+    const double span = toSeconds(feed.usualLast - feed.usualFirst),
+                 done = toSeconds(m_session.drawing()->frame->end - feed.usualFirst);
     const QSignalBlocker quiet{m_position};
-    m_position->setValue(done < span ? int(positions * done / span) : positions);
+    m_position->setValue(done < span ? int(positions * std::max(done, 0.0) / std::max(span, 1e-6)) : positions);
 }
 
 } // namespace isofield

@@ -1,0 +1,19 @@
+#!/bin/sh
+# Fuzzes the readers and the live clock with libFuzzer, for the given seconds (default: 300).
+# Needs clang-16 and libclang-rt-16-dev. What it finds belongs in tests/feeds/tst_fuzz_finds.cpp.
+set -eu
+cd "$(dirname "$0")/.."
+cmake -S . -B build-fuzz -G Ninja -DISOFIELD_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER=clang++-16 \
+    -DCMAKE_CXX_FLAGS='-O1 -g1 -w -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
+cmake --build build-fuzz --target fuzzer
+
+corpus=build-fuzz/corpus
+mkdir -p "$corpus"
+number=0
+while IFS= read -r seed; do
+    for way in 2 3 4 5 6; do # the codes of these digits pick the five ways to read
+        number=$((number + 1))
+        printf '%s0%b' "$way" "$seed" >"$corpus/seed-$number"
+    done
+done <tests/fuzz/seeds.txt
+build-fuzz/tests/fuzzer -max_total_time="${1:-300}" -max_len=2048 -timeout=5 -artifact_prefix=build-fuzz/ "$corpus"

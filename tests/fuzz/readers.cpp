@@ -1,0 +1,130 @@
+#include "tests/fuzz/readers.h"
+
+#include "engine/feeds/rows/row_parser.h"
+#include "engine/live/decoder.h"
+#include "engine/live/intake.h"
+#include "tests/support/manual_clock.h"
+#include "tests/support/scratch_folder.h"
+
+#include <cmath>
+
+namespace isofield {
+namespace {
+
+using namespace std::chrono_literals;
+
+void require(bool holds, const char* promise) {
+    if (!holds)
+        throw std::logic_error{promise};
+}
+
+void check(const ParsedRows& rows) {
+    require(rows.counts.used == rows.readings.size(), "each reading is counted");
+    for (std::size_t i = 0; i < rows.readings.size(); ++i) {
+        const Reading reading = rows.readings[i];
+        require(std::isfinite(reading.value) && Box{-180, -90, 180, 90}.contains(reading.position),
+                "a reading is possible");
+        require(parseTime(formatTime(reading.time)) == reading.time, "a time can be written and read");
+    }
+}
+
+ReadOptions optionsFor(unsigned choice) {
+    ReadOptions options;
+    if (choice & 1U)
+        options.dateOrder = DateOrder::Dmy;
+    if (choice & 2U)
+        options.value = "value";
+    if (choice & 4U)
+        options.timezone = "Europe/Berlin";
+    if (choice & 8U)
+        options.filters = {{"id", "b", true}};
+    return options;
+}
+
+void readFile(std::string_view bytes, const ReadOptions& options) {
+    // What goes to GDAL is not ours to fuzz.
+    if (bytes.starts_with("PK") || bytes.starts_with("\xD0") || bytes.starts_with("SQLite") ||
+        bytes.find("\"Feature") != bytes.npos)
+        return;
+    static const ScratchFolder folder;
+    const auto table = openTable(folder.write("feed", bytes), options);
+    Layout layout;
+    guessLayout(
+        table->head(), options, nullptr, [](const Notice&) {}, layout);
+    SensorNames names;
+    RowParser parser{layout, options, names};
+    ParsedRows rows;
+    forEachRecord(*table, [&](const Record& record) {
+        parser.parse(record, rows);
+        return true;
+    });
+    check(rows);
+}
+
+void readLive(std::string_view bytes, const ReadOptions& options, bool asMessage) {
+    SensorNames names;
+    Decoder decoder{{"source", options, nullptr, names, [](const Notice&) {}}};
+    ParsedRows rows;
+    if (asMessage)
+        decoder.addMessage({.payload = bytes, .polled = true}, rows);
+    for (std::size_t at = 0; !asMessage && at < bytes.size(); at += 97)
+        decoder.addBytes({}, bytes.substr(at, 97), rows);
+    decoder.endChannel({}, ChannelEnd::Whole, rows);
+    check(rows);
+}
+
+/// Each three bytes are a reading, or a wait.
+void runClock(std::string_view bytes, bool counted) {
+    ManualClock clock{false};
+    const SensorNames names;
+    Intake intake{{{}, {}}, {}, {}, names, clock, {}};
+    intake.cutInto(counted ? WindowShape{CountWindow{5, 2}} : TimeWindow{20s, 10s}, {});
+    std::uint64_t sent = 0;
+    constexpr std::array<Duration, 4> steps{1s, 1min, 1h, 24h};
+    for (; bytes.size() >= 3; bytes.remove_prefix(3)) {
+        const auto what = std::uint8_t(bytes[0]), sensor = std::uint8_t(bytes[1]);
+        if (what >= 224) {
+            clock.advance(sensor * 100ms);
+            intake.tick();
+            std::ignore = intake.preview();
+            continue;
+        }
+        ReadingBatch batch;
+        batch.add({SensorId(sensor % 12), Time{std::int8_t(bytes[2]) * steps.at(what % 4)}, {1, 1}, 1});
+        intake.add({what / 4U % 2U}, batch);
+        ++sent;
+    }
+    intake.finish();
+    const RowCounts first = intake.standingOf(0).rows, second = intake.standingOf(1).rows;
+    require(first.rows() + second.rows() == sent &&
+                std::max({first.used, first.late, second.used, second.late}) <= sent,
+            "each row is counted once");
+}
+
+} // namespace
+
+void readAnyBytes(std::string_view bytes) {
+    if (bytes.size() < 2)
+        return;
+    const unsigned choice = std::uint8_t(bytes[1]);
+    const std::string_view rest = bytes.substr(2);
+    try {
+        switch (std::uint8_t(bytes[0]) % 5) {
+        case 0: return readFile(rest, optionsFor(choice));
+        case 1: return readLive(rest, optionsFor(choice), false);
+        case 2: return readLive(rest, optionsFor(choice), true);
+        case 3: return runClock(rest, choice % 2 == 1);
+        default: std::ignore = parseAddress(std::string{rest});
+        }
+    } catch (const Error&) {
+        require(std::uint8_t(bytes[0]) % 5 % 4 == 0, "only a file or a URL is refused");
+    }
+}
+
+} // namespace isofield
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer sets the name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    isofield::readAnyBytes({reinterpret_cast<const char*>(data), size});
+    return 0;
+}

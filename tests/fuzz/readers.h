@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace isofield {
+
+/// Reads any bytes as a file, a stream, a message or a URL, as the first byte says; the second picks options.
+/// Throws std::logic_error where a promise is broken.
+void readAnyBytes(std::string_view bytes);
+
+} // namespace isofield

@@ -1,0 +1,198 @@
+#include "engine/net/socket.h"
+#include "tests/live/watch.h"
+#include "tests/program.h"
+#include "tests/support/scratch_folder.h"
+
+#include <QStandardPaths>
+#include <librdkafka/rdkafka.h>
+#include <librdkafka/rdkafka_mock.h>
+
+using namespace isofield;
+
+namespace {
+
+using Sizes = std::vector<std::size_t>;
+
+int quietly(const QString& program, const QStringList& arguments) {
+    QProcess process;
+    process.start(program, arguments);
+    return process.waitForFinished(60'000) ? process.exitCode() : -1;
+}
+
+/// A real broker on loopback.
+class Mosquitto {
+public:
+    explicit Mosquitto(const std::string& more = "allow_anonymous true\n")
+        : port{ownEndOf(bindTo(parseAddress("tcp://:0"))).port},
+          m_configuration{
+              m_folder.write("mosquitto.conf", "user root\nlistener " + std::to_string(port) + " 127.0.0.1\n" + more)
+                  .c_str()} {}
+    ~Mosquitto() { stop(); }
+
+    [[nodiscard]] bool start() {
+        const QString installed = QStandardPaths::findExecutable("mosquitto", {"/usr/sbin"});
+        m_process.start(installed.isEmpty() ? "mosquitto" : installed, {"-c", m_configuration});
+        return m_process.waitForStarted() && eventually([&] {
+                   return failureOf([&] { std::ignore = connectTo(parseAddress(url("x"))); }).isEmpty();
+               });
+    }
+    void stop() {
+        m_process.kill();
+        m_process.waitForFinished();
+    }
+
+    [[nodiscard]] std::string url(const std::string& topic, const std::string& start = "mqtt://127.0.0.1") const {
+        return start + ":" + std::to_string(port) + "/" + topic;
+    }
+
+    int port;
+
+private:
+    ScratchFolder m_folder;
+    QString m_configuration;
+    QProcess m_process;
+};
+
+/// librdkafka's own mock of a cluster, with a topic of three partitions.
+class KafkaMock {
+public:
+    KafkaMock() {
+        rd_kafka_conf_t* configuration = rd_kafka_conf_new();
+        rd_kafka_conf_set_log_cb(configuration, nullptr);
+        m_owner = rd_kafka_new(RD_KAFKA_PRODUCER, configuration, nullptr, 0);
+        cluster = rd_kafka_mock_cluster_new(m_owner, 1);
+        rd_kafka_mock_topic_create(cluster, "readings", 3, 1);
+    }
+    ~KafkaMock() {
+        rd_kafka_mock_cluster_destroy(cluster);
+        rd_kafka_destroy(m_owner);
+    }
+
+    [[nodiscard]] std::string url() const {
+        return std::string{"kafka://"} + rd_kafka_mock_cluster_bootstraps(cluster) + "/readings";
+    }
+
+    rd_kafka_mock_cluster_t* cluster;
+
+private:
+    rd_kafka_t* m_owner;
+};
+
+} // namespace
+
+class TestBrokers : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void mqttTakesWildcardsAndSurvivesARestart() {
+        Mosquitto broker;
+        QVERIFY(broker.start());
+        Watch watch{{broker.url("site/+/dose")}};
+        QVERIFY(watch.reaches(LinkState::Connected));
+        sendTo(broker.url("site/a/battery"), linesFor(1, 10));
+        sendTo(broker.url("site/a/dose"), linesFor(1, 10));
+        QVERIFY(watch.counts(100));
+
+        broker.stop();
+        QVERIFY(watch.reaches(LinkState::Retrying));
+        QVERIFY(broker.start());
+        QVERIFY(watch.reaches(LinkState::Connected, 5000));
+        sendTo(broker.url("site/b/dose"), linesFor(11, 20));
+        QVERIFY(watch.counts(200));
+        QCOMPARE(watch.finish(), (Sizes{100, 100}));
+    }
+
+    void aRetainedOrRepeatedMessageChangesNoMap() {
+        const auto mapAfter = [](int repeats) {
+            Mosquitto broker;
+            const ScratchFolder folder;
+            const auto publish = [&](const char* text, const char* flag) {
+                return quietly("mosquitto_pub", {"-h", "127.0.0.1", "-p", QString::number(broker.port), "-q", "1", "-t",
+                                                 "dose", flag, "-m", text});
+            };
+            if (!broker.start() || publish("a,5,10,50,100", "-r") != 0)
+                return std::string{};
+            Program program{{"run", broker.url("dose").c_str(), "--window=10s", "--radius=200km", "--extent=9,49,12,51",
+                             "--size=32", "--frames=1", "--out", folder.path("out").c_str()}};
+            program.awaits("subscribed");
+            for (int i = 0; i < repeats; ++i)
+                publish("a,5,10,50,100", "--quiet");
+            publish("b,5,11,50,1\nc,6,10.5,50.5,7\nd,6,11,49.5,3\ne,7,9.5,49.5,9\nb,15,11,50,1", "--quiet");
+            program.finish();
+            return contentsOf(folder.path("out/field-000000.tif"));
+        };
+        const std::string once = mapAfter(0);
+        QVERIFY(!once.empty());
+        QVERIFY(mapAfter(3) == once);
+    }
+
+    void mqttChecksCertificatesAndPasswords() {
+        const ScratchFolder folder;
+        const std::string certificate = folder.path("cert.pem"), key = folder.path("key.pem"),
+                          users = folder.path("users");
+        QCOMPARE(quietly("openssl", {"req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                                     "-days", "2", "-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1",
+                                     "-keyout", key.c_str(), "-out", certificate.c_str()}),
+                 0);
+        QCOMPARE(quietly("mosquitto_passwd", {"-c", "-b", users.c_str(), "ann", "hunter2"}), 0);
+        Mosquitto broker{"certfile " + certificate + "\nkeyfile " + key + "\npassword_file " + users + "\n"};
+        QVERIFY(broker.start());
+        const std::string url = broker.url("dose", "mqtts://ann@127.0.0.1");
+
+        Program untrusting{{"run", url.c_str()}, {"ISOFIELD_PASSWORD=hunter2"}};
+        QCOMPARE(untrusting.finish(), 1);
+        VERIFY_HAS(untrusting.err, "--ca-file");
+        Program mistaken{{"run", url.c_str(), "--ca-file", certificate.c_str()}, {"ISOFIELD_PASSWORD=hunter3"}};
+        QCOMPARE(mistaken.finish(), 1);
+        VERIFY_HAS(mistaken.err, "not authorised");
+        QVERIFY(!(untrusting.err + mistaken.err).contains("hunter"));
+
+        const Options options{{"ca-file", certificate},
+                              {"password-file", folder.write("password", "hunter2\r\n")},
+                              {"record", folder.path("kept")}};
+        Watch watch{{url}, options};
+        QVERIFY(watch.reaches(LinkState::Connected));
+        sendTo(url, linesFor(1, 10), parseSettings(options).live.link);
+        QVERIFY(watch.counts(100));
+        watch.feed->close();
+        QVERIFY(contentsOf(folder.path("kept")).find("hunter") == std::string::npos);
+    }
+
+    void kafkaMergesPartitionsAndAGroupGoesOnWhereItStopped() {
+        const KafkaMock kafka;
+        const ScratchFolder folder;
+        // The mock waits out the session of a member that has left.
+        const Options options{
+            {"group", "watchers"},
+            {"kafka-config", folder.write("kafka", "session.timeout.ms=4000\nheartbeat.interval.ms=500\n")}};
+        const auto sendEach = [&](int first, int last) {
+            const auto sender = openSender(parseAddress(kafka.url()), {});
+            for (int second = first; second <= last; ++second)
+                sender->send(linesFor(second, second));
+            sender->finish();
+        };
+        for (const int first : {1, 201}) {
+            sendEach(first, first + 199);
+            Watch watch{{kafka.url()}, options};
+            QVERIFY(watch.counts(2000));
+            QCOMPARE(watch.source().detail, "reading 3 partitions");
+            QCOMPARE(watch.finish(), Sizes(20, 100));
+            QCOMPARE(watch.feed->rows({}), RowCounts{.used = 2000});
+        }
+    }
+
+    void kafkaRidesOutItsBrokerBeingDown() {
+        const KafkaMock kafka;
+        Watch watch{{kafka.url()}};
+        QVERIFY(watch.reaches(LinkState::Connected));
+        rd_kafka_mock_broker_set_down(kafka.cluster, 1);
+        QVERIFY(watch.reaches(LinkState::Retrying));
+        rd_kafka_mock_broker_set_up(kafka.cluster, 1);
+        sendTo(kafka.url(), linesFor(1, 10));
+        QVERIFY(watch.counts(100));
+        QCOMPARE(watch.source().state, LinkState::Connected);
+    }
+};
+
+static const bool registered = registerSuite<TestBrokers>("brokers");
+#include "tst_brokers.moc"

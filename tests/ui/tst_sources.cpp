@@ -1,0 +1,176 @@
+#include "tests/live/watch.h"
+#include "tests/ui/desk.h"
+
+#include <QDialog>
+#include <QMenu>
+#include <QTableWidget>
+
+using namespace isofield;
+using namespace std::chrono_literals;
+
+namespace {
+
+const std::string csv = "id,time,lon,lat,value\na,10,10,50,1\nb&c,10,11,50,900\nmute,10,10.5,50.5,1\n"
+                        "a,20,10,50,1\nb&c,20,11,50,900\nmute,20,10.5,50.5,1\na,30,10,50,1\nb&c,30,11,50,900\n";
+const Options options{{"window", "10s"}, {"radius", "40km"}, {"above", "100"}, {"size", "64"}};
+
+template <class Widget>
+Widget& shownIn(const QWidget& parent, const char* name = nullptr) {
+    const QList<Widget*> all = parent.findChildren<Widget*>(name ? name : QString{});
+    return **std::find_if(all.begin(), all.end(), [](const Widget* widget) { return widget->isVisible(); });
+}
+
+/// Clicks the sensor that reads the most, and takes the offer.
+QString excludeHighest(Desk& desk) {
+    const auto& readings = desk.frame().readings;
+    const Reading highest =
+        *std::max_element(readings.begin(), readings.end(), [](auto& a, auto& b) { return a.value < b.value; });
+    QTest::mouseClick(&desk.map(), Qt::LeftButton, {}, desk.pixelOf(highest.position));
+    auto& menu = shownIn<QMenu>(desk.window, "sensorMenu");
+    QString offer = menu.actions().back()->iconText();
+    QTest::mouseClick(&menu, Qt::LeftButton, {}, menu.actionGeometry(menu.actions().back()).center());
+    return offer;
+}
+
+/// The port that it listens on, or 0.
+int listen(Desk& desk, const Options& given) {
+    desk.session.open({"tcp://:0"}, given);
+    return Desk::until([&] { return desk.session.liveStatus().has_value(); })
+               ? *desk.session.liveStatus()->sources[0].port
+               : 0;
+}
+
+void send(int port, const std::string& lines) {
+    sendTo("tcp://127.0.0.1:" + std::to_string(port), lines);
+}
+
+} // namespace
+
+class TestSources : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void silentStationsAreCountedAndAClickExcludesASensor() {
+        Desk desk{csv, options};
+        QVERIFY(desk.ready);
+        desk.session.seek(Time{30s});
+        QVERIFY(Desk::until([&] { return desk.frame().end == Time{30s}; }));
+        QCOMPARE(desk.text("statusSensors"), "2 of 3 reporting");
+        QCOMPARE(desk.session.nameOf(desk.frame().silentStations.at(0).id), "mute");
+        VERIFY_HAS(desk.find("legend").accessibleName(), "Silent station");
+        const Grid grid = desk.frame().field.grid();
+
+        QCOMPARE(excludeHighest(desk), "Exclude 'b&c'");
+        QVERIFY(Desk::until([&] { return desk.session.drawing() && desk.frame().regions.empty(); }));
+        QCOMPARE(desk.frame().end, Time{30s});
+        QCOMPARE(desk.frame().field.grid(), grid);
+        QCOMPARE(desk.text("excluded"), "b&c");
+        desk.click("restore");
+        QVERIFY(Desk::until([&] { return desk.session.drawing() && !desk.frame().regions.empty(); }));
+        QVERIFY(!desk.find("exclusions").isVisible());
+    }
+
+    void theImportDialogShowsTheGuessAndTakesCorrections() {
+        Desk desk{csv, options};
+        desk.drop(desk.folder.write(
+            "dust.csv",
+            "post,date,lon,lat,pm10,pm25\n<b>a,3/4/2011,10,50,30,4\nb,3/4/2011,11,91,30,5\nc,3/4/2011,11,51,30,6\n"));
+        QVERIFY(Desk::until([&] {
+            return desk.window.findChild<QLabel*>("verdict") && desk.text("verdict").contains("give --value");
+        }));
+        QVERIFY(!desk.find("accept").isEnabled());
+        QCOMPARE(desk.find<QLineEdit>("x").placeholderText(), "lon");
+
+        desk.find<QLineEdit>("value").setText("pm25");
+        QVERIFY(Desk::until([&] { return desk.text("verdict").contains("--date-order"); }));
+        desk.find<QLineEdit>("date-order").setText("dmy");
+        QVERIFY(Desk::until([&] { return desk.find("accept").isEnabled(); }));
+        const auto& table = desk.find<QTableWidget>("preview");
+        QCOMPARE(table.item(0, 0)->text(), "2011-04-03T00:00:00Z   10, 50   4");
+        VERIFY_HAS(table.item(1, 0)->text(), "Rejected: '91'");
+
+        desk.click("accept");
+        QVERIFY(Desk::until([&] { return desk.text("title") == "dust.csv" && desk.session.drawing(); }));
+        QCOMPARE(desk.frame().samples, 2U);
+    }
+
+    void theConnectDialogOpensSourcesAndWaitingCanBeCancelled() {
+        Desk desk{csv, options};
+        desk.find<QAction>("connect").trigger();
+        desk.find<QLineEdit>("address").setText("ann:hunter2@127.0.0.1:1/dose");
+        desk.click("accept");
+        VERIFY_HAS(desk.text("connectProblem"), "ISOFIELD_PASSWORD");
+
+        desk.choose("kind", "Listen on TCP");
+        desk.find<QLineEdit>("address").setText("0");
+        desk.click("addSource");
+        desk.window.findChildren<QLineEdit*>("address").back()->setText("udp://:0");
+        desk.click("accept");
+        QVERIFY(Desk::until([&] { return desk.find("sources").isVisible() && desk.find("cancel").isVisible(); }));
+        QCOMPARE(desk.window.findChildren<QLabel*>("sourceState").size(), 2);
+
+        desk.click("cancel");
+        QVERIFY(!desk.find("sources").isVisible() && !desk.find("progress").isVisible());
+        QCOMPARE(desk.text("title"), "feed.csv");
+    }
+
+    void aSilentFeedIsGreyedUntilItsBacklogComes() {
+        Desk desk{csv, options};
+        Options given = options;
+        given["extent"] = "9,49,20,51";
+        const int port = listen(desk, given);
+        QVERIFY(Desk::until([&] { return desk.session.isLive(); }));
+        send(port, linesFor(1, 15) + "9,15,19,50,900\nx,15,1,91,1\n5,1,15,50,1\n");
+        QVERIFY(Desk::until([&] { return desk.text("sourceLate") == "1"; }));
+        desk.clock->advance(1s);
+        QVERIFY(Desk::until([&] { return desk.session.drawing() && desk.frame().preview; }));
+        QCOMPARE(desk.frame().samples, 51U);
+        VERIFY_HAS(desk.text("live"), "window still open");
+        QCOMPARE(desk.text("sourceRejected"), "1");
+        VERIFY_HAS(desk.text("sourceReasons"), "'91' in column 'lat'");
+
+        const auto colourOfPlume = [&] {
+            const QImage image = desk.map().grabFramebuffer();
+            return image.pixelColor(desk.pixelOf(desk.frame().readings.back().position) + QPoint{0, 12});
+        };
+        QVERIFY(colourOfPlume().hsvSaturation() > 60);
+        desk.clock->advance(1min);
+        QVERIFY(Desk::until([&] { return desk.find("silence").isVisible(); }));
+        QCOMPARE(desk.text("silence"), "No readings since 1 Jun 2024, 00:00:00 UTC. The map is out of date.");
+        VERIFY_HAS(desk.text("sourceState"), "Stale");
+        QVERIFY(colourOfPlume().hsvSaturation() < 30);
+
+        send(port, linesFor(16, 75));
+        QVERIFY(Desk::until([&] { return !desk.find("silence").isVisible() && desk.text("sourceUsed") == "751"; }));
+        QVERIFY(!desk.map().picture().greyed);
+    }
+
+    void aLiveMapIsFittedOffersToRefitAndDropsASensor() {
+        Desk desk{csv, options};
+        const int port = listen(desk, {{"above", "100"}, {"size", "64"}});
+        send(port, linesFor(1, 1));
+        QVERIFY(Desk::until([&] { return desk.text("sourceUsed") == "10"; }));
+        QVERIFY(!desk.session.isLive());
+        desk.clock->advance(10s);
+        QVERIFY(Desk::until([&] { return desk.session.isLive() && desk.session.drawing(); }));
+        QCOMPARE(desk.session.fitted().at("window"), "5min");
+
+        const auto afterASecond = [&](auto test) {
+            return Desk::until([&] {
+                desk.clock->advance(100ms);
+                return test();
+            });
+        };
+        send(port, "far,2,14,56,900\n");
+        QVERIFY(afterASecond([&] { return desk.find("refit").isVisible(); }));
+        desk.click("refit");
+        QVERIFY(afterASecond([&] { return !desk.frame().regions.empty(); }));
+        QVERIFY(!desk.find("refit").isVisible());
+
+        QCOMPARE(excludeHighest(desk), "Exclude 'far'");
+        QVERIFY(afterASecond([&] { return desk.frame().regions.empty(); }));
+    }
+};
+
+static const bool registered = registerSuite<TestSources>("sources");
+#include "tst_sources.moc"

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/plan/settings.h"
+#include <QDialog>
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QVBoxLayout;
+
+namespace isofield {
+
+class OptionForm;
+
+/// Asks for live sources and how to read them. It takes no password, only the name of a file that holds one.
+class ConnectDialog final : public QDialog {
+public:
+    explicit ConnectDialog(QWidget* parent);
+
+    [[nodiscard]] std::vector<std::string> sources() const;
+    [[nodiscard]] Options options() const;
+
+    /// Stays open while something is wrong that shows at once.
+    void accept() override;
+
+private:
+    struct Row {
+        QComboBox* kind;
+        QLineEdit* address;
+    };
+
+    void addRow();
+
+    QVBoxLayout* m_list;
+    std::vector<Row> m_rows;
+    std::array<OptionForm*, 2> m_forms;
+    QLabel* m_problem;
+};
+
+} // namespace isofield

@@ -1,0 +1,99 @@
+#include "ui/dialogs/file_menu.h"
+
+#include "engine/feeds/sources.h"
+#include "engine/sim/scenario.h"
+#include "ui/dialogs/connect_dialog.h"
+#include "ui/dialogs/import_dialog.h"
+#include "ui/models/session.h"
+#include <QFileDialog>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+std::vector<std::string> sourcesOf(const QStringList& paths) {
+    std::vector<std::string> sources;
+    for (const QString& path : paths)
+        sources.push_back((path.endsWith(".toml", Qt::CaseInsensitive) ? "demo:" : "") + path.toStdString());
+    return sources;
+}
+
+bool areFiles(const std::vector<std::string>& sources) {
+    return !sources.empty() && !sources[0].starts_with(demoPrefix);
+}
+
+} // namespace
+
+FileMenu::FileMenu(Session& session, QWidget* window) : QMenu{"&File", window}, m_session{session} {
+    const auto add = [this](const char* name, const QString& text, const QKeySequence& key,
+                            const std::function<void()>& act) {
+        QAction* action = addAction(text, key, this, act);
+        action->setObjectName(name);
+        return action;
+    };
+    const auto openAtOnce = [this](const QStringList& paths) { openFiles(paths); };
+    add("open", "&Open…", QKeySequence::Open, [=, this] { chooseFiles(false, openAtOnce); });
+    add("openFolder", "Open &folder…", {}, [=, this] { chooseFiles(true, openAtOnce); });
+    add("import", "&Import with a preview…", Qt::CTRL | Qt::Key_I,
+        [this] { chooseFiles(false, [this](const QStringList& paths) { import(sourcesOf(paths), {}); }); });
+    QAction* again = add("reimport", "Change how files are &read…", {},
+                         [this] { import(m_session.sources(), m_session.options()); });
+    again->setEnabled(false);
+    add("connect", "&Connect to live sources…", Qt::CTRL | Qt::Key_L, [this] {
+        if (!m_connect) { // it keeps what was typed
+            m_connect = new ConnectDialog{parentWidget()};
+            connect(m_connect, &QDialog::accepted, this, [this] {
+                m_trying.reset();
+                m_session.open(m_connect->sources(), m_connect->options());
+            });
+        }
+        m_connect->open();
+    });
+    QMenu* demos = addMenu("Open &demo");
+    for (const std::string& name : scenarioNames()) {
+        const QString text = QString::fromStdString(name);
+        demos->addAction(text.left(1).toUpper() + text.mid(1), this,
+                         [this, name] { m_session.open({"demo:" + name}, {}); });
+    }
+    addSeparator();
+    addAction("&Quit", Qt::CTRL | Qt::Key_Q, window, &QWidget::close);
+
+    connect(&session, &Session::opened, this, [this, again] {
+        m_trying.reset();
+        again->setEnabled(!m_session.isLive() && areFiles(m_session.sources()));
+    });
+    connect(&session, &Session::failed, this, [this] {
+        if (const auto sources = std::exchange(m_trying, {}); sources && areFiles(*sources))
+            import(*sources, {});
+    });
+}
+
+void FileMenu::chooseFiles(bool folder, const std::function<void(const QStringList&)>& take) {
+    auto* dialog = new QFileDialog{parentWidget(),
+                                   "Open sensor readings",
+                                   {},
+                                   "All files (*);;Tables (*.csv *.tsv *.txt *.xlsx *.gz);;JSON and point layers "
+                                   "(*.json *.jsonl *.geojson *.gpkg *.shp);;Scenarios (*.toml)"};
+    dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QFileDialog::filesSelected, this, take);
+    dialog->open();
+}
+
+void FileMenu::openFiles(const QStringList& paths) {
+    m_trying = sourcesOf(paths);
+    m_session.open(*m_trying, {});
+}
+
+void FileMenu::import(const std::vector<std::string>& sources, const Options& options) {
+    auto* dialog = new ImportDialog{sources, options, parentWidget()};
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [=, this] {
+        Options chosen = dialog->options();
+        chosen.erase("record"); // the readings are in it already
+        m_session.open(sources, chosen);
+    });
+    dialog->open();
+}
+
+} // namespace isofield

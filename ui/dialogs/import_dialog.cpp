@@ -1,0 +1,202 @@
+#include "ui/dialogs/import_dialog.h"
+
+#include "engine/core/text.h"
+#include "engine/feeds/preview.h"
+#include "engine/feeds/sources.h"
+#include "ui/dialogs/option_form.h"
+#include "ui/panels/labels.h"
+#include "ui/theme.h"
+#include "ui/wording.h"
+#include <QDialogButtonBox>
+#include <QGridLayout>
+#include <QHeaderView>
+#include <QPushButton>
+#include <QTableWidget>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+constexpr std::size_t mostColumnsShown = 100;
+constexpr std::array roles{"id", "time", "x", "y", "value"};
+
+QString shown(const std::string& text) {
+    return QString::fromStdString(printable(text)).left(300);
+}
+
+QString outcomeOf(const Preview::Row& row, const std::string& unit) {
+    if (!row.reading)
+        return !row.reason.empty()   ? "Rejected: " + shown(row.reason)
+               : row.counts.missing  ? "No value"
+               : row.counts.filtered ? "Filtered out"
+                                     : "";
+    const Reading& reading = *row.reading;
+    return shown(
+        join({formatTime(reading.time), formatNumber(reading.position.x) + ", " + formatNumber(reading.position.y),
+              formatNumber(reading.value) + (unit.empty() ? "" : " " + unit)},
+             "   "));
+}
+
+} // namespace
+
+ImportDialog::ImportDialog(std::vector<std::string> sources, const Options& options, QWidget* parent)
+    : QDialog{parent}, m_sources{std::move(sources)}, m_form{new OptionForm},
+      m_format{plainLabel("format", "hint", "Reading…")}, m_table{new QTableWidget}, m_verdict{plainLabel("verdict")} {
+    setWindowTitle("Import " + shown(titleOf(m_sources)));
+    addFields();
+    m_form->setOptions(options);
+    m_form->setFixedWidth(270);
+    m_format->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_verdict->setWordWrap(true);
+    m_verdict->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_table->setObjectName("preview");
+    m_table->setEditTriggers(QAbstractItemView::NoEditTriggers);
+    m_table->setSelectionMode(QAbstractItemView::NoSelection);
+    m_table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    m_table->setWordWrap(false);
+    m_table->verticalHeader()->hide();
+    m_table->verticalHeader()->setDefaultSectionSize(24);
+    m_table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignBottom);
+    m_table->horizontalHeader()->setMaximumSectionSize(420);
+
+    auto* buttons = new QDialogButtonBox{QDialogButtonBox::Cancel};
+    m_open = buttons->addButton("Open", QDialogButtonBox::AcceptRole);
+    m_open->setObjectName("accept");
+    m_open->setDefault(true);
+    auto* layout = new QGridLayout{this};
+    layout->setContentsMargins(16, 6, 16, 14);
+    layout->setHorizontalSpacing(18);
+    layout->addWidget(m_form, 0, 0, 4, 1, Qt::AlignTop);
+    layout->addWidget(m_format, 0, 1);
+    layout->addWidget(m_table, 1, 1);
+    layout->addWidget(m_verdict, 2, 1);
+    layout->addWidget(buttons, 3, 1);
+    layout->setRowStretch(1, 1);
+    layout->setRowMinimumHeight(0, 30);
+    resize(1180, 620);
+
+    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    m_typingPause.setSingleShot(true);
+    m_typingPause.setInterval(250);
+    connect(&m_typingPause, &QTimer::timeout, this, &ImportDialog::askForPreview);
+    connect(m_form, &OptionForm::changed, this, [this] {
+        m_open->setEnabled(false);
+        m_previewing.request_stop();
+        m_typingPause.start();
+    });
+    m_open->setEnabled(false);
+    askForPreview();
+}
+
+ImportDialog::~ImportDialog() {
+    m_previewing.request_stop();
+}
+
+Options ImportDialog::options() const {
+    return m_form->options();
+}
+
+void ImportDialog::addFields() {
+    m_form->addHeading("Columns");
+    for (const auto& [label, option] :
+         {std::pair{"Sensor", "id"}, {"Time", "time"}, {"East", "x"}, {"North", "y"}, {"Value", "value"}})
+        m_form->addChoice(label, option);
+    m_form->addFile("Stations", "stations");
+    m_form->addText("Filter", "filter");
+    m_form->addHeading("Meaning");
+    m_form->addText("CRS", "source-crs");
+    m_form->addText("Time zone", "timezone", "UTC");
+    m_form->addChoice("Date order", "date-order", {std::begin(dateOrderNames), std::end(dateOrderNames)});
+    m_form->addChoice("Decimals", "decimal", {"point", "comma"});
+    m_form->addText("Missing", "missing", "empty, NA, NaN, null");
+    m_form->addText("Unit", "unit");
+    m_form->addText("Scale", "scale", "1");
+    m_form->addHeading("File");
+    m_form->addChoice("Encoding", "encoding",
+                      {"UTF-8", "Windows-1252", "Windows-1250", "Windows-1251", "Shift_JIS", "GB18030", "EUC-KR"});
+    m_form->addText("Sheet", "layer");
+}
+
+void ImportDialog::askForPreview() {
+    std::exchange(m_previewing, {}).request_stop();
+    m_background.run([this, options = options(), stop = m_previewing.get_token()] {
+        Preview preview;
+        try {
+            preview = previewFiles(m_sources, parseSettings(options).read, {m_pool, stop});
+        } catch (const std::exception&) {
+            preview.problem = std::current_exception();
+        }
+        m_background.deliver([this, preview] { showPreview(preview); }, stop);
+    });
+}
+
+void ImportDialog::showPreview(const Preview& preview) {
+    // While an option is half typed, the rows stay.
+    if (!preview.format.empty()) {
+        m_format->setText(shown(titleOf({preview.name}) +
+                                (preview.files > 1 ? ", the first of " + formatCount(preview.files) : "") + ": " +
+                                preview.format + (preview.wide ? "; a column for each station" : "")));
+        QStringList columns;
+        for (const std::string& name : preview.header)
+            columns += QString::fromStdString(name);
+        for (const char* option : roles)
+            m_form->setChoices(option, columns);
+        for (const char* option : {"id", "time", "x", "y", "value", "stations", "source-crs", "date-order", "decimal"})
+            m_form->setGuess(option, preview.options.contains(option)           ? shown(preview.options.at(option))
+                                     : option == std::string_view{"source-crs"} ? "longitude and latitude"
+                                                                                : "");
+        m_form->setGuess("unit", shown(preview.unit));
+        showRows(preview);
+    }
+
+    QStringList warnings;
+    for (const Notice& notice : preview.notices)
+        if (notice.level == Notice::Level::Warning)
+            warnings += "Warning: " + QString::fromStdString(printable(notice.text));
+    RowCounts counts;
+    for (const Preview::Row& row : preview.rows)
+        counts += row.counts;
+    if (counts.rows() > 0)
+        warnings.prepend("Of the first " + showCount(counts.rows(), "row") + ": " +
+                         shown(formatCount(counts.used) + " used" +
+                               (counts.used < counts.rows() ? ", " + describeUnused(counts) : "")));
+    m_verdict->setText(preview.problem ? showFailure(preview.problem, false) : warnings.join('\n'));
+    setStyleFlag(*m_verdict, "unwell", bool(preview.problem));
+    setStyleFlag(*m_verdict, "doubtful", !preview.problem && warnings.size() > 1);
+    m_open->setEnabled(!preview.problem);
+}
+
+void ImportDialog::showRows(const Preview& preview) {
+    const std::size_t columns = std::min(preview.header.size(), mostColumnsShown);
+    QStringList headings{"\nRead as"};
+    for (std::size_t column = 0; column < columns; ++column) {
+        QString role;
+        for (const auto& [label, option] :
+             {std::pair{"SENSOR", "id"}, {"TIME", "time"}, {"EAST", "x"}, {"NORTH", "y"}, {"VALUE", "value"}})
+            if (preview.options.contains(option) &&
+                ("," + preview.options.at(option) + ",").find("," + preview.header[column] + ",") != std::string::npos)
+                role = label;
+        headings += role + "\n" + shown(preview.header[column]);
+    }
+    m_table->clear();
+    m_table->setColumnCount(int(columns) + 1);
+    m_table->setRowCount(int(preview.rows.size()));
+    m_table->setHorizontalHeaderLabels(headings);
+    m_table->setColumnHidden(0, bool(preview.problem));
+    for (int line = 0; line < m_table->rowCount(); ++line) {
+        const Preview::Row& row = preview.rows[std::size_t(line)];
+        m_table->setItem(line, 0, new QTableWidgetItem{outcomeOf(row, preview.unit)});
+        m_table->item(line, 0)->setForeground(row.reading          ? theme::series[0]
+                                              : row.reason.empty() ? theme::mutedText
+                                                                   : theme::problem);
+        for (int column = 1; column <= int(std::min(columns, row.cells.size())); ++column) {
+            m_table->setItem(line, column, new QTableWidgetItem{shown(row.cells[std::size_t(column) - 1])});
+            m_table->item(line, column)
+                ->setForeground(headings[column].startsWith('\n') && !preview.wide ? theme::mutedText : theme::text);
+        }
+    }
+    m_table->resizeColumnsToContents();
+}
+
+} // namespace isofield

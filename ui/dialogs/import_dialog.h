@@ -1,0 +1,44 @@
+#pragma once
+
+#include "engine/core/thread_pool.h"
+#include "engine/plan/settings.h"
+#include "ui/models/background.h"
+#include <QDialog>
+#include <QTimer>
+
+class QLabel;
+class QPushButton;
+class QTableWidget;
+
+namespace isofield {
+
+class OptionForm;
+struct Preview;
+
+/// Shows how files would be read, as `isofield inspect` does, and lets the user correct it.
+class ImportDialog final : public QDialog {
+public:
+    ImportDialog(std::vector<std::string> sources, const Options& options, QWidget* parent);
+    ~ImportDialog() override;
+
+    [[nodiscard]] Options options() const;
+
+private:
+    void addFields();
+    void askForPreview();
+    void showPreview(const Preview& preview);
+    void showRows(const Preview& preview);
+
+    std::vector<std::string> m_sources;
+    OptionForm* m_form;
+    QLabel* m_format;
+    QTableWidget* m_table;
+    QLabel* m_verdict;
+    QPushButton* m_open = nullptr;
+    QTimer m_typingPause;
+    ThreadPool m_pool{1};
+    std::stop_source m_previewing;
+    Background m_background; // last, so that its jobs end before anything that they use
+};
+
+} // namespace isofield

@@ -1,0 +1,90 @@
+#include "ui/panels/exclusion_list.h"
+
+#include "engine/core/text.h"
+#include "ui/models/session.h"
+#include "ui/panels/labels.h"
+#include "ui/wording.h"
+#include <QBoxLayout>
+#include <QMenu>
+#include <QToolButton>
+#include <algorithm>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+/// A menu takes '&' for a shortcut.
+QString forMenu(const QString& text) {
+    return QString{text}.replace("&", "&&");
+}
+
+} // namespace
+
+ExclusionList::ExclusionList(Session& session) : m_session{session} {
+    setObjectName("exclusions");
+    auto* column = new QVBoxLayout{this};
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(plainLabel("", "heading", "EXCLUDED SENSORS"));
+    hide();
+    connect(&session, &Session::planChanged, this, &ExclusionList::refresh);
+}
+
+void ExclusionList::refresh() {
+    if (std::exchange(m_shown, m_session.excluded()) == m_session.excluded())
+        return;
+    for (QWidget* row : std::exchange(m_rows, {})) {
+        row->hide();
+        row->deleteLater();
+    }
+    for (const std::string& name : m_shown) {
+        auto* row = new QHBoxLayout{m_rows.emplace_back(new QWidget)};
+        row->setContentsMargins({});
+        row->addWidget(
+            plainLabel("excluded", "",
+                       fontMetrics().elidedText(QString::fromStdString(printable(name)), Qt::ElideMiddle, 140)),
+            1);
+        auto* restore = new QToolButton;
+        restore->setObjectName("restore");
+        restore->setText("Restore");
+        row->addWidget(restore);
+        layout()->addWidget(m_rows.back());
+        connect(restore, &QToolButton::clicked, this, [this, name] {
+            std::vector<std::string> rest = m_session.excluded();
+            std::erase(rest, name);
+            m_session.setExcluded(rest);
+        });
+    }
+    setVisible(!m_shown.empty());
+}
+
+void ExclusionList::offerToExclude(SensorId sensor, QPoint where) {
+    const Frame& frame = *m_session.drawing()->frame;
+    const std::string name = m_session.nameOf(sensor);
+    const Reading* latest = nullptr;
+    for (const Reading& reading : frame.readings)
+        if (reading.id == sensor && (!latest || reading.time > latest->time))
+            latest = &reading;
+
+    auto* menu = new QMenu{window()};
+    menu->setObjectName("sensorMenu");
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    if (name.empty()) {
+        menu->addAction("A sensor without an id cannot be excluded")->setEnabled(false);
+    } else {
+        menu->addAction(forMenu(latest ? showValue(latest->value, frame.condition, frame.unit) + " at " +
+                                             showTime(latest->time, m_session.scene().zone)
+                                       : "No reading in this window"))
+            ->setEnabled(false);
+        menu->addAction("Exclude " + forMenu(QString::fromStdString(inQuotes(name))), this, [this, name] {
+            std::vector<std::string> sensors = m_session.excluded();
+            sensors.push_back(name);
+            m_session.setExcluded(sensors);
+        });
+    }
+    // The name belongs to the feed that is open now.
+    connect(&m_session, &Session::opened, menu, &QMenu::close);
+    menu->popup(where);
+}
+
+} // namespace isofield

@@ -1,0 +1,25 @@
+#include "ui/panels/silence_banner.h"
+
+#include "ui/models/session.h"
+#include "ui/wording.h"
+
+namespace isofield {
+
+SilenceBanner::SilenceBanner(const Session& session) {
+    setObjectName("silence");
+    setTextFormat(Qt::PlainText);
+    setAlignment(Qt::AlignCenter);
+    setWordWrap(true);
+    hide();
+    connect(&session, &Session::liveChanged, this, [this, &session] {
+        const auto since = session.silentSince();
+        setVisible(since.has_value());
+        if (since)
+            setText("No readings since " +
+                    showTime(std::chrono::floor<std::chrono::seconds>(*since), session.scene().zone,
+                             std::chrono::seconds{1}) +
+                    (session.drawing() ? ". The map is out of date." : "."));
+    });
+}
+
+} // namespace isofield

@@ -1,0 +1,124 @@
+#include "ui/panels/sources_panel.h"
+
+#include "engine/core/text.h"
+#include "ui/models/session.h"
+#include "ui/panels/labels.h"
+#include "ui/wording.h"
+#include <QGridLayout>
+#include <QStringList>
+#include <cmath>
+
+namespace isofield {
+namespace {
+
+enum Column { Name, State, Rate, Lag, Used, Late, Rejected, Dropped, ColumnCount };
+
+constexpr std::array<const char*, ColumnCount> headings{"Source", "State", "Rows/s",   "Lag",
+                                                        "Used",   "Late",  "Rejected", "Dropped"};
+constexpr std::size_t reasonsShown = 3;
+constexpr int tallest = 200;
+
+QString stateOf(const SourceStatus& source) {
+    constexpr std::array names{"Connecting", "Listening", "Connected", "Retrying", "Ended", "Failed"};
+    const QString name = names.at(std::size_t(source.state)), detail = QString::fromStdString(source.detail);
+    const QString text = detail.isEmpty() ? name : name + (source.state == LinkState::Listening ? " " : ": ") + detail;
+    return "●  " + (source.stale ? "Stale  ·  " : QString{}) + text +
+           (source.held ? "  ·  " + showCount(source.held, "reading") + " held" : "");
+}
+
+Qt::Alignment alignmentOf(int column) {
+    return Qt::AlignVCenter | (column > State ? Qt::AlignRight : Qt::AlignLeft);
+}
+
+} // namespace
+
+SourcesPanel::SourcesPanel(const Session& session) : m_session{session}, m_recording{plainLabel("recording", "hint")} {
+    setObjectName("sources");
+    setWidgetResizable(true);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    auto* content = new QWidget;
+    auto* layout = new QVBoxLayout{content};
+    layout->setContentsMargins(14, 0, 14, 8);
+    m_grid = new QGridLayout;
+    m_grid->setHorizontalSpacing(16);
+    m_grid->setVerticalSpacing(4);
+    m_grid->setColumnStretch(Name, 2);
+    m_grid->setColumnStretch(State, 3);
+    for (int column = 0; column < ColumnCount; ++column) {
+        m_grid->addWidget(plainLabel("", "heading", QString{headings.at(std::size_t(column))}.toUpper()), 0, column,
+                          alignmentOf(column));
+        m_grid->setColumnMinimumWidth(column, column == Used ? 92 : 68);
+    }
+    layout->addLayout(m_grid);
+    layout->addWidget(m_recording);
+    m_recording->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    setWidget(content);
+    hide();
+    connect(&session, &Session::liveChanged, this, &SourcesPanel::refresh);
+}
+
+void SourcesPanel::addRow() {
+    const int line = 1 + 2 * int(m_rows.size());
+    Row& row = m_rows.emplace_back(Row{{}, plainLabel("sourceReasons", "hint")});
+    for (int column = 0; column < ColumnCount; ++column) {
+        QLabel* cell =
+            row.cells.emplace_back(plainLabel((std::string{"source"} + headings.at(std::size_t(column))).c_str()));
+        cell->setAlignment(alignmentOf(column));
+        if (column <= State)
+            cell->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        m_grid->addWidget(cell, line, column);
+    }
+    row.reasons->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    row.reasons->setIndent(12);
+    m_grid->addWidget(row.reasons, line + 1, 0, 1, ColumnCount);
+}
+
+void SourcesPanel::describe(const SourceStatus& source, const Row& row) {
+    setElided(*row.cells[Name], {QString::fromStdString(printable(source.name))});
+    setElided(*row.cells[State], {stateOf(source)});
+    const bool working = source.state == LinkState::Listening || source.state == LinkState::Connected;
+    setStyleFlag(*row.cells[State], "well", working && !source.stale);
+    setStyleFlag(*row.cells[State], "unwell",
+                 source.stale || source.state == LinkState::Retrying || source.state == LinkState::Failed);
+    row.cells[Rate]->setText(showNumber(std::round(10 * source.rowsPerSecond) / 10));
+    row.cells[Lag]->setText(source.lag ? showDuration(*source.lag) : "–");
+    for (const auto& [column, count] : {std::pair{Used, source.rows.used},
+                                        {Late, source.rows.late},
+                                        {Rejected, source.rows.rejected},
+                                        {Dropped, source.rows.dropped}}) {
+        row.cells[column]->setText(QString::fromStdString(formatCount(count)));
+        setStyleFlag(*row.cells[column], "doubtful", column != Used && count > 0);
+    }
+    QStringList reasons;
+    for (auto reason = source.reasons.rbegin();
+         reason != source.reasons.rend() && reasons.size() < qsizetype{reasonsShown}; ++reason)
+        reasons += QString::fromStdString(*reason);
+    setElided(*row.reasons, reasons);
+    row.reasons->setVisible(!reasons.empty());
+}
+
+void SourcesPanel::refresh() {
+    const auto& status = m_session.liveStatus();
+    setVisible(status.has_value());
+    if (!status)
+        return;
+    for (; m_rows.size() > status->sources.size(); m_rows.pop_back()) {
+        qDeleteAll(m_rows.back().cells);
+        delete m_rows.back().reasons;
+    }
+    while (m_rows.size() < status->sources.size())
+        addRow();
+    for (std::size_t i = 0; i < m_rows.size(); ++i)
+        describe(status->sources[i], m_rows[i]);
+
+    m_recording->setVisible(status->recording.has_value());
+    if (const auto& recording = status->recording) {
+        m_recording->setText((recording->failing ? "Cannot record to " : "Recording to ") +
+                             QString::fromStdString(printable(recording->path)) + "  ·  " +
+                             showCount(recording->kept, "reading") + " kept");
+        setStyleFlag(*m_recording, "unwell", recording->failing);
+    }
+    setFixedHeight(std::min(widget()->sizeHint().height() + 2, tallest));
+}
+
+} // namespace isofield
