@@ -80,14 +80,14 @@ MainWindow::MainWindow(Session& session)
     compare->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     m_comparing->setCheckable(true);
     m_comparing->setShortcut(Qt::CTRL | Qt::Key_K);
-    layout->addWidget(sidebarOf({new PlanControls{session}, style, exclusions, compare}), 0, 0, 3, 1);
+    layout->addWidget(sidebarOf({exclusions, new PlanControls{session}, style, compare}), 0, 0, 4, 1);
     layout->addWidget(new SilenceBanner{session}, 0, 1);
     layout->addWidget(notices, 1, 1);
     layout->addWidget(m_map, 2, 1);
     layout->addWidget(m_compare, 2, 1);
     m_compare->hide();
-    layout->addWidget(transport, 3, 0, 1, 2);
-    layout->addWidget(new SourcesPanel{session}, 4, 0, 1, 2);
+    layout->addWidget(transport, 4, 0, 1, 2);
+    layout->addWidget(new SourcesPanel{session}, 3, 1);
     layout->setRowStretch(2, 1);
     setStatusBar(status);
     addMenus(transport->actions());

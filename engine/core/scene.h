@@ -28,6 +28,8 @@ struct ValueRange {
     /// Where a logarithmic scale starts, since `low` may be zero or less.
     double lowestPositive = 0.01;
     bool logarithmic = false;
+
+    friend bool operator==(const ValueRange&, const ValueRange&) = default;
 };
 
 /// How a source likes to be presented. Nothing here changes a result.

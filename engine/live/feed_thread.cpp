@@ -198,7 +198,7 @@ void RunningFeed::tellOfChanges(std::size_t source, const Intake::Standing& stan
     if (standing.stale != before.stale && !standing.ended)
         m_notice(
             {Notice::Level::Note,
-             log.status().name + (standing.stale ? ": stale, with no usable reading of late" : ": readings come again"),
+             log.status().name + (standing.stale ? ": stale, for want of usable readings" : ": readings come again"),
              true});
 }
 

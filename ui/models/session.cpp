@@ -183,7 +183,7 @@ void Session::replan() {
 void Session::collect() {
     std::unique_lock lock{m_job->mutex};
     m_drawings = std::exchange(m_job->newest, {});
-    m_scene.range = drawing()->frame->range;
+
     std::vector<WindowTimes> times = std::exchange(m_job->times, {});
     const std::uint64_t readings = m_job->readingsSoFar;
     lock.unlock();
@@ -196,6 +196,8 @@ void Session::collect() {
         if (m_times.size() > timesKept)
             m_times.pop_front();
     }
+    if (const ValueRange& range = drawing()->frame->range; std::exchange(m_scene.range, range) != range)
+        Q_EMIT rangeChanged();
     measureRate(readings);
     Q_EMIT drawingChanged();
 }

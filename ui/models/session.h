@@ -112,6 +112,8 @@ Q_SIGNALS:
     void connecting();
     void opened();
     void liveChanged();
+    /// A live feed's values have outgrown the scene's range.
+    void rangeChanged();
     void planChanged();
     void optionsRefused(const QString& reason);
     void drawingChanged();

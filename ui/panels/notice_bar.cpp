@@ -60,7 +60,7 @@ void NoticeBar::showFailure(const QString& reason) {
 void NoticeBar::refresh() {
     m_shown = m_feedWarnings;
     if (!m_shown.empty()) // the notes name the rows that a warning counts
-        m_shown += m_feedNotes;
+        m_shown += m_feedNotes.last(std::min<qsizetype>(m_feedNotes.size(), 2));
     for (const Notice& notice : m_session.warnings())
         m_shown += QString::fromStdString(notice.text);
     const bool outgrown = m_session.isLive() && m_session.drawing() && m_session.drawing()->frame->offGrid > 0 &&

@@ -71,6 +71,7 @@ PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Fo
             field->setModified(false);
     });
     connect(&session, &Session::planChanged, this, &PlanControls::showPlan);
+    connect(&session, &Session::rangeChanged, this, &PlanControls::placeSlider);
     connect(&session, &Session::optionsRefused, this, [this](const QString& reason) {
         m_wanted = m_session.options();
         showProblem("Not applied: " + (reason.startsWith("--") ? reason.section(": ", 1) : reason));
@@ -203,8 +204,15 @@ void PlanControls::showPlan() {
     show(m_threshold, formatNumber(first));
     if (side == Between)
         show(m_upper, formatNumber(*condition.below));
-    if (const QSignalBlocker quiet{m_slider}; !m_slider->isSliderDown())
+    placeSlider();
+}
+
+void PlanControls::placeSlider() {
+    const auto* predicate = m_session.plan().find<ApplyPredicate>();
+    if (const QSignalBlocker quiet{m_slider}; predicate && !m_slider->isSliderDown()) {
+        const float first = predicate->condition.above.value_or(predicate->condition.ceiling());
         m_slider->setValue(int(std::lround(sliderScale(m_session.scene()).positionOf(first) * sliderSteps)));
+    }
 }
 
 void PlanControls::showProblem(const QString& text) {

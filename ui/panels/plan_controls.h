@@ -28,6 +28,7 @@ private:
     void apply(QLineEdit* field);
     void applyThreshold();
     void showPlan();
+    void placeSlider();
     void showProblem(const QString& text);
 
     Session& m_session;

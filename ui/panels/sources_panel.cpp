@@ -47,7 +47,7 @@ SourcesPanel::SourcesPanel(const Session& session) : m_session{session}, m_recor
     for (int column = 0; column < ColumnCount; ++column) {
         m_grid->addWidget(plainLabel("", "heading", QString{headings.at(std::size_t(column))}.toUpper()), 0, column,
                           alignmentOf(column));
-        m_grid->setColumnMinimumWidth(column, column == Used ? 92 : 68);
+        m_grid->setColumnMinimumWidth(column, column == Used ? 80 : 56);
     }
     layout->addLayout(m_grid);
     layout->addWidget(m_recording);
