@@ -1,6 +1,6 @@
 #!/bin/sh
 # Fuzzes the readers and the live clock with libFuzzer, for the given seconds (default: 300).
-# Needs clang-16 and libclang-rt-16-dev. What it finds belongs in tests/feeds/tst_fuzz_finds.cpp.
+# Needs clang-16 and libclang-rt-16-dev. What it finds belongs in tests/fuzz/seeds.txt, which the tests run.
 set -eu
 cd "$(dirname "$0")/.."
 cmake -S . -B build-fuzz -G Ninja -DISOFIELD_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER=clang++-16 \

@@ -22,7 +22,7 @@ function(isofield_suites program label)
         string(REGEX REPLACE ".*/tst_([a-z_]+)\\.cpp" "\\1" suite ${source})
         add_test(NAME ${suite} COMMAND ${arg_LAUNCHER} $<TARGET_FILE:${program}> ${suite})
         set_tests_properties(${suite} PROPERTIES LABELS ${label}
-            ENVIRONMENT "ISOFIELD_SHARED=${PROJECT_SOURCE_DIR}/../shared;LIBGL_ALWAYS_SOFTWARE=1;QT_QPA_PLATFORM=xcb")
+            ENVIRONMENT "ISOFIELD_PROJECT=${PROJECT_SOURCE_DIR};ISOFIELD_SHARED=${PROJECT_SOURCE_DIR}/../shared;LIBGL_ALWAYS_SOFTWARE=1;QT_QPA_PLATFORM=xcb")
     endforeach()
 endfunction()
 

@@ -26,6 +26,10 @@ QString failureOf(const std::function<void()>& action) {
     }
 }
 
+QString projectFile(const QString& name) {
+    return qEnvironmentVariable("ISOFIELD_PROJECT", ".") + "/" + name;
+}
+
 QString sharedFile(const QString& name) {
     const QString path = qEnvironmentVariable("ISOFIELD_SHARED", "../shared") + "/" + name;
     return QFileInfo::exists(path) ? path : QString{};

@@ -18,6 +18,9 @@ bool registerSuite(const char* name) {
 /// What `action` throws, with its exit status in front: "2 --radius: …". Empty if it throws nothing.
 QString failureOf(const std::function<void()>& action);
 
+/// A path under the project's own folder.
+QString projectFile(const QString& name);
+
 /// A path under the shared folder of real data; empty where that is absent.
 QString sharedFile(const QString& name);
 

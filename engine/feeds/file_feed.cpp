@@ -149,6 +149,10 @@ private:
     }
 
     void tally(ParsedRows& rows, const std::string& path, std::size_t lineShift) {
+        if (rows.otherHeaderLine)
+            throw IoError{path + ":" + std::to_string(lineShift + *rows.otherHeaderLine),
+                          "here is another header, with other columns or in another order",
+                          "split the file at this line, and give both parts"};
         for (RejectedRow& row : rows.rejects) {
             row.line += lineShift;
             if (m_rejects.size() < mostRejectsNamed)

@@ -30,11 +30,23 @@ void Decoder::addBytes(ChannelId id, std::string_view bytes, ParsedRows& out) {
         channel.encoding = encodingOf(bytes);
         channel.thread.shape = std::exchange(m_beforeRotation, {});
     }
-    if (!channel.encoding)
-        return addText(channel, bytes, out);
     std::string text;
-    channel.encoding->decode(bytes, text);
-    addText(channel, text, out);
+    if (channel.encoding) {
+        channel.encoding->decode(bytes, text);
+        bytes = text;
+    }
+    if (!channel.started && bytes.find('\n') == bytes.npos &&
+        (bytes.find('\r') < bytes.size() - 1 || channel.partial.ends_with('\r')) && !bytes.empty()) {
+        channel.endsLinesWithCr = true;
+        if (channel.partial.ends_with('\r'))
+            addText(channel, "\n", out);
+    }
+    if (channel.endsLinesWithCr) {
+        text = std::string{bytes};
+        std::replace(text.begin(), text.end(), '\r', '\n');
+        bytes = text;
+    }
+    addText(channel, bytes, out);
 }
 
 void Decoder::addText(Channel& channel, std::string_view text, ParsedRows& out) {
@@ -73,6 +85,7 @@ void Decoder::endChannel(ChannelId id, ChannelEnd how, ParsedRows& out) {
     else if (!rest.empty())
         out.reject({.text = channel.partial, .line = channel.thread.line + 1},
                    [] { return "the line has no end, so it may be cut short; end each line with a line feed"; });
+    LineDecoder::finish(channel.thread, out);
     if (how == ChannelEnd::Rotated)
         m_beforeRotation = channel.thread.shape;
 }
@@ -87,8 +100,9 @@ void Decoder::decodeMessage(std::string_view text, std::string_view topic, Parse
         if (fault.empty())
             return;
         const std::size_t lineEnd = text.find('\n', first);
-        const bool byLines = lineEnd != text.npos && (withoutLineEnd(text.substr(0, lineEnd)).ends_with('}') ||
-                                                      text.substr(lineEnd).starts_with("\n{"));
+        const bool byLines =
+            lineEnd != text.npos && (withoutLineEnd(text.substr(0, lineEnd)).ends_with('}') ||
+                                     text.find("\n{", lineEnd) != text.npos || text.find("\n[", lineEnd) != text.npos);
         if (!byLines)
             return out.reject({.text = text}, [&] { return fault; });
     }
@@ -97,6 +111,7 @@ void Decoder::decodeMessage(std::string_view text, std::string_view topic, Parse
         m_lines.decode(text, thread, topic, out);
     else
         m_lines.decode(std::string{text} + "\n", thread, topic, out);
+    LineDecoder::finish(thread, out);
 }
 
 void Decoder::addMessage(const Message& message, ParsedRows& out) {
@@ -125,15 +140,18 @@ void Decoder::addMessage(const Message& message, ParsedRows& out) {
 }
 
 void Decoder::keepNews(ReadingBatch& readings) {
-    const std::unordered_set<std::uint64_t> before = std::exchange(m_answered, {});
+    if (m_answered.size() > std::max<std::size_t>(100'000, readings.size()))
+        m_answeredBefore = std::exchange(m_answered, {});
+    std::vector<std::uint64_t> hashes;
     readings.keepIf([&](std::size_t i) {
         const Reading reading = readings[i];
         const std::uint64_t hash =
             scrambled(hashOf(reading.id, reading.position) ^ std::uint64_t(reading.time.time_since_epoch().count())) ^
             std::bit_cast<std::uint32_t>(reading.value);
-        m_answered.insert(hash);
-        return !before.contains(hash);
+        hashes.push_back(hash);
+        return !m_answered.contains(hash) && !m_answeredBefore.contains(hash);
     });
+    m_answered.insert(hashes.begin(), hashes.end());
 }
 
 } // namespace isofield

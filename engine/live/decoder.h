@@ -27,6 +27,7 @@ private:
         LineDecoder::Thread thread;
         std::optional<TextDecoder> encoding;
         bool started = false;
+        bool endsLinesWithCr = false;
         /// The start of a line.
         std::string partial;
         /// It is in a line that has been rejected for its length.
@@ -36,7 +37,7 @@ private:
     [[nodiscard]] std::optional<TextDecoder> encodingOf(std::string_view start) const;
     void addText(Channel& channel, std::string_view text, ParsedRows& out);
     void decodeMessage(std::string_view text, std::string_view topic, ParsedRows& out);
-    /// Leaves out what the previous answer held too.
+    /// Leaves out what recent answers held too.
     void keepNews(ReadingBatch& readings);
 
     DecodeContext m_context;
@@ -45,6 +46,7 @@ private:
     std::shared_ptr<RowShape> m_beforeRotation;
     std::size_t m_lastAnswer = 0; // a hash
     std::unordered_set<std::uint64_t> m_answered;
+    std::unordered_set<std::uint64_t> m_answeredBefore;
 };
 
 } // namespace isofield

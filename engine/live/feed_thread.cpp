@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/live/running_feed.h"
+#include <algorithm>
 #include <utility>
 
 namespace isofield {
@@ -50,7 +51,12 @@ Intake::Listener RunningFeed::intakeListener() {
         }
         log.add({}, rows);
     };
-    return {[this](Window window) { publish(std::move(window)); }, accepted, setAside};
+    return {[this](Window window) { publish(std::move(window)); }, accepted,
+            [this](const ReadingBatch& readings) {
+                if (m_recorder)
+                    m_recorder->retract(readings);
+            },
+            setAside};
 }
 
 void RunningFeed::serve() {
@@ -195,6 +201,13 @@ void RunningFeed::tellOfChanges(std::size_t source, const Intake::Standing& stan
     if (standing.rows.dropped > before.rows.dropped)
         log.explain("dropped", "dropping readings, since the open windows hold " + formatCount(Intake::mostReadings) +
                                    "; use a shorter --window");
+    const auto isFarAhead = [&](const Intake::Standing& other) {
+        return other.newest && *other.newest - *standing.newest > 3h;
+    };
+    if (standing.newest != before.newest && standing.newest && !m_kinds[source].trusted &&
+        std::any_of(m_draft.standings.begin(), m_draft.standings.end(), isFarAhead))
+        log.explain("behind", "it is hours behind another source, at " + formatTime(*standing.newest) +
+                                  ", and all windows wait for it; if this is no backlog, set its clock");
     if (standing.stale != before.stale && !standing.ended)
         m_notice(
             {Notice::Level::Note,

@@ -49,7 +49,7 @@ void Intake::instruct(LaneId id, Lane& lane) {
     if (lane.staleAfter == 0s || m_clock.now() - lane.lastSpoke < 2s)
         m_events.setStaleAfter(id, lane.staleAfter = staleAfter(id, lane));
     const auto* timed = m_cut ? std::get_if<TimeWindow>(&m_cut->first) : nullptr;
-    lane.guard.setRules({m_options.maxLead, timed ? *timed : TimeWindow{}, lane.staleAfter});
+    lane.guard.setRules({m_options.maxLead, timed ? *timed : TimeWindow{}, lane.staleAfter, m_clock.utc()});
 }
 
 void Intake::add(LaneId id, ReadingBatch batch) {
@@ -88,7 +88,7 @@ void Intake::carryOut(LaneId id, Lane& lane) {
     if (!verdict.accepted.empty() && verdict.accepted.time.back() < m_reached - lane.guard.lead()) {
         lane.sensors = lane.guard.sensors();
         for (auto& [otherId, other] : m_lanes)
-            if (other.sensors < lane.sensors)
+            if (otherId != id && other.sensors <= lane.sensors)
                 review(otherId, other);
     }
     admit(id, lane, std::move(verdict.accepted));
@@ -188,8 +188,14 @@ void Intake::retract(LaneId id, const ReadingBatch& readings) {
     standing.rows.late -= readings.size() - used;
     standing.newest.reset();
     m_events.rewind(id);
-    if (m_reached >= first)
+    if (m_reached >= first) {
         m_reached = dawnOfTime;
+        m_history.forEach([&](const ReadingBatch& batch) {
+            for (const Time time : batch.time)
+                m_reached = time < first ? std::max(m_reached, time) : m_reached;
+        });
+    }
+    m_listener.retracted(readings);
     rebuild();
 }
 
@@ -317,6 +323,7 @@ void Intake::finish() {
 bool Intake::wants(std::size_t source) {
     if (m_history.size() < comfortableReadings)
         return true;
+    m_events.endPause();
     const Clock::Instant now = m_clock.now();
     const std::vector<LaneId> ids = lanesOf(source);
     const Time reached = m_events.reached(now);

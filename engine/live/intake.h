@@ -22,6 +22,8 @@ public:
         LiveWindower::Emit window = [](const Window&) {};
         /// All that pass the guards, late or not.
         std::function<void(const ReadingBatch&)> accepted = [](const ReadingBatch&) {};
+        /// Some of those, which the guard has thought better of.
+        std::function<void(const ReadingBatch&)> retracted = [](const ReadingBatch&) {};
         /// With the time that the rest of the feed had reached.
         std::function<void(std::size_t source, const ReadingBatch&, Time)> setAside = [](auto, const auto&, auto) {};
     };

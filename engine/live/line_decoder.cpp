@@ -64,7 +64,8 @@ std::shared_ptr<RowShape> LineDecoder::shapeFor(TableHead head, RowShape::Origin
     return shape;
 }
 
-/// Where a header is `expected`, any four words will do, so that unknown names are not taken for a row.
+/// Where a header is `expected`, any five words will do, so that rows under unknown names are not taken in the usual
+/// order.
 std::optional<TableHead> LineDecoder::headerIn(std::string_view line, bool expected) const {
     if (!isText(line) || line.starts_with('#'))
         return std::nullopt;
@@ -81,9 +82,10 @@ std::optional<TableHead> LineDecoder::headerIn(std::string_view line, bool expec
                    looksLikeDate(names[1])))
         return std::nullopt;
     const int roles = scoreHeader(names, m_context.options).roles;
-    return roles >= (words && !expected ? 2 : 1) || (expected && words && names.size() >= 4 && isUtf8(line))
-               ? std::optional{head}
-               : std::nullopt;
+    const bool withStations = m_context.stations != nullptr;
+    const int needed = expected ? 2 - withStations : 3 - withStations;
+    return roles >= needed || (expected && words && names.size() >= 5 && isUtf8(line)) ? std::optional{head}
+                                                                                       : std::nullopt;
 }
 
 std::optional<TableHead> LineDecoder::impliedHeader(std::string_view line) const {
@@ -100,19 +102,25 @@ std::optional<TableHead> LineDecoder::impliedHeader(std::string_view line) const
 
 void LineDecoder::decode(std::string_view lines, Thread& thread, std::string_view topic, ParsedRows& out) {
     for (std::size_t offset = 0; offset < lines.size();) {
-        if (thread.shape)
+        if (thread.shape && thread.spread.empty())
             offset = decodeRows(lines, offset, thread, out);
         if (offset == lines.size())
             return;
         const std::size_t end = lines.find('\n', offset);
         const std::string_view line = withoutLineEnd(lines.substr(offset, end - offset));
-        if (!thread.shape && !isJson(line) && !isBGeigieLine(line) && line.size() <= TextFile::longestLine &&
-            !headerIn(line, true))
+        if (!thread.spread.empty()) {
+            if (goOnSpreading(line, thread, out))
+                offset = end + 1;
+            continue;
+        }
+        if (!thread.shape && !isJson(line) && !line.starts_with('#') && !isBGeigieLine(line) &&
+            line.size() <= TextFile::longestLine && !headerIn(line, !thread.hadRows))
             if (auto head = impliedHeader(line); head && isText(line)) {
                 // It holds for the lines that are here, and no longer: a header may yet come.
                 Thread implied{shapeFor(std::move(*head), RowShape::Origin::Implied), thread.line};
                 const std::size_t reached = decodeRows(lines, offset, implied, out);
                 thread.line = implied.line;
+                thread.hadRows = thread.hadRows || implied.hadRows;
                 if (std::exchange(offset, reached) != reached)
                     continue;
             }
@@ -127,7 +135,9 @@ std::size_t LineDecoder::decodeRows(std::string_view lines, std::size_t offset, 
     CsvRecords records{lines, *shape.head().delimiter, offset, withinLine};
     records.skipLines(thread.line);
     bool sampled = shape.isLaidOut();
-    for (; offset < lines.size() && lines[offset] != '{' && lines[offset] != '[';
+    const std::uint64_t usedBefore = out.counts.used;
+    for (; offset < lines.size() && lines[offset] != '{' && lines[offset] != '[' &&
+           !isBGeigieLine(lines.substr(offset, 8));
          offset = records.offset(), ++thread.line) {
         records.next();
         const Record& record = records.record();
@@ -147,7 +157,32 @@ std::size_t LineDecoder::decodeRows(std::string_view lines, std::size_t offset, 
         }
         shape.parse(record, out);
     }
+    thread.hadRows = thread.hadRows || out.counts.used > usedBefore;
     return offset;
+}
+
+bool LineDecoder::goOnSpreading(std::string_view line, Thread& thread, ParsedRows& out) {
+    const bool closes = line == "}" || line == "]";
+    if ((!closes && !line.starts_with(' ') && !line.starts_with('\t')) ||
+        thread.spread.size() > TextFile::longestLine) {
+        finish(thread, out);
+        return false;
+    }
+    ++thread.line;
+    thread.spread += line;
+    if (!closes)
+        return true;
+    const std::string text = std::exchange(thread.spread, {});
+    const Record value{.text = text, .line = thread.line};
+    if (const std::string fault = decodeJson(value, {}, out); !fault.empty())
+        out.reject(value, [&] { return fault; });
+    return true;
+}
+
+void LineDecoder::finish(Thread& thread, ParsedRows& out) {
+    if (const std::string text = std::exchange(thread.spread, {}); !text.empty())
+        out.reject({.text = text, .line = thread.line},
+                   [] { return "its JSON does not end, or not within 256 KiB; send each value on a line of its own"; });
 }
 
 void LineDecoder::decodeLine(std::string_view line, Thread& thread, std::string_view topic, ParsedRows& out) {
@@ -156,12 +191,15 @@ void LineDecoder::decodeLine(std::string_view line, Thread& thread, std::string_
         return out.reject(record, [] { return CsvRecords::tooLong; });
     if (trimmed(line).empty() || line.starts_with('#'))
         return;
-    if (isJson(line)) {
-        if (const std::string fault = decodeJson(record, topic, out); !fault.empty())
+    if (line == "{" || line == "[") {
+        thread.spread = line;
+    } else if (isJson(line)) {
+        const Record value{.text = line.substr(0, line.size() - line.ends_with(',')), .line = thread.line};
+        if (const std::string fault = decodeJson(value, topic, out); !fault.empty())
             out.reject(record, [&] { return fault; });
     } else if (isBGeigieLine(line)) {
         decodeBGeigie(record, out);
-    } else if (auto head = headerIn(line, true)) {
+    } else if (auto head = headerIn(line, !thread.hadRows && !thread.shape)) {
         thread.shape = shapeFor(std::move(*head), RowShape::Origin::Header);
         thread.justBelowHeader = true;
     } else {

@@ -8,6 +8,9 @@ namespace isofield {
 namespace {
 
 constexpr std::size_t rowsSampled = 100;
+/// What devices say of themselves.
+constexpr std::string_view housekeeping =
+    " battery batt bat voltage vbat rssi snr signal uptime seq sequence counter heap ";
 
 /// A column that is empty so far may hold numbers later, so it must not leave another to be taken for the value.
 void fillEmptyColumns(TableHead& head, const ReadOptions& options) {
@@ -20,9 +23,15 @@ void fillEmptyColumns(TableHead& head, const ReadOptions& options) {
 } // namespace
 
 RowShape::RowShape(TableHead head, Origin origin, DecodeContext& context)
-    : m_head{std::move(head)}, m_origin{origin}, m_context{context}, m_options{context.options} {
+    : m_head{std::move(head)}, m_origin{origin}, m_context{context} {
     m_head.name = context.source;
-    if (origin != Origin::Implied)
+    takeOptions();
+}
+
+void RowShape::takeOptions() {
+    m_edition = m_context.edition;
+    m_options = m_context.options;
+    if (m_origin != Origin::Implied)
         return;
     m_options.id = m_options.x = m_options.y = m_options.value = "";
     if (m_options.time != "arrival" && m_options.time != "none")
@@ -39,6 +48,12 @@ void RowShape::sample(const Record& record) {
 }
 
 bool RowShape::prepare(const Record& record, ParsedRows& out) {
+    if (m_edition != m_context.edition) {
+        takeOptions();
+        m_parser.reset();
+        m_laidOut = false;
+        m_refused = 0;
+    }
     if (!m_laidOut) {
         const TableHead withOthers = m_head;
         m_head.rows.clear();
@@ -63,7 +78,7 @@ bool RowShape::prepare(const Record& record, ParsedRows& out) {
             return false;
         }
     }
-    m_options.exclude = m_context.options.exclude;
+
     m_edition = m_context.edition;
     m_parser.emplace(m_layout, m_options, m_context.names);
     return true;
@@ -105,7 +120,11 @@ void RowShape::checkQuantity() {
     if (!m_options.value.empty() || quantity.empty() || m_origin == Origin::Implied)
         return;
     const std::string column = m_layout.asOptions().at("value");
-    if (m_context.quantity.empty()) {
+    if (m_origin == Origin::Json && housekeeping.find(" " + quantity + " ") != std::string_view::npos)
+        throw IoError{"", "its only number is " + inQuotes(column), "if that is what to map, give it to --value"};
+    // A column that is called the value beats one that was guessed.
+    if (m_context.quantity.empty() || (quantity == "value" && m_context.quantity != quantity)) {
+        m_context.edition += !m_context.quantity.empty();
         m_context.quantity = quantity;
         m_context.valueColumn = column;
     }

@@ -15,7 +15,7 @@ struct DecodeContext {
     /// Of the feed.
     [[nodiscard]] Crs crs() const { return options.crs.value_or(stations ? stations->crs() : Crs{}); }
 
-    /// Counts the changes to `options`.
+    /// Counts the changes after which rows must be laid out anew.
     int edition = 0;
     /// For rows that take the time of their arrival.
     Time now{};
@@ -49,6 +49,7 @@ public:
     }
 
 private:
+    void takeOptions();
     bool prepare(const Record& record, ParsedRows& out);
     void layOut(TableHead head);
     void checkQuantity();

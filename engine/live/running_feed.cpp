@@ -227,6 +227,8 @@ void RunningFeed::checkOutcome(bool interrupted) const {
     for (const SourceStatus& source : now.sources)
         if (!source.reasons.empty())
             remedy = source.reasons.front();
+    if (now.sources[0].name == parseAddress("-").name)
+        remedy += " (to read a pipe as a file of any format, name it as /dev/stdin)";
     throw IoError{m_info.scene.title, "no row can be used: " + describeUnused(counts), remedy};
 }
 

@@ -44,6 +44,13 @@ private:
             return false;
         }
         const std::string_view bytes{m_buffer.data(), std::size_t(got)};
+        if (replaced && bytes == m_tail && !m_tail.empty()) {
+            // A writer may replace the file with a longer copy. If this is none, the tail will not match.
+            if (Descriptor successor{open(m_path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)}) {
+                m_file = std::move(successor);
+                return true;
+            }
+        }
         if (!bytes.starts_with(m_tail) || (replaced && bytes.size() == m_tail.size())) {
             inbox.endChannel(ChannelId{m_generation++}, ChannelEnd::Rotated);
             m_file = Descriptor{};

@@ -41,6 +41,11 @@ void Recorder::add(const ReadingBatch& batch) {
         m_changed.notify_all();
 }
 
+void Recorder::retract(const ReadingBatch& batch) {
+    const std::lock_guard lock{m_mutex};
+    m_retracted.append(batch, 0, batch.size());
+}
+
 void Recorder::describe(RecordedRun run) {
     const std::lock_guard lock{m_mutex};
     m_run = std::move(run);
@@ -67,16 +72,17 @@ void Recorder::serve(const std::stop_token& stop) {
         last = stop.stop_requested();
         const std::vector<ReadingBatch> batches = std::exchange(m_waiting, {});
         const std::uint64_t overflow = std::exchange(m_overflow, 0);
+        const ReadingBatch retracted = std::exchange(m_retracted, {});
         const RecordedRun run = m_run;
         lock.unlock();
 
-        if (batches.empty() && (!m_written || *m_written == run))
+        if (batches.empty() && retracted.empty() && (!m_written || *m_written == run))
             continue;
         std::uint64_t readings = 0;
         for (const ReadingBatch& batch : batches)
             readings += batch.size();
         try {
-            commit(batches, run);
+            commit(batches, retracted, run);
             report(readings, {});
         } catch (const std::exception& error) {
             report(readings, error.what());
@@ -86,13 +92,18 @@ void Recorder::serve(const std::stop_token& stop) {
     }
 }
 
-void Recorder::commit(const std::vector<ReadingBatch>& batches, const RecordedRun& run) {
+void Recorder::commit(const std::vector<ReadingBatch>& batches, const ReadingBatch& retracted, const RecordedRun& run) {
     // What is remembered of the file changes only once the commit has held.
     std::int64_t runId = m_runId;
     std::unordered_set<SensorId> fresh;
     m_file.transact([&] {
         if (m_written != run)
             writeRun(run, runId);
+        Statement addRetraction = m_file.prepare("INSERT INTO retractions VALUES (?, ?, ?)");
+        for (std::size_t i = 0; i < retracted.size(); ++i)
+            addRetraction
+                .with(runId, std::int64_t(retracted.id[i]), std::int64_t{retracted.time[i].time_since_epoch().count()})
+                .step();
         Statement addSensor = m_file.prepare("INSERT INTO sensors VALUES (?, ?, ?)");
         Statement addBatch = m_file.prepare("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)");
         for (const ReadingBatch& batch : batches) {

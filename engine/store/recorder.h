@@ -20,6 +20,8 @@ public:
 
     /// Returns at once. What a slow disk leaves waiting beyond four million readings is lost, with a warning.
     void add(const ReadingBatch& batch);
+    /// These were added, but are not valid after all.
+    void retract(const ReadingBatch& batch);
     /// Replaces what was said of the run before.
     void describe(RecordedRun run);
     /// Waits until all that was added is written, or lost.
@@ -34,7 +36,7 @@ public:
 
 private:
     void serve(const std::stop_token& stop);
-    void commit(const std::vector<ReadingBatch>& batches, const RecordedRun& run);
+    void commit(const std::vector<ReadingBatch>& batches, const ReadingBatch& retracted, const RecordedRun& run);
     void writeRun(const RecordedRun& run, std::int64_t& id);
     void report(std::uint64_t readings, const std::string& failure);
 
@@ -52,6 +54,7 @@ private:
     mutable std::mutex m_mutex;
     std::condition_variable_any m_changed;
     std::vector<ReadingBatch> m_waiting;
+    ReadingBatch m_retracted;
     std::uint64_t m_added = 0;
     std::uint64_t m_overflow = 0; // not yet reported
     int m_flushing = 0;

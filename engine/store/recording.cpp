@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 
 #include <cstring>
+#include <set>
 
 namespace isofield {
 
@@ -16,6 +17,7 @@ const FileFormat recordingFormat{"recording", 0x4953'4F52, 1, R"(
     CREATE TABLE batches (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, readings INTEGER NOT NULL,
                           sensor BLOB NOT NULL, time BLOB NOT NULL, x BLOB NOT NULL, y BLOB NOT NULL,
                           value BLOB NOT NULL);
+    CREATE TABLE retractions (run INTEGER NOT NULL, code INTEGER NOT NULL, time INTEGER NOT NULL);
 )"};
 
 namespace {
@@ -23,6 +25,8 @@ namespace {
 struct Run {
     RecordedRun description;
     std::unordered_map<SensorId, SensorId> ids{{SensorId::None, SensorId::None}};
+    /// Each takes away the first reading that it matches.
+    std::multiset<std::pair<SensorId, Time>> retractions{};
 };
 
 [[noreturn]] void refuseDamage(const std::string& path, const std::string& part) {
@@ -44,6 +48,9 @@ Run readRun(Database& file, const std::string& path, std::int64_t id, SensorName
     Statement sensors = file.prepare("SELECT code, name FROM sensors WHERE run = ?");
     for (sensors.with(id); sensors.step();)
         run.ids[SensorId(sensors.integer(0))] = names.idOf(sensors.text(1));
+    Statement retractions = file.prepare("SELECT code, time FROM retractions WHERE run = ?");
+    for (retractions.with(id); retractions.step();)
+        run.retractions.emplace(SensorId(retractions.integer(0)), Time{Duration{retractions.integer(1)}});
     return run;
 }
 
@@ -97,6 +104,8 @@ void readRecording(const std::string& path, SensorNames& names,
         next.reset();
         if (!runs.contains(runId))
             runs[runId] = readRun(file, path, runId, names);
+        if (auto& retractions = runs[runId].retractions; !retractions.empty())
+            batch.keepIf([&](std::size_t i) { return !retractions.extract({batch.id[i], batch.time[i]}); });
         if (!adopt(batch, runs[runId]))
             refuseDamage(path, "batch " + std::to_string(id));
         visit(runs[runId].description, batch, double(id) / double(last));

@@ -13,6 +13,7 @@ constexpr Duration leastLead = 5min;
 constexpr Duration farLead = 12h;
 constexpr std::size_t sensorsToStart = 5;
 constexpr Duration waitToStart = 1s;
+constexpr Duration waitForPresent = 3s;
 constexpr std::size_t readingsToJump = 3;
 constexpr std::size_t surelyEnoughSensors = 2000;
 constexpr std::size_t leadersToEndTrial = 8;
@@ -27,6 +28,7 @@ void ClockGuard::Dock::add(const Reading& reading, Time frontNow, Clock::Instant
         since = now;
     }
     readings.add(reading);
+    earliest = std::min(earliest, reading.time);
     Sensor& sensor =
         sensors.try_emplace(sensorKeyOf(reading), Sensor{reading.time, reading.time, frontNow}).first->second;
     sensor.first = std::min(sensor.first, reading.time);
@@ -59,8 +61,13 @@ Time ClockGuard::reference() const {
     return m_front ? *m_front : m_witness ? m_witness->front : dawnOfTime;
 }
 
+bool ClockGuard::isPresent(Time time) const {
+    return time <= m_rules.present + leastLead && time >= m_rules.present - m_lead;
+}
+
 bool ClockGuard::isVetoed(Time time, std::size_t sensors) const {
-    return m_witness && m_witness->sensors > sensors && time - m_witness->front > std::max(farLead, m_lead);
+    return m_witness && m_witness->sensors >= sensors && m_witness->sensors > 0 && !isPresent(time) &&
+           time - m_witness->front > std::max(farLead, m_lead);
 }
 
 void ClockGuard::add(ReadingBatch batch, Clock::Instant now) {
@@ -90,9 +97,11 @@ void ClockGuard::add(ReadingBatch batch, Clock::Instant now) {
 void ClockGuard::offer(const Reading& reading) {
     if (!m_front || reading.time > *m_front + m_allowance)
         return holdAhead(reading);
-    if (m_trial && reading.time < m_trial->start - std::max(m_lead, m_rules.window.size) &&
+    if (m_trial && !isPresent(*m_front) && reading.time < m_trial->start - std::max(m_lead, m_rules.window.size) &&
         !m_trial->leaders.contains(sensorKeyOf(reading)))
         return holdBehind(reading);
+    if (m_ahead.earliest <= reading.time)
+        releaseUpTo(reading.time);
     accept(reading);
     if (!m_ahead.readings.empty() && *m_front - m_ahead.front > m_headway)
         convict(m_headway);
@@ -135,29 +144,62 @@ void ClockGuard::holdAhead(const Reading& reading) {
         jump(m_ahead.start(), !m_front || m_trial);
 }
 
-/// Two sensors, or one three times over, and more than half of all.
+/// Whether the held sensors are more than half of all, when that many are at the front.
+bool ClockGuard::outvotes(std::size_t sensors) {
+    // A newcomer adds to the number of all, so one cannot outvote the one that was there.
+    const bool newcomer = m_ahead.sensors.size() == 1 && !m_roll.knows(m_ahead.sensors.begin()->first);
+    return 2 * m_ahead.sensors.size() > sensors + newcomer;
+}
+
+/// One sensor alone must say it three times, unless the wall clock bears it out.
 bool ClockGuard::isMajority() {
     if (!m_electorate)
         m_electorate = sensors();
     const std::size_t voters = m_ahead.sensors.size();
-    if (voters >= surelyEnoughSensors)
-        return true;
-    // A newcomer adds to the number of all, so one cannot outvote the one that was there.
-    const bool newcomer = voters == 1 && !m_roll.knows(m_ahead.sensors.begin()->first);
-    return 2 * voters > *m_electorate + newcomer && (voters > 1 || m_ahead.readings.size() >= readingsToJump);
+    return voters >= surelyEnoughSensors ||
+           (outvotes(*m_electorate) &&
+            (voters > 1 || m_ahead.readings.size() >= readingsToJump || isPresent(m_ahead.earliest)));
 }
 
 void ClockGuard::jump(Time to, bool onTrial) {
     releaseBehind();
-    const ReadingBatch readings = std::exchange(m_ahead, {}).readings;
+    const Dock dock = std::exchange(m_ahead, {});
+    const ReadingBatch& readings = dock.readings;
     m_front = std::max(to, m_front.value_or(to));
     m_frontMoved = m_now;
     measure();
     if (onTrial && !m_trial)
         m_trial = Trial{to};
+    // Those that are still ahead meet a front that all the others have borne out.
+    const Time reach = to + m_lead;
+    std::size_t lastAccepted = 0, ahead = readings.size();
     for (std::size_t i = 0; i < readings.size(); ++i)
-        readings.time[i] <= to ? accept(readings[i]) : offer(readings[i]);
+        if (readings.time[i] <= reach) {
+            accept(readings[i]);
+            lastAccepted = i;
+            --ahead;
+        }
     measure();
+    for (std::size_t i = 0; i < readings.size(); ++i) {
+        const Reading reading = readings[i];
+        if (reading.time <= reach)
+            continue;
+        // The others have spoken since, and did not follow it.
+        if (i < lastAccepted && (dock.sensors.at(sensorKeyOf(reading)).first > reach || ahead < readingsToJump))
+            m_ahead.add(reading, to - Duration{1}, m_now);
+        else
+            offer(reading);
+    }
+}
+
+/// The feed has caught up with them, and they go first so that none is late.
+void ClockGuard::releaseUpTo(Time time) {
+    const Dock dock = std::exchange(m_ahead, {});
+    for (std::size_t i = 0; i < dock.readings.size(); ++i)
+        if (const Reading reading = dock.readings[i]; reading.time <= time)
+            accept(reading);
+        else
+            m_ahead.add(reading, dock.sensors.at(sensorKeyOf(reading)).front, dock.since);
 }
 
 /// Rejects the sensors that were held while the others went on by more than `headway`.
@@ -186,9 +228,11 @@ void ClockGuard::holdBehind(const Reading& reading) {
     m_behind.add(reading, *m_front, m_now);
     const std::size_t sensors = m_behind.sensors.size(), leaders = m_trial->leaders.size();
     // One against one, the earlier is the safer to follow: it makes nothing late.
-    const bool tie =
-        sensors == leaders && m_behind.readings.size() >= readingsToJump && m_trial->start - reading.time > farLead;
-    if ((sensors > leaders && sensors > 1) || tie) {
+    const bool outnumbered =
+        m_trial->start - reading.time > farLead
+            ? sensors > leaders || (sensors == leaders && m_behind.readings.size() >= readingsToJump)
+            : sensors >= sensorsToStart && sensors > 2 * leaders;
+    if (outnumbered) {
         const Dock behind = std::exchange(m_behind, {});
         retract();
         const ReadingBatch suspects = std::exchange(m_ahead, {}).readings;
@@ -231,7 +275,7 @@ void ClockGuard::retract() {
 void ClockGuard::tick(Clock::Instant now) {
     m_now = now;
     measure();
-    if (m_trial && isVetoed(m_trial->start, m_trial->leaders.size()))
+    if (m_trial && !isPresent(*m_front) && isVetoed(m_trial->start, m_trial->leaders.size()))
         retract();
     if (!m_behind.readings.empty() && now - m_behind.since >= m_rules.patience)
         releaseBehind();
@@ -248,11 +292,14 @@ void ClockGuard::tick(Clock::Instant now) {
             jump(start, true);
     } else if (*m_front == m_ahead.front || now - m_frontMoved >= m_rules.patience) {
         const auto goesOn = [&](const auto& held) { return held.second.last - start > m_lead; };
-        const bool credible =
-            start - *m_front < farLead || std::any_of(m_ahead.sensors.begin(), m_ahead.sensors.end(), goesOn);
+        const Duration lead = start - *m_front;
+        const bool credible = lead < 1h || m_ahead.sensors.size() > 1 ||
+                              (lead < farLead && m_ahead.readings.size() > 1) ||
+                              std::any_of(m_ahead.sensors.begin(), m_ahead.sensors.end(), goesOn);
+        const bool current = isPresent(start) && now - m_ahead.since >= std::min(m_rules.patience, waitForPresent);
         if (start <= *m_front + m_allowance || isMajority())
             jump(start, m_trial.has_value());
-        else if (waited && credible && *m_front == m_ahead.front)
+        else if (((waited && credible) || current) && *m_front == m_ahead.front)
             jump(start, true);
     }
 }
@@ -265,8 +312,7 @@ void ClockGuard::decideAtEnd() {
         return;
     const Time start = m_ahead.start();
     const std::size_t voters = m_ahead.sensors.size(), all = sensors();
-    const bool whole = 2 * voters > all + (voters == 1 && !m_roll.knows(m_ahead.sensors.begin()->first));
-    const bool stands = !m_front || start - *m_front < farLead || whole ||
+    const bool stands = !m_front || start - *m_front < farLead || voters > 1 || outvotes(all) || isPresent(start) ||
                         (2 * voters >= all && m_ahead.readings.size() >= readingsToJump) ||
                         m_ahead.readings.size() > 10 * std::max<std::size_t>(all, 10);
     if (stands && !isVetoed(start, voters))

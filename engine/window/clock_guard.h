@@ -21,6 +21,8 @@ public:
         TimeWindow window{};
         /// How long the wall clock waits for the other sensors to speak.
         Duration patience = std::chrono::seconds{10};
+        /// By the wall clock. A time that agrees with it is believed sooner; one that does not is no less believed.
+        Time present = dawnOfTime;
     };
 
     /// The front and the number of sensors of another source or partition.
@@ -66,6 +68,7 @@ private:
         ReadingBatch readings;
         std::unordered_map<std::uint64_t, Sensor> sensors;
         Time front = dawnOfTime; // when the first was held
+        Time earliest = Time::max();
         Clock::Instant since{};
 
         void add(const Reading& reading, Time frontNow, Clock::Instant now);
@@ -88,12 +91,15 @@ private:
     void holdBehind(const Reading& reading);
     void jump(Time to, bool onTrial);
     void convict(Duration headway);
+    void releaseUpTo(Time time);
     void releaseBehind();
     void retract();
     void decideAtEnd();
     [[nodiscard]] Time reference() const;
     [[nodiscard]] bool isVetoed(Time time, std::size_t sensors) const;
     [[nodiscard]] bool isMajority();
+    [[nodiscard]] bool outvotes(std::size_t sensors);
+    [[nodiscard]] bool isPresent(Time time) const;
 
     Rules m_rules;
     std::optional<Witness> m_witness;

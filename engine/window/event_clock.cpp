@@ -14,8 +14,12 @@ void EventClock::close(LaneId lane) {
 }
 
 void EventClock::hear(LaneId lane, Clock::Instant now) {
+    if (const Lane& own = m_lanes.at(lane); now - m_lastHeard >= own.staleAfter && own.progress > dawnOfTime) {
+        m_pausedAt = reached(now);
+        m_pausedUntil = now + std::min(own.staleAfter, longestPause);
+    }
     for (auto& [id, other] : m_lanes)
-        if (now - m_lastHeard >= other.staleAfter / 2 && isAwaited(other, now))
+        if (other.graceFrom == other.heard && now - m_lastHeard >= other.staleAfter / 2 && isAwaited(other, now))
             other.graceFrom = now;
     m_lastHeard = m_lanes.at(lane).heard = m_lanes.at(lane).graceFrom = now;
 }
@@ -46,7 +50,7 @@ bool EventClock::isAwaited(const Lane& lane, Clock::Instant now) const {
 }
 
 Time EventClock::reachedBesides(LaneId lane, Clock::Instant now) const {
-    Time least = Time::max();
+    Time least = now < m_pausedUntil ? m_pausedAt : Time::max();
     for (const auto& [id, other] : m_lanes)
         if (id != lane && isAwaited(other, now))
             least = std::min(least, other.progress);

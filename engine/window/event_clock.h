@@ -16,9 +16,12 @@ struct LaneId {
 /// Works out how far the event time of several lanes has got, and which of them to wait for.
 ///
 /// A stale lane is passed over only if another was heard well after it. When all fall silent together, as in an outage,
-/// none is, and the first to return gives the rest their time to follow.
+/// none is. The first to return gives the rest their time to follow, and the clock pauses a little for the other
+/// senders of its own lane.
 class EventClock {
 public:
+    static constexpr Duration longestPause = std::chrono::seconds{5};
+
     explicit EventClock(Clock::Instant start) : m_lastHeard{start} {}
 
     void open(LaneId lane, Clock::Instant now);
@@ -30,6 +33,7 @@ public:
     void advance(LaneId lane, Time time);
     /// Forgets how far the lane had got.
     void rewind(LaneId lane);
+    void endPause() { m_pausedUntil = {}; }
     /// Nobody was listening for this long, so it is no lane's silence.
     void excuse(Clock::Instant::duration pause);
 
@@ -43,6 +47,7 @@ public:
 private:
     struct Lane {
         Clock::Instant heard;
+        /// Later than `heard` once it has been given more time, which happens once in a silence.
         Clock::Instant graceFrom;
         Time progress = dawnOfTime;
         Duration staleAfter = std::chrono::seconds{10};
@@ -52,6 +57,8 @@ private:
 
     std::map<LaneId, Lane> m_lanes;
     Clock::Instant m_lastHeard;
+    Clock::Instant m_pausedUntil{};
+    Time m_pausedAt{};
     Time m_closedProgress = dawnOfTime; // the most of any lane that has been closed
 };
 

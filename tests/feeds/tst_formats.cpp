@@ -56,7 +56,8 @@ private Q_SLOTS:
         row("JSON Lines", R"({"id":"a","time":1300179600,"lon":140.5,"lat":37.25,"value":12.5})"
                           "\n"
                           R"({"value":"-2","lat":38,"lon":141,"time":"2011-03-15T19:00+09:00","id":"b","note":NaN})");
-        row("JSON list", R"([ {"id":"a","time":1300179600,"pos":{"lon":140.5,"lat":37.25},"value":12.5},)"
+        row("JSON list", "// an export, [1] of {2}\n"
+                         R"([ {"id":"a","time":1300179600,"pos":{"lon":140.5,"lat":37.25},"value":12.5},)"
                          "\n"
                          R"({"id":"b","time":1300183200000,"pos":{"lon":141,"lat":38},"value":-2} ])");
         row("nested JSON", R"({"page":"1","data":[{"id":"a","time":1300179600,"lon":140.5,"lat":37.25,"value":12.5},)"
@@ -122,6 +123,17 @@ private Q_SLOTS:
         QCOMPARE(formatTime(CsvJob({text + "4/18/2011,1,1,1\n"}).feed->info().first), "2011-04-05T00:00:00Z");
         QCOMPARE(formatTime(CsvJob({text, "time,lon,lat,value\n18/5/2011,1,1,1\n"}).feed->info().first),
                  "2011-05-04T00:00:00Z");
+    }
+
+    void aHalfOfTheDayOrAZoneInTheHeaderIsNotPassedOver() {
+        QCOMPARE(formatTime(CsvJob{{"date,time,ampm,lon,lat,value\n2023-11-14,09:00,PM,1,1,1\n"}}.feed->info().first),
+                 "2023-11-14T21:00:00Z");
+        VERIFY_HAS(refusalOf({"time (JST),lon,lat,value\n2023-11-14 09:00,1,1,1\n"}), "give --timezone");
+        QCOMPARE(refusalOf({"time (JST),lon,lat,value\n2023-11-14 09:00+09:00,1,1,1\n"}), "");
+    }
+
+    void aSecondHeaderInAnotherOrderStopsTheFile() {
+        VERIFY_HAS(refusalOf({clean + "id,time,lat,lon,value\nc,0,50,10,1\n"}), "feed0.csv:4: here is another header");
     }
 
     void aFileWithoutTimesIsOneSnapshot() {

@@ -106,10 +106,11 @@ void runClock(std::string_view bytes, bool counted) {
 void readAnyBytes(std::string_view bytes) {
     if (bytes.size() < 2)
         return;
+    const int way = std::uint8_t(bytes[0]) % waysToRead;
     const unsigned choice = std::uint8_t(bytes[1]);
     const std::string_view rest = bytes.substr(2);
     try {
-        switch (std::uint8_t(bytes[0]) % 5) {
+        switch (way) {
         case 0: return readFile(rest, optionsFor(choice));
         case 1: return readLive(rest, optionsFor(choice), false);
         case 2: return readLive(rest, optionsFor(choice), true);
@@ -117,7 +118,7 @@ void readAnyBytes(std::string_view bytes) {
         default: std::ignore = parseAddress(std::string{rest});
         }
     } catch (const Error&) {
-        require(std::uint8_t(bytes[0]) % 5 % 4 == 0, "only a file or a URL is refused");
+        require(way == 0 || way >= 4, "no live input ends a feed");
     }
 }
 

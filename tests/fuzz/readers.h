@@ -4,8 +4,10 @@
 
 namespace isofield {
 
-/// Reads any bytes as a file, a stream, a message or a URL, as the first byte says; the second picks options.
-/// Throws std::logic_error where a promise is broken.
+inline constexpr int waysToRead = 5;
+
+/// Reads any bytes as a file, a stream, a message, events for the clock or a URL, as the first byte says; the second
+/// picks options. Throws std::logic_error where a promise is broken.
 void readAnyBytes(std::string_view bytes);
 
 } // namespace isofield

@@ -58,6 +58,7 @@ private Q_SLOTS:
         row("header after rows", "a,60,10,50,1.5\nvalue,id,time,lon,lat\n2,b,120,11,51\n");
         row("JSON", oneJson + "\n" + twoJson + "\n");
         row("JSON list", "[" + oneJson + "," + twoJson + "]\n");
+        row("spread JSON", "{\n  " + oneJson.substr(1, oneJson.size() - 2) + "\n}\n[\n  " + twoJson + "\n]\n");
         row("both", "id,time,lon,lat,value\na,60,10,50,1.5\n" + twoJson + "\n");
     }
     void streamsAndMessagesTakeEveryForm() {
@@ -81,7 +82,9 @@ private Q_SLOTS:
         QTest::newRow("deep list") << QByteArray(100'000, '[');
         QTest::newRow("deep object") << QByteArray{R"({"a":)"}.repeated(20'000) + "1" + QByteArray(20'000, '}');
         QTest::newRow("half an object") << QByteArray{R"({"id":"a","time":60,"lon":10,"lat":50,"value":1)"};
+        QTest::newRow("lone brace") << QByteArray{"{"};
         QTest::newRow("open quote") << QByteArray{"\"a,60,10,50,1"};
+        QTest::newRow("four words") << QByteArray{"ERROR,modem,not,ready"};
         QTest::newRow("words") << QByteArray{"hello world"};
         QTest::newRow("no place") << QByteArray{"z,60,500000,4100000,1"};
         QTest::newRow("no time") << QByteArray{"z,soon,10,50,1"};
@@ -105,6 +108,16 @@ private Q_SLOTS:
         QCOMPARE(rig.rows.counts.rejected, 2U);
     }
 
+    void linesMayEndInCrAlone() {
+        const std::string text = "id,time,lon,lat,value\ra,60,10,50,1.5\rb,120,11,51,2\r";
+        for (const std::size_t step : {1U, 1000U}) {
+            Rig rig;
+            for (std::size_t at = 0; at < text.size(); at += step)
+                rig.stream(text.substr(at, step));
+            QCOMPARE(rig.readings(), one + two);
+        }
+    }
+
     void aClientThatDiesInMidLineLosesThatLine() {
         Rig rig;
         rig.stream("a,60,10,50,1.5\na,61,10,50,12", 1);
@@ -120,10 +133,21 @@ private Q_SLOTS:
         Rig rig;
         rig.message(R"({"id":"a","time":60,"lon":10,"lat":50,"pm25":null,"battery":3.7})");
         VERIFY_HAS(rig.rows.rejects.at(0).reason.c_str(), "give --value from 'pm25', 'battery'");
+        rig.message(R"({"id":"a","time":59,"lon":10,"lat":50,"battery":3.7})");
         rig.message(oneJson);
-        rig.message(R"({"id":"a","time":61,"lon":10,"lat":50,"battery":3.7})");
+        rig.message(R"({"id":"a","time":61,"lon":10,"lat":50,"heat":3.7})");
         QCOMPARE(rig.readings(), one);
-        VERIFY_HAS(rig.rows.rejects.at(1).reason.c_str(), "'battery'");
+        VERIFY_HAS(rig.rows.rejects.at(2).reason.c_str(), "'heat'");
+    }
+
+    void wordsAmongRowsAreNoHeader() {
+        for (const char* header : {"", "id,time,lon,lat,value\n"}) {
+            Rig rig;
+            for (const char* line :
+                 {header, "a,60,10,50,1.5\n", "this,is,some,junk,line\n", "sensor,time,out,error\n", "b,120,11,51,2\n"})
+                rig.stream(line);
+            QCOMPARE(rig.rows.counts, (RowCounts{.used = 2, .rejected = 2}));
+        }
     }
 
     void unknownNamesAreNotTakenInTheUsualOrder() {

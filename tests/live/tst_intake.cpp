@@ -160,9 +160,8 @@ private Q_SLOTS:
         for (const int good : {1, 2, 3, 30, 5000})
             for (const int alone : {-5, 0, 30})
                 for (const int ownSource : {0, 1})
-                    if (good > 1 || !ownSource)
-                        QTest::addRow("%d good, alone %d, own source %d", good, alone, ownSource)
-                            << good << alone << ownSource;
+                    QTest::addRow("%d good, alone %d, own source %d", good, alone, ownSource)
+                        << good << alone << ownSource;
     }
     void aSensorADayAheadMakesNothingLate() {
         QFETCH(int, good);
@@ -179,6 +178,82 @@ private Q_SLOTS:
         QCOMPARE(rig.lastEnd(), 50s);
         QCOMPARE(rig.finish(), (RowCounts{.used = 60U * unsigned(good), .rejected = 60U + unsigned(alone)}));
         QCOMPARE(rig.lastEnd(), 60s);
+    }
+
+    void aSensorADayAheadMayFillTheStartOfAPipe() {
+        for (const int good : {1, 2, 10}) {
+            Rig rig{m_origin};
+            for (int minute = 0; minute < 5; ++minute)
+                rig.say(99, 100, 24h + 1min * minute);
+            for (int minute = 0; minute < 5; ++minute)
+                rig.say(0, good, 1min * minute);
+            QCOMPARE(rig.finish(), (RowCounts{.used = 5U * unsigned(good), .rejected = 5}));
+        }
+    }
+
+    void aFeedInOrderOfTimeLosesNothingAtAnyPace() {
+        for (std::uint64_t seed = 1; seed <= 400; ++seed) {
+            Dice dice{seed};
+            const Duration interval = std::array<Duration, 4>{1min, 10min, 1h, 24h}.at(seed % 4);
+            const int sensors = int(dice.uniform(1, 12));
+            const TimeWindow shape{2 * interval, interval};
+            Rig rig{m_origin - 24h * 100, shape};
+            std::vector<Reading> arrivals;
+            for (int round = 0; round < 20; ++round)
+                for (int sensor = 0; sensor < sensors; ++sensor)
+                    if (dice.uniform() < 0.7 || round >= 18)
+                        arrivals.push_back(
+                            rig.reading(sensor, interval * round + (seed % 3 ? interval * sensor / sensors : 0s)));
+            for (const Reading& reading : arrivals) {
+                ReadingBatch batch;
+                batch.add(reading);
+                rig.intake.add({0}, batch);
+                if (dice.uniform() < 0.05)
+                    rig.wait(1s);
+            }
+            std::uint64_t late = 0;
+            QVERIFY2(rig.finish() == RowCounts{.used = arrivals.size()}, qPrintable(QString::number(seed)));
+            QVERIFY2(rig.windows == plainWindows(arrivals, shape, 2s, late), qPrintable(QString::number(seed)));
+        }
+    }
+
+    void sensorsAtThePresentAreNotOutvotedByOldReadings() {
+        for (const int oldFirst : {0, 1}) {
+            Rig rig{ManualClock::start};
+            for (int second = 0; second < 30; ++second) {
+                if (second == 5 - 5 * oldFirst)
+                    rig.say(10, 15, -72h);
+                rig.say(0, 2, 1s * second);
+                rig.wait(1s);
+            }
+            QCOMPARE(rig.lastEnd(), 20s);
+            QCOMPARE(rig.finish().rejected, 0U);
+        }
+    }
+
+    void aSlowSurvivorDoesNotKeepASilentSourceAwaited() {
+        Rig rig{m_origin, TimeWindow{6s, 6s}, 2};
+        rig.say(10, 11, 0s, 1);
+        for (int second = 0; second <= 60; second += 6) {
+            rig.say(0, 5, 1s * second);
+            rig.wait(6s);
+        }
+        QCOMPARE(rig.lastEnd(), 54s);
+    }
+
+    void sendersMayBringTheirBacklogsOneAfterAnother() {
+        Rig rig{m_origin};
+        rig.say(0, 4, 0s);
+        rig.wait(1s);
+        rig.wait(10min);
+        for (int sensor = 0; sensor < 4; ++sensor) {
+            for (int second = 10; second <= 600; second += 10)
+                rig.say(sensor, sensor + 1, 1s * second);
+            rig.wait(1s);
+        }
+        rig.wait(2s);
+        QCOMPARE(rig.lastEnd(), 590s);
+        QCOMPARE(rig.finish(), RowCounts{.used = 244});
     }
 
     void oneWildTimeCostsOnlyItself() {
@@ -225,9 +300,9 @@ private Q_SLOTS:
             rig.say(0, 1, 1s * second);
             rig.wait(1s);
         }
-        rig.say(1, 2, -48h);
+        rig.say(1, 3, -1h);
         rig.say(0, 1, -48h);
-        QCOMPARE(rig.finish(), (RowCounts{.used = 30, .late = 2}));
+        QCOMPARE(rig.finish(), (RowCounts{.used = 30, .late = 3}));
     }
 
     void anHourlyFeedIsPreviewedAtOnceAndIsNotStale() {

@@ -60,7 +60,9 @@ private Q_SLOTS:
         QVERIFY(watch.counts(191));
         m_folder.write("log.csv", "id,time,lon,lat,value\n" + linesFor(21, 40));
         QVERIFY(watch.counts(391));
-        QCOMPARE(watch.finish(), (Sizes{91, 100, 100, 100}));
+        std::filesystem::rename(m_folder.write("longer", contentsOf(path) + linesFor(41, 50)), path);
+        QVERIFY(watch.counts(491));
+        QCOMPARE(watch.finish(), (Sizes{91, 100, 100, 100, 100}));
     }
 
     void pollsHttpThroughItsFaults() {

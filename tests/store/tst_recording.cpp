@@ -69,6 +69,16 @@ private Q_SLOTS:
         QCOMPARE(replay.lines().back()["used"], 301);
     }
 
+    void readingsThatTurnOutADayAheadAreNotReplayed() {
+        const std::string path = m_folder.path("ahead.sqlite");
+        Program live{QStringList{"run", "-", "--record", path.c_str()} + settled};
+        live.process.write("bad,86400,15,50,999\n");
+        QVERIFY(eventually([&] { return countIn(path) == 1; }));
+        QCOMPARE(pipe(live, linesFor(1, 10)), 0);
+        QCOMPARE(live.lines().back()["rejected"], 1);
+        QCOMPARE(countIn(path), 100);
+    }
+
     void aFileIsRecordedWithWhatWasFitted() {
         const std::string path = m_folder.path("file.sqlite");
         Program original{{"run", m_folder.write("feed.csv", "id,time,lon,lat,value\n" + linesFor(1, 9)).c_str(),
@@ -125,6 +135,7 @@ private Q_SLOTS:
             CREATE TABLE runs (id INTEGER PRIMARY KEY, started, sources, crs, unit, simulated);
             CREATE TABLE settings (run, name, value);
             CREATE TABLE sensors (run, code, name);
+            CREATE TABLE retractions (run, code, time);
             CREATE TABLE batches (id INTEGER PRIMARY KEY, run, readings, sensor, time, x, y, value);
             INSERT INTO runs VALUES (1, '2024-06-01T00:00:00Z', '-', 'EPSG:4326', 'cpm', 0);
             INSERT INTO sensors VALUES (1, 2147483649, 'north');

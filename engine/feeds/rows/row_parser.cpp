@@ -69,7 +69,20 @@ bool RowParser::repeatsHeader() const {
     const auto same = [](std::string_view field, const std::string& name) {
         return asUtf8(withoutByteOrderMark(field)) == name;
     };
-    return std::equal(m_fields.begin(), m_fields.end(), m_layout.header.begin(), m_layout.header.end(), same);
+    if (std::equal(m_fields.begin(), m_fields.end(), m_layout.header.begin(), m_layout.header.end(), same))
+        return true;
+    // Under a header with the same names in another order, the rows would be misread.
+    const auto isName = [&](std::string_view field) {
+        return !field.empty() && !isDigit(field[0]) &&
+               std::count(m_layout.header.begin(), m_layout.header.end(), field) > 0;
+    };
+    if (m_layout.delimiter && !m_layout.wide && !m_out->otherHeaderLine && !isBlank(m_fields) &&
+        m_fields.size() <= 100 &&
+        std::none_of(m_fields.begin(), m_fields.end(),
+                     [](std::string_view field) { return !field.empty() && isDigit(field[0]); }) &&
+        std::count_if(m_fields.begin(), m_fields.end(), isName) >= 3)
+        m_out->otherHeaderLine = m_record->line;
+    return false;
 }
 
 /// One that looks like a row is counted, since its id may begin with '#'.

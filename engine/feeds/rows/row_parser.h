@@ -45,6 +45,8 @@ struct ParsedRows {
     RowHints hints;
     /// Of the first record with a quoted field that spans lines and could hold whole rows.
     std::optional<std::size_t> swallowingLine;
+    /// Of the first that is a header, but not the table's own.
+    std::optional<std::size_t> otherHeaderLine;
 
     /// Counts `rows` that stand in one record.
     template <class Reason>

@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 
 #include <algorithm>
+#include <regex>
 
 namespace isofield {
 namespace {
@@ -94,6 +95,24 @@ std::vector<std::size_t> recogniseColumns(ColumnSample& sample) {
     return columns;
 }
 
+/// AM or PM may have a column of its own.
+std::vector<std::size_t> withHalfOfDay(ColumnSample& sample, std::vector<std::size_t> columns) {
+    const auto isHalf = [](const std::string& cell) {
+        return cell.size() <= 4 && (essenceOf(cell) == "am" || essenceOf(cell) == "pm");
+    };
+    if (const std::size_t next = columns.empty() ? 0 : columns.back() + 1;
+        next > 0 && next < sample.columns() && mostCells(sample.cells(next), isHalf))
+        columns.push_back(sample.use({next}, "time"));
+    return columns;
+}
+
+/// Whether the brackets of "time (JST)" hold a zone other than UTC.
+bool namesOtherZone(const std::string& text) {
+    static const std::regex zone{
+        R"([A-Z]{1,3}[TZ]|[Ll]ocal.*|(UTC|GMT)? ?[+-]0?[1-9][0-9:]*|[A-Z][a-z]{3,}/[A-Z][a-z_A-Z]{2,})"};
+    return text.size() < 40 && text != "GMT" && text != "UT" && std::regex_match(text, zone);
+}
+
 /// From the names of three columns that each hold a part of the date.
 std::optional<DateOrder> orderOfParts(const TableHead& head, const std::vector<std::size_t>& columns) {
     if (columns.size() < 3)
@@ -112,7 +131,7 @@ TimeColumns findTimeColumns(ColumnSample& sample, const ReadOptions& options, co
     const TableHead& head = sample.head();
     TimeColumns time;
     if (options.time.empty())
-        time.columns = recogniseColumns(sample);
+        time.columns = withHalfOfDay(sample, recogniseColumns(sample));
     else if (!sample.names().called(options.time).empty() &&
              std::count(head.header.begin(), head.header.end(), options.time) > 0)
         time.columns = {sample.useNamed(options.time, "time")};
@@ -131,6 +150,20 @@ TimeColumns findTimeColumns(ColumnSample& sample, const ReadOptions& options, co
             time.evidence.add(texts.back());
     }
     time.style.format = options.timeFormat.value_or(guessTimeFormat(texts));
+    for (const std::size_t column : time.columns) {
+        const std::string zone = unitIn(head.header[column].size() > 200 ? "" : head.header[column]);
+        const auto dependsOnZone = [&](const std::string& text) {
+            const auto differs = [&](DateOrder order) {
+                return TimeReader{{"", order, time.style.format}}.read(text) !=
+                       TimeReader{{"+01:00", order, time.style.format}}.read(text);
+            };
+            return differs(DateOrder::Dmy) || differs(DateOrder::Mdy);
+        };
+        if (options.timezone.empty() && namesOtherZone(zone) && mostCells(texts, dependsOnZone))
+            throw IoError{head.headerPlace(),
+                          "the times are in " + inQuotes(zone) + ", which they do not say themselves",
+                          "give --timezone, as in Asia/Tokyo or +09:00"};
+    }
     // Seconds since a start look like days, and the year 2033 in Unix time like a date with its hour.
     const auto isLike = [&](std::size_t digits) {
         return mostCells(texts, [&](auto& t) { return t.size() == digits && isAllDigits(t); });

@@ -11,7 +11,7 @@ JsonSplitter::JsonSplitter(std::string_view start) {
         std::string_view line = trimmed(start.substr(0, end));
         line.remove_suffix(line.ends_with('\r'));
         start.remove_prefix(end + 1);
-        if (line.empty())
+        if (line.empty() || isRemark(line))
             continue;
         if (whole + others == 0 && (line.starts_with('[') || line.ends_with('[') || line == "{"))
             return;
@@ -34,7 +34,7 @@ void JsonSplitter::add(std::string_view text, const Visit& visit) {
         m_line += c == '\n';
         if (m_message.size() <= largestMessage)
             m_message += c;
-        if (m_byLines ? c == '\n' : scan(c))
+        if (m_byLines || isRemark(m_message) ? c == '\n' : scan(c))
             emit(visit);
     }
 }
@@ -61,8 +61,9 @@ void JsonSplitter::finish(const Visit& visit) {
 void JsonSplitter::emit(const Visit& visit, std::string_view flaw) {
     std::string_view message = m_message;
     message = message.substr(0, message.find_last_not_of(" \r\n,") + 1);
-    visit(message, m_firstLine,
-          m_message.size() > largestMessage ? "the message is larger than 64 MiB; save it as JSON Lines" : flaw);
+    if (!isRemark(message))
+        visit(message, m_firstLine,
+              m_message.size() > largestMessage ? "the message is larger than 64 MiB; save it as JSON Lines" : flaw);
     m_message.clear();
     m_depth = 0;
     m_inString = m_escaped = false;

@@ -6,6 +6,11 @@
 
 namespace isofield {
 
+/// A comment, or a fence of Markdown, between messages.
+[[nodiscard]] inline bool isRemark(std::string_view line) {
+    return line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
+}
+
 /// Cuts a file of JSON into messages without parsing them, so that a file of any size needs little memory.
 ///
 /// In JSON Lines each line is a message, and a broken one spoils no other. Otherwise each value at the top is one, or

@@ -4,6 +4,7 @@
 #include "engine/feeds/tables/bgeigie.h"
 #include "engine/feeds/tables/formats.h"
 
+#include "engine/feeds/tables/json_splitter.h"
 #include <algorithm>
 #include <fstream>
 
@@ -30,6 +31,8 @@ bool isForGdal(const std::string& path) {
 
 /// A title in square brackets is none.
 bool looksLikeJson(std::string_view text) {
+    while (isRemark(text) && text.find('\n') != text.npos)
+        text.remove_prefix(text.find('\n') + 1);
     const std::size_t first = text.find_first_not_of(" \t\r\n[\x1E");
     return first != text.npos && (text[first] == '{' || (text[first] == ']' && text.size() < 16));
 }
