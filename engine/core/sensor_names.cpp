@@ -1,7 +1,5 @@
 #include "engine/core/sensor_names.h"
 
-#include "engine/core/text.h"
-
 namespace isofield {
 namespace {
 
@@ -10,18 +8,6 @@ constexpr auto firstNamed = std::uint32_t(SensorId::None);
 } // namespace
 
 SensorNames::SensorNames() : m_names{""}, m_ids{{"", SensorId::None}} {}
-
-std::optional<SensorId> SensorNames::numbered(std::string_view name) {
-    if (name.empty() || name.size() > 9 || (name[0] == '0' && name.size() > 1))
-        return std::nullopt;
-    std::uint32_t number = 0;
-    for (const char c : name) {
-        if (!isDigit(c))
-            return std::nullopt;
-        number = number * 10 + std::uint32_t(c - '0');
-    }
-    return SensorId{number};
-}
 
 SensorId SensorNames::idOf(std::string_view name) {
     if (const auto id = numbered(name))

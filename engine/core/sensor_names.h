@@ -22,7 +22,17 @@ public:
 
     [[nodiscard]] static bool isNumbered(SensorId id) { return id < SensorId::None; }
     /// The id of a name that needs no table.
-    [[nodiscard]] static std::optional<SensorId> numbered(std::string_view name);
+    [[nodiscard]] static std::optional<SensorId> numbered(std::string_view name) {
+        if (name.empty() || name.size() > 9 || (name[0] == '0' && name.size() > 1))
+            return std::nullopt;
+        std::uint32_t number = 0;
+        for (const char c : name) {
+            if (c < '0' || c > '9')
+                return std::nullopt;
+            number = number * 10 + std::uint32_t(c - '0');
+        }
+        return SensorId{number};
+    }
     /// Once `mostNames` are known, a new one gets `SensorId::None`.
     [[nodiscard]] SensorId idOf(std::string_view name);
     [[nodiscard]] std::string nameOf(SensorId id) const;

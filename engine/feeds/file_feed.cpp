@@ -135,9 +135,7 @@ private:
                 ParsedRows& rows = parsed[task - 1];
                 rows.mostRejects = m_listener.rejects ? SIZE_MAX : mostRejectsNamed;
                 rows.readings.reserve(16'384);
-                RowParser parser{layout, m_options, m_feed->sensorNames};
-                while (const Record* record = pieces[task - 1]->next())
-                    parser.parse(*record, rows);
+                RowParser{layout, m_options, m_feed->sensorNames}.parse(*pieces[task - 1], rows);
                 keep(std::move(rows.readings), layout.crs, worker);
             });
             for (std::size_t i = 0; i < pieces.size(); ++i) {

@@ -156,6 +156,9 @@ std::size_t LineDecoder::decodeRows(std::string_view lines, std::size_t offset, 
                 shape.sample(ahead.record());
         }
         shape.parse(record, out);
+        const Passage plain = shape.parsePlain(records.textUpTo(lines.size()), out);
+        records.skip(plain);
+        thread.line += plain.lines;
     }
     thread.hadRows = thread.hadRows || out.counts.used > usedBefore;
     return offset;

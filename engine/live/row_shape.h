@@ -48,6 +48,14 @@ public:
         }
     }
 
+    /// As `RowParser::parsePlain`.
+    [[nodiscard]] Passage parsePlain(std::string_view lines, ParsedRows& out) {
+        if (!m_parser || m_edition != m_context.edition)
+            return {};
+        m_parser->setTime(m_context.now);
+        return m_parser->parsePlain(lines, out);
+    }
+
 private:
     void takeOptions();
     bool prepare(const Record& record, ParsedRows& out);

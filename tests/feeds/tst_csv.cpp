@@ -80,6 +80,36 @@ private Q_SLOTS:
         }
     }
 
+    /// A quoted field sends its row the general way.
+    void plainRowsAreReadAsQuotedOnesAre() {
+        const std::array<std::vector<const char*>, 5> cells{
+            {{"7", "07", "a", "Zoë", " b", "", "157.0", "x#"},
+             {"60", "60.5", "60.", "1300179600.1234567", "9999999999", "201103150900", "2011-03-15T09:00:00Z", "-5", "",
+              "20110315"},
+             {"10", "-0.125", "359.5", "361", "0", "1e1", "10.", "", "12.3456789012345"},
+             {"50", "0", "-90", "90.5", "5 "},
+             {"1.5", "-0", "-999", "", "1234567890123456", "0.000000000000001", "1.2.3", "-", ".5", "7\r"}}};
+        Dice dice{1};
+        std::array<std::string, 2> texts{"id,time,lon,lat,value,note\n", "id,time,lon,lat,value,note\n"};
+        for (int row = 0; row < 20'000; ++row) {
+            std::string line;
+            for (const auto& choices : cells)
+                line.append(choices.at(dice.uniform() < 0.7 ? 0 : std::size_t(dice.uniform(0, double(choices.size())))))
+                    .append(",");
+            texts[0].append(line).append(row % 2 ? "n\n" : "n\r\n");
+            texts[1].append(line).append("\"n\"\n");
+        }
+        const Options options{{"missing", "-999"}, {"exclude", "a"}, {"filter", "id!=07"}, {"scale", "2"}};
+        const CsvJob plain{{texts[0]}, options}, quoted{{texts[1]}, options};
+        const auto linesOf = [](const CsvJob& job) {
+            QStringList lines = QString::fromStdString(job.described()).split('\n');
+            lines.sort();
+            return lines;
+        };
+        QCOMPARE(linesOf(plain), linesOf(quoted));
+        QCOMPARE(plain.feed->rows({}), quoted.feed->rows({}));
+    }
+
     void takesNamedColumnsZonesUnitsAndScales() {
         const std::string text = "who,when,a,b,dose (nSv/h),other\nx,2011-03-15 18:00,500000,4100000,250,1\n";
         Options options{{"id", "who"},

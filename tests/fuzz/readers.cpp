@@ -54,10 +54,9 @@ void readFile(std::string_view bytes, const ReadOptions& options) {
     SensorNames names;
     RowParser parser{layout, options, names};
     ParsedRows rows;
-    forEachRecord(*table, [&](const Record& record) {
-        parser.parse(record, rows);
-        return true;
-    });
+    for (Pieces pieces = table->nextPieces(); !pieces.empty(); pieces = table->nextPieces())
+        for (const auto& piece : pieces)
+            parser.parse(*piece, rows);
     check(rows);
 }
 

@@ -41,12 +41,7 @@ bool PositionColumns::read(Fields fields, Point& position) const {
     const bool lonLat = !crs.isProjected();
     position = {coordinateIn(fields[x.index], x.decimalMark, lonLat),
                 coordinateIn(fields[y.index], y.decimalMark, lonLat)};
-    if (!lonLat)
-        return !std::isnan(position.x + position.y);
-    if (!Box{-180, -90, 360, 90}.contains(position) || position == Point{})
-        return false;
-    position.x = wrappedLongitude(position.x);
-    return true;
+    return settle(position);
 }
 
 std::string PositionColumns::whyNot(Fields fields, std::span<const std::string> header) const {

@@ -21,6 +21,15 @@ struct PositionColumns {
 
     /// False for a position that cannot be.
     [[nodiscard]] bool read(Fields fields, Point& position) const;
+    /// The same for its numbers, whose longitude it wraps.
+    [[nodiscard]] bool settle(Point& position) const {
+        if (crs.isProjected())
+            return Box{-1e9, -1e9, 1e9, 1e9}.contains(position);
+        if (!Box{-180, -90, 360, 90}.contains(position) || position == Point{})
+            return false;
+        position.x = wrappedLongitude(position.x);
+        return true;
+    }
     [[nodiscard]] std::string whyNot(Fields fields, std::span<const std::string> header) const;
 };
 

@@ -50,7 +50,7 @@ std::optional<std::string> RowHints::unitsWarning() const {
 }
 
 RowParser::RowParser(const Layout& layout, const ReadOptions& options, SensorNames& names)
-    : m_layout{layout}, m_options{options}, m_names{names}, m_times{layout.time.style},
+    : m_layout{layout}, m_options{options}, m_names{names}, m_times{layout.time.style}, m_plain{PlainRow::of(layout)},
       m_numbersNeedLookUp{layout.stations || !options.exclude.empty()} {
     for (const std::string& marker : options.missing)
         if (const auto number = parseNumber(marker))
@@ -172,6 +172,18 @@ inline bool RowParser::readPosition(const Sensor& sensor, std::string_view name,
                1);
 }
 
+inline void RowParser::keep(Reading& reading, double number) {
+    reading.value = float(number * m_options.scale);
+    m_out->hints.sentinels.add(number);
+    m_out->readings.add(reading);
+    ++m_out->counts.used;
+    const std::string_view own = m_layout.unitColumn ? m_fields[*m_layout.unitColumn] : std::string_view{};
+    if (!own.empty() && m_out->hints.unitColumn.empty())
+        m_out->hints.unitColumn = m_layout.header[*m_layout.unitColumn];
+    if (!own.empty() || !m_layout.unit.empty())
+        remember(m_out->hints.units, own.empty() ? m_layout.unit : own);
+}
+
 inline void RowParser::readValue(NumberColumn column, Reading& reading) {
     const std::string_view text = m_fields[column.index];
     const auto number = parseCellNumber(text, column.decimalMark);
@@ -194,15 +206,7 @@ inline void RowParser::readValue(NumberColumn column, Reading& reading) {
             1);
         return;
     }
-    reading.value = float(scaled);
-    m_out->hints.sentinels.add(*number);
-    m_out->readings.add(reading);
-    ++m_out->counts.used;
-    const std::string_view own = m_layout.unitColumn ? m_fields[*m_layout.unitColumn] : std::string_view{};
-    if (!own.empty() && m_out->hints.unitColumn.empty())
-        m_out->hints.unitColumn = m_layout.header[*m_layout.unitColumn];
-    if (!own.empty() || !m_layout.unit.empty())
-        remember(m_out->hints.units, own.empty() ? m_layout.unit : own);
+    keep(reading, *number);
 }
 
 inline void RowParser::readCell(NumberColumn column, const Sensor& sensor, std::string_view name, Reading reading) {
@@ -237,6 +241,57 @@ inline RowParser::Sensor RowParser::sensorOf(std::string_view name) {
     if (m_sensors.size() == std::size_t{1} << 20)
         m_sensors.clear();
     return m_sensors[std::string{name}] = sensor;
+}
+
+/// False, having counted nothing, for a row that is anything but used or filtered.
+inline bool RowParser::takePlain() {
+    const PlainRow& row = *m_plain;
+    m_fields = row.fields;
+    Reading reading{SensorId::None, row.time.value_or(m_lastTime), row.position};
+    if (const std::string_view text = m_fields[m_layout.time.columns[0]];
+        !row.time && (text != m_lastTimeText || text.empty())) {
+        const auto time = m_times.read(text);
+        if (!time)
+            return false;
+        m_lastTimeText = text;
+        reading.time = m_lastTime = *time;
+    }
+    if (m_layout.id) {
+        const Sensor sensor = sensorOf(m_fields[*m_layout.id]);
+        if (sensor.excluded || sensor.id == SensorId::None)
+            return false;
+        reading.id = sensor.id;
+    }
+    if (!m_layout.position->settle(reading.position) || !(std::abs(row.value * m_options.scale) <= largestValue) ||
+        std::find(m_missingNumbers.begin(), m_missingNumbers.end(), row.value) != m_missingNumbers.end())
+        return false;
+    if (m_layout.filters.empty() || passesFilters())
+        keep(reading, row.value);
+    return true;
+}
+
+Passage RowParser::parsePlain(std::string_view lines, ParsedRows& out) {
+    static constexpr Record none{};
+    m_record = &none;
+    m_out = &out;
+    Passage passage;
+    while (m_plain && passage.bytes < lines.size()) {
+        const char* next = m_plain->scan(lines.data() + passage.bytes);
+        if (!next || !takePlain())
+            break;
+        passage = {std::size_t(next - lines.data()), passage.lines + 1};
+    }
+    return passage;
+}
+
+void RowParser::parse(Rows& rows, ParsedRows& out) {
+    for (;;) {
+        rows.skip(parsePlain(rows.text(), out));
+        const Record* record = rows.next();
+        if (!record)
+            return;
+        parse(*record, out);
+    }
 }
 
 void RowParser::parse(const Record& record, ParsedRows& out) {

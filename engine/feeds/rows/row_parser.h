@@ -4,6 +4,7 @@
 #include "engine/feeds/rows/layout.h"
 #include "engine/feeds/rows/sentinels.h"
 
+#include "engine/feeds/rows/plain_row.h"
 #include <set>
 
 namespace isofield {
@@ -68,6 +69,10 @@ public:
     /// For a layout without a time column. By default it is the Unix epoch.
     void setTime(Time time) { m_time = time; }
     void parse(const Record& record, ParsedRows& out);
+    /// A quicker way to the same result, for as many of the first lines as are plain and usable.
+    [[nodiscard]] Passage parsePlain(std::string_view lines, ParsedRows& out);
+    /// All that are left, each in the quickest way.
+    void parse(Rows& rows, ParsedRows& out);
 
 private:
     struct Sensor {
@@ -86,6 +91,8 @@ private:
     [[nodiscard]] bool readTime(Time& time);
     [[nodiscard]] bool readPosition(const Sensor& sensor, std::string_view name, Point& position);
     void readValue(NumberColumn column, Reading& reading);
+    void keep(Reading& reading, double number);
+    [[nodiscard]] bool takePlain();
     void readCell(NumberColumn column, const Sensor& sensor, std::string_view name, Reading reading);
     [[nodiscard]] Sensor sensorOf(std::string_view name);
 
@@ -94,6 +101,9 @@ private:
     SensorNames& m_names;
     TimeReader m_times;
     Time m_time{};
+    std::optional<PlainRow> m_plain;
+    std::string m_lastTimeText;
+    Time m_lastTime{};
     std::vector<double> m_missingNumbers;
     TextMap<Sensor> m_sensors; // spares the shared table's lock
     bool m_numbersNeedLookUp;

@@ -2,6 +2,7 @@
 
 #include "engine/feeds/tables/table.h"
 
+#include <algorithm>
 #include <deque>
 
 namespace isofield {
@@ -24,6 +25,16 @@ public:
     [[nodiscard]] std::size_t linesPassed() const { return m_lines; }
     /// Counts lines that lie before the text.
     void skipLines(std::size_t count) { m_lines += count; }
+
+    /// The text from the next record up to `end`, which is at the start of a line.
+    [[nodiscard]] std::string_view textUpTo(std::size_t end) const {
+        return m_text.substr(m_offset, std::max(end, m_offset) - m_offset);
+    }
+    /// Goes past lines that were read in another way.
+    void skip(Passage passage) {
+        m_offset += passage.bytes;
+        m_lines += passage.lines;
+    }
 
     /// False at the end of the text.
     bool next();

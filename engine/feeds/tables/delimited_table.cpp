@@ -57,6 +57,8 @@ public:
     const Record* next() override {
         return m_records.offset() < m_end && m_records.next() ? &m_records.record() : nullptr;
     }
+    [[nodiscard]] std::string_view text() const override { return m_records.textUpTo(m_end); }
+    void skip(Passage passage) override { m_records.skip(passage); }
     [[nodiscard]] std::size_t lineShift() const override { return m_records.linesPassed(); }
 
 private:

@@ -49,6 +49,12 @@ struct TableHead {
     }
 };
 
+/// Some whole lines.
+struct Passage {
+    std::size_t bytes = 0;
+    std::size_t lines = 0;
+};
+
 /// A piece of a table. Threads may walk different pieces at once.
 class Rows {
 public:
@@ -56,6 +62,10 @@ public:
 
     /// Null at the end.
     [[nodiscard]] virtual const Record* next() = 0;
+    /// Of delimited text, the lines that are left; otherwise nothing.
+    [[nodiscard]] virtual std::string_view text() const { return {}; }
+    /// Goes past the start of that text.
+    virtual void skip(Passage) {}
     /// After the end: what to add to the lines of later pieces, whose numbers may count from their own start.
     [[nodiscard]] virtual std::size_t lineShift() const { return 0; }
 };
