@@ -14,6 +14,7 @@ struct OwnOption {
     /// Null for a flag.
     const char* valueName;
     const char* help;
+    bool repeatable = false;
 };
 
 struct Command {
@@ -35,29 +36,30 @@ std::vector<Command> commands() {
     const auto all = [](std::string_view) { return true; };
     constexpr OwnOption frames{"frames", "N", "Exit after N frames"};
     constexpr OwnOption threads{"threads", "N", "Threads that compute (default: all cores)"};
+    const auto withQueries = [](std::vector<OwnOption> own) {
+        own.insert(own.end(),
+                   {{"query", "TEXT", "A continuous query; may be repeated", true},
+                    {"query-file", "FILE", "The same, from a file", true},
+                    {"stream", "NAME=SOURCE", "A stream for queries; a SOURCE alone is the stream 'sensors'", true},
+                    {"param", "NAME=TEXT", "The text of @NAME in queries, or a file of polygons", true},
+                    {"no-optimize", nullptr, "Run queries as they are written; the results are the same"}});
+        return own;
+    };
     return {
-        {"view",
-         viewCommand,
-         "Show the map in a window (the default); with no source, the Fukushima demo",
-         "SOURCE",
-         sources,
-         all,
-         {{"speed", "X", "Play at X times real time (default: three windows a second)"},
-          frames,
-          {"screenshot", "FILE", "Save the whole window as an image, then exit"},
-          threads}},
-        {"run",
-         runCommand,
-         "Print a line of JSON for each window; needs no display",
-         "SOURCE",
-         sources,
-         all,
-         {{"out", "DIR", "Write files for each frame into this folder"},
-          {"write", "KINDS", "Which of field,result,regions,png (default: all but png)"},
-          {"speed", "X", "Replay at X times real time (default: flat out)"},
-          frames,
-          threads,
-          {"timing", nullptr, "Add the milliseconds of each step to each frame"}}},
+        {"view", viewCommand, "Show the map in a window (the default); with no source, the Fukushima demo", "SOURCE",
+         sources, all,
+         withQueries({{"speed", "X", "Play at X times real time (default: three windows a second)"},
+                      frames,
+                      {"screenshot", "FILE", "Save the whole window as an image, then exit"},
+                      threads})},
+        {"run", runCommand, "Print a line of JSON for each window; needs no display", "SOURCE", sources, all,
+         withQueries({{"out", "DIR", "Write files for each frame into this folder"},
+                      {"write", "KINDS", "Which of field,result,regions,png (default: all but png)"},
+                      {"speed", "X", "Replay at X times real time (default: flat out)"},
+                      frames,
+                      threads,
+                      {"timing", nullptr, "Add the milliseconds of each step to each frame"},
+                      {"explain", nullptr, "Print the typed plan before and after rewriting, and run nothing"}})},
         {"compare",
          compareCommand,
          "Print a table of the algorithms side by side, or of how well settings foretell readings",
@@ -116,7 +118,11 @@ void describe(CLI::App& parser, const Command& command, Request& request) {
     parser.add_option(command.operand, request.operands, command.operandHelp)->type_name("");
     for (const OwnOption& option : command.own) {
         const std::string name = option.name;
-        if (option.valueName)
+        if (option.repeatable)
+            parser.add_option("--" + name, request.lists[name], option.help)
+                ->type_name(option.valueName)
+                ->allow_extra_args(false);
+        else if (option.valueName)
             addValue(parser, name, option.valueName, option.help, request.own);
         else
             parser.add_flag_callback(

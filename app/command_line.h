@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/plan/settings.h"
+#include "engine/runtime/assembly.h"
 
 namespace isofield {
 
@@ -13,6 +14,12 @@ struct Request {
     Options options;
     /// Those of the command itself. A flag that is set has empty text.
     Options own;
+
+    /// Those of them that may be given again, in their order.
+    std::map<std::string, std::vector<std::string>> lists;
+
+    /// Throws an Error.
+    [[nodiscard]] Inquiry inquiry() const;
 
     // These check the text of one of the command's own options, and throw UsageError.
     [[nodiscard]] std::optional<int> integer(const std::string& name, int least, int most) const;

@@ -39,7 +39,7 @@ Table algorithmTable(const Request& request, Planner& planner, const std::shared
         const AlgorithmRecord& record = records[i];
         table.push_back({nameOf(predicate.algorithm),
                          usesTiles(predicate.algorithm) ? std::to_string(predicate.tileSide) : "",
-                         nameOf(plans[i].find<InterpolateIdw>()->method.neighbors), rounded(record.medianMs(), 3)});
+                         nameOf(plans[i].find<Interpolate>()->method.neighbors), rounded(record.medianMs(), 3)});
         for (const std::uint64_t count :
              {record.interpolatedCells, record.passingCells, record.missedCells, record.regions, record.missedRegions})
             table.back().push_back(std::to_string(count));
@@ -74,7 +74,7 @@ std::size_t strideFor(const Request& request, const FeedInfo& feed, const Window
 
 Table validationTable(const Request& request, const Plan& plan, const Feed& feed, const Workers& workers) {
     const bool timeScaleGiven = parseSettings(request.options, feed.info().presets).metresPerSecond.has_value();
-    const std::vector<IdwMethod> methods = methodsAround(plan.find<InterpolateIdw>()->method, timeScaleGiven);
+    const std::vector<IdwMethod> methods = methodsAround(plan.find<Interpolate>()->method, timeScaleGiven);
     const std::size_t stride = strideFor(request, feed.info(), plan.find<CutWindows>()->shape);
     Validation validation = validate(feed, plan, methods, request.mostFrames(), stride, workers);
     if (validation.windows == 0) // gaps made the feed shorter than it seemed

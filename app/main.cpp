@@ -9,6 +9,11 @@ int main(int argc, char** argv) {
     } catch (const std::bad_alloc&) {
         printError("out of memory; use a smaller --size or a shorter --window");
         return 1;
+    } catch (const QueryError& error) {
+        printError(error.what());
+        for (const std::string& line : error.pointer())
+            std::fprintf(stderr, "  %s\n", line.c_str());
+        return error.exitStatus();
     } catch (const std::exception& error) {
         printError(error.what());
         return exitStatusOf(error);

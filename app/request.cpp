@@ -1,4 +1,7 @@
 #include "app/command_line.h"
+#include "engine/core/encoding.h"
+#include "engine/core/text.h"
+#include "engine/core/text_file.h"
 #include "engine/core/thread_pool.h"
 #include "engine/plan/option_values.h"
 
@@ -14,6 +17,39 @@ auto readOwn(const Options& own, const std::string& name, Read read) {
 }
 
 } // namespace
+
+Inquiry Request::inquiry() const {
+    const auto each = [&](const std::string& name) {
+        return lists.contains(name) ? lists.at(name) : std::vector<std::string>{};
+    };
+    const auto cut = [](const std::string& option, const std::string& text) {
+        const std::size_t equals = text.find('='), first = text.starts_with('@');
+        if (equals == std::string::npos || equals == first)
+            throw UsageError{"--" + option, inQuotes(text) + " has no name",
+                             option == "param" ? "give NAME=TEXT" : "give NAME=SOURCE"};
+        return std::pair{std::string{trimmed(text.substr(first, equals - first))}, text.substr(equals + 1)};
+    };
+    Inquiry made{{}, each("query"), {}, !own.contains("no-optimize")};
+    for (const std::string& path : each("query-file")) {
+        std::string text;
+        TextFile{path}.read(text, 2 * longestQuery);
+        made.queries.push_back(asUtf8(text));
+    }
+    if (!operands.empty())
+        made.streams[defaultStream] = operands;
+    for (const std::string& text : each("stream")) {
+        const auto [name, source] = cut("stream", text);
+        made.streams[name].push_back(source);
+    }
+    for (const std::string& text : each("param")) {
+        const auto [name, value] = cut("param", text);
+        made.parameters[name] = value;
+    }
+    if (made.queries.empty() && (!each("stream").empty() || !made.parameters.empty()))
+        throw UsageError{made.parameters.empty() ? "--stream" : "--param", "there is no query to use it",
+                         "give --query too"};
+    return made;
+}
 
 std::optional<int> Request::integer(const std::string& name, int least, int most) const {
     return readOwn(own, name, [&](const std::string& text) { return readInteger(text, least, most); });

@@ -7,10 +7,11 @@
 #include "engine/plan/option_values.h"
 #include "engine/runtime/player.h"
 
-#include "engine/feeds/record_feed.h"
 #include "engine/feeds/sources.h"
 #include "engine/live/live_feed.h"
+#include <algorithm>
 #include <future>
+#include <thread>
 #include <utility>
 
 namespace isofield {
@@ -27,39 +28,12 @@ FileKinds kindsOf(const Request& request) {
     return {wanted[0], wanted[1], wanted[2], wanted[3]};
 }
 
-/// Plays to the end, to the last frame that is wanted, or to an interrupt. Returns the end of the last window.
-Time playThrough(const Request& request, const std::shared_ptr<const Feed>& feed, const Plan& plan, ThreadPool& pool,
-                 std::optional<FrameFiles>& files, const std::stop_token& interrupt) {
-    const std::size_t frames = request.mostFrames();
-    Time reached = dawnOfTime;
-    bool warned = false, stopped = false;
-    std::promise<void> outcome;
-    std::future<void> ended = outcome.get_future();
-    std::optional<Player> player;
-    const auto publish = [&](const Frames& published) {
-        const FramePtr& frame = published[0];
-        // Files come first, so that a script which waits for the line finds them.
-        if (files && !frame->preview)
-            files->write(*frame, frame->range);
-        printOutput(frameLine(*frame, request.own.contains("timing")) + "\n");
-        reached = frame->end;
-        if (frame->offGrid > 0 && !std::exchange(warned, true))
-            printNotice({Notice::Level::Warning,
-                         "frame " + std::to_string(frame->number) + " has " + countOf(frame->offGrid, "reading") +
-                             " beyond the grid's reach, counted in off_grid; to map them, widen --extent"});
-        if (frame->number + 1 == frames && !frame->preview)
-            player->finish();
-    };
-    player.emplace(feed, std::vector{plan}, pool, Player::Listener{publish, [&](const std::exception_ptr& failure) {
-                                                                       if (!std::exchange(stopped, true))
-                                                                           failure ? outcome.set_exception(failure)
-                                                                                   : outcome.set_value();
-                                                                   }});
-    player->setSpeed(request.speed());
-    player->play();
-    const std::stop_callback onSignal{interrupt, [&] { player->finish(); }};
-    ended.get();
-    return reached;
+/// A name that users typed, as that of a folder.
+std::string folderFor(const Output& output) {
+    std::string name = (output.query > 0 ? std::to_string(output.query) + "-" : "") + output.name;
+    std::replace_if(
+        name.begin(), name.end(), [](char c) { return c == '/' || c == '.' || (c >= 0 && c < ' '); }, '_');
+    return name;
 }
 
 /// One `isofield run`.
@@ -67,18 +41,21 @@ class Run {
 public:
     explicit Run(const Request& request)
         : m_request{request}, m_settings{parseSettings(request.options)}, m_kinds{kindsOf(request)},
-          m_folder{request.path("out")} {
+          m_folder{request.path("out")}, m_inquiry{request.inquiry()} {
         std::ignore =
             std::tuple{request.speed(), request.frames(), request.threads()}; // wrong usage shows before a long load
-        checkSources(request.operands, m_settings.read);
-        checkRecordingPath(m_settings.live.record, request.operands);
         onInterrupt([interrupt = m_interrupt] { interrupt.request_stop(); });
         m_pool.emplace(request.threads());
     }
 
-    RowCounts execute() {
+    /// Nullopt if it only explains.
+    std::optional<RowCounts> execute() {
         try {
-            return anyIsLive(m_request.operands, m_settings.read) ? watch() : replay();
+            const bool live = anyIsLive(m_inquiry.sources(), m_settings.read);
+            m_assembly.open(m_inquiry, m_request.options, {*m_pool, m_interrupt.get_token()},
+                            live ? LoadListener{printNotice} : m_progress.listener());
+            m_progress.clear();
+            return m_assembly.live().empty() ? replay() : watch();
         } catch (const Cancelled&) {
             m_progress.clear();
             printError("interrupted before the first window");
@@ -89,74 +66,142 @@ public:
     }
 
 private:
-    [[nodiscard]] Workers workers() { return {*m_pool, m_interrupt.get_token()}; }
-
-    void openFiles() {
-        if (m_folder && !m_files)
-            m_files.emplace(*m_folder, m_kinds, printNotice);
+    /// One raster has the folder to itself, and several have one each within it.
+    void openFiles(const Plan& plan) {
+        std::vector<Output> rasters = plan.outputs();
+        std::erase_if(rasters, [&](const Output& output) { return plan[output.node].flow != Flow::Raster; });
+        for (const Output& output : m_folder ? rasters : std::vector<Output>{})
+            m_files.try_emplace({output.query, output.name},
+                                std::filesystem::path{*m_folder} / (rasters.size() > 1 ? folderFor(output) : ""),
+                                m_kinds, printNotice);
     }
 
-    FittedPlan fit(const std::shared_ptr<const Feed>& feed, const Workers& fitters) {
+    /// Nullopt if it only explains.
+    std::optional<Plan> fit(const Workers& workers) {
+        for (const auto& [name, feed] : m_assembly.feeds())
+            printOrigin(feed->info().scene);
         Needs needs = m_folder ? m_kinds.needs() : Needs{};
         needs.timing = m_request.own.contains("timing");
-        FittedPlan fitted = Planner{m_request.operands, feed}.plan(m_request.options, needs, fitters);
-        openFiles();
+        const FittedPlan fitted = m_assembly.plan(m_request.options, needs, workers);
+        if (m_request.own.contains("explain")) {
+            printFit(fitted);
+            printOutput(fitted.explanation);
+            return std::nullopt;
+        }
+        openFiles(fitted.plan);
         printFit(fitted);
         if (canMissCells(m_settings.algorithm))
             printNotice({Notice::Level::Warning,
                          nameOf(m_settings.algorithm) + std::string{" can miss cells and whole regions; auto cannot"}});
-        return fitted;
+        m_assembly.record(m_request.options, fitted.fitted, workers, printNotice);
+        return fitted.plan;
     }
 
-    RowCounts replay() {
-        const auto feed = openFeed(m_request.operands, m_settings.read, workers(), m_progress.listener());
-        m_progress.clear();
-        printOrigin(feed->info().scene);
-        const FittedPlan fitted = fit(feed, workers());
-        if (!m_settings.live.record.empty())
-            recordFeed(*feed, m_settings.live.record,
-                       settingsToRecord(m_request.options, fitted.fitted, feed->info().presets), workers(),
-                       printNotice);
-        return feed->rows(playThrough(m_request, feed, fitted.plan, *m_pool, m_files, m_interrupt.get_token()));
+    void publish(const Frame& frame) {
+        // Files come first, so that a script which waits for the line finds them.
+        if (m_folder && frame.hasRaster && !frame.preview)
+            m_files.at({frame.query, frame.name}).write(frame, frame.range);
+        printOutput(frameLine(frame, m_request.own.contains("timing")) + "\n");
+        m_reached = frame.end;
+        if (frame.offGrid > 0 && !std::exchange(m_warned, true))
+            printNotice({Notice::Level::Warning,
+                         "frame " + std::to_string(frame.number) + " has " + countOf(frame.offGrid, "reading") +
+                             " beyond the grid's reach, counted in off_grid; to map them, widen --extent"});
+    }
+
+    /// To the end, to the last frame that is wanted, or to an interrupt.
+    void play(const Plan& plan, const std::stop_token& interrupt) {
+        bool stopped = false;
+        std::promise<void> outcome;
+        std::future<void> ended = outcome.get_future();
+        std::optional<Player> player;
+        const auto onFrames = [&, most = m_request.mostFrames()](const Frames& frames) {
+            for (const FramePtr& frame : frames) {
+                publish(*frame);
+                if (frame->number + 1 == most && !frame->preview)
+                    player->finish();
+            }
+        };
+        const auto onStop = [&](const std::exception_ptr& failure) {
+            if (!std::exchange(stopped, true))
+                failure ? outcome.set_exception(failure) : outcome.set_value();
+        };
+        player.emplace(m_assembly.feeds(), std::vector{plan}, *m_pool, Player::Listener{onFrames, onStop});
+        player->setSpeed(m_request.speed());
+        player->play();
+        const std::stop_callback onSignal{interrupt, [&] { player->finish(); }};
+        ended.get();
+    }
+
+    [[nodiscard]] RowCounts rows() const {
+        RowCounts all;
+        for (const auto& [name, feed] : m_assembly.feeds())
+            all += feed->rows(m_reached);
+        return all;
+    }
+
+    std::optional<RowCounts> replay() {
+        const auto plan = fit({*m_pool, m_interrupt.get_token()});
+        if (plan)
+            play(*plan, m_interrupt.get_token());
+        return plan ? std::optional{rows()} : std::nullopt;
     }
 
     /// An interrupt ends the sources, and all else follows from that.
-    RowCounts watch() {
-        openFiles();
-        const auto feed = openLiveFeed(m_request.operands, m_settings.read, m_settings.live, workers(), {printNotice});
-        feed->setSettings(settingsToRecord(m_request.options, {}));
-        const std::stop_callback onSignal{m_interrupt.get_token(), [&] { feed->finish(); }};
-        if (const auto duration = listeningTimeFor(m_settings)) {
-            feed->listenFor({}, {});
-            if (!feed->hasListenedFor(*duration))
+    std::optional<RowCounts> watch() {
+        const auto& feeds = m_assembly.live();
+        m_assembly.record(m_request.options, {}, *m_pool, printNotice);
+        const std::stop_callback onSignal{m_interrupt.get_token(), [&] {
+                                              for (const auto& feed : feeds)
+                                                  feed->finish();
+                                          }};
+        if (const auto duration = m_assembly.listeningTime()) {
+            const auto heard = [&](Duration time) {
+                return std::any_of(feeds.begin(), feeds.end(), [&](auto& feed) { return feed->hasListenedFor(time); });
+            };
+            while (feeds.size() > 1 && !heard({}))
+                std::this_thread::sleep_for(std::chrono::milliseconds{50});
+            const auto first =
+                std::find_if(feeds.begin(), feeds.end() - 1, [](auto& feed) { return feed->hasListenedFor({}); });
+            (*first)->listenFor({}, {});
+            if (!heard(*duration))
                 printError("fitting the map on the first " + formatDuration(*duration) +
                            " of readings; to start at once, give --extent, --radius and --window");
-            feed->listenFor(*duration, {});
+            (*first)->listenFor(*duration, {});
         }
-        if (const LiveStatus status = feed->status(); !status.ended || status.rows().used > 0) {
-            const FittedPlan fitted = fit(feed->sample(), *m_pool);
-            feed->setSettings(settingsToRecord(m_request.options, fitted.fitted));
-            playThrough(m_request, feed, fitted.plan, *m_pool, m_files, {});
+        const auto isBarren = [](const auto& feed) { return feed->status().ended && feed->status().rows().used == 0; };
+        if (std::none_of(feeds.begin(), feeds.end(), isBarren)) {
+            const auto plan = fit(*m_pool);
+            if (!plan)
+                return std::nullopt;
+            play(*plan, {});
         }
-        feed->close();
-        feed->checkOutcome(m_interrupt.stop_requested());
-        return feed->rows({});
+        for (const auto& feed : feeds)
+            feed->close();
+        for (const auto& feed : feeds)
+            feed->checkOutcome(m_interrupt.stop_requested());
+        return rows();
     }
 
     const Request& m_request;
     Settings m_settings;
     FileKinds m_kinds;
     std::optional<std::string> m_folder;
+    Inquiry m_inquiry;
     std::stop_source m_interrupt;
     std::optional<ThreadPool> m_pool; // its threads must start after signals are set aside
     LoadProgress m_progress;
-    std::optional<FrameFiles> m_files;
+    Assembly m_assembly;
+    std::map<std::pair<std::size_t, std::string>, FrameFiles> m_files; // by query and column
+    Time m_reached = dawnOfTime;
+    bool m_warned = false;
 };
 
 } // namespace
 
 int runCommand(const Request& request) {
-    printOutput(summaryLine(Run{request}.execute()) + "\n");
+    if (const auto rows = Run{request}.execute())
+        printOutput(summaryLine(*rows) + "\n");
     return 0;
 }
 

@@ -45,13 +45,15 @@ void saveScreenshot(QWidget& window, const std::string& path) {
 } // namespace
 
 int viewCommand(const Request& request) {
-    const std::vector<std::string> sources =
-        request.operands.empty() ? std::vector<std::string>{"demo:fukushima"} : request.operands;
+    Inquiry inquiry = request.inquiry();
+    if (inquiry.streams.empty())
+        inquiry.streams[defaultStream] = {"demo:fukushima"};
     const auto screenshot = request.path("screenshot");
     const Playback playback{request.speed(), screenshot ? request.frames().value_or(1) : request.frames(),
                             screenshot && !request.frames()};
     const unsigned threads = request.threads();
-    checkSources(sources, parseSettings(request.options).read);
+    for (const auto& [stream, sources] : inquiry.streams)
+        checkSources(sources, parseSettings(request.options).read);
 
     std::stop_source interrupt;
     onInterrupt([interrupt] { interrupt.request_stop(); });
@@ -112,7 +114,7 @@ int viewCommand(const Request& request) {
                                               &application, [] { QApplication::exit(); }, Qt::QueuedConnection);
                                       }};
 
-    session.open(sources, request.options, playback);
+    session.ask(inquiry, request.options, playback);
     window.show();
     QApplication::exec();
     if (failure)

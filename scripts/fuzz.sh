@@ -1,5 +1,6 @@
 #!/bin/sh
-# Fuzzes the readers and the live clock with libFuzzer, for the given seconds (default: 300).
+# Fuzzes the readers, the live clock and queries with libFuzzer, for the given seconds (default: 300).
+# With a second argument, it starts from the seeds of that way alone: 4 is queries.
 # Needs clang-16 and libclang-rt-16-dev. What it finds belongs in tests/fuzz/seeds.txt, which the tests run.
 set -eu
 cd "$(dirname "$0")/.."
@@ -7,11 +8,11 @@ cmake -S . -B build-fuzz -G Ninja -DISOFIELD_TESTS=ON -DCMAKE_BUILD_TYPE=None -D
     -DCMAKE_CXX_FLAGS='-O1 -g1 -w -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
 cmake --build build-fuzz --target fuzzer
 
-corpus=build-fuzz/corpus
+corpus=build-fuzz/corpus${2:-}
 mkdir -p "$corpus"
 number=0
 while IFS= read -r seed; do
-    for way in 2 3 4 5 6; do # the codes of these digits pick the five ways to read
+    for way in ${2:-0 1 2 3 4 5}; do # the codes of these digits pick the ways to read
         number=$((number + 1))
         printf '%s0%b' "$way" "$seed" >"$corpus/seed-$number"
     done

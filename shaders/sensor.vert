@@ -7,5 +7,5 @@ void main() {
     gl_Position = clipOf(pixelOf(reading.xy));
     silent = int(reading.z > 1e34);
     gl_PointSize = (silent == 1 ? max(diameter, 7.0) : diameter) * pixelRatio;
-    fill = colourOf(reading.z);
+    fill = reading.z < -1e34 ? vec3(0.13, 0.15, 0.18) : colourOf(reading.z);
 }

@@ -21,9 +21,16 @@
 #include <QToolButton>
 
 #include "ui/dialogs/file_menu.h"
+#include "ui/map/card_layout.h"
+#include "ui/map/map_marks.h"
+#include "ui/models/probe.h"
 #include "ui/panels/exclusion_list.h"
 #include "ui/panels/silence_banner.h"
 #include "ui/panels/sources_panel.h"
+#include "ui/probe/probe_card.h"
+#include "ui/query/layer_list.h"
+#include "ui/query/query_panel.h"
+#include "ui/theme.h"
 #include <utility>
 
 namespace isofield {
@@ -37,59 +44,85 @@ QStringList localFilesIn(const QMimeData& data) {
     return paths;
 }
 
-QWidget* sidebarOf(std::initializer_list<QWidget*> panels) {
+QWidget* buttonsFor(std::initializer_list<std::pair<const char*, QAction*>> actions) {
+    auto* row = new QWidget;
+    auto* layout = new QHBoxLayout{row};
+    layout->setContentsMargins(14, 0, 14, 10);
+    for (const auto& [name, action] : actions) {
+        auto* button = new QToolButton;
+        button->setObjectName(name);
+        button->setDefaultAction(action);
+        button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+        layout->addWidget(button);
+    }
+    return row;
+}
+
+/// The panels scroll, and the foot stays in sight.
+QWidget* sidebarOf(std::initializer_list<QWidget*> panels, QWidget* foot) {
     auto* column = new QWidget;
     auto* layout = new QVBoxLayout{column};
-    layout->setContentsMargins(14, 2, 14, 12);
+    layout->setContentsMargins(14, 2, 14, 4);
     for (QWidget* panel : panels)
         layout->addWidget(panel);
     layout->addStretch();
     auto* area = new QScrollArea;
-    area->setObjectName("controls");
+    area->setFrameShape(QFrame::NoFrame);
     area->setWidget(column);
     area->setWidgetResizable(true);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    area->setFixedWidth(264);
-    return area;
+    auto* sidebar = new QFrame;
+    sidebar->setObjectName("controls");
+    sidebar->setFixedWidth(264);
+    auto* parts = new QVBoxLayout{sidebar};
+    parts->setContentsMargins({});
+    parts->setSpacing(0);
+    parts->addWidget(area, 1);
+    parts->addWidget(foot);
+    return sidebar;
 }
 
 } // namespace
 
 MainWindow::MainWindow(Session& session)
     : m_session{session}, m_map{new MapView}, m_compare{new CompareView{session}},
-      m_comparing{new QAction{"&Compare algorithms", this}}, m_files{new FileMenu{session, this}} {
+      m_comparing{new QAction{"&Compare algorithms", this}}, m_querying{new QAction{"&Query", this}},
+      m_files{new FileMenu{session, this}} {
     auto* exclusions = new ExclusionList{session};
     auto* notices = new NoticeBar{session};
     auto* style = new StyleControls;
     auto* transport = new TransportBar{session};
     auto* status = new StatusLine{session};
     auto* legend = new Legend{m_map};
-    auto* overlays = new QVBoxLayout{m_map};
-    overlays->setContentsMargins(12, 12, 12, 12);
-    overlays->addWidget(new Headline{session, m_map}, 1, Qt::AlignTop | Qt::AlignLeft);
-    overlays->addWidget(legend, 0, Qt::AlignLeft);
+    auto* probe = new Probe{session, this};
+    auto* queries = new QueryPanel{session};
+    new MapMarks{*m_map, session, *probe};
+    auto* cards = new CardLayout{m_map};
+    cards->addWidget(new Headline{session, m_map});
+    cards->addWidget(legend);
+    cards->addWidget(new ProbeCard{*probe, session, *m_map});
     m_map->setCoveredLeft(336);
 
     setCentralWidget(new QWidget);
     auto* layout = new QGridLayout{centralWidget()};
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    auto* compare = new QToolButton;
-    compare->setObjectName("compare");
-    compare->setDefaultAction(m_comparing);
-    compare->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     m_comparing->setCheckable(true);
     m_comparing->setShortcut(Qt::CTRL | Qt::Key_K);
-    layout->addWidget(sidebarOf({exclusions, new PlanControls{session}, style, compare}), 0, 0, 4, 1);
+    layout->addWidget(sidebarOf({new LayerList{session}, exclusions, new PlanControls{session}, style},
+                                buttonsFor({{"query", m_querying}, {"compare", m_comparing}})),
+                      0, 0, 5, 1);
     layout->addWidget(new SilenceBanner{session}, 0, 1);
     layout->addWidget(notices, 1, 1);
     layout->addWidget(m_map, 2, 1);
     layout->addWidget(m_compare, 2, 1);
     m_compare->hide();
-    layout->addWidget(transport, 4, 0, 1, 2);
-    layout->addWidget(new SourcesPanel{session}, 3, 1);
+    layout->addWidget(queries, 3, 1);
+    layout->addWidget(transport, 5, 0, 1, 2);
+    layout->addWidget(new SourcesPanel{session}, 4, 1);
     layout->setRowStretch(2, 1);
     setStatusBar(status);
+    addQueryTools(queries);
     addMenus(transport->actions());
     setAcceptDrops(true);
     resize(QSize{1360, 860}.boundedTo(screen()->availableSize()));
@@ -111,6 +144,7 @@ MainWindow::MainWindow(Session& session)
         if (m_style.greyed != m_session.silentSince().has_value())
             applyStyle(m_style);
     });
+    connect(m_map, &MapView::clicked, probe, &Probe::pin);
     connect(m_map, &MapView::sensorClicked, exclusions, &ExclusionList::offerToExclude);
     connect(m_comparing, &QAction::toggled, this, [this](bool on) {
         m_map->setVisible(!on);
@@ -130,18 +164,43 @@ MainWindow::MainWindow(Session& session)
             return;
         const MapPicture& picture = m_map->picture();
         const Frame* frame = picture.drawing ? picture.drawing->frame.get() : nullptr;
-        legend->describe(picture, frame ? m_session.scene().levels : std::vector<double>{},
-                         frame && frame->trace && canMissCells(frame->trace->algorithm));
+        legend->describe(
+            picture, frame && frame->basis && frame->basis->direct ? m_session.scene().levels : std::vector<double>{},
+            frame && frame->trace && canMissCells(frame->trace->algorithm));
         style->describe(picture);
         status->showReadout(m_map->readout());
         whenDrawn(std::exchange(m_whenDrawn, {}));
     });
 }
 
+void MainWindow::addQueryTools(QWidget* panel) {
+    panel->hide();
+    m_querying->setCheckable(true);
+    m_querying->setShortcut(Qt::CTRL | Qt::Key_E);
+    m_querying->setToolTip("Show the query that the controls stand for, and go on from there (Ctrl+E)");
+    connect(m_querying, &QAction::toggled, this, [this, panel](bool on) {
+        panel->setVisible(on);
+        (on ? panel : m_map)->setFocus();
+    });
+    connect(&m_session, &Session::planChanged, this, [this] {
+        const bool plain = m_session.inquiry().queries.empty();
+        m_comparing->setChecked(plain && m_comparing->isChecked());
+        m_comparing->setEnabled(plain);
+        m_comparing->setToolTip(plain ? ""
+                                      : "Algorithms are compared on the controls' map alone; remove the queries first");
+    });
+    connect(&m_session, &Session::queriesRefused, this, [this] { m_querying->setChecked(true); });
+}
+
 /// For a moment after a switch, the frames are still those of the other view, and are not shown.
 void MainWindow::showFrames() {
     const bool single = !m_comparing->isChecked() && m_session.drawings().size() == 1;
-    m_map->setDrawing(single ? m_session.drawing() : nullptr);
+    const LayerSet& layers = m_session.layers();
+    std::vector<OutlinedLayer> others;
+    for (std::size_t i = 0; single && i < layers.all().size(); ++i)
+        if (const Layer& layer = layers.all()[i]; i != layers.shownIndex() && layer.outlined && layer.drawing)
+            others.push_back({layer.drawing, theme::layerColour(i), layer.title()});
+    m_map->setDrawing(single ? m_session.drawing() : nullptr, std::move(others));
     if (m_comparing->isChecked())
         m_compare->showFrames();
 }
@@ -180,6 +239,7 @@ void MainWindow::addMenus(const QList<QAction*>& playback) {
     view->addAction("Zoom &out", Qt::Key_Minus, this, zoomBy(1 / 1.5));
     view->addAction("&Whole map", Qt::Key_0, this, [this] { leadingMap().fit(); });
     view->addSeparator();
+    view->addAction(m_querying);
     view->addAction(m_comparing);
 
     menuBar()->addMenu("&Playback")->addActions(playback);

@@ -27,6 +27,7 @@ protected:
 
 private:
     void addMenus(const QList<QAction*>& playback);
+    void addQueryTools(QWidget* panel);
     void showFrames();
     void applyStyle(const MapStyle& style);
     void updateStudy();
@@ -37,6 +38,7 @@ private:
     MapView* m_map;
     CompareView* m_compare;
     QAction* m_comparing;
+    QAction* m_querying;
     FileMenu* m_files;
     MapStyle m_style;
     std::function<void()> m_whenDrawn;

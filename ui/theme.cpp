@@ -1,5 +1,6 @@
 #include "ui/theme.h"
 
+#include "engine/carto/colour_map.h"
 #include <QApplication>
 #include <QFile>
 #include <QPainter>
@@ -31,6 +32,24 @@ QFont themeFont(int pixels, QFont::Weight weight) {
     font.setPixelSize(pixels);
     font.setWeight(weight);
     return font;
+}
+
+QFont codeFont(int pixels) {
+    QFont font{"DejaVu Sans Mono"};
+    font.setStyleHint(QFont::Monospace, QFont::NoSubpixelAntialias);
+    font.setPixelSize(pixels);
+    return font;
+}
+
+QColor theme::layerColour(std::size_t index) {
+    constexpr std::array<QColor, 5> colours{
+        {{80, 225, 255}, {130, 255, 150}, {255, 120, 200}, {255, 235, 90}, {190, 160, 255}}};
+    return colours[index % colours.size()];
+}
+
+QColor theme::classColour(std::size_t index) {
+    const Colour colour = classColours[index % classColours.size()];
+    return {colour.red, colour.green, colour.blue};
 }
 
 void paintCard(QPainter& painter, const QRect& area, const QString& title, const QString& note) {

@@ -44,12 +44,26 @@ inline constexpr double largestError = 0.5;
 /// For maps side by side, and their lines in the chart.
 inline constexpr std::array<QColor, 6> series{
     {{94, 168, 255}, {255, 176, 70}, {110, 220, 160}, {240, 120, 150}, {190, 150, 255}, {225, 225, 130}}};
+inline constexpr QColor threshold{255, 200, 87};
+
+// For the text of queries.
+inline constexpr QColor keyword{190, 150, 255};
+inline constexpr QColor function{110, 180, 255};
+inline constexpr QColor number{255, 190, 110};
+inline constexpr QColor string{126, 226, 160};
+inline constexpr QColor parameter{110, 214, 220};
+inline constexpr QColor fault{92, 38, 36};
+
+/// For the outlines and marks of a layer. They repeat.
+[[nodiscard]] QColor layerColour(std::size_t index);
+[[nodiscard]] QColor classColour(std::size_t index);
 } // namespace theme
 
 enum class Symbol { Play, Pause, Step, Restart };
 
 void applyTheme(QApplication& application);
 [[nodiscard]] QFont themeFont(int pixels, QFont::Weight weight = QFont::Normal);
+[[nodiscard]] QFont codeFont(int pixels);
 [[nodiscard]] QIcon iconOf(Symbol symbol);
 /// Paints a card with a title and a note beside it, and leaves the painter set for small text.
 void paintCard(QPainter& painter, const QRect& area, const QString& title, const QString& note);

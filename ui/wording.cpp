@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 
 #include "engine/core/errors.h"
+#include "engine/plan/explain.h"
 #include <cmath>
 
 namespace isofield {
@@ -35,7 +36,44 @@ QString showValue(float value, const Condition& condition, const std::string& un
     return withUnit(formatNumber(roundToDigits(value, digits)), unit);
 }
 
+QString showCell(float value, const Frame& frame) {
+    if (std::isnan(value))
+        return isNoData(value) ? "no data" : "not interpolated";
+    return frame.classes.empty() ? showValue(value, frame.condition, frame.unit)
+                                 : QString::fromStdString(printable(frame.classes.at(std::size_t(value))));
+}
+
+QString showReading(float value, const Frame& frame, bool unitToo) {
+    const Basis& basis = frame.basis.value();
+    if (!basis.classes.empty())
+        return QString::fromStdString(printable(basis.classes.at(std::size_t(value))));
+    return showValue(value, basis.direct ? frame.condition : Condition{}, basis.direct && unitToo ? frame.unit : "");
+}
+
+QString showAnswer(const NamedAnswer& answer) {
+    const auto number = [&](float value) { return std::isnan(value) ? "no data" : showValue(value, {}, answer.unit); };
+    return QString::fromStdString(printable(answer.name)) + ": " +
+           std::visit(Overloaded{[](std::monostate) { return QString{"no data"}; }, number,
+                                 [](bool truth) { return QString{truth ? "true" : "false"}; },
+                                 [](const std::string& text) { return QString::fromStdString(printable(text)); },
+                                 [](Point lonLat) { return showPlace(lonLat); },
+                                 [](const std::vector<Fix>& fixes) {
+                                     return "a track of " + showCount(fixes.size(), "position");
+                                 },
+                                 [&](const std::vector<Datum>& series) {
+                                     return showCount(series.size(), "value") + ", the last " +
+                                            number(series.back().value);
+                                 },
+                                 [](const PlacedRegion& placed) {
+                                     return (placed.region.atLeast ? "a region of at least " : "a region of ") +
+                                            showNumber(placed.region.areaKm2) + " km²";
+                                 }},
+                      answer.value);
+}
+
 QString showCondition(const Condition& condition, const std::string& unit) {
+    if (condition.includesAbove || condition.includesBelow)
+        return withUnit("where " + describe(condition), unit);
     if (condition.above && condition.below)
         return withUnit("between " + formatNumber(*condition.above) + " and " + formatNumber(*condition.below), unit);
     return withUnit(condition.above ? "above " + formatNumber(*condition.above)
@@ -46,9 +84,15 @@ QString showCondition(const Condition& condition, const std::string& unit) {
 QString showFindings(const Frame& frame) {
     if (frame.samples == frame.offGrid)
         return "No readings on the map in this window";
-    if (!frame.condition.isSet())
-        return "No threshold is set";
-    const QString condition = showCondition(frame.condition, frame.unit);
+    if (!frame.hasRaster)
+        return {};
+    if (frame.regions.empty() && !frame.name.empty() &&
+        std::all_of(frame.field.cells().begin(), frame.field.cells().end(), isNoData))
+        return "No cell has data at this time";
+    if (!frame.hasPredicate())
+        return frame.classes.empty() ? "No threshold is set" : "";
+    const QString condition =
+        frame.predicateText.empty() ? showCondition(frame.condition, frame.unit) : "meeting its condition";
     if (frame.regions.empty())
         return frame.trace && frame.trace->missedCells > 0 ? "No region found " + condition
                                                            : "Nothing " + condition + " where there is data";

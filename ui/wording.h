@@ -13,6 +13,12 @@ namespace isofield {
 [[nodiscard]] QString showCount(std::size_t count, const char* noun);
 /// A cell's value with as many digits as it takes to see which side of a threshold it is on.
 [[nodiscard]] QString showValue(float value, const Condition& condition, const std::string& unit);
+/// The same for any cell of a frame: a value, a class or "no data".
+[[nodiscard]] QString showCell(float value, const Frame& frame);
+/// The value of one of a frame's readings.
+[[nodiscard]] QString showReading(float value, const Frame& frame, bool unitToo = true);
+/// "centre: 1.23 µSv/h".
+[[nodiscard]] QString showAnswer(const NamedAnswer& answer);
 /// "above 55.4 µg/m³".
 [[nodiscard]] QString showCondition(const Condition& condition, const std::string& unit);
 /// "2 regions above 55.4 µg/m³ · at least 1,240 km²".

@@ -31,6 +31,18 @@ struct ColourMap {
     std::array<Colour, steps> colours;
 };
 
+/// For fields of strings and bools. They repeat after the last.
+inline constexpr std::array<Colour, 10> classColours{{{74, 128, 196},
+                                                      {240, 150, 62},
+                                                      {96, 180, 120},
+                                                      {214, 92, 104},
+                                                      {156, 122, 204},
+                                                      {222, 204, 96},
+                                                      {84, 190, 200},
+                                                      {222, 138, 190},
+                                                      {160, 120, 88},
+                                                      {160, 168, 180}}};
+
 /// Those of resources/colour-maps.toml, in its order.
 [[nodiscard]] const std::vector<ColourMap>& colourMaps();
 [[nodiscard]] const ColourMap& defaultColourMap(const Condition& condition);

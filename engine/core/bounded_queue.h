@@ -43,6 +43,12 @@ public:
     /// For the producer.
     [[nodiscard]] bool isEmpty() const { return m_items.write_available() == m_capacity; }
 
+    /// For the consumer: whether `pop` would not wait.
+    [[nodiscard]] bool isReady() {
+        const std::lock_guard lock{m_mutex};
+        return m_closed || m_items.read_available() > 0;
+    }
+
     /// Null if there is nothing.
     [[nodiscard]] Pointer tryPop() {
         Pointer item;

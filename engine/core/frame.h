@@ -6,7 +6,9 @@
 #include "engine/core/region.h"
 #include "engine/core/trace.h"
 
+#include "engine/core/answer.h"
 #include "engine/core/scene.h"
+#include "engine/core/sensor_names.h"
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,10 +22,35 @@ struct FrameTiming {
     double regions = 0;
 };
 
+/// How the first field behind a frame was interpolated.
+struct Basis {
+    std::string interpolator;
+    IdwMethod method;
+    std::string stream;
+    /// What its readings' values are of.
+    std::string measurand;
+    /// Of its window.
+    Time start;
+    Time end;
+    /// The frame's cells are its values, where they have any.
+    bool direct = false;
+    /// Of its readings' sensors. It may be null.
+    std::shared_ptr<const SensorNames> names{};
+    /// If there are any, each reading's value is a place in this list.
+    std::vector<std::string> classes{};
+    /// It is of the readings' own value, as that stands.
+    bool isOfValue = true;
+};
+
 /// All that is known of one window. The engine publishes it as const; the window and the writers only read it.
 struct Frame {
     /// Counts from 0. A window that is evaluated again with new settings keeps its number.
     std::size_t number = 0;
+    /// Which of a player's plans, and which of that plan's queries, it is of.
+    std::size_t plan = 0;
+    std::size_t query = 0;
+    /// The selected column's; empty in a plan that options made.
+    std::string name;
     Time start{};
     Time end{};
     /// The window is still open. It has the number of the next frame.
@@ -47,9 +74,18 @@ struct Frame {
 
     /// Each cell has a value, has no data, or was skipped by the predicate.
     Raster field;
+    /// If there are any, each value is a place in this list.
+    std::vector<std::string> classes;
+    /// False for a query that selects no raster. Its field is then empty or, for a display, no data.
+    bool hasRaster = true;
+    /// The query's columns that are no rasters, in the first of its frames.
+    std::vector<NamedAnswer> values;
+    std::optional<Basis> basis;
     std::size_t interpolatedCells = 0;
 
     Condition condition;
+    /// Stands for a predicate that is more than thresholds.
+    std::string predicateText;
     CellMask passing;
     std::size_t passingCells = 0;
     /// In the order of their first cells, row by row.
@@ -61,10 +97,12 @@ struct Frame {
     std::optional<Raster> error;
 
     FrameTiming ms;
+
+    [[nodiscard]] bool hasPredicate() const { return condition.isSet() || !predicateText.empty(); }
 };
 
 using FramePtr = std::shared_ptr<const Frame>;
-/// The frames of several plans for one window.
+/// The frames of several plans, or of several columns, for one moment.
 using Frames = std::vector<FramePtr>;
 
 } // namespace isofield

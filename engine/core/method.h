@@ -3,6 +3,7 @@
 #include "engine/core/time.h"
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -27,12 +28,17 @@ using WindowShape = std::variant<TimeWindow, CountWindow>;
 
 /// The instant of a window that its field stands for.
 struct Centre {
-    enum class Anchor { Start, Middle, End };
+    /// `Epoch` makes it the same instant for every window.
+    enum class Anchor { Start, Middle, End, Epoch };
     Anchor anchor = Anchor::End;
     Duration before{};
 
     [[nodiscard]] Time within(Time start, Time end) const {
-        return (anchor == Anchor::Start ? start : anchor == Anchor::Middle ? start + (end - start) / 2 : end) - before;
+        return (anchor == Anchor::Epoch    ? Time{}
+                : anchor == Anchor::Start  ? start
+                : anchor == Anchor::Middle ? start + (end - start) / 2
+                                           : end) -
+               before;
     }
     friend bool operator==(Centre, Centre) = default;
 };
@@ -51,14 +57,20 @@ struct IdwMethod {
     friend bool operator==(const IdwMethod&, const IdwMethod&) = default;
 };
 
-/// Strict thresholds; both make a band. With neither there is no predicate.
+/// Thresholds, which are strict unless they are included; both make a band. With neither there is no predicate.
 struct Condition {
     std::optional<float> above{};
     std::optional<float> below{};
+    bool includesAbove = false;
+    bool includesBelow = false;
 
     [[nodiscard]] bool isSet() const { return above || below; }
-    [[nodiscard]] float floor() const { return above.value_or(-std::numeric_limits<float>::infinity()); }
-    [[nodiscard]] float ceiling() const { return below.value_or(std::numeric_limits<float>::infinity()); }
+    [[nodiscard]] float floor() const {
+        return !above ? -HUGE_VALF : includesAbove ? std::nextafter(*above, -HUGE_VALF) : *above;
+    }
+    [[nodiscard]] float ceiling() const {
+        return !below ? HUGE_VALF : includesBelow ? std::nextafter(*below, HUGE_VALF) : *below;
+    }
     [[nodiscard]] bool passes(float value) const { return value > floor() && value < ceiling(); }
     /// Whether the hazard grows as values fall.
     [[nodiscard]] bool seeksLows() const { return below && !above; }

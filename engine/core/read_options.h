@@ -3,6 +3,7 @@
 #include "engine/core/crs.h"
 #include "engine/core/time.h"
 
+#include "engine/core/formula.h"
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,15 @@ struct RowFilter {
     bool negated = false;
 
     friend bool operator==(const RowFilter&, const RowFilter&) = default;
+};
+
+/// A word of a query that is taken for a string.
+struct BareWord {
+    std::string text;
+    /// The further column that it is compared with; nullopt for the id.
+    std::optional<std::size_t> column;
+
+    friend bool operator==(const BareWord&, const BareWord&) = default;
 };
 
 /// How the rows of a source become readings. Whatever is empty is recognised from the source.
@@ -59,6 +69,19 @@ struct ReadOptions {
     /// Files are live sources that grow.
     bool follow = false;
 
+    // Queries set these.
+    std::vector<ColumnSpec> columns;
+    /// Only the further columns are wanted, and readings have no value of their own.
+    bool withoutValue = false;
+    std::optional<Formula> where;
+    /// Readings that fail it are counted as filtered, but kept for a later step to take out.
+    bool whereOnlyCounts = false;
+    std::vector<BareWord> bareWords;
+
+    [[nodiscard]] bool valuesMayBeNull() const {
+        return withoutValue ||
+               std::any_of(columns.begin(), columns.end(), [](const ColumnSpec& column) { return column.measured; });
+    }
     [[nodiscard]] TimeZone zone() const { return timezone.empty() ? TimeZone{} : TimeZone::named(timezone).value(); }
 
     friend bool operator==(const ReadOptions&, const ReadOptions&) = default;

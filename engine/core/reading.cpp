@@ -3,11 +3,34 @@
 #include "engine/core/text.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace isofield {
 
+void ReadingBatch::addExtra(std::span<const double> cells) {
+    if (extra.size() < cells.size())
+        extra.resize(cells.size(), std::vector<double>(size() - 1, NAN));
+    for (std::size_t column = 0; column < extra.size(); ++column)
+        extra[column].push_back(column < cells.size() ? cells[column] : NAN);
+}
+
+SensorData ReadingBatch::row(std::size_t i) const {
+    SensorData data{(*this)[i]};
+    for (const std::vector<double>& column : extra)
+        data.extra.push_back(column[i]);
+    return data;
+}
+
 void ReadingBatch::append(const ReadingBatch& other, std::size_t begin, std::size_t end) {
+    if (extra.size() < other.extra.size())
+        extra.resize(other.extra.size(), std::vector<double>(size(), NAN));
+    for (std::size_t column = 0; column < extra.size(); ++column)
+        if (column < other.extra.size())
+            extra[column].insert(extra[column].end(), other.extra[column].data() + begin,
+                                 other.extra[column].data() + end);
+        else
+            extra[column].resize(size() + end - begin, NAN);
     forEachColumn([&](auto column) {
         const auto* from = (other.*column).data();
         (this->*column).insert((this->*column).end(), from + begin, from + end);
@@ -25,6 +48,9 @@ ReadingBatch ReadingBatch::picked(std::span<const std::uint32_t> places) const {
         std::transform(places.begin(), places.end(), (result.*column).begin(),
                        [&](std::uint32_t place) { return (this->*column)[place]; });
     });
+    for (const std::vector<double>& column : extra)
+        std::transform(places.begin(), places.end(), result.extra.emplace_back(places.size()).begin(),
+                       [&](std::uint32_t place) { return column[place]; });
     return result;
 }
 
@@ -41,7 +67,7 @@ std::size_t ReadingBatch::countUpTo(Time limit) const {
     return std::size_t(std::upper_bound(time.begin(), time.end(), limit) - time.begin());
 }
 
-std::vector<SensorId> idsOf(const std::vector<std::string>& sensors, SensorNames& names) {
+std::vector<SensorId> idsOf(const std::vector<std::string>& sensors, const SensorNames& names) {
     std::vector<SensorId> ids(sensors.size());
     std::transform(sensors.begin(), sensors.end(), ids.begin(),
                    [&](const std::string& name) { return names.idOf(name); });

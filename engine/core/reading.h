@@ -23,6 +23,11 @@ struct Reading {
     friend bool operator==(const Reading&, const Reading&) = default;
 };
 
+/// A reading with its further columns, as `ColumnSpec` describes them.
+struct SensorData : Reading {
+    std::vector<double> extra{};
+};
+
 /// A sensor that stays in one place.
 struct Station {
     SensorId id = SensorId::None;
@@ -36,6 +41,8 @@ struct ReadingBatch {
     std::vector<double> x;
     std::vector<double> y;
     std::vector<float> value;
+    /// The further columns. Batches may have different numbers of them, and one that is lacking is null.
+    std::vector<std::vector<double>> extra;
 
     /// Calls `visit` with a pointer to each column member, so that code which only moves columns names none.
     template <class Visit>
@@ -45,6 +52,14 @@ struct ReadingBatch {
         visit(&ReadingBatch::x);
         visit(&ReadingBatch::y);
         visit(&ReadingBatch::value);
+    }
+
+    /// Calls `visit` with each column of a batch, the further ones too.
+    template <class Batch, class Visit>
+    static void forEachArray(Batch& batch, Visit visit) {
+        forEachColumn([&](auto column) { visit(batch.*column); });
+        for (auto& column : batch.extra)
+            visit(column);
     }
 
     [[nodiscard]] std::size_t size() const { return time.size(); }
@@ -58,6 +73,13 @@ struct ReadingBatch {
         y.push_back(reading.position.y);
         value.push_back(reading.value);
     }
+    /// For the reading that was added last, in a batch with further columns.
+    void addExtra(std::span<const double> cells);
+    void addRow(const SensorData& data) {
+        add(data);
+        addExtra(data.extra);
+    }
+    [[nodiscard]] SensorData row(std::size_t i) const;
     void append(const ReadingBatch& other, std::size_t begin, std::size_t end);
     void reserve(std::size_t count);
     /// The readings at the given places, in that order.
@@ -79,7 +101,7 @@ struct ReadingBatch {
 };
 
 /// The ids of sensors with these names.
-[[nodiscard]] std::vector<SensorId> idsOf(const std::vector<std::string>& sensors, SensorNames& names);
+[[nodiscard]] std::vector<SensorId> idsOf(const std::vector<std::string>& sensors, const SensorNames& names);
 /// Returns how many readings went.
 std::size_t dropSensors(ReadingBatch& batch, const std::vector<SensorId>& ids);
 

@@ -9,7 +9,7 @@ constexpr auto firstNamed = std::uint32_t(SensorId::None);
 
 SensorNames::SensorNames() : m_names{""}, m_ids{{"", SensorId::None}} {}
 
-SensorId SensorNames::idOf(std::string_view name) {
+SensorId SensorNames::idOf(std::string_view name) const {
     if (const auto id = numbered(name))
         return *id;
     const std::lock_guard lock{m_mutex};

@@ -13,7 +13,8 @@ namespace isofield {
 /// Stands for a sensor's name within one feed. Only equality means anything.
 enum class SensorId : std::uint32_t { None = 0x8000'0000 };
 
-/// Maps names to ids and back. A plain number of up to nine digits is its own id and takes no room. Thread-safe.
+/// Maps the names of sensors, and other strings, to ids and back, as if every name had always had its own.
+/// A plain number of up to nine digits is its own id and takes no room. Thread-safe.
 class SensorNames {
 public:
     static constexpr std::size_t mostNames = 16'000'000;
@@ -34,13 +35,13 @@ public:
         return SensorId{number};
     }
     /// Once `mostNames` are known, a new one gets `SensorId::None`.
-    [[nodiscard]] SensorId idOf(std::string_view name);
+    [[nodiscard]] SensorId idOf(std::string_view name) const;
     [[nodiscard]] std::string nameOf(SensorId id) const;
 
 private:
     mutable std::mutex m_mutex;
-    std::deque<std::string> m_names;
-    std::unordered_map<std::string_view, SensorId> m_ids;
+    mutable std::deque<std::string> m_names;
+    mutable std::unordered_map<std::string_view, SensorId> m_ids;
 };
 
 } // namespace isofield

@@ -36,6 +36,7 @@ public:
     [[nodiscard]] unsigned threads() const { return m_pool.threads(); }
     void parallelFor(std::size_t count, const std::function<void(std::size_t, unsigned)>& task) const;
     void throwIfStopped() const;
+    [[nodiscard]] const std::stop_token& stop() const { return m_stop; }
 
 private:
     ThreadPool& m_pool;

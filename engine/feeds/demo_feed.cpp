@@ -101,6 +101,11 @@ std::shared_ptr<const Feed> openDemo(const std::string& scenario, const ReadOpti
     ReadOptions allowed;
     allowed.timezone = options.timezone;
     allowed.exclude = options.exclude;
+    allowed.withoutValue = options.withoutValue;
+    allowed.columns = options.columns;
+    allowed.where = options.where;
+    allowed.whereOnlyCounts = options.whereOnlyCounts;
+    allowed.bareWords = options.bareWords;
     if (options != allowed)
         throw UsageError{"demo:" + scenario, "a demo has its own columns, CRS and unit",
                          "leave out the options that say how to read a file"};

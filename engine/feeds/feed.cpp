@@ -2,6 +2,7 @@
 
 #include "engine/feeds/demo_feed.h"
 #include "engine/feeds/file_feed.h"
+#include "engine/feeds/filtered_feed.h"
 #include "engine/feeds/sources.h"
 
 namespace isofield {
@@ -18,9 +19,10 @@ std::shared_ptr<const Feed> openFeed(const std::vector<std::string>& sources, co
     if (anyIsLive(sources, options))
         throw UsageError{"", "this needs sources that end",
                          "keep a live feed with 'isofield run --record FILE', and name that file"};
-    if (sources[0].starts_with(demoPrefix))
-        return openDemo(sources[0].substr(demoPrefix.size()), options);
-    return openFiles(sources, options, workers, listener);
+    if (!sources[0].starts_with(demoPrefix))
+        return openFiles(sources, options, workers, listener);
+    auto demo = openDemo(sources[0].substr(demoPrefix.size()), options);
+    return options.where ? filtered(demo, *options.where, workers, options.whereOnlyCounts) : demo;
 }
 
 } // namespace isofield

@@ -65,6 +65,9 @@ public:
     [[nodiscard]] virtual std::function<double(Point)> truthAt(Time) const { return {}; }
 };
 
+/// By the names of their streams.
+using Feeds = std::map<std::string, std::shared_ptr<const Feed>>;
+
 class RejectLog;
 
 /// How a job that opens a feed speaks to the user. Both are called on the thread that opens it.

@@ -49,6 +49,12 @@ private:
     mutable std::shared_ptr<const std::vector<Station>> m_stations;
 };
 
+std::size_t dropNullValues(ReadingBatch& batch) {
+    const std::size_t before = batch.size();
+    batch.keepIf([&](std::size_t i) { return !std::isnan(batch.value[i]); });
+    return before - batch.size();
+}
+
 /// What one thread learns of the readings that it spools.
 struct Survey {
     ValueCensus values;
@@ -74,7 +80,9 @@ public:
             m_doneBytes += sizeOf(path);
         }
         m_feed->spool.seal();
-        if (m_feed->spool.empty())
+        if (const auto doubt = m_hints.wordsWarning(m_options))
+            warn(*doubt);
+        if (m_feed->counts.used == 0)
             refuseEmptiness();
         for (std::size_t worker = 1; worker < m_surveys.size(); ++worker) {
             m_surveys[0].values.add(m_surveys[worker].values);
@@ -166,6 +174,28 @@ private:
         m_hints.add(rows.hints);
     }
 
+    /// Puts the recorded columns that are wanted in their places.
+    void takeColumns(const RecordedRun& run, ReadingBatch& batch) {
+        std::vector<std::vector<double>> recorded = std::exchange(batch.extra, {});
+        for (const ColumnSpec& wanted : m_options.columns) {
+            const auto isWanted = [&](const ColumnSpec& column) {
+                return column.name == wanted.name &&
+                       std::max(column.type, ValueType::Float) == std::max(wanted.type, ValueType::Float);
+            };
+            const auto place =
+                std::size_t(std::find_if(run.columns.begin(), run.columns.end(), isWanted) - run.columns.begin());
+            batch.extra.push_back(place < recorded.size() ? recorded[place] : std::vector<double>(batch.size(), NAN));
+        }
+        for (std::size_t i = 0; i < m_options.bareWords.size(); ++i) {
+            const BareWord& word = m_options.bareWords[i];
+            const SensorId code = m_feed->sensorNames.idOf(word.text);
+            if (word.column
+                    ? std::count(batch.extra[*word.column].begin(), batch.extra[*word.column].end(), cellOf(code))
+                    : std::count(batch.id.begin(), batch.id.end(), code))
+                m_hints.wordsSeen.insert(i);
+        }
+    }
+
     void loadRecording(const std::string& path) {
         if (!m_options.filters.empty() || m_options.scale != 1 || !m_options.missing.empty())
             m_listener.notice({Notice::Level::Warning, path + ": a recording holds finished readings, so --filter, "
@@ -180,10 +210,20 @@ private:
             if (!run.unit.empty())
                 m_hints.units.insert(run.unit);
             const bool asRecorded = m_options.exclude.empty() && run.settings.contains("exclude");
+            if (!m_options.valuesMayBeNull())
+                m_feed->counts.missing += dropNullValues(batch);
             const std::size_t all = batch.size();
             dropSensors(batch, idsOf(asRecorded ? split(run.settings.at("exclude"), '\n') : m_options.exclude,
                                      m_feed->sensorNames));
-            m_feed->counts += {.used = batch.size(), .filtered = all - batch.size()};
+            takeColumns(run, batch);
+            ReadingBatch wanted =
+                m_options.where
+                    ? RowProgram{*m_options.where, m_feed->sensorNames, run.crs}.filter(batch, 0, batch.size())
+                    : ReadingBatch{};
+            const std::size_t used = m_options.where ? wanted.size() : batch.size();
+            m_feed->counts += {.used = used, .filtered = all - used};
+            if (m_options.where && !m_options.whereOnlyCounts)
+                batch = std::move(wanted);
             feedCrsGiven(run.crs);
             keep(std::move(batch), run.crs, 0);
             showProgress(share * double(sizeOf(path)));
@@ -197,9 +237,10 @@ private:
             throw IoError{m_files.paths()[0], "there are no rows of readings", "check the file"};
         throw IoError{m_files.paths()[0], "no row can be used: " + describeUnused(counts),
                       !m_rejects.empty() ? "the first is " + m_rejects[0]
-                      : counts.missing   ? "check the file, and --value"
-                                         : "check --filter and --exclude" +
-                                             (seen.empty() ? "" : "; the rows have " + listNames(seen))};
+                      : counts.missing
+                          ? "check the file, and --value"
+                          : std::string{m_options.where ? "check the query's WHERE" : "check --filter and --exclude"} +
+                                (seen.empty() ? "" : "; the rows have " + listNames(seen))};
     }
 
     void describe(const Survey& survey) {
@@ -232,7 +273,8 @@ private:
                  (counts.rejected > m_rejects.size() && !m_listener.rejects ? "; --rejects FILE lists them all" : ""));
         if (!m_options.exclude.empty() && counts.filtered == 0)
             warn("no row has an id of --exclude (" + listNames(m_options.exclude) + ")");
-        for (const auto& doubt : {m_hints.unitsWarning(), m_hints.sentinels.warning(), survey.positions.warning()})
+        for (const auto& doubt :
+             {m_hints.unitsWarning(m_options), m_hints.sentinels.warning(), survey.positions.warning()})
             if (doubt)
                 warn(*doubt);
         const FeedInfo& info = m_feed->description;

@@ -31,7 +31,7 @@ void addRows(Table& table, const Layout& layout, const ReadOptions& options, Pre
         return preview.rows.size() < Preview::mostRows;
     });
     preview.unit = hints.unit(options);
-    for (const auto& doubt : {hints.unitsWarning(), hints.sentinels.warning()})
+    for (const auto& doubt : {hints.unitsWarning(options), hints.sentinels.warning()})
         if (doubt)
             preview.notices.push_back({Notice::Level::Warning, *doubt});
 }

@@ -11,11 +11,11 @@ void checkRecordingPath(const std::string& path, const std::vector<std::string>&
             throw UsageError{"--record", path + " is a source too", "record into another file"};
 }
 
-void recordFeed(const Feed& feed, const std::string& path, const std::map<std::string, std::string>& settings,
-                const Workers& workers, const NoticeSink& notice) {
+void recordFeed(const Feed& feed, const ReadOptions& options, const std::string& path,
+                const std::map<std::string, std::string>& settings, const Workers& workers, const NoticeSink& notice) {
     const FeedInfo& info = feed.info();
     Recorder recorder{path, info.scene.title, feed.names(), notice};
-    recorder.describe({info.crs, feed.unit(), info.scene.simulated, settings});
+    recorder.describe({info.crs, feed.unit(), info.scene.simulated, settings, options.columns, options.value});
     std::size_t waiting = 0;
     for (const auto cursor = feed.read(dawnOfTime); const auto batch = cursor->next();) {
         workers.throwIfStopped();

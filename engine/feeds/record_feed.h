@@ -8,7 +8,7 @@ namespace isofield {
 void checkRecordingPath(const std::string& path, const std::vector<std::string>& sources);
 
 /// Adds all readings of a feed that ends to a recording. A full disk is only warned of. Throws IoError or Cancelled.
-void recordFeed(const Feed& feed, const std::string& path, const std::map<std::string, std::string>& settings,
-                const Workers& workers, const NoticeSink& notice);
+void recordFeed(const Feed& feed, const ReadOptions& options, const std::string& path,
+                const std::map<std::string, std::string>& settings, const Workers& workers, const NoticeSink& notice);
 
 } // namespace isofield

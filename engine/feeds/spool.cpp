@@ -31,9 +31,9 @@ public:
             const std::size_t from = batch.countUpTo(m_after);
             const std::size_t to = std::max(from, m_next == end ? batch.size() : batch.countUpTo(m_next->first));
             m_waiting.append(batch, to, batch.size());
-            ReadingBatch::forEachColumn([&](auto column) {
-                (batch.*column).resize(to);
-                (batch.*column).erase((batch.*column).begin(), (batch.*column).begin() + std::ptrdiff_t(from));
+            ReadingBatch::forEachArray(batch, [&](auto& column) {
+                column.resize(to);
+                column.erase(column.begin(), column.begin() + std::ptrdiff_t(from));
             });
             if (!batch.empty())
                 return batch;
@@ -51,8 +51,8 @@ private:
 void Spool::add(const ReadingBatch& batch) {
     for (std::size_t begin = 0; begin < batch.size(); begin += pageLength) {
         const std::size_t end = std::min(begin + pageLength, batch.size());
-        Page page{batch.time[begin], batch.time[end - 1], end - begin, nullptr, 0};
-        const std::size_t bytes = page.size * 32;
+        Page page{batch.time[begin], batch.time[end - 1], end - begin, nullptr, 0, batch.extra.size()};
+        const std::size_t bytes = page.size * (32 + 8 * page.extraColumns);
 
         const std::lock_guard lock{m_mutex};
         if (bytes <= m_budgetBytes) {
@@ -63,8 +63,8 @@ void Spool::add(const ReadingBatch& batch) {
             if (!m_file)
                 m_file.emplace();
             page.offset = m_file->size();
-            ReadingBatch::forEachColumn([&](auto column) {
-                m_file->append(std::as_bytes(std::span{batch.*column}.subspan(begin, page.size)));
+            ReadingBatch::forEachArray(batch, [&](const auto& column) {
+                m_file->append(std::as_bytes(std::span{column}.subspan(begin, page.size)));
             });
         }
         m_last = std::max(m_last, page.last);
@@ -102,10 +102,11 @@ void Spool::appendTo(ReadingBatch& batch, const Page& page) const {
         return;
     }
     const std::size_t before = batch.size();
+    batch.extra.resize(page.extraColumns); // all pages of a feed have the same
     std::uint64_t offset = page.offset;
-    ReadingBatch::forEachColumn([&](auto column) {
-        (batch.*column).resize(before + page.size);
-        const auto bytes = std::as_writable_bytes(std::span{batch.*column}.subspan(before));
+    ReadingBatch::forEachArray(batch, [&](auto& column) {
+        column.resize(before + page.size);
+        const auto bytes = std::as_writable_bytes(std::span{column}.subspan(before));
         m_file->read(offset, bytes);
         offset += bytes.size();
     });

@@ -8,7 +8,7 @@
 namespace isofield {
 
 /// Takes readings in any order and gives them back by time, from any moment on, without parsing anything twice.
-/// What exceeds the memory budget lies in a scratch file, at 32 bytes a reading.
+/// What exceeds the memory budget lies in a scratch file, at 32 bytes a reading and 8 for each further column.
 class Spool {
 public:
     static constexpr std::size_t defaultBudgetBytes = std::size_t{32} << 20;
@@ -37,6 +37,7 @@ private:
         /// Null if the page is in the file, where it lies column after column from `offset` on.
         std::unique_ptr<ReadingBatch> readings;
         std::uint64_t offset = 0;
+        std::size_t extraColumns = 0;
     };
 
     void appendTo(ReadingBatch& batch, const Page& page) const;

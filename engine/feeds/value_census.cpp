@@ -29,7 +29,7 @@ double decadeOf(double size) {
 
 void ValueCensus::add(std::span<const float> values) {
     for (const float value : values)
-        ++m_bins[binOf(value)];
+        m_bins[binOf(value)] += value == value;
 }
 
 void ValueCensus::add(const ValueCensus& other) {
@@ -55,6 +55,12 @@ ValueRange ValueCensus::range() const {
         range.lowestPositive = roundToDigits(decadeOf(positive * 1.01), 1);
     range.logarithmic = quantile(0.05, 0) >= 0 && high > 10 * quantile(0.5, zeroBin + 1);
     return range;
+}
+
+ValueRange widened(const ValueRange& a, const ValueRange& b) {
+    const double low = std::min(a.low, b.low);
+    return {low, std::max(a.high, b.high), std::min(a.lowestPositive, b.lowestPositive),
+            (a.logarithmic || b.logarithmic) && low >= 0};
 }
 
 } // namespace isofield

@@ -14,7 +14,7 @@ public:
     void add(std::span<const float> values);
     void add(const ValueCensus& other);
 
-    /// Round ends that hold all but the rarest values. Needs at least one value.
+    /// Round ends that hold all but the rarest values. NaN does not count.
     [[nodiscard]] ValueRange range() const;
 
 private:
@@ -22,5 +22,8 @@ private:
 
     std::vector<std::uint64_t> m_bins = std::vector<std::uint64_t>(std::size_t{1} << 16);
 };
+
+/// The least range that holds both.
+[[nodiscard]] ValueRange widened(const ValueRange& a, const ValueRange& b);
 
 } // namespace isofield

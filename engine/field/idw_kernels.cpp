@@ -20,7 +20,7 @@ constexpr int tileSide = patchSide / 2;
 /// Chooses how each block of a patch finds its neighbours. Every way gives the same ones.
 class PatchSolver {
 public:
-    PatchSolver(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace)
+    PatchSolver(const IdwJob& job, Cell corner, BlockSet wanted, std::span<PatchCells> out, IdwWorkspace& workspace)
         : m_job{job}, m_index{*job.index}, m_corner{corner}, m_wanted{wanted}, m_out{out}, m_workspace{workspace} {}
 
     void solveWithEvery() {
@@ -74,10 +74,31 @@ private:
         return {m_index.plane(), {m_corner.column + at.column, m_corner.row + at.row}, side};
     }
 
-    void storeBlock(Cell at) {
+    void storeBlock(Cell at, std::size_t component = 0) {
         for (int row = 0; row < blockSide; ++row)
-            std::memcpy(m_out.row(at.row + row) + at.column, &m_block[std::size_t(row) * blockSide],
+            std::memcpy(m_out[component].row(at.row + row) + at.column, &m_block[std::size_t(row) * blockSide],
                         blockSide * sizeof(float));
+    }
+
+    /// The search has left a few picks, and these serve for any values.
+    HWY_NOINLINE void solveCompanions(Cell at, const Samples& samples, std::span<const std::uint32_t> picks) {
+        Samples& few = m_workspace.companion;
+        few.resize(picks.size());
+        while (m_workspace.everyPlace.size() < picks.size())
+            m_workspace.everyPlace.push_back(std::uint32_t(m_workspace.everyPlace.size()));
+        for (std::size_t i = 0; i < picks.size(); ++i) {
+            few.x[i] = samples.x[picks[i]];
+            few.y[i] = samples.y[picks[i]];
+            few.lag2[i] = samples.lag2[picks[i]];
+            few.origin[i] = samples.origin[picks[i]];
+        }
+        for (std::size_t component = 1; component < m_out.size(); ++component) {
+            for (std::size_t i = 0; i < picks.size(); ++i)
+                few.value[i] = m_job.companions[component - 1][few.origin[i]];
+            estimateFromNearest(m_job, spanOf(at, blockSide), few,
+                                std::span{m_workspace.everyPlace}.first(picks.size()), false, m_block, m_workspace);
+            storeBlock(at, component);
+        }
     }
 
     /// Readings a cell, if nearly all the blocks of a tile have a fair share of them.
@@ -121,11 +142,14 @@ private:
                     const auto picks = gather<PickWriter>(m_index, block, limit2, m_workspace.picks);
                     const float needed2 = estimateFromNearest(m_job, block, m_index.samples(), picks,
                                                               limit2 <= m_index.plane().radius2, m_block, m_workspace);
-                    if (needed2 <= limit2)
+                    if (needed2 <= limit2) {
+                        storeBlock({column, row});
+                        if (m_out.size() > 1)
+                            solveCompanions({column, row}, m_index.samples(), picks);
                         break;
+                    }
                     limit2 = needed2 < infinity || limit2 > m_index.plane().radius2 ? needed2 : 4 * limit2;
                 }
-                storeBlock({column, row});
             }
     }
 
@@ -139,12 +163,15 @@ private:
             const bool closeBy = *std::max_element(bar.distance2.begin(), bar.distance2.end()) <= radius2;
             estimateFromNearest(m_job, span, wider.samples, picks, closeBy, m_block, m_workspace);
             storeBlock(at);
+            if (m_out.size() > 1)
+                solveCompanions(at, wider.samples, picks);
             return;
         }
         const SampleList& list = narrow<ListWriter>(wider, span, bar, radius2, m_workspace.lists[depth]);
         if (list.size == 0) {
-            for (int row = at.row; row < at.row + side; ++row)
-                std::fill_n(m_out.row(row) + at.column, side, noData);
+            for (PatchCells& out : m_out)
+                for (int row = at.row; row < at.row + side; ++row)
+                    std::fill_n(out.row(row) + at.column, side, noData);
             return;
         }
 
@@ -159,13 +186,13 @@ private:
     Cell m_corner;
     BlockSet m_wanted;
 
-    PatchCells& m_out;
+    std::span<PatchCells> m_out;
     IdwWorkspace& m_workspace;
 };
 
 } // namespace
 
-void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace) {
+void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, std::span<PatchCells> out, IdwWorkspace& workspace) {
     PatchSolver solver{job, corner, wanted, out, workspace};
     if (job.neighbors)
         solver.solveWithNearest();
@@ -181,7 +208,7 @@ namespace isofield {
 
 HWY_EXPORT(evaluateIdw);
 
-void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, PatchCells& out, IdwWorkspace& workspace) {
+void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, std::span<PatchCells> out, IdwWorkspace& workspace) {
     HWY_DYNAMIC_DISPATCH(evaluateIdw)(job, corner, wanted, out, workspace);
 }
 

@@ -1,46 +1,46 @@
 #pragma once
 
-#include "engine/core/method.h"
-#include "engine/core/thread_pool.h"
-#include "engine/field/patch.h"
-#include "engine/window/window.h"
+#include "engine/field/grid_sampler.h"
+#include <string_view>
 
 namespace isofield {
 
-/// Where readings lie that pass a condition.
-struct Seeds {
-    CellMask inside;
-    /// In the cells that the grid would have if it went on.
-    std::vector<Cell> outside;
+/// A reading that counts towards an estimate.
+struct Neighbor {
+    Reading reading;
+    /// In metres, with time counted in.
+    double distance = 0;
+    /// Its share of the estimate.
+    double weight = 0;
 };
 
-/// Turns the readings of one window at a time into values at the centres of a grid's cells.
+/// A way to estimate a field between its readings: a weighted mean of those that are nearest.
+///
+/// To add one, put NAME.cpp into interpolators/, with a function `interpolators::NAME()` that returns it.
 class Interpolator {
 public:
     virtual ~Interpolator() = default;
 
-    [[nodiscard]] virtual const Grid& grid() const = 0;
+    /// As queries call it.
+    [[nodiscard]] virtual const char* name() const = 0;
+    /// Its estimate is always one of the readings, so it also serves strings and bools.
+    [[nodiscard]] virtual bool picksOne() const { return false; }
+    /// What it makes of the settings.
+    [[nodiscard]] virtual IdwMethod adapted(IdwMethod method) const { return method; }
+    /// Sets weights that are not negative and not all zero, on any scale. The neighbours come nearest first.
+    virtual void weigh(std::span<Neighbor> neighbors, const IdwMethod& method) const = 0;
+    /// By default it calls `weigh` for each cell.
+    [[nodiscard]] virtual std::unique_ptr<GridSampler> samplerFor(const Grid& grid, const IdwMethod& method) const;
 
-    /// Does all the work that is per reading. What follows speaks of the window that was last prepared.
-    virtual void prepare(const Window& window, const Workers& workers) = 0;
-    /// How many readings lie too far from the grid to matter.
-    [[nodiscard]] virtual std::size_t offGrid() const = 0;
-    /// The readings that may matter, in no promised order.
-    [[nodiscard]] virtual std::vector<Reading> readings() const = 0;
-
-    [[nodiscard]] virtual Seeds seeds(const Condition& condition, const Workers& workers) const = 0;
-    /// How many cells away a reading can matter.
-    [[nodiscard]] virtual double reach() const = 0;
-    /// For each patch, blocks outside which no cell passes, and none without data lies beside one that does.
-    /// They do not depend on the order of the readings.
-    [[nodiscard]] virtual std::vector<BlockSet> blocksThatMayPass(const Condition& condition) const = 0;
-
-    /// Writes the `wanted` blocks of the patch whose north-west cell is `corner`. A cell's bits depend neither on what
-    /// else is wanted nor on the order of the readings. Threads may call this at once, each as its own `worker` of the
-    /// pool that prepared the window.
-    virtual void evaluate(Cell corner, BlockSet wanted, PatchCells& out, unsigned worker) const = 0;
+    /// Keeps the candidates that count, nearest first, and gives them shares that add up to 1.
+    void choose(std::vector<Neighbor>& candidates, const IdwMethod& method) const;
 };
 
-[[nodiscard]] std::unique_ptr<Interpolator> makeStIdw(const Grid& grid, const IdwMethod& method);
+/// No data if there are none.
+[[nodiscard]] float estimateFrom(std::span<const Neighbor> chosen);
+
+[[nodiscard]] std::span<const Interpolator* const> allInterpolators();
+/// Throws std::invalid_argument for an unknown name.
+[[nodiscard]] const Interpolator& interpolatorCalled(std::string_view name);
 
 } // namespace isofield

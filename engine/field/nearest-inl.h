@@ -142,7 +142,7 @@ contendersOf(const Ranking& ranking, const ReadingIndex& index, const Span& bloc
     }
     workspace.tied.clear();
     for (const std::uint32_t i : std::span{contenders, count})
-        workspace.tied.emplace_back(index.reading(samples.origin[i]), i);
+        workspace.tied.emplace_back(index.reading(samples.origin[i]), i).first.value = samples.value[i];
     std::sort(workspace.tied.begin(), workspace.tied.end(), [](const auto& a, const auto& b) {
         return a.first.time != b.first.time ? a.first.time > b.first.time : a.first.value > b.first.value;
     });

@@ -145,7 +145,8 @@ std::vector<BlockSet> boundByValues(const ReadingIndex& index, const Grid& grid,
     const Patches patches{grid};
     const double radius = index.plane().radius;
     std::vector<BlockSet> blocks(patches.count(), ~BlockSet{0});
-    for (const Condition& side : {Condition{.above = condition.above}, Condition{.below = condition.below}}) {
+    for (const Condition& side : {Condition{.above = condition.above, .includesAbove = condition.includesAbove},
+                                  Condition{.below = condition.below, .includesBelow = condition.includesBelow}}) {
         // Where passing readings are all over, a bound would cost more than it spares.
         if (!side.isSet() || spreadOf(index, side) > 0.85)
             continue;

@@ -28,6 +28,7 @@ void ReadingIndex::build(const Window& window, const Workers& workers) {
     m_window = window;
     m_centre = m_method.centre.within(window.start, window.end);
     m_chunks.clear();
+    m_dependsOnValues = false;
     std::uint32_t total = 0;
     for (const PaneSlice& slice : window.slices)
         for (std::size_t begin = slice.begin; begin < slice.end; begin += chunkLength) {
@@ -69,6 +70,14 @@ Reading ReadingIndex::reading(std::uint32_t origin) const {
     return (*chunk.pane)[chunk.begin + m_entries[origin].place()];
 }
 
+std::vector<float> ReadingIndex::byOrigin(std::span<const float> values) const {
+    std::vector<float> ordered(values.size());
+    for (const Chunk& chunk : m_chunks)
+        for (std::uint32_t origin = chunk.first; origin < chunk.first + chunk.size; ++origin)
+            ordered[origin] = values[chunk.begin + m_entries[origin].place()];
+    return ordered;
+}
+
 template <class Visit>
 void ReadingIndex::forEachEntry(std::size_t band, Visit visit) const {
     const Entry* entries = m_entries.data();
@@ -103,6 +112,8 @@ bool ReadingIndex::discardRepeats(std::span<const std::uint32_t> suspects, Works
             const Reading challenger = reading(origin), held = reading(holder);
             if (challenger.id != held.id || challenger.position != held.position)
                 continue;
+            if (challenger.time == held.time)
+                m_dependsOnValues = true;
             Entry& loser = m_entries[supersedes(challenger, held, m_centre) ? std::exchange(holder, origin) : origin];
             loser.tag = discarded | loser.place();
             any = true;

@@ -4,6 +4,7 @@
 #include "engine/field/placement.h"
 #include "engine/field/repeat_filter.h"
 #include "engine/window/window.h"
+#include <atomic>
 
 namespace isofield {
 
@@ -39,6 +40,11 @@ public:
     [[nodiscard]] SampleRun run(int row) const { return run(row, 0, m_buckets.columns - 1); }
 
     [[nodiscard]] Reading reading(std::uint32_t origin) const;
+    /// Puts values for the readings of a window that is one whole pane in the order of their origins.
+    [[nodiscard]] std::vector<float> byOrigin(std::span<const float> values) const;
+    /// The repeats rule had to go by the values.
+    [[nodiscard]] bool dependsOnValues() const { return m_dependsOnValues; }
+
     /// No sample's c·dt is larger.
     [[nodiscard]] double longestLag() const;
     [[nodiscard]] std::size_t offGrid() const { return m_offGrid; }
@@ -70,6 +76,7 @@ private:
     std::vector<std::uint32_t> m_entryStarts; // for each chunk, as `placeChunk` writes them
     std::vector<SampleRun> m_bands;           // the room that each band has among the samples
     std::size_t m_offGrid = 0;
+    std::atomic<bool> m_dependsOnValues = false;
 
     Samples m_samples;
     std::vector<std::uint32_t> m_starts;

@@ -39,7 +39,7 @@ std::string forShell(const std::string& text) {
 class Planner::Fit {
 public:
     Fit(Planner& planner, Settings settings, const Workers& workers)
-        : m_planner{planner}, m_source{planner.m_feed->info().crs}, m_settings{std::move(settings)},
+        : m_planner{planner}, m_source{planner.m_surveys[0].feed->info().crs}, m_settings{std::move(settings)},
           m_workers{workers} {}
 
     FittedPlan make(Needs needs) {
@@ -61,26 +61,41 @@ public:
         Plan& plan = m_result.plan;
         NodeId node = plan.add(ReadSensors{m_planner.m_sources, m_settings.read});
         node = plan.add(CutWindows{shape}, {node});
-        node = plan.add(InterpolateIdw{grid, method}, {node});
+        node = plan.add(Interpolate{grid, method}, {node});
         if (m_settings.condition.isSet())
             plan.add(ApplyPredicate{m_settings.condition, m_settings.algorithm, m_settings.tileSide}, {node});
         plan.needs = needs;
+        m_result.defaults = {shape,
+                             grid,
+                             method,
+                             m_settings.metresPerSecond.has_value(),
+                             m_settings.condition,
+                             m_settings.algorithm,
+                             m_settings.tileSide};
         return std::move(m_result);
     }
 
 private:
     void warn(std::string text) { m_result.notices.push_back({Notice::Level::Warning, std::move(text)}); }
 
-    const PositionSample& positions() {
-        if (!m_planner.m_positions)
-            m_planner.m_positions.emplace(*m_planner.m_feed, m_workers);
-        return *m_planner.m_positions;
+    const PositionSample& positions(Survey& survey) {
+        if (!survey.positions)
+            survey.positions = std::make_shared<const PositionSample>(*survey.feed, m_workers);
+        return *survey.positions;
     }
+    const PositionSample& positions() { return positions(m_planner.m_surveys[0]); }
 
-    const Footprint& footprint() {
-        if (!m_planner.m_footprints.contains(m_crs.text()))
-            m_planner.m_footprints.emplace(m_crs.text(), positions().footprintOn(m_crs, m_workers));
-        return m_planner.m_footprints.at(m_crs.text());
+    Footprint footprint() {
+        Footprint all;
+        for (Survey& survey : m_planner.m_surveys) {
+            if (!survey.footprints.contains(m_crs.text()))
+                survey.footprints.emplace(m_crs.text(), positions(survey).footprintOn(m_crs, m_workers));
+            const Footprint& own = survey.footprints.at(m_crs.text());
+            all.bounds.include({own.bounds.west, own.bounds.south});
+            all.bounds.include({own.bounds.east, own.bounds.north});
+            all.spacing = std::max(all.spacing, own.spacing);
+        }
+        return all;
     }
 
     WindowShape fitWindow() {
@@ -90,13 +105,17 @@ private:
                 return TimeWindow{std::get<Duration>(size), std::get<Duration>(slide)};
             return CountWindow{std::get<std::int64_t>(size), std::get<std::int64_t>(slide)};
         }
-        if (!m_planner.m_cadence)
-            m_planner.m_cadence = measureCadence(*m_planner.m_feed, m_workers);
-        if (m_planner.m_cadence->idsNumberRows)
-            warn("positions repeat but ids hardly do, so every row counts as a sensor of its own; if the id column "
-                 "numbers the rows, give the sensors' column to --id, or --id none");
-        const TimeWindow window = m_planner.m_cadence->window(
-            m_settings.slide ? std::optional{std::get<Duration>(*m_settings.slide)} : std::nullopt);
+        TimeWindow window;
+        for (Survey& survey : m_planner.m_surveys) {
+            if (!survey.cadence)
+                survey.cadence = measureCadence(*survey.feed, m_workers);
+            if (survey.cadence->idsNumberRows)
+                warn("positions repeat but ids hardly do, so every row counts as a sensor of its own; if the id column "
+                     "numbers the rows, give the sensors' column to --id, or --id none");
+            const TimeWindow own = survey.cadence->window(
+                m_settings.slide ? std::optional{std::get<Duration>(*m_settings.slide)} : std::nullopt);
+            window = own.size > window.size ? own : window;
+        }
         m_result.fitted["window"] = formatDuration(window.size);
         if (!m_settings.slide)
             m_result.fitted["slide"] = formatDuration(window.slide);
@@ -182,11 +201,8 @@ private:
     }
 
     double fitTimeScale(const WindowShape& shape, const IdwMethod& method) {
-        const auto* timed = std::get_if<TimeWindow>(&shape);
-        if (!timed)
-            return 0;
-        const double scale = method.radiusMetres / 4 / toSeconds(timed->size);
-        if (!m_result.fitted.empty())
+        const double scale = usualTimeScale(shape, method.radiusMetres);
+        if (!m_result.fitted.empty() && scale > 0)
             m_result.fitted["time-scale"] = formatNumber(scale);
         return scale;
     }
@@ -215,8 +231,14 @@ private:
     FittedPlan m_result;
 };
 
+Planner::Planner(std::vector<std::string> sources, const std::vector<std::shared_ptr<const Feed>>& feeds)
+    : m_sources{std::move(sources)} {
+    for (const auto& feed : feeds)
+        m_surveys.push_back({feed});
+}
+
 FittedPlan Planner::plan(const Options& options, Needs needs, const Workers& workers) {
-    return Fit{*this, parseSettings(options, m_feed->info().presets), workers}.make(needs);
+    return Fit{*this, parseSettings(options, m_surveys[0].feed->info().presets), workers}.make(needs);
 }
 
 std::optional<Duration> listeningTimeFor(const Settings& settings) {

@@ -2,6 +2,7 @@
 
 #include "engine/fit/cadence.h"
 #include "engine/fit/footprint.h"
+#include "engine/plan/defaults.h"
 #include "engine/plan/plan.h"
 #include "engine/plan/settings.h"
 
@@ -12,13 +13,18 @@ struct FittedPlan {
     /// What was fitted to the data. Giving these as options makes the same plan.
     Options fitted;
     std::vector<Notice> notices;
+    Defaults defaults{};
+    /// The plan as text, before and after rewriting.
+    std::string explanation{};
 };
 
 /// Turns options into plans for one feed. It surveys the feed only for what the options leave open, and only once.
 class Planner {
 public:
     Planner(std::vector<std::string> sources, std::shared_ptr<const Feed> feed)
-        : m_sources{std::move(sources)}, m_feed{std::move(feed)} {}
+        : Planner{std::move(sources), std::vector{std::move(feed)}} {}
+    /// Several feeds get one grid that holds them all, and the radius and the window of the one that needs most.
+    Planner(std::vector<std::string> sources, const std::vector<std::shared_ptr<const Feed>>& feeds);
 
     /// Throws UsageError for options that cannot work.
     [[nodiscard]] FittedPlan plan(const Options& options, Needs needs, const Workers& workers);
@@ -26,11 +32,15 @@ public:
 private:
     class Fit;
 
+    struct Survey {
+        std::shared_ptr<const Feed> feed;
+        std::optional<Cadence> cadence{};
+        std::shared_ptr<const PositionSample> positions{};
+        std::map<std::string, Footprint> footprints{}; // by CRS
+    };
+
     std::vector<std::string> m_sources;
-    std::shared_ptr<const Feed> m_feed;
-    std::optional<Cadence> m_cadence;
-    std::optional<PositionSample> m_positions;
-    std::map<std::string, Footprint> m_footprints; // by CRS
+    std::vector<Survey> m_surveys;
 };
 
 /// How long to listen to a live feed before these settings can be fitted; nullopt if they leave nothing to fit.

@@ -8,8 +8,8 @@
 
 namespace isofield {
 
-void Decoder::setExcluded(std::vector<std::string> sensors) {
-    m_context.options.exclude = std::move(sensors);
+void Decoder::setOptions(ReadOptions options) {
+    m_context.options = std::move(options);
     ++m_context.edition;
 }
 

@@ -13,9 +13,9 @@ class Decoder {
 public:
     explicit Decoder(DecodeContext context) : m_context{std::move(context)} {}
 
-    /// For rows that take the time of their arrival.
-    void setNow(Time now) { m_context.now = m_context.options.time == "arrival" ? now : Time{}; }
-    void setExcluded(std::vector<std::string> sensors);
+    /// The time of arrival of what follows.
+    void setNow(Time now) { m_context.now = now; }
+    void setOptions(ReadOptions options);
 
     void addBytes(ChannelId id, std::string_view bytes, ParsedRows& out);
     void endChannel(ChannelId id, ChannelEnd how, ParsedRows& out);

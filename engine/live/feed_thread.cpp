@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/live/running_feed.h"
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace isofield {
@@ -65,7 +66,10 @@ void RunningFeed::serve() {
         bool busy = false;
         try {
             obey();
+            const Time before = m_clock->utc();
             busy = takeParcels();
+            if (m_onArrival && !busy)
+                m_intake->advanceTo(before - 500ms); // a source may hold what it has stamped for a moment
             if (!busy || m_clock->now() - m_lastLook >= betweenLooks)
                 lookRound();
         } catch (const std::exception&) { // as for want of memory
@@ -97,11 +101,15 @@ void RunningFeed::obey() {
         if (m_recorder)
             m_recorder->describe(m_run);
     }
-    if (orders.excluded)
-        m_intake->setExcluded(std::move(*orders.excluded));
+    if (orders.reading) {
+        m_intake->setExcluded(idsOf(orders.reading->exclude, m_names));
+        m_run.columns = orders.reading->columns;
+        if (m_recorder)
+            m_recorder->describe(m_run);
+    }
     if (orders.windows) {
         m_queue = orders.windows->queue;
-        m_intake->cutInto(orders.windows->shape, orders.windows->plane);
+        m_intake->cutInto(orders.windows->cuts, orders.windows->plane);
     }
 }
 
@@ -162,9 +170,9 @@ void RunningFeed::lookRound() {
     if (now - m_lastSurvey >= 1s || m_draft.ended)
         survey();
     if (now - m_lastPreview >= betweenPreviews && m_queue && m_queue->isEmpty())
-        if (auto window = m_draft.ended ? std::nullopt : m_intake->preview()) {
+        for (Window& window : m_draft.ended ? std::vector<Window>{} : m_intake->preview()) {
             m_lastPreview = now;
-            publish(std::move(*window));
+            publish(std::move(window));
         }
 
     for (std::size_t source = 0; source < m_sources.size(); ++source)
@@ -188,7 +196,9 @@ void RunningFeed::survey() {
     }
     if (seconds >= 1)
         m_lastSurvey = m_clock->now();
-    m_draft.findings = m_survey->update(hints);
+    m_draft.findings = m_survey->update(
+        hints,
+        m_draft.ended ? SIZE_MAX : std::accumulate(m_rowsAtSurvey.begin(), m_rowsAtSurvey.end(), std::uint64_t{0}));
     if (std::exchange(m_run.unit, m_draft.findings.unit) != m_draft.findings.unit && m_recorder)
         m_recorder->describe(m_run);
 }

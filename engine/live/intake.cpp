@@ -34,7 +34,7 @@ Intake::Lane& Intake::laneOf(LaneId id) {
 Duration Intake::staleAfter(LaneId id, const Lane& lane) const {
     if (m_options.stale)
         return *m_options.stale;
-    const auto* timed = m_cut ? std::get_if<TimeWindow>(&m_cut->first) : nullptr;
+    const auto* timed = m_cut ? std::get_if<TimeWindow>(&m_cut->first[0].shape) : nullptr;
     Duration interval = lane.guard.roll().interval().value_or(timed ? timed->slide : 0s);
     const auto front = lane.guard.front();
     if (!front || abs(m_clock.utc() - *front) > 6 * interval + 1min)
@@ -48,7 +48,7 @@ void Intake::instruct(LaneId id, Lane& lane) {
     // A lane that has fallen silent keeps its allowance, although its times then drift from the wall clock's.
     if (lane.staleAfter == 0s || m_clock.now() - lane.lastSpoke < 2s)
         m_events.setStaleAfter(id, lane.staleAfter = staleAfter(id, lane));
-    const auto* timed = m_cut ? std::get_if<TimeWindow>(&m_cut->first) : nullptr;
+    const auto* timed = m_cut ? std::get_if<TimeWindow>(&m_cut->first[0].shape) : nullptr;
     lane.guard.setRules({m_options.maxLead, timed ? *timed : TimeWindow{}, lane.staleAfter, m_clock.utc()});
 }
 
@@ -202,18 +202,15 @@ void Intake::retract(LaneId id, const ReadingBatch& readings) {
 void Intake::rebuild() {
     if (!m_cut)
         return;
-    const Projection toPlane{m_crs, m_cut->second};
-    const auto* timed = std::get_if<TimeWindow>(&m_cut->first);
-    m_windower = timed ? makeLiveWindower(*timed, toPlane)
-                       : makeLiveWindower(std::get<CountWindow>(m_cut->first), toPlane, m_names);
+    m_windower = makeLiveWindower(m_cut->first, m_crs, m_cut->second, m_names);
     const ReadingBatch readings = recent();
     m_windower->add(readings, 0, readings.size());
     m_windower->skipThrough(m_reached - std::max(m_options.lateness, Duration{1}));
 }
 
-void Intake::cutInto(const WindowShape& shape, const Crs& plane) {
+void Intake::cutInto(const std::vector<Cut>& cuts, const Crs& plane) {
     const bool first = !m_cut;
-    m_cut = {shape, plane};
+    m_cut = {cuts, plane};
     if (first)
         m_history = {};
     rebuild();
@@ -277,7 +274,7 @@ void Intake::review(LaneId id, Lane& lane) {
 }
 
 /// A small lane that is well ahead of the largest must not have the preview to itself.
-std::optional<Window> Intake::preview() {
+std::vector<Window> Intake::preview() {
     const Lane* largest = nullptr;
     for (const auto& [id, lane] : m_lanes)
         if (lane.guard.front() && !m_events.isStale(id, m_clock.now()) && (!largest || lane.sensors > largest->sensors))
@@ -286,7 +283,16 @@ std::optional<Window> Intake::preview() {
     for (const auto& [id, lane] : m_lanes)
         if (largest && m_events.progressOf(id) > *largest->guard.front() + largest->guard.lead())
             limit = *largest->guard.front();
-    return m_windower ? m_windower->preview(limit) : std::nullopt;
+    std::vector<Window> windows;
+    if (m_windower)
+        m_windower->preview(limit, [&](Window window) { windows.push_back(std::move(window)); });
+    return windows;
+}
+
+void Intake::advanceTo(Time time) {
+    const auto holdsAny = [](const auto& lane) { return lane.second.guard.held() > 0; };
+    if (m_windower && !m_finished && std::none_of(m_lanes.begin(), m_lanes.end(), holdsAny))
+        closeUpTo(time);
 }
 
 void Intake::tick() {

@@ -3,8 +3,8 @@
 #include "engine/core/live_options.h"
 #include "engine/live/history.h"
 #include "engine/window/clock_guard.h"
+#include "engine/window/cut_set.h"
 #include "engine/window/event_clock.h"
-#include "engine/window/live_windower.h"
 
 namespace isofield {
 
@@ -51,7 +51,7 @@ public:
 
     /// Until the first call readings wait, and are then treated as if it had come first. A later call goes on from the
     /// present moment.
-    void cutInto(const WindowShape& shape, const Crs& plane);
+    void cutInto(const std::vector<Cut>& cuts, const Crs& plane);
     /// Takes these sensors out of the open windows, and puts back those that are no longer named.
     void setExcluded(std::vector<SensorId> sensors);
 
@@ -64,7 +64,10 @@ public:
     /// Ends all sources and closes all windows.
     void finish();
 
-    [[nodiscard]] std::optional<Window> preview();
+    /// One for each cut that has changed.
+    [[nodiscard]] std::vector<Window> preview();
+    /// For readings that take the time of their arrival: all that arrived before `time` have been added.
+    void advanceTo(Time time);
     /// False while the source should wait. That does not count as its silence.
     [[nodiscard]] bool wants(std::size_t source);
     [[nodiscard]] Standing standingOf(std::size_t source) const;
@@ -122,7 +125,7 @@ private:
     Time m_reached = dawnOfTime;
     bool m_finished = false;
 
-    std::optional<std::pair<WindowShape, Crs>> m_cut;
+    std::optional<std::pair<std::vector<Cut>, Crs>> m_cut;
     std::unique_ptr<LiveWindower> m_windower;
     std::vector<Step> m_early;
     History m_history;

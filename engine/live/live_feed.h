@@ -3,6 +3,7 @@
 #include "engine/core/clock.h"
 #include "engine/feeds/feed.h"
 #include "engine/live/status.h"
+#include "engine/window/cut.h"
 #include "engine/window/window.h"
 
 namespace isofield {
@@ -15,7 +16,8 @@ class LiveFeed : public Feed {
 public:
     /// The windows from now on, with a preview about once a second. An earlier source of windows ends.
     /// Until the first call, readings wait. The feed must outlive the result.
-    [[nodiscard]] virtual std::unique_ptr<WindowSource> windows(const WindowShape& shape, const Crs& plane) const = 0;
+    [[nodiscard]] virtual std::unique_ptr<WindowSource> windows(const std::vector<Cut>& cuts,
+                                                                const Crs& plane) const = 0;
 
     /// Whether readings have come for this long, or there are a million, or there will be no more.
     [[nodiscard]] virtual bool hasListenedFor(Duration duration) const = 0;
@@ -27,8 +29,8 @@ public:
 
     [[nodiscard]] virtual LiveStatus status() const = 0;
 
-    /// In place of those that the options named.
-    virtual void setExcluded(const std::vector<std::string>& sensors) = 0;
+    /// For rows from now on; further columns may only be added. Exclusions also act on the open windows.
+    virtual void setReading(const ReadOptions& options) = 0;
     /// For the recording.
     virtual void setSettings(const std::map<std::string, std::string>& settings) = 0;
     /// Stops receiving. What has arrived is used, the open windows close, and the windows end.

@@ -61,8 +61,8 @@ public:
                 rows.readings = std::move(parcel->readings);
         }
         const std::lock_guard lock{m_source.m_mutex};
-        if (m_source.m_excluded)
-            m_decoder.setExcluded(*std::exchange(m_source.m_excluded, {}));
+        if (m_source.m_reading)
+            m_decoder.setOptions(*std::exchange(m_source.m_reading, {}));
     }
 
 private:
@@ -79,7 +79,7 @@ private:
         if (rows.readings.size() <= mostGathered)
             return;
         const std::size_t excess = rows.readings.size() - mostGathered;
-        ReadingBatch::forEachColumn([&](auto column) { (rows.readings.*column).resize(mostGathered); });
+        ReadingBatch::forEachArray(rows.readings, [](auto& column) { column.resize(mostGathered); });
         m_source.m_log.add({.dropped = excess});
         m_source.m_log.explain(
             "dropped",
@@ -107,8 +107,12 @@ LiveSource::~LiveSource() {
 }
 
 DecodeContext LiveSource::context() {
-    return {m_log.status().name, m_surroundings.options, m_surroundings.stations, m_surroundings.names,
-            [this](const Notice& notice) { m_log.tell(notice); }};
+    return {m_log.status().name,
+            m_surroundings.options,
+            m_surroundings.stations,
+            m_surroundings.names,
+            [this](const Notice& notice) { m_log.tell(notice); },
+            [this](const std::vector<std::string>& names) { m_log.addColumns(names); }};
 }
 
 void LiveSource::start() {
@@ -129,9 +133,10 @@ void LiveSource::start() {
     }};
 }
 
-void LiveSource::setExcluded(std::vector<std::string> sensors) {
+void LiveSource::setReading(const ReadOptions& options) {
     const std::lock_guard lock{m_mutex};
-    m_excluded = std::move(sensors);
+    m_reading = options;
+    m_reading->whereOnlyCounts = false;
 }
 
 void LiveSource::send(Parcel parcel) {
@@ -154,8 +159,14 @@ void LiveSource::replayFiles() {
             continue;
         }
         toFeed.apply(batch->x, batch->y);
-        for (SensorId& id : batch->id)
-            id = SensorNames::isNumbered(id) ? id : m_surroundings.names.idOf(m_files->names().nameOf(id));
+        const auto translated = [&](SensorId id) {
+            return SensorNames::isNumbered(id) ? id : m_surroundings.names.idOf(m_files->names().nameOf(id));
+        };
+        std::transform(batch->id.begin(), batch->id.end(), batch->id.begin(), translated);
+        for (std::size_t column = 0; column < batch->extra.size(); ++column)
+            for (double& cell : batch->extra[column])
+                if (m_surroundings.options.columns[column].type == ValueType::String && !std::isnan(cell))
+                    cell = cellOf(translated(SensorId(std::uint32_t(cell))));
         send({.readings = std::move(*batch)});
     }
 }

@@ -47,7 +47,7 @@ public:
     /// It hands over what has arrived, and then its end.
     void stop() { m_receiving.request_stop(); }
     [[nodiscard]] bool isStopping() const { return m_receiving.stop_requested(); }
-    void setExcluded(std::vector<std::string> sensors);
+    void setReading(const ReadOptions& options);
 
     /// Null if there is none.
     [[nodiscard]] std::shared_ptr<Parcel> take() { return m_parcels.tryPop(); }
@@ -68,7 +68,7 @@ private:
     SourceLog m_log;
     BoundedQueue<Parcel> m_parcels{mostParcels};
     std::mutex m_mutex;
-    std::optional<std::vector<std::string>> m_excluded; // not yet passed on
+    std::optional<ReadOptions> m_reading; // not yet passed on
     std::stop_source m_receiving;
     std::stop_source m_sending;
     std::thread m_thread;

@@ -110,6 +110,7 @@ void RowShape::layOut(TableHead head) {
     if (!m_layout.time.style.order && m_layout.time.evidence.matters())
         m_layout.time.style.order = m_layout.time.evidence.proven();
     m_laidOut = true;
+    m_context.sawColumns(m_head.header);
     for (const Notice& notice : notices)
         m_context.notice(notice);
 }

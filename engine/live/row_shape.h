@@ -11,13 +11,14 @@ struct DecodeContext {
     std::shared_ptr<const StationList> stations;
     SensorNames& names;
     NoticeSink notice;
+    std::function<void(const std::vector<std::string>&)> sawColumns = [](const std::vector<std::string>&) {};
 
     /// Of the feed.
     [[nodiscard]] Crs crs() const { return options.crs.value_or(stations ? stations->crs() : Crs{}); }
 
     /// Counts the changes after which rows must be laid out anew.
     int edition = 0;
-    /// For rows that take the time of their arrival.
+    /// When the rows in hand arrived.
     Time now{};
     /// What the source measures, and the column that first said so.
     std::string quantity{};
@@ -43,7 +44,7 @@ public:
 
     void parse(const Record& record, ParsedRows& out) {
         if ((m_parser && m_edition == m_context.edition) || prepare(record, out)) [[likely]] {
-            m_parser->setTime(m_context.now);
+            m_parser->setArrival(m_context.now);
             m_parser->parse(record, out);
         }
     }
@@ -52,7 +53,7 @@ public:
     [[nodiscard]] Passage parsePlain(std::string_view lines, ParsedRows& out) {
         if (!m_parser || m_edition != m_context.edition)
             return {};
-        m_parser->setTime(m_context.now);
+        m_parser->setArrival(m_context.now);
         return m_parser->parsePlain(lines, out);
     }
 

@@ -24,6 +24,8 @@ public:
     explicit Subscription(std::shared_ptr<WindowQueue> queue) : m_queue{std::move(queue)} {}
     ~Subscription() override { m_queue->close(); }
 
+    bool isReady() override { return m_queue->isReady(); }
+
     std::optional<Window> next(const std::stop_token& stop) override {
         const auto window = m_queue->pop(stop);
         return window ? std::optional{std::move(*window)} : std::nullopt;
@@ -42,6 +44,10 @@ RunningFeed::RunningFeed(const std::vector<std::string>& sources, ReadOptions re
         m_stations = std::make_shared<const StationList>(read, m_notice);
         m_info.expectedPositions = m_stations->positions();
     }
+    read.whereOnlyCounts = false; // a reading that is filtered must not move the clock
+    m_onArrival = read.time == "arrival";
+    m_run.columns = read.columns;
+    m_run.valueName = read.value;
     m_info.live = true;
     m_info.crs = m_run.crs = read.crs.value_or(m_stations ? m_stations->crs() : Crs{});
     m_info.scene.title = titleOf(sources);
@@ -112,13 +118,13 @@ LiveSurvey::Findings RunningFeed::findings() const {
     return m_report.findings;
 }
 
-std::unique_ptr<WindowSource> RunningFeed::windows(const WindowShape& shape, const Crs& plane) const {
+std::unique_ptr<WindowSource> RunningFeed::windows(const std::vector<Cut>& cuts, const Crs& plane) const {
     const auto queue = std::make_shared<WindowQueue>(windowsAhead);
     {
         const std::lock_guard lock{m_mutex};
         if (const auto earlier = std::exchange(m_newestQueue, queue).lock())
             earlier->close();
-        m_orders.windows = {shape, plane, queue};
+        m_orders.windows = {cuts, plane, queue};
     }
     ring();
     return std::make_unique<Subscription>(queue);
@@ -179,12 +185,12 @@ LiveStatus RunningFeed::status() const {
     return status;
 }
 
-void RunningFeed::setExcluded(const std::vector<std::string>& sensors) {
+void RunningFeed::setReading(const ReadOptions& options) {
     for (const auto& source : m_sources)
-        source->setExcluded(sensors);
+        source->setReading(options);
     {
         const std::lock_guard lock{m_mutex};
-        m_orders.excluded = idsOf(sensors, m_names);
+        m_orders.reading = options;
     }
     ring();
 }
@@ -223,7 +229,7 @@ void RunningFeed::checkOutcome(bool interrupted) const {
         return;
     if (counts.rows() == 0)
         throw IoError{m_info.scene.title, "it ended with no rows of readings", "check what sends them"};
-    std::string remedy = counts.missing ? "check the feed, and --value" : "check --filter and --exclude";
+    std::string remedy = counts.missing ? "check the feed, and --value" : "check --filter, --exclude and any WHERE";
     for (const SourceStatus& source : now.sources)
         if (!source.reasons.empty())
             remedy = source.reasons.front();

@@ -25,12 +25,12 @@ public:
     [[nodiscard]] ValueRange range() const override { return findings().range.value_or(ValueRange{}); }
     [[nodiscard]] std::shared_ptr<const std::vector<Station>> stations() const override { return findings().stations; }
 
-    [[nodiscard]] std::unique_ptr<WindowSource> windows(const WindowShape& shape, const Crs& plane) const override;
+    [[nodiscard]] std::unique_ptr<WindowSource> windows(const std::vector<Cut>& cuts, const Crs& plane) const override;
     [[nodiscard]] bool hasListenedFor(Duration duration) const override;
     void listenFor(Duration duration, const std::stop_token& stop) const override;
     [[nodiscard]] std::shared_ptr<const Feed> sample() const override;
     [[nodiscard]] LiveStatus status() const override;
-    void setExcluded(const std::vector<std::string>& sensors) override;
+    void setReading(const ReadOptions& options) override;
     void setSettings(const std::map<std::string, std::string>& settings) override;
     void finish() override;
     void close() override;
@@ -41,7 +41,7 @@ private:
     class Subscription;
 
     struct Wish {
-        WindowShape shape;
+        std::vector<Cut> cuts;
         Crs plane;
         std::shared_ptr<WindowQueue> queue;
     };
@@ -49,7 +49,7 @@ private:
     /// What the other threads ask of the feed's own.
     struct Orders {
         std::optional<Wish> windows;
-        std::optional<std::vector<SensorId>> excluded;
+        std::optional<ReadOptions> reading;
         std::optional<std::map<std::string, std::string>> settings;
     };
 
@@ -105,6 +105,7 @@ private:
     Report m_draft;
     RecordedRun m_run;
     std::size_t m_sourcesEnded = 0;
+    bool m_onArrival = false;
     Clock::Instant m_lastLook;
     Clock::Instant m_lastSurvey;
     Clock::Instant m_lastPreview;

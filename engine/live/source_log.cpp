@@ -87,6 +87,13 @@ void SourceLog::addHints(const RowHints& hints) {
     m_hints.add(hints);
 }
 
+void SourceLog::addColumns(const std::vector<std::string>& names) {
+    const std::lock_guard lock{m_mutex};
+    for (const std::string& name : names)
+        if (m_status.columns.size() < 300)
+            m_status.columns.insert(name.substr(0, 100));
+}
+
 SourceStatus SourceLog::status() const {
     const std::lock_guard lock{m_mutex};
     return m_status;

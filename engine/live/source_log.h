@@ -18,6 +18,7 @@ public:
     /// Counts all that is not used, and passes on the reasons.
     void add(RowCounts counts, std::span<const RejectedRow> rejects = {});
     void addHints(const RowHints& hints);
+    void addColumns(const std::vector<std::string>& names);
     /// Gives the reason for rows that are counted elsewhere.
     void explain(const std::string& kind, const std::string& reason);
     /// Each text is passed on once.

@@ -4,6 +4,7 @@
 #include "engine/core/scene.h"
 #include "engine/net/transport.h"
 #include <deque>
+#include <set>
 
 namespace isofield {
 
@@ -23,6 +24,8 @@ struct SourceStatus {
     RowCounts rows;
     /// Readings that are ahead of the feed, and not yet accepted or rejected.
     std::size_t held = 0;
+    /// The names that its rows have shown, up to a few hundred.
+    std::set<std::string> columns;
     /// Why rows were left out, the latest last.
     std::deque<std::string> reasons;
 };

@@ -6,6 +6,7 @@
 namespace isofield {
 namespace {
 
+constexpr std::uint64_t rowsToJudgeWords = 100;
 constexpr std::uint64_t positionsChecked = 100'000;
 
 } // namespace
@@ -23,22 +24,20 @@ void LiveSurvey::warnOnce(bool& warned, const std::optional<std::string>& doubt)
         m_notice({Notice::Level::Warning, printable(*doubt)});
 }
 
-const LiveSurvey::Findings& LiveSurvey::update(const RowHints& hints) {
+const LiveSurvey::Findings& LiveSurvey::update(const RowHints& hints, std::uint64_t rows) {
+    if (rows >= rowsToJudgeWords)
+        warnOnce(m_warnedOfWords, hints.wordsWarning(m_options));
     if (std::exchange(m_seenAtUpdate, m_seen) == m_seen)
         return m_findings;
     m_findings.unit = hints.unit(m_options);
-    warnOnce(m_warnedOfUnits, hints.unitsWarning());
+    warnOnce(m_warnedOfUnits, hints.unitsWarning(m_options));
     warnOnce(m_warnedOfSentinels, hints.sentinels.warning());
     if (m_lonLat && m_seenAtCheck < positionsChecked && m_seen >= 10 * m_seenAtCheck) {
         m_seenAtCheck = m_seen;
         warnOnce(m_warnedOfPositions, m_positions.warning());
     }
 
-    ValueRange range = m_values.range();
-    if (const auto& before = m_findings.range)
-        range = {std::min(range.low, before->low), std::max(range.high, before->high),
-                 std::min(range.lowestPositive, before->lowestPositive), range.logarithmic || before->logarithmic};
-    m_findings.range = range;
+    m_findings.range = m_findings.range ? widened(*m_findings.range, m_values.range()) : m_values.range();
 
     if (!m_listed || !m_listed->places())
         m_findings.stations = std::make_shared<const std::vector<Station>>(m_roll.stations());

@@ -26,7 +26,7 @@ public:
 
     void add(const ReadingBatch& readings);
     /// Warns of each kind of doubt once. The range only ever grows, so that the legend stays put.
-    const Findings& update(const RowHints& hints);
+    const Findings& update(const RowHints& hints, std::uint64_t rows);
 
 private:
     void warnOnce(bool& warned, const std::optional<std::string>& doubt) const;
@@ -44,6 +44,7 @@ private:
     std::uint64_t m_seenAtUpdate = 0;
     std::uint64_t m_seenAtCheck = 0;
     bool m_warnedOfUnits = false;
+    bool m_warnedOfWords = false;
     bool m_warnedOfSentinels = false;
     bool m_warnedOfPositions = false;
     Findings m_findings;

@@ -28,9 +28,7 @@ Polyline placeOnGlobe(const Ring& ring, const Ground& ground) {
     return points;
 }
 
-std::string coordinatesOf(Point point) {
-    return "[" + formatNumber(point.x) + "," + formatNumber(point.y) + "]";
-}
+using isofield::coordinatesOf;
 
 template <class Part>
 std::string coordinatesOf(const std::vector<Part>& parts) {
@@ -38,6 +36,12 @@ std::string coordinatesOf(const std::vector<Part>& parts) {
     for (const Part& part : parts)
         json.append(json.size() > 1 ? "," : "").append(coordinatesOf(part));
     return json + "]";
+}
+
+} // namespace
+
+std::string coordinatesOf(Point point) {
+    return "[" + formatNumber(point.x) + "," + formatNumber(point.y) + "]";
 }
 
 std::string geometryOf(const Region& region, const Ground& ground) {
@@ -60,8 +64,6 @@ std::string geometryOf(const Region& region, const Ground& ground) {
         .raw("coordinates", single ? coordinatesOf(parts[0]) : coordinatesOf(parts))
         .done();
 }
-
-} // namespace
 
 std::string regionsGeoJson(const Frame& frame, const Ground& ground) {
     std::vector<std::string> features;

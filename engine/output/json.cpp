@@ -18,7 +18,7 @@ std::string realOf(Number value) {
 
 } // namespace
 
-JsonObject& JsonObject::text(std::string_view key, std::string_view value) {
+std::string jsonString(std::string_view value) {
     constexpr std::string_view hex = "0123456789abcdef";
     std::string json = "\"";
     for (const char c : asUtf8(value)) {
@@ -29,7 +29,11 @@ JsonObject& JsonObject::text(std::string_view key, std::string_view value) {
         else
             json += c;
     }
-    return raw(key, json + '"');
+    return json + '"';
+}
+
+JsonObject& JsonObject::text(std::string_view key, std::string_view value) {
+    return raw(key, jsonString(value));
 }
 
 JsonObject& JsonObject::number(std::string_view key, double value) {
@@ -41,7 +45,7 @@ JsonObject& JsonObject::number(std::string_view key, float value) {
 }
 
 JsonObject& JsonObject::raw(std::string_view key, std::string_view json) {
-    m_members.append(m_members.empty() ? "\"" : ",\"").append(key).append("\":").append(json);
+    m_members.append(m_members.empty() ? "" : ",").append(jsonString(key)).append(":").append(json);
     return *this;
 }
 

@@ -6,6 +6,9 @@
 
 namespace isofield {
 
+/// In quotes and escaped. Bytes that are not UTF-8 are replaced.
+[[nodiscard]] std::string jsonString(std::string_view value);
+
 /// Builds one JSON object on one line, with its keys in the order given.
 class JsonObject {
 public:

@@ -1,6 +1,9 @@
 #include "engine/output/json_lines.h"
 
 #include "engine/core/text.h"
+#include "engine/output/geojson.h"
+#include <algorithm>
+#include <cmath>
 
 namespace isofield {
 
@@ -18,6 +21,56 @@ JsonObject regionObject(const Region& region) {
     return object;
 }
 
+namespace {
+
+Point rounded(Point lonLat) {
+    return {roundToDecimals(lonLat.x, 7), roundToDecimals(lonLat.y, 7)};
+}
+
+/// Adds one answer to an object.
+struct AnswerWriter {
+    JsonObject& into;
+    const std::string& key;
+
+    void operator()(std::monostate) const { into.raw(key, "null"); }
+    void operator()(float number) const { std::isnan(number) ? into.raw(key, "null") : into.number(key, number); }
+    void operator()(bool truth) const { into.flag(key, truth); }
+    void operator()(const std::string& text) const { into.text(key, text); }
+    void operator()(Point point) const {
+        into.raw(key, JsonObject{}.text("type", "Point").raw("coordinates", coordinatesOf(rounded(point))).done());
+    }
+
+    void operator()(const std::vector<Fix>& fixes) const {
+        std::vector<std::string> places, times;
+        for (const Fix& fix : fixes) {
+            places.push_back(coordinatesOf(rounded(fix.lonLat)));
+            times.push_back("\"" + formatTime(fix.time) + "\"");
+        }
+        into.raw(key, JsonObject{}
+                          .text("type", fixes.size() > 1 ? "LineString" : "MultiPoint")
+                          .raw("coordinates", "[" + join(places, ",") + "]")
+                          .raw("times", "[" + join(times, ",") + "]")
+                          .done());
+    }
+
+    void operator()(const std::vector<Datum>& series) const {
+        std::vector<std::string> items;
+        for (const Datum& datum : series) {
+            JsonObject item;
+            AnswerWriter{item.text("time", formatTime(datum.time)), "value"}(datum.value);
+            items.push_back(item.done());
+        }
+        into.raw(key, "[" + join(items, ",") + "]");
+    }
+
+    void operator()(const PlacedRegion& placed) const {
+        into.raw(key,
+                 regionObject(placed.region).raw("geometry", geometryOf(placed.region, Ground{placed.grid})).done());
+    }
+};
+
+} // namespace
+
 std::string frameLine(const Frame& frame, bool withTiming) {
     std::vector<std::string> regions;
     regions.reserve(frame.regions.size());
@@ -33,6 +86,21 @@ std::string frameLine(const Frame& frame, bool withTiming) {
         .raw("cells",
              JsonObject{}.count("passing", frame.passingCells).count("interpolated", frame.interpolatedCells).done())
         .raw("regions", "[" + join(regions, ",") + "]");
+    if (!frame.name.empty() && frame.hasRaster)
+        line.text("name", frame.name);
+    if (frame.query > 0)
+        line.count("query", frame.query);
+    if (!frame.classes.empty()) {
+        std::vector<std::string> names(frame.classes.size());
+        std::transform(frame.classes.begin(), frame.classes.end(), names.begin(), jsonString);
+        line.raw("classes", "[" + join(names, ",") + "]");
+    }
+    if (!frame.values.empty()) {
+        JsonObject values;
+        for (const NamedAnswer& answer : frame.values)
+            std::visit(AnswerWriter{values, answer.name}, answer.value);
+        line.raw("values", values.done());
+    }
     if (frame.simulated)
         line.flag("simulated", true);
     if (withTiming)

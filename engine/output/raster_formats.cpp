@@ -27,6 +27,8 @@ GDALDatasetUniquePtr imageOf(const Frame& frame, const void* pixels, int bands, 
         fail("raster");
     image->SetMetadataItem("WINDOW_START", formatTime(frame.start).c_str());
     image->SetMetadataItem("WINDOW_END", formatTime(frame.end).c_str());
+    for (std::size_t i = 0; i < frame.classes.size(); ++i)
+        image->SetMetadataItem(("CLASS_" + std::to_string(i)).c_str(), frame.classes[i].c_str());
     if (frame.simulated)
         image->SetMetadataItem("SIMULATED", "Simulated, with hypothetical sensors");
     return image;

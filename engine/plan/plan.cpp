@@ -1,21 +1,96 @@
 #include "engine/plan/plan.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace isofield {
+namespace {
+
+using Flows = std::vector<Flow>;
+
+/// Nullopt for inputs that do not fit.
+std::optional<Flow> flowOf(const Operator& operation, const Flows& inputs) {
+    using enum Flow;
+    const auto takes = [&](const Flows& wanted, Flow gives) {
+        return inputs == wanted ? std::optional{gives} : std::nullopt;
+    };
+    const auto perCell = [&](std::size_t count) -> std::optional<Flow> {
+        if (inputs.size() != count || *std::min_element(inputs.begin(), inputs.end()) < Raster)
+            return std::nullopt;
+        return *std::min_element(inputs.begin(), inputs.end());
+    };
+    return std::visit(
+        Overloaded{[&](const ReadSensors&) { return takes({}, Readings); },
+                   [&](const FilterReadings&) { return takes({Readings}, Readings); },
+                   [&](const CutWindows&) { return takes({Readings}, Windows); },
+                   [&](const Interpolate&) { return takes({Windows}, Raster); },
+                   [&](const InterpolateAt&) {
+                       return takes({Windows, Value}, Value);
+                   },
+                   [&](const FollowSensor&) { return takes({Windows}, Value); },
+                   [&](const Constant&) { return takes({}, Value); },
+                   [&](const Combine& combine) { return perCell(isUnary(combine.op) ? 1 : 2); },
+                   [&](const Resample&) { return takes({Raster}, Raster); },
+                   [&](const Restrict&) { return takes({Raster}, Raster); },
+                   [&](const ApplyPredicate&) {
+                       return !inputs.empty() && inputs[0] == Raster ? perCell(std::min<std::size_t>(inputs.size(), 2))
+                                                                     : std::nullopt;
+                   },
+                   [&](const PickCell&) {
+                       return takes({Raster, Value}, Value);
+                   },
+                   [&](const CollectSeries& series) { return takes(Flows(series.instants.size(), Value), Value); },
+                   [&](const auto&) { return perCell(1); }},
+        operation);
+}
+
+} // namespace
 
 NodeId Plan::add(Operator operation, std::vector<NodeId> inputs) {
-    const auto gives = [&](NodeId input, Flow wanted) {
-        return std::size_t(input) < m_nodes.size() &&
-               std::visit([](const auto& kind) { return kind.gives; }, (*this)[input].operation) == wanted;
-    };
-    const auto fits = [&](const auto& kind) {
-        return std::equal(inputs.begin(), inputs.end(), kind.takes.begin(), kind.takes.end(), gives);
-    };
-    if (!std::visit(fits, operation))
+    Flows flows;
+    for (const NodeId input : inputs)
+        if (std::size_t(input) < m_nodes.size())
+            flows.push_back((*this)[input].flow);
+    const auto flow = flows.size() == inputs.size() ? flowOf(operation, flows) : std::nullopt;
+    if (!flow)
         throw std::invalid_argument{"an operator was given inputs of the wrong kind or number"};
-    m_nodes.push_back({std::move(operation), std::move(inputs)});
-    return output();
+    const auto same = std::find_if(m_nodes.begin(), m_nodes.end(), [&](const PlanNode& node) {
+        return node.inputs == inputs && node.operation == operation;
+    });
+    const auto id = NodeId(same - m_nodes.begin());
+    if (same == m_nodes.end())
+        m_nodes.push_back({std::move(operation), std::move(inputs), *flow});
+    return id;
+}
+
+std::vector<Output> Plan::outputs() const {
+    return m_outputs.empty() ? std::vector{Output{output()}} : m_outputs;
+}
+
+std::vector<NodeId> Plan::behind(NodeId id) const {
+    std::vector<bool> needed(std::size_t(id) + 1);
+    std::vector<NodeId> ids;
+    needed.back() = true;
+    for (std::size_t i = needed.size(); i-- > 0;)
+        if (needed[i]) {
+            ids.push_back(NodeId{i});
+            for (const NodeId input : m_nodes[i].inputs)
+                needed[std::size_t(input)] = true;
+        }
+    std::reverse(ids.begin(), ids.end());
+    return ids;
+}
+
+const Grid& Plan::grid() const {
+    const auto gridOf = [](const auto& operation) -> const Grid* {
+        if constexpr (requires { operation.grid; })
+            return &operation.grid;
+        return nullptr;
+    };
+    for (const PlanNode& node : m_nodes)
+        if (const Grid* found = std::visit(gridOf, node.operation))
+            return *found;
+    throw std::invalid_argument{"the plan gives no field"};
 }
 
 } // namespace isofield

@@ -1,53 +1,8 @@
 #pragma once
 
-#include "engine/core/grid.h"
-#include "engine/core/method.h"
-#include "engine/core/read_options.h"
-
-#include <array>
-#include <variant>
-#include <vector>
+#include "engine/plan/operators.h"
 
 namespace isofield {
-
-/// What flows along an edge of a plan.
-enum class Flow { Readings, Windows, Raster };
-
-// Each operator declares what it takes and what it gives.
-
-struct ReadSensors {
-    static constexpr std::array<Flow, 0> takes{};
-    static constexpr Flow gives = Flow::Readings;
-    std::vector<std::string> sources;
-    ReadOptions options;
-    friend bool operator==(const ReadSensors&, const ReadSensors&) = default;
-};
-
-struct CutWindows {
-    static constexpr std::array takes{Flow::Readings};
-    static constexpr Flow gives = Flow::Windows;
-    WindowShape shape;
-    friend bool operator==(const CutWindows&, const CutWindows&) = default;
-};
-
-struct InterpolateIdw {
-    static constexpr std::array takes{Flow::Windows};
-    static constexpr Flow gives = Flow::Raster;
-    Grid grid;
-    IdwMethod method;
-    friend bool operator==(const InterpolateIdw&, const InterpolateIdw&) = default;
-};
-
-struct ApplyPredicate {
-    static constexpr std::array takes{Flow::Raster};
-    static constexpr Flow gives = Flow::Raster;
-    Condition condition;
-    Algorithm algorithm = Algorithm::Auto;
-    int tileSide = 4;
-    friend bool operator==(const ApplyPredicate&, const ApplyPredicate&) = default;
-};
-
-using Operator = std::variant<ReadSensors, CutWindows, InterpolateIdw, ApplyPredicate>;
 
 /// A node's place in its plan.
 enum class NodeId : std::size_t {};
@@ -55,32 +10,71 @@ enum class NodeId : std::size_t {};
 struct PlanNode {
     Operator operation;
     std::vector<NodeId> inputs;
+    Flow flow = Flow::Readings;
+
     friend bool operator==(const PlanNode&, const PlanNode&) = default;
+};
+
+/// A selected column.
+struct Output {
+    /// In a unit, this stands for that of the stream, which may not be known yet.
+    static constexpr char streamsUnit = '\x01';
+
+    NodeId node{};
+    /// Empty in a plan that options made.
+    std::string name{};
+    std::size_t query = 0;
+    ValueType type = ValueType::Float;
+    std::string unit{streamsUnit};
+    /// It stays within the values of its stream's readings.
+    bool inStreamsRange = true;
+
+    friend bool operator==(const Output&, const Output&) = default;
 };
 
 /// A typed graph of operators with every default filled in: a plain value, with no view state and nothing open.
 class Plan {
 public:
-    /// Inputs come before their users, so there are no cycles. Throws std::invalid_argument for inputs of a wrong kind.
+    /// Inputs come before their users, so there are no cycles. An operator that is there already is shared.
+    /// Throws std::invalid_argument for inputs of a wrong kind.
     NodeId add(Operator operation, std::vector<NodeId> inputs = {});
+    /// Without this, the last node is the one output.
+    void select(Output output) { m_outputs.push_back(std::move(output)); }
 
     [[nodiscard]] const PlanNode& operator[](NodeId id) const { return m_nodes.at(std::size_t(id)); }
-    /// The last node, whose frames are published.
-    [[nodiscard]] NodeId output() const { return NodeId{m_nodes.size() - 1}; }
+    [[nodiscard]] const std::vector<PlanNode>& nodes() const { return m_nodes; }
+    [[nodiscard]] std::vector<Output> outputs() const;
+    /// The first.
+    [[nodiscard]] NodeId output() const { return m_outputs.empty() ? NodeId{m_nodes.size() - 1} : m_outputs[0].node; }
 
-    /// The nearest operator of this kind on the way from the output through first inputs, or null.
+    /// The nearest operator of this kind on the way from a node through first inputs, or null.
     template <class Kind>
-    [[nodiscard]] const Kind* find() const {
-        for (const PlanNode* node = &(*this)[output()];; node = &(*this)[node->inputs[0]])
+    [[nodiscard]] const Kind* find(std::optional<NodeId> from = {}) const {
+        for (const PlanNode* node = &(*this)[from.value_or(output())];; node = &(*this)[node->inputs[0]])
             if (const Kind* found = std::get_if<Kind>(&node->operation); found || node->inputs.empty())
                 return found;
     }
 
+    /// The node and all that it depends on, inputs first.
+    [[nodiscard]] std::vector<NodeId> behind(NodeId id) const;
+    /// The first that it names; all lie on one plane. Throws std::invalid_argument for a plan with no field.
+    [[nodiscard]] const Grid& grid() const;
+
     Needs needs;
+
     friend bool operator==(const Plan&, const Plan&) = default;
 
 private:
     std::vector<PlanNode> m_nodes;
+    std::vector<Output> m_outputs;
 };
+
+/// For a `std::visit` with a lambda for each kind.
+template <class... Visits>
+struct Overloaded : Visits... {
+    using Visits::operator()...;
+};
+template <class... Visits>
+Overloaded(Visits...) -> Overloaded<Visits...>;
 
 } // namespace isofield

@@ -42,7 +42,7 @@ BlockSet blocksOnGrid(CellBox patch) {
 
 /// Calls `use(cell, value)` for each cell of `wanted` that is on the grid.
 template <class Use>
-void evaluateEach(const Interpolator& field, const CellMask& wanted, const Workers& workers, Use use) {
+void evaluateEach(const GridSampler& field, const CellMask& wanted, const Workers& workers, Use use) {
     const Patches patches{field.grid()};
     workers.parallelFor(patches.count(), [&](std::size_t index, unsigned worker) {
         const CellBox patch = patches[index];
@@ -61,7 +61,7 @@ void evaluateEach(const Interpolator& field, const CellMask& wanted, const Worke
 
 } // namespace
 
-Search::Search(const Interpolator& interpolator, const Workers& pool, Needs readersNeeds, Frame& frame)
+Search::Search(const GridSampler& interpolator, const Workers& pool, Needs readersNeeds, Frame& frame)
     : field{interpolator}, workers{pool}, needs{readersNeeds}, m_frame{frame}, m_patches{grid()} {
     frame.field = Raster{grid()};
     frame.passing = trace.interpolated = CellMask{grid()};

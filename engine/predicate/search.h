@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/core/frame.h"
-#include "engine/field/interpolator.h"
+#include "engine/field/grid_sampler.h"
 
 namespace isofield {
 
@@ -9,7 +9,7 @@ namespace isofield {
 class Search {
 public:
     /// `frame` has its number and its condition, and `interpolator` is prepared.
-    Search(const Interpolator& interpolator, const Workers& pool, Needs readersNeeds, Frame& frame);
+    Search(const GridSampler& interpolator, const Workers& pool, Needs readersNeeds, Frame& frame);
 
     [[nodiscard]] const Grid& grid() const { return field.grid(); }
     [[nodiscard]] const Frame& frame() const { return m_frame; }
@@ -25,7 +25,7 @@ public:
     /// Adds what the readers need beyond the algorithm's cells. It never changes which cells the frame says pass.
     void finish();
 
-    const Interpolator& field;
+    const GridSampler& field;
     const Workers& workers;
     const Needs needs;
     /// Algorithms set `tiles`, and `order` unless they go patch by patch.

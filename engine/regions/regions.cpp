@@ -85,6 +85,13 @@ std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool w
     return regions;
 }
 
+std::size_t regionHolding(const CellMask& passing, const Grid& grid, Cell cell) {
+    const Labelling labelling = labelRegions(passing, grid);
+    return std::find_if(labelling.runs.begin(), labelling.runs.end(),
+                        [&](const CellRun& run) { return run.row == cell.row && cell.column < run.right; })
+        ->region;
+}
+
 std::size_t countMissedRegions(const CellMask& found, const CellMask& missed, const Grid& grid) {
     CellMask all = found;
     std::transform(found.words().begin(), found.words().end(), missed.words().begin(), all.words().begin(),

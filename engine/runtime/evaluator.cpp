@@ -1,94 +1,279 @@
 #include "engine/runtime/evaluator.h"
 
+#include "engine/feeds/value_census.h"
 #include "engine/predicate/algorithm.h"
 #include "engine/regions/regions.h"
-
-#include <stdexcept>
+#include "engine/runtime/graph.h"
+#include "engine/runtime/sensor_counts.h"
 #include <utility>
 
 namespace isofield {
+
 namespace {
 
-class Stopwatch {
-public:
-    /// Since the last lap.
-    double lapMs() {
-        const auto now = std::chrono::steady_clock::now();
-        return std::chrono::duration<double, std::milli>{now - std::exchange(m_last, now)}.count();
-    }
+const std::vector<std::string> truthNames{"false", "true"};
 
-private:
-    std::chrono::steady_clock::time_point m_last = std::chrono::steady_clock::now();
-};
-
-const InterpolateIdw& interpolationOf(const Plan& plan) {
-    if (const auto* idw = plan.find<InterpolateIdw>())
-        return *idw;
-    throw std::invalid_argument{"the plan gives no raster"};
-}
-
-ApplyPredicate predicateOf(const Plan& plan) {
-    return plan.find<ApplyPredicate>() ? *plan.find<ApplyPredicate>() : ApplyPredicate{};
-}
-
-std::size_t countSensors(const std::vector<Reading>& readings) {
-    std::vector<SensorId> seen(std::bit_ceil(2 * readings.size() + 1), SensorId::None);
-    std::size_t count = 0;
-    for (const Reading& reading : readings) {
-        std::size_t slot = scrambled(std::uint64_t(reading.id)) & (seen.size() - 1);
-        while (seen[slot] != SensorId::None && seen[slot] != reading.id)
-            slot = (slot + 1) & (seen.size() - 1);
-        count += std::exchange(seen[slot], reading.id) == SensorId::None;
-    }
-    return count;
+NodeId beneathRestrictions(const Plan& plan, NodeId id) {
+    while (std::holds_alternative<Restrict>(plan[id].operation) ||
+           std::holds_alternative<KeepTimes>(plan[id].operation))
+        id = plan[id].inputs[0];
+    return id;
 }
 
 } // namespace
 
-Evaluator::Evaluator(const Plan& plan)
-    : m_interpolation{interpolationOf(plan)}, m_predicate{predicateOf(plan)}, m_needs{plan.needs},
-      m_field{makeStIdw(m_interpolation.grid, m_interpolation.method)},
-      m_algorithm{makeAlgorithm(m_predicate.algorithm, m_predicate.tileSide)}, m_ground{m_interpolation.grid} {}
+struct Evaluator::Selection {
+    Output output;
+    /// Null if it has none.
+    const ApplyPredicate* predicate = nullptr;
+    /// What goes into the predicate.
+    NodeId subject{};
+    /// The query's.
+    std::vector<std::size_t> clock{};
+    /// The nodes behind it that cut windows, and those that interpolate grids.
+    std::vector<NodeId> cuts{};
+    std::vector<NodeId> fields{};
+    /// Set if it searches its field directly.
+    std::shared_ptr<PredicateAlgorithm> algorithm{};
+    std::optional<Ground> ground{};
+    std::optional<ValueRange> range{};
+    std::optional<Projection> toPlane{};
+};
+
+Evaluator::Evaluator(const Plan& plan, Evaluator* earlier)
+    : m_graph{std::make_unique<Graph>(plan, earlier ? earlier->m_graph.get() : nullptr)} {
+    Graph& graph = *m_graph;
+    const Plan& own = graph.plan();
+    std::ignore = own.grid();
+    std::map<std::size_t, std::vector<NodeId>> queries;
+    for (const Output& output : own.outputs())
+        queries[output.query].push_back(output.node);
+    m_skipped.resize(queries.rbegin()->first + 1);
+
+    for (const Output& output : own.outputs()) {
+        Selection& selection =
+            m_selections.emplace_back(Selection{output, std::get_if<ApplyPredicate>(&own[output.node].operation)});
+        selection.subject = selection.predicate ? own[output.node].inputs[0] : output.node;
+        selection.clock = graph.clockOf(queries[output.query]);
+        for (const NodeId id : own.behind(output.node))
+            if (own[id].flow == Flow::Windows || graph[id].sampler)
+                (graph[id].sampler ? selection.fields : selection.cuts).push_back(id);
+
+        const auto* field = std::get_if<Interpolate>(&own[selection.subject].operation);
+        const bool direct = field && field->field.type == ValueType::Float &&
+                            graph[selection.subject].clock == selection.clock &&
+                            (selection.predicate ? own[output.node].inputs.size() == 1 : own.outputs().size() == 1);
+        if (direct)
+            selection.algorithm = makeAlgorithm(selection.predicate ? selection.predicate->algorithm : Algorithm::Auto,
+                                                selection.predicate ? selection.predicate->tileSide : 4);
+        direct ? graph.keepIndexed(selection.subject) : graph.want(output.node);
+        for (Selection& old : earlier ? std::span{earlier->m_selections} : std::span<Selection>{}) {
+            if (graph.predecessorOf(selection.subject) == old.subject) {
+                selection.ground = old.ground;
+                selection.range = old.range;
+            }
+            if (graph.predecessorOf(output.node) == old.output.node && direct && old.algorithm)
+                selection.algorithm = old.algorithm;
+        }
+    }
+}
 
 Evaluator::~Evaluator() = default;
 
-bool Evaluator::adopt(const Plan& plan) {
-    if (interpolationOf(plan) != m_interpolation || predicateOf(plan) != m_predicate)
-        return false;
-    m_needs = plan.needs;
-    return true;
+bool Evaluator::lacksHistory() const {
+    return m_graph->lacksHistory();
+}
+
+void Evaluator::remember(const Moment& moment, const Workers& workers) {
+    m_graph->advance(moment, workers, true);
 }
 
 Frame Evaluator::evaluate(const Window& window, const Workers& workers, std::optional<std::size_t> number) {
-    Frame frame;
-    frame.number = number.value_or(m_nextNumber);
-    m_nextNumber = frame.number + 1;
-    frame.start = window.start;
-    frame.end = window.end;
-    frame.preview = window.preview;
-    frame.samples = window.size();
-    frame.condition = m_predicate.condition;
+    const std::size_t own = number.value_or(m_nextNumber);
+    return std::move(evaluate(Moment{{window}, {}, own}, workers, own).at(0));
+}
 
+std::vector<Frame> Evaluator::evaluate(const Moment& moment, const Workers& workers, std::size_t number) {
     Stopwatch stopwatch;
-    m_field->prepare(window, workers);
-    frame.ms.index = stopwatch.lapMs();
-    Search search{*m_field, workers, m_needs, frame};
-    search.trace.algorithm = m_predicate.algorithm;
-    m_algorithm->run(search);
-    search.trace.ms = frame.ms.index + (frame.ms.field = stopwatch.lapMs());
-    search.finish();
-    frame.ms.field += stopwatch.lapMs();
-    frame.regions = findRegions(frame, m_ground, m_needs.outlines);
-    frame.ms.regions = stopwatch.lapMs();
+    const double indexMs = m_graph->advance(moment, workers), fieldMs = stopwatch.lapMs() - indexMs;
+    const bool isNew = !moment.isPreview() && std::exchange(m_nextNumber, number + 1) != number + 1;
+    std::vector<Frame> frames;
+    for (std::size_t query = 0; query < m_skipped.size(); ++query) {
+        const std::size_t first = frames.size();
+        std::vector<NamedAnswer> values;
+        std::optional<Frame> bare;
+        for (Selection& selection : m_selections) {
+            if (selection.output.query != query)
+                continue;
+            const Window* window = Graph::tickOf(selection.clock, moment);
+            if (!window && !m_hasEvaluated)
+                window = m_graph->latestOf(selection.clock, moment.end());
+            if (!window || (!selection.algorithm && !m_graph->resultOf(selection.output.node, window->end).present))
+                continue;
+            Frame frame;
+            frame.number = number - std::min(m_skipped[query], number);
+            frame.query = query;
+            frame.name = selection.output.name;
+            frame.start = window->start;
+            frame.end = window->end;
+            frame.preview = window->preview;
+            frame.ms = {indexMs, fieldMs};
+            if (m_graph->plan()[selection.output.node].flow == Flow::Raster) {
+                frames.push_back(frameOf(selection, std::move(frame), workers));
+                continue;
+            }
+            values.push_back(answerOf(selection, window->end));
+            if (!bare)
+                bare = frameOf(selection, std::move(frame), workers);
+        }
+        if (frames.size() == first && bare)
+            frames.push_back(std::move(*bare));
+        if (frames.size() > first)
+            frames[first].values = std::move(values);
+        else
+            m_skipped[query] += isNew;
+    }
+    m_hasEvaluated = true;
+    return frames;
+}
 
-    frame.offGrid = m_field->offGrid();
+Frame Evaluator::frameOf(Selection& selection, Frame frame, const Workers& workers) {
+    const Needs& needs = m_graph->plan().needs;
+    if (selection.predicate) {
+        frame.condition = selection.predicate->condition;
+        frame.predicateText = selection.predicate->text;
+    }
+    frame.hasRaster = m_graph->plan()[selection.output.node].flow == Flow::Raster;
+    if (selection.algorithm) {
+        search(selection, frame, workers);
+    } else if (frame.hasRaster) {
+        copyCells(selection, frame);
+    } else if (needs.sensors) {
+        frame.field = filledWith(m_graph->plan().grid(), noData);
+        frame.passing = CellMask{frame.field.grid()};
+    }
+    if (frame.hasRaster) {
+        if (!selection.ground)
+            selection.ground.emplace(frame.field.grid());
+        Stopwatch stopwatch;
+        frame.regions = findRegions(frame, *selection.ground, needs.outlines);
+        frame.ms.regions = stopwatch.lapMs();
+    }
     if (frame.trace)
-        frame.trace->missedRegions = countMissedRegions(frame.passing, frame.trace->missed, m_ground.grid());
-    if (m_needs.sensors) {
-        frame.readings = m_field->readings();
-        frame.sensorsReporting = countSensors(frame.readings);
+        frame.trace->missedRegions = countMissedRegions(frame.passing, frame.trace->missed, frame.field.grid());
+    describeSources(selection, frame);
+
+    if (!selection.output.inStreamsRange && frame.hasRaster && needs.everyCell) {
+        ValueCensus census;
+        census.add(frame.field.cells());
+        if (std::any_of(frame.field.cells().begin(), frame.field.cells().end(),
+                        [](float cell) { return cell == cell; }))
+            selection.range = selection.range ? widened(*selection.range, census.range()) : census.range();
+        frame.range = selection.range.value_or(ValueRange{});
     }
     return frame;
+}
+
+void Evaluator::search(Selection& selection, Frame& frame, const Workers& workers) {
+    Stopwatch stopwatch;
+    Search search{*(*m_graph)[selection.subject].sampler, workers, m_graph->plan().needs, frame};
+    search.trace.algorithm = selection.predicate ? selection.predicate->algorithm : Algorithm::Auto;
+    selection.algorithm->run(search);
+    search.trace.ms = frame.ms.index + (frame.ms.field += stopwatch.lapMs());
+    search.finish();
+    frame.ms.field += stopwatch.lapMs();
+}
+
+void Evaluator::copyCells(const Selection& selection, Frame& frame) {
+    Stopwatch stopwatch;
+    Graph& graph = *m_graph;
+    const Grid& grid = *graph[selection.output.node].grid;
+    const Graph::Result& subject = graph.resultOf(selection.subject, frame.end);
+    frame.field = copyOf(subject.cells, grid);
+    frame.classes = selection.output.type == ValueType::Bool ? truthNames : subject.classes;
+    frame.passing = CellMask{grid};
+    if (selection.predicate) {
+        const Raster judged = copyOf(graph.resultOf(selection.output.node, frame.end).cells, grid);
+        frame.passing = cellsWithValues(judged);
+        frame.passingCells = frame.passing.count();
+        // Where the predicate cannot be judged, nothing may look safe.
+        std::transform(judged.cells().begin(), judged.cells().end(), frame.field.cells().begin(),
+                       frame.field.cells().begin(),
+                       [](float verdict, float cell) { return isNoData(verdict) ? noData : cell; });
+    }
+    for (const NodeId field : selection.fields)
+        frame.interpolatedCells += graph[field].interpolatedCells;
+    frame.ms.field += stopwatch.lapMs();
+}
+
+void Evaluator::describeSources(Selection& selection, Frame& frame) {
+    Graph& graph = *m_graph;
+    const Plan& plan = graph.plan();
+    for (const NodeId cut : selection.cuts) {
+        const Graph::Node& node = graph[cut];
+        if (!node.observations || frame.end - node.window->end > 2 * node.interval)
+            continue;
+        frame.samples += node.observations->window().size();
+        frame.simulated = frame.simulated || (node.feed && node.feed->info().scene.simulated);
+        const auto field = std::find_if(selection.fields.begin(), selection.fields.end(),
+                                        [&](NodeId id) { return plan[id].inputs[0] == cut; });
+        if (field != selection.fields.end() && graph[*field].indexed)
+            frame.offGrid += graph[*field].indexed->offGrid();
+    }
+    frame.unit = unitOf(selection);
+    const Graph::Node& first =
+        graph[selection.fields.empty() ? selection.cuts[0] : plan[selection.fields[0]].inputs[0]];
+    if (first.feed)
+        frame.range = first.feed->range();
+    if (selection.fields.empty() || !graph[selection.fields[0]].indexed)
+        return;
+
+    const NodeId id = selection.fields[0];
+    const auto& field = std::get<Interpolate>(plan[id].operation);
+    const ReadSensors& read = *plan.find<ReadSensors>(id);
+    const bool ofValue = field.field.value == Formula{};
+    frame.basis = {field.field.interpolator,
+                   field.method,
+                   read.stream,
+                   ofValue && !read.options.value.empty() ? read.options.value : field.field.value.describe(),
+                   first.window->start,
+                   first.window->end,
+                   id == beneathRestrictions(plan, selection.subject) && field.field.type == ValueType::Float,
+                   first.feed ? std::shared_ptr<const SensorNames>{first.feed, &first.feed->names()} : nullptr,
+                   field.field.type == ValueType::Bool ? truthNames : graph[id].readingClasses,
+                   ofValue};
+    if (!plan.needs.sensors)
+        return;
+    frame.readings = graph[id].sharesIndex
+                         ? readingsIn(first.observations->component({field.field.value, field.field.type}).window)
+                         : graph[id].indexed->readings();
+    frame.sensorsReporting = countSensors(frame.readings);
+    if (first.feed)
+        findSilentStations(*first.feed, first.observations->window(), selection.toPlane, frame);
+}
+
+std::string Evaluator::unitOf(const Selection& selection) {
+    std::string unit = selection.output.unit;
+    if (unit.starts_with(Output::streamsUnit)) {
+        const NodeId cut =
+            selection.fields.empty() ? selection.cuts[0] : m_graph->plan()[selection.fields[0]].inputs[0];
+        const auto& feed = (*m_graph)[cut].feed;
+        unit = feed && !feed->unit().empty() ? feed->unit() + unit.substr(1) : "";
+    }
+    for (const std::string_view cancelled : {"/h·h", "/min·min", "/s·s"})
+        if (unit.ends_with(cancelled))
+            unit.erase(unit.size() - cancelled.size());
+    return unit;
+}
+
+NamedAnswer Evaluator::answerOf(const Selection& selection, Time now) {
+    const Graph::Result& result = m_graph->resultOf(selection.output.node, now);
+    NamedAnswer answer{selection.output.name, unitOf(selection), result.answer};
+    if (const float number = result.cells.number; !std::isnan(number))
+        answer.value = selection.output.type == ValueType::String ? Answer{result.classes.at(std::size_t(number))}
+                       : selection.output.type == ValueType::Bool ? Answer{number != 0}
+                                                                  : Answer{number};
+    return answer;
 }
 
 } // namespace isofield

@@ -1,38 +1,48 @@
 #pragma once
 
 #include "engine/core/frame.h"
-#include "engine/core/ground.h"
 #include "engine/core/thread_pool.h"
-#include "engine/plan/plan.h"
-#include "engine/window/window.h"
+#include "engine/runtime/moment.h"
 
 namespace isofield {
 
-class Interpolator;
-class PredicateAlgorithm;
+class Graph;
 
-/// Runs the part of a plan that follows its windows: one window in, one frame out. One thread at a time.
+/// Runs the part of a plan that follows its windows: a moment in, frames out. One thread at a time.
 class Evaluator {
 public:
-    /// Throws std::invalid_argument for a plan that gives no raster.
-    explicit Evaluator(const Plan& plan);
+    /// It takes over what `earlier` remembers of the operators that both have. Throws std::invalid_argument for a plan
+    /// with no field, and UsageError for one that cannot work on its grid.
+    explicit Evaluator(const Plan& plan, Evaluator* earlier = nullptr);
     ~Evaluator();
 
-    /// Takes on a plan that differs only in its needs, keeping what the algorithm remembers. False for any other.
-    bool adopt(const Plan& plan);
+    /// Some operator depends on earlier moments, and has seen none.
+    [[nodiscard]] bool lacksHistory() const;
 
-    /// The window lies on the plane of the plan's grid. By default it is numbered after the previous one; giving the
-    /// same number says that it is the same window again. The frame's unit and origin are the caller's to set.
+    /// A frame for each raster of each query whose fastest stream has a window here. `number` counts moments; giving
+    /// the same again says that it is the same moment. The first time, the other queries give their latest too.
+    [[nodiscard]] std::vector<Frame> evaluate(const Moment& moment, const Workers& workers, std::size_t number);
+    /// Only so that later frames have it behind them.
+    void remember(const Moment& moment, const Workers& workers);
+
+    /// For a plan with one cut and one raster. By default the window is numbered after the previous one.
     [[nodiscard]] Frame evaluate(const Window& window, const Workers& workers, std::optional<std::size_t> number = {});
 
 private:
-    InterpolateIdw m_interpolation;
-    ApplyPredicate m_predicate;
-    Needs m_needs;
-    std::unique_ptr<Interpolator> m_field;
-    std::unique_ptr<PredicateAlgorithm> m_algorithm;
-    Ground m_ground;
+    struct Selection;
+
+    [[nodiscard]] Frame frameOf(Selection& selection, Frame frame, const Workers& workers);
+    void search(Selection& selection, Frame& frame, const Workers& workers);
+    void copyCells(const Selection& selection, Frame& frame);
+    void describeSources(Selection& selection, Frame& frame);
+    [[nodiscard]] NamedAnswer answerOf(const Selection& selection, Time now);
+    [[nodiscard]] std::string unitOf(const Selection& selection);
+
+    std::unique_ptr<Graph> m_graph;
+    std::vector<Selection> m_selections;
+    std::vector<std::size_t> m_skipped; // for each query, the moments at which it had no frame
     std::size_t m_nextNumber = 0;
+    bool m_hasEvaluated = false;
 };
 
 } // namespace isofield

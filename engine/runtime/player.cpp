@@ -6,12 +6,11 @@
 
 namespace isofield {
 
-Player::Player(std::shared_ptr<const Feed> feed, std::vector<Plan> plans, ThreadPool& pool, Listener listener,
-               std::shared_ptr<Clock> clock)
+Player::Player(Feeds feeds, std::vector<Plan> plans, ThreadPool& pool, Listener listener, std::shared_ptr<Clock> clock)
     : m_listener{std::move(listener)}, m_clock{std::move(clock)} {
     Playhead::check(plans);
-    m_thread = std::thread{[this, feed = std::move(feed), plans = std::move(plans), &pool] {
-        Playhead head{feed, plans, pool};
+    m_thread = std::thread{[this, feeds = std::move(feeds), plans = std::move(plans), &pool] {
+        Playhead head{feeds, plans, pool};
         serve(head);
     }};
 }
@@ -68,6 +67,16 @@ void Player::setPlans(std::vector<Plan> plans) {
     });
 }
 
+void Player::setPlans(std::vector<Plan> plans, Feeds feeds, std::function<void()> taken) {
+    Playhead::check(plans);
+    order([&] {
+        m_orders.plans = std::move(plans);
+        m_orders.feeds = std::move(feeds);
+        m_orders.taken = std::move(taken);
+        m_abandon.request_stop();
+    });
+}
+
 void Player::setSpeed(std::optional<double> speed) {
     order([&] { m_orders.speed = speed; });
 }
@@ -92,13 +101,19 @@ void Player::serve(Playhead& head) {
 void Player::serveOnce(Playhead& head, std::unique_lock<std::mutex>& lock) {
     if (m_orders.plans || m_orders.seek) {
         auto plans = std::exchange(m_orders.plans, {});
+        auto feeds = std::exchange(m_orders.feeds, {});
+        const auto taken = std::exchange(m_orders.taken, {});
         const auto time = std::exchange(m_orders.seek, {});
         m_abandon = {};
         if (time)
             m_lastDue = m_clock->now();
         lock.unlock();
+        if (feeds)
+            head.setFeeds(std::move(*feeds));
         if (plans)
             head.setPlans(std::move(*plans));
+        if (taken)
+            taken();
         if (time)
             head.seek(*time);
         return;
@@ -111,6 +126,8 @@ void Player::serveOnce(Playhead& head, std::unique_lock<std::mutex>& lock) {
         head.forgiveFrame();
         if (!frames.empty())
             m_listener.frames(frames);
+        else if (const auto now = head.now())
+            m_listener.gap(*now);
     } else if (m_orders.finishing || (wantsMore && head.hasLookedAhead() && head.atEnd())) {
         m_orders.halt();
         lock.unlock();

@@ -11,7 +11,7 @@ namespace isofield {
 
 class Playhead;
 
-/// Runs plans over a feed on a thread of its own, and publishes their frames for each window. The plans share their
+/// Runs plans over feeds on a thread of its own, and publishes their frames for each window. The plans share their
 /// windows and their plane, and take turns, so that none disturbs the times of another.
 /// It starts paused and publishes nothing until told. Any thread may give it commands, and none of them waits.
 class Player {
@@ -22,11 +22,18 @@ public:
         /// The feed is used up or `finish` is done, or with an exception, something failed (`frames` included). The
         /// player has paused.
         std::function<void(std::exception_ptr)> stopped;
+        /// A moment has passed at which no plan has a frame.
+        std::function<void(Time)> gap = [](Time) {};
     };
 
     /// This and `setPlans` throw std::invalid_argument for plans that do not go together.
-    Player(std::shared_ptr<const Feed> feed, std::vector<Plan> plans, ThreadPool& pool, Listener listener,
+    Player(Feeds feeds, std::vector<Plan> plans, ThreadPool& pool, Listener listener,
            std::shared_ptr<Clock> clock = std::make_shared<Clock>());
+    /// For the default stream.
+    Player(std::shared_ptr<const Feed> feed, std::vector<Plan> plans, ThreadPool& pool, Listener listener,
+           std::shared_ptr<Clock> clock = std::make_shared<Clock>())
+        : Player{Feeds{{defaultStream, std::move(feed)}}, std::move(plans), pool, std::move(listener),
+                 std::move(clock)} {}
     /// Abandons the window in hand, and waits for the thread.
     ~Player();
 
@@ -40,14 +47,18 @@ public:
     /// Publishes the first window that ends at or after `time`, and goes on from there. A live feed stays at its
     /// present.
     void seek(Time time);
-    /// Publishes the current moment again under the new plans, also while paused. They must read the same feed.
+    /// Publishes the current moment again under the new plans, also while paused. They must read the same feeds.
     void setPlans(std::vector<Plan> plans);
+    /// The same over other feeds. `taken` is called on the player's thread, between the old frames and the new.
+    void setPlans(std::vector<Plan> plans, Feeds feeds, std::function<void()> taken);
     /// Times real time; nullopt is flat out. A gap in the feed takes no longer than one slide.
     void setSpeed(std::optional<double> speed);
 
 private:
     struct Orders {
         std::optional<std::vector<Plan>> plans;
+        std::optional<Feeds> feeds;
+        std::function<void()> taken;
         std::optional<Time> seek;
         int steps = 0;
         bool playing = false;

@@ -1,40 +1,85 @@
 #include "engine/runtime/playhead.h"
 
-#include "engine/live/live_feed.h"
-#include "engine/runtime/window_stream.h"
+#include <algorithm>
 #include <cmath>
-#include <stdexcept>
-#include <unordered_set>
 #include <utility>
 
 namespace isofield {
 namespace {
 
-std::pair<WindowShape, Crs> streamOf(const Plan& plan) {
-    return {plan.find<CutWindows>()->shape, plan.find<InterpolateIdw>()->grid.crs};
+std::pair<std::vector<StreamCut>, Crs> streamsOf(const Plan& plan) {
+    return {cutsOf(plan), plan.grid().crs};
+}
+
+/// How far before a moment a plan must start to give the frames that it would have played up to.
+Duration leadInOf(const Plan& plan) {
+    const std::vector<StreamCut> cuts = cutsOf(plan);
+    Duration slide{};
+    for (const StreamCut& cut : cuts)
+        slide = std::max(slide, cut.slide() > Duration{} ? cut.slide() : longestDuration);
+    std::vector<double> micros; // for each node
+    for (const PlanNode& node : plan.nodes()) {
+        double own = 0;
+        for (const NodeId input : node.inputs)
+            own = std::max(own, micros[std::size_t(input)]);
+        if (const auto* over = std::get_if<Accumulate>(&node.operation))
+            own += double(over->operation.span.count()) + double(slide.count()) * double(over->operation.frames);
+        micros.push_back(own);
+    }
+    const double most =
+        *std::max_element(micros.begin(), micros.end()) + (cuts.size() > 1 ? 2 * double(slide.count()) : 0);
+    return Duration{std::int64_t(std::min(most, 200 * double(longestDuration.count())))};
 }
 
 } // namespace
 
 void Playhead::check(const std::vector<Plan>& plans) {
-    const auto fits = [&](const Plan& plan) {
-        return plan.find<InterpolateIdw>() && streamOf(plan) == streamOf(plans[0]);
-    };
-    if (plans.empty() || !std::all_of(plans.begin(), plans.end(), fits))
-        throw std::invalid_argument{"a player's plans must give rasters, and share their windows and their plane"};
+    if (plans.empty() || !std::all_of(plans.begin(), plans.end(),
+                                      [&](const Plan& plan) { return streamsOf(plan) == streamsOf(plans[0]); }))
+        throw std::invalid_argument{"a player's plans must share their windows and their plane"};
+}
+
+bool Playhead::isLive() const {
+    return std::any_of(m_shelf.feeds().begin(), m_shelf.feeds().end(),
+                       [](const auto& feed) { return feed.second->info().live; });
 }
 
 void Playhead::setPlans(std::vector<Plan> plans) {
-    if (streamOf(plans[0]) != streamOf(m_plans[0]))
+    if (streamsOf(plans[0]) != streamsOf(m_plans[0]))
         restart();
-    m_plans = std::move(plans);
-    std::vector<std::unique_ptr<Evaluator>> old = std::exchange(m_evaluators, {});
-    for (const Plan& plan : m_plans) {
-        const auto same = std::find_if(old.begin(), old.end(),
-                                       [&](const auto& evaluator) { return evaluator && evaluator->adopt(plan); });
-        m_evaluators.push_back(same != old.end() ? std::move(*same) : nullptr);
+    if (!m_evaluators.empty()) {
+        m_retired = std::exchange(m_evaluators, {});
+        m_retiredPlans = m_plans;
     }
+    m_plans = std::move(plans);
     m_owesFrame = m_owesFrame || m_started;
+}
+
+/// Each takes over from that of the same plan or, if it is alone, from the one before.
+void Playhead::makeEvaluators() {
+    if (!m_evaluators.empty())
+        return;
+    std::vector<std::unique_ptr<Evaluator>> made;
+    std::vector<bool> taken(m_retired.size());
+    for (const Plan& plan : m_plans) {
+        std::size_t old = 0;
+        while (old < m_retired.size() &&
+               (taken[old] || (m_plans.size() > 1 && m_retiredPlans[old].nodes() != plan.nodes())))
+            ++old;
+        made.push_back(std::make_unique<Evaluator>(plan, old < m_retired.size() ? m_retired[old].get() : nullptr));
+        if (old < m_retired.size())
+            taken[old] = true;
+    }
+    m_retired.clear();
+    m_evaluators = std::move(made);
+    m_owesCatchUp = !m_latest.empty();
+}
+
+void Playhead::setFeeds(Feeds feeds) {
+    if (feeds == m_shelf.feeds())
+        return;
+    restart();
+    m_shelf = FeedShelf{std::move(feeds)};
 }
 
 void Playhead::seek(Time time) {
@@ -45,90 +90,111 @@ void Playhead::seek(Time time) {
 
 void Playhead::restart() {
     m_stream.reset();
-    m_evaluators.clear(); // what an algorithm remembers is no longer the previous window
-    m_current = m_next = std::nullopt;
+    m_evaluators.clear(); // what they remember is no longer the previous window
+    m_retired.clear();
+    m_leadIn = m_current = m_next = std::nullopt;
+    m_latest.clear();
     m_lookedAhead = false;
 }
 
 void Playhead::lookAhead(const std::stop_token& stop) {
+    makeEvaluators();
     if (!m_stream) {
-        const auto [shape, plane] = streamOf(m_plans[0]);
-        const auto* live = dynamic_cast<const LiveFeed*>(m_feed.get());
-        m_stream =
-            live ? live->windows(shape, plane) : std::make_unique<WindowStream>(*m_feed, shape, plane, m_position);
+        Duration leadIn{};
+        for (const Plan& plan : m_plans)
+            leadIn = std::max(leadIn, leadInOf(plan));
+        m_leadsIn = leadIn > Duration{} && !isLive();
+        m_stream.emplace(m_shelf, cutsOf(m_plans[0]), m_plans[0].grid().crs, std::max(m_position - leadIn, dawnOfTime),
+                         Workers{m_pool, stop});
     }
-    m_next = m_stream->next(stop);
+    for (;; m_leadIn = std::move(m_next)) {
+        if (m_leadIn) {
+            for (const auto& evaluator : m_evaluators)
+                evaluator->remember(*m_leadIn, {m_pool, stop});
+            keepLatest(*m_leadIn);
+        }
+        m_next = m_stream->next(stop);
+        if (!m_leadsIn || !m_next || m_next->end() >= m_position)
+            break;
+    }
+    if (!m_next) // beyond the end, the last moment is shown
+        m_next = m_leadIn;
+    m_leadIn.reset();
+    m_leadsIn = false;
     m_lookedAhead = true;
 }
 
 Duration Playhead::stride() const {
-    if (!m_current || m_next->preview)
+    if (!m_current || m_next->isPreview())
         return {};
-    const auto* timed = std::get_if<TimeWindow>(&m_plans[0].find<CutWindows>()->shape);
-    return timed ? timed->slide : m_next->end - m_current->end;
+    const Duration slide = cutsOf(m_plans[0])[m_next->windows[0].cut].slide(), apart = m_next->end() - m_current->end();
+    return slide > Duration{} && (apart > slide || apart <= Duration{}) ? slide : apart;
+}
+
+void Playhead::keepLatest(const Moment& moment) {
+    for (Moment& older : m_latest)
+        for (const Window& newer : moment.windows)
+            std::erase_if(older.windows, [&](const Window& window) { return window.cut == newer.cut; });
+    std::erase_if(m_latest, [](const Moment& older) { return older.windows.empty(); });
+    m_latest.push_back(moment);
 }
 
 void Playhead::takeNext() {
     m_current = std::exchange(m_next, {});
+    if (m_current)
+        keepLatest(*m_current);
     m_lookedAhead = false;
 }
 
 void Playhead::advance() {
     takeNext();
-    m_position = m_current->end;
+    m_position = m_current->end();
     m_number = m_published;
     m_owesFrame = true;
 }
 
 Frames Playhead::evaluate(const std::stop_token& stop) {
+    if (m_evaluators.empty()) {
+        makeEvaluators();
+        if (m_current && !isLive() &&
+            std::any_of(m_evaluators.begin(), m_evaluators.end(), [](auto& each) { return each->lacksHistory(); }))
+            restart();
+    }
     if (!m_current) { // the position stays as it was asked for, so that changing the slide to and fro does not drift
         lookAhead(stop);
         takeNext();
-        if (m_feed->info().live)
+        if (isLive())
             m_number = m_published;
     }
     if (!m_current)
         return {};
-    const auto quiet = m_plans[0].needs.timing ? m_stream->holdReader() : std::unique_lock<std::mutex>{};
-    m_evaluators.resize(m_plans.size());
-    Frames frames(m_plans.size());
+
+    for (std::size_t i = 0; m_owesCatchUp && i + 1 < m_latest.size(); ++i)
+        for (const auto& evaluator : m_evaluators)
+            evaluator->remember(m_latest[i], {m_pool, stop});
+    m_owesCatchUp = false;
+
+    const auto quiet = m_plans[0].needs.timing ? m_stream->holdReaders() : std::vector<std::unique_lock<std::mutex>>{};
+    std::vector<std::vector<Frame>> made(m_plans.size());
     // The first to read a window finds it out of the cache, so they take turns at being first.
-    for (std::size_t turn = m_number; turn < m_number + m_plans.size(); ++turn) {
-        const std::size_t i = turn % m_plans.size();
-        if (!m_evaluators[i])
-            m_evaluators[i] = std::make_unique<Evaluator>(m_plans[i]);
-        Frame frame = m_evaluators[i]->evaluate(*m_current, {m_pool, stop}, m_number);
-        frame.unit = m_feed->unit();
-        frame.range = m_feed->range();
-        if (m_plans[i].needs.sensors)
-            findSilentStations(frame);
-        frame.simulated = m_feed->info().scene.simulated;
-        if (m_plans[i].needs.error)
-            frame.error = errorOf(frame, m_plans[i].find<InterpolateIdw>()->method.centre);
-        frames[i] = std::make_shared<const Frame>(std::move(frame));
-    }
-    m_published = m_number + !m_current->preview;
+    for (std::size_t turn = m_number; turn < m_number + m_plans.size(); ++turn)
+        made[turn % made.size()] = m_evaluators[turn % made.size()]->evaluate(*m_current, {m_pool, stop}, m_number);
+    Frames frames;
+    for (std::size_t plan = 0; plan < made.size(); ++plan)
+        for (Frame& frame : made[plan]) {
+            frame.plan = plan;
+            if (m_plans[plan].needs.error && frame.basis && frame.basis->direct && frame.basis->isOfValue)
+                frame.error = errorOf(frame);
+            frames.push_back(std::make_shared<const Frame>(std::move(frame)));
+        }
+    m_published = m_number + !m_current->isPreview();
     m_started = true;
     return frames;
 }
 
-void Playhead::findSilentStations(Frame& frame) {
-    const auto stations = m_feed->stations();
-    if (!stations || stations->empty())
-        return;
-    std::unordered_set<SensorId> heard;
-    for (const PaneSlice& slice : m_current->slices)
-        heard.insert(&slice.pane->id[slice.begin], &slice.pane->id[slice.end - 1] + 1);
-    if (const Crs& plane = frame.field.grid().crs; !m_toPlane || m_toPlane->first != plane)
-        m_toPlane.emplace(plane, Projection{m_feed->info().crs, plane});
-    for (const Station& station : *stations)
-        if (const auto place = heard.contains(station.id) ? std::nullopt : m_toPlane->second(station.position))
-            frame.silentStations.push_back({station.id, *place});
-    frame.stationsKnown = stations->size();
-}
-
-std::optional<Raster> Playhead::errorOf(const Frame& frame, Centre centre) {
-    const auto truthAt = m_feed->truthAt(centre.within(frame.start, frame.end));
+std::optional<Raster> Playhead::errorOf(const Frame& frame) {
+    const auto truthAt =
+        m_shelf.feeds().at(frame.basis->stream)->truthAt(frame.basis->method.centre.within(frame.start, frame.end));
     if (!truthAt)
         return std::nullopt;
     const Grid& grid = frame.field.grid();

@@ -2,24 +2,23 @@
 
 #include "engine/core/bounded_queue.h"
 #include "engine/window/total_order.h"
+#include <utility>
 
 namespace isofield {
 namespace {
 
 constexpr std::size_t panesAhead = 8;
 
-/// A windower, and the time after which it wants readings.
-struct Start {
-    std::unique_ptr<Windower> windower;
-    Time after;
-};
+} // namespace
 
-Start startAt(const Feed& feed, TimeWindow shape, Time from) {
+WindowStream::Part WindowStream::startAt(const Feed& feed, TimeWindow shape, Time from) {
+    if (from <= feed.info().first)
+        return {makeTimeWindower(shape), dawnOfTime};
     const Time end = ceilTo(std::clamp(from, feed.info().first, feed.info().last), shape.slide);
     return {makeTimeWindower(shape, end), end - std::max(shape.size, shape.slide)};
 }
 
-Start startAt(const Feed& feed, CountWindow shape, Time from) {
+WindowStream::Part WindowStream::startAt(const Feed& feed, CountWindow shape, Time from) {
     if (from <= feed.info().first)
         return {makeCountWindower(shape), dawnOfTime};
     from = std::min(from, feed.info().last);
@@ -34,14 +33,16 @@ Start startAt(const Feed& feed, CountWindow shape, Time from) {
     return {makeCountWindower(shape, CountStart{countUpTo(after), end}), after};
 }
 
-} // namespace
-
-WindowStream::WindowStream(const Feed& feed, const WindowShape& shape, const Crs& plane, Time from)
+WindowStream::WindowStream(const Feed& feed, const std::vector<WindowShape>& shapes, const Crs& plane, Time from)
     : m_queue{std::make_unique<BoundedQueue<const ReadingBatch>>(panesAhead)} {
-    Start start = std::visit([&](auto kind) { return startAt(feed, kind, from); }, shape);
-    m_windower = std::move(start.windower);
-    const bool counted = std::holds_alternative<CountWindow>(shape);
-    m_reader = std::jthread{[this, &feed, after = start.after, counted, plane](const std::stop_token& stop) {
+    Time after = Time::max();
+    bool counted = false;
+    for (const WindowShape& shape : shapes) {
+        after = std::min(
+            after, m_parts.emplace_back(std::visit([&](auto kind) { return startAt(feed, kind, from); }, shape)).after);
+        counted = counted || std::holds_alternative<CountWindow>(shape);
+    }
+    m_reader = std::jthread{[this, &feed, after, counted, plane](const std::stop_token& stop) {
         try {
             readAhead(feed, after, counted, plane, stop);
             m_queue->close();
@@ -70,17 +71,35 @@ void WindowStream::readAhead(const Feed& feed, Time after, bool inTotalOrder, co
     }
 }
 
-std::optional<Window> WindowStream::next(const std::stop_token& stop) {
-    for (;;) {
-        if (auto window = m_windower->next(); window || m_drained)
-            return window;
-        if (Pane pane = m_queue->pop(stop)) {
-            m_windower->add(std::move(pane));
-        } else {
-            m_windower->finish();
-            m_drained = true;
+void WindowStream::share(const Pane& pane) {
+    for (const Part& part : m_parts) {
+        if (!pane) {
+            part.windower->finish();
+        } else if (const std::size_t first = pane->countUpTo(part.after); first == 0) {
+            part.windower->add(pane);
+        } else if (first < pane->size()) {
+            const auto rest = std::make_shared<ReadingBatch>();
+            rest->append(*pane, first, pane->size());
+            part.windower->add(rest);
         }
     }
+    m_drained = !pane;
+}
+
+std::optional<Window> WindowStream::next(const std::stop_token& stop) {
+    for (Part& part : m_parts)
+        while (!part.head && !(part.head = part.windower->next()) && !m_drained)
+            share(m_queue->pop(stop));
+    const auto endOf = [](const Part& part) { return part.head ? part.head->end : Time::max(); };
+    const auto first = std::min_element(m_parts.begin(), m_parts.end(),
+                                        [&](const Part& a, const Part& b) { return endOf(a) < endOf(b); });
+    std::optional<Window> window = std::exchange(first->head, {});
+    if (window) {
+        window->cut = std::size_t(first - m_parts.begin());
+        window->hasFellow =
+            std::any_of(first, m_parts.end(), [&](const Part& part) { return endOf(part) == window->end; });
+    }
+    return window;
 }
 
 } // namespace isofield

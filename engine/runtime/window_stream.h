@@ -15,7 +15,10 @@ class BoundedQueue;
 class WindowStream final : public WindowSource {
 public:
     /// Starts with the first window that ends at or after `from`. `feed` must outlive the stream.
-    WindowStream(const Feed& feed, const WindowShape& shape, const Crs& plane, Time from = dawnOfTime);
+    /// Several shapes share the panes, and their windows come in order of end.
+    WindowStream(const Feed& feed, const std::vector<WindowShape>& shapes, const Crs& plane, Time from = dawnOfTime);
+    WindowStream(const Feed& feed, const WindowShape& shape, const Crs& plane, Time from = dawnOfTime)
+        : WindowStream{feed, std::vector{shape}, plane, from} {}
     ~WindowStream() override;
 
     [[nodiscard]] std::optional<Window> next() { return next({}); }
@@ -27,7 +30,18 @@ public:
 private:
     void readAhead(const Feed& feed, Time after, bool inTotalOrder, const Crs& plane, const std::stop_token& stop);
 
-    std::unique_ptr<Windower> m_windower;
+    struct Part {
+        std::unique_ptr<Windower> windower;
+        /// It wants the readings after this.
+        Time after;
+        std::optional<Window> head{};
+    };
+
+    [[nodiscard]] static Part startAt(const Feed& feed, TimeWindow shape, Time from);
+    [[nodiscard]] static Part startAt(const Feed& feed, CountWindow shape, Time from);
+    void share(const Pane& pane);
+
+    std::vector<Part> m_parts;
     std::unique_ptr<BoundedQueue<const ReadingBatch>> m_queue;
     bool m_drained = false;
     std::mutex m_reading;

@@ -1,6 +1,8 @@
 #include "engine/store/recorder.h"
 
 #include "engine/core/text.h"
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace isofield {
@@ -105,15 +107,22 @@ void Recorder::commit(const std::vector<ReadingBatch>& batches, const ReadingBat
                 .with(runId, std::int64_t(retracted.id[i]), std::int64_t{retracted.time[i].time_since_epoch().count()})
                 .step();
         Statement addSensor = m_file.prepare("INSERT INTO sensors VALUES (?, ?, ?)");
-        Statement addBatch = m_file.prepare("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)");
+        Statement addBatch = m_file.prepare("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)");
         for (const ReadingBatch& batch : batches) {
-            for (const SensorId id : batch.id)
+            const auto name = [&](SensorId id) {
                 if (id > SensorId::None && !m_namesWritten.contains(id) && fresh.insert(id).second)
                     addSensor.with(runId, std::int64_t(id), m_names.nameOf(id)).step();
+            };
+            std::for_each(batch.id.begin(), batch.id.end(), name);
+            std::vector<double> extra;
+            for (std::size_t column = 0; column < std::min(batch.extra.size(), run.columns.size()); ++column)
+                for (const double cell : batch.extra[column])
+                    if (extra.push_back(cell); run.columns[column].type == ValueType::String && !std::isnan(cell))
+                        name(SensorId(std::uint32_t(cell)));
             const auto bytesOf = [](const auto& column) { return std::as_bytes(std::span{column}); };
             addBatch
                 .with(runId, std::int64_t(batch.size()), bytesOf(batch.id), bytesOf(batch.time), bytesOf(batch.x),
-                      bytesOf(batch.y), bytesOf(batch.value))
+                      bytesOf(batch.y), bytesOf(batch.value), bytesOf(extra))
                 .step();
         }
     });
@@ -132,6 +141,12 @@ void Recorder::writeRun(const RecordedRun& run, std::int64_t& id) {
     m_file.prepare("UPDATE runs SET crs = ?, unit = ?, simulated = ? WHERE id = ?")
         .with(run.crs.text(), run.unit, std::int64_t{run.simulated}, id)
         .step();
+    Statement addColumn = m_file.prepare("INSERT OR REPLACE INTO columns VALUES (?, ?, ?, ?)");
+    addColumn.with(id, std::int64_t{0}, run.valueName, std::string{"float"}).step();
+    for (std::size_t i = 0; i < run.columns.size(); ++i)
+        addColumn
+            .with(id, std::int64_t(i) + 1, run.columns[i].name, std::string{valueTypeNames[int(run.columns[i].type)]})
+            .step();
     m_file.prepare("DELETE FROM settings WHERE run = ?").with(id).step();
     for (const auto& [name, value] : run.settings)
         m_file.prepare("INSERT INTO settings VALUES (?, ?, ?)").with(id, name, value).step();

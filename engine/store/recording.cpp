@@ -2,6 +2,8 @@
 
 #include "engine/core/text.h"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <set>
 
@@ -16,7 +18,9 @@ const FileFormat recordingFormat{"recording", 0x4953'4F52, 1, R"(
     CREATE TABLE sensors (run INTEGER NOT NULL, code INTEGER NOT NULL, name TEXT NOT NULL, PRIMARY KEY (run, code));
     CREATE TABLE batches (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, readings INTEGER NOT NULL,
                           sensor BLOB NOT NULL, time BLOB NOT NULL, x BLOB NOT NULL, y BLOB NOT NULL,
-                          value BLOB NOT NULL);
+                          value BLOB NOT NULL, extra BLOB NOT NULL);
+    CREATE TABLE columns (run INTEGER NOT NULL, place INTEGER NOT NULL, name TEXT NOT NULL, type TEXT NOT NULL,
+                          PRIMARY KEY (run, place));
     CREATE TABLE retractions (run INTEGER NOT NULL, code INTEGER NOT NULL, time INTEGER NOT NULL);
 )"};
 
@@ -45,6 +49,16 @@ Run readRun(Database& file, const std::string& path, std::int64_t id, SensorName
     Statement settings = file.prepare("SELECT name, value FROM settings WHERE run = ?");
     for (settings.with(id); settings.step();)
         run.description.settings[settings.text(0)] = settings.text(1);
+    Statement columns = file.prepare("SELECT place, name, type FROM columns WHERE run = ? ORDER BY place");
+    for (columns.with(id); columns.step();) {
+        const auto* type = std::find(std::begin(valueTypeNames), std::end(valueTypeNames), columns.text(2));
+        if (type == std::end(valueTypeNames))
+            refuseDamage(path, "a column of run " + std::to_string(id));
+        if (columns.integer(0) == 0)
+            run.description.valueName = columns.text(1);
+        else
+            run.description.columns.push_back({columns.text(1), ValueType(type - valueTypeNames)});
+    }
     Statement sensors = file.prepare("SELECT code, name FROM sensors WHERE run = ?");
     for (sensors.with(id); sensors.step();)
         run.ids[SensorId(sensors.integer(0))] = names.idOf(sensors.text(1));
@@ -56,16 +70,27 @@ Run readRun(Database& file, const std::string& path, std::int64_t id, SensorName
 
 /// Gives the readings the ids of this feed. False if one is none that a recorder would keep.
 bool adopt(ReadingBatch& batch, const Run& run) {
+    const auto translate = [&](SensorId& code) {
+        const auto known = run.ids.find(code);
+        code = known == run.ids.end() ? code : known->second;
+        return known != run.ids.end() || SensorNames::isNumbered(code);
+    };
+    if (batch.extra.size() > run.description.columns.size())
+        return false;
     constexpr Duration farthest = std::chrono::years{10'000};
     for (std::size_t i = 0; i < batch.size(); ++i) {
-        if (!SensorNames::isNumbered(batch.id[i])) {
-            const auto known = run.ids.find(batch.id[i]);
-            if (known == run.ids.end())
-                return false;
-            batch.id[i] = known->second;
-        }
+        if (!translate(batch.id[i]))
+            return false;
+        for (std::size_t column = 0; column < batch.extra.size(); ++column)
+            if (double& cell = batch.extra[column][i];
+                run.description.columns[column].type == ValueType::String && !std::isnan(cell)) {
+                auto code = SensorId(std::uint32_t(std::clamp(cell, 0.0, 4e9)));
+                if (!translate(code))
+                    return false;
+                cell = std::uint32_t(code);
+            }
         if (!(std::abs(batch.x[i]) <= 1e9 && std::abs(batch.y[i]) <= 1e9 &&
-              std::abs(batch.value[i]) <= float(largestValue)) ||
+              !(std::abs(batch.value[i]) > float(largestValue))) ||
             batch.time[i] < Time{-farthest} || batch.time[i] > Time{farthest})
             return false;
     }
@@ -78,6 +103,13 @@ bool isRecording(const std::string& path) {
     return Database::hasFormat(path, recordingFormat);
 }
 
+RecordedRun latestRunOf(const std::string& path) {
+    Database file{path, recordingFormat, Database::Access::Read};
+    Statement newest = file.prepare("SELECT id FROM runs ORDER BY id DESC LIMIT 1");
+    SensorNames names;
+    return newest.step() ? readRun(file, path, newest.integer(0), names).description : RecordedRun{};
+}
+
 void readRecording(const std::string& path, SensorNames& names,
                    const std::function<void(const RecordedRun&, ReadingBatch&, double)>& visit) {
     Database file{path, recordingFormat, Database::Access::Read};
@@ -86,8 +118,9 @@ void readRecording(const std::string& path, SensorNames& names,
     newest.reset();
 
     std::map<std::int64_t, Run> runs;
-    Statement next = file.prepare("SELECT id, run, readings, sensor, time, x, y, value FROM batches WHERE id > ? AND "
-                                  "id <= ? ORDER BY id LIMIT 1");
+    Statement next =
+        file.prepare("SELECT id, run, readings, sensor, time, x, y, value, extra FROM batches WHERE id > ? AND "
+                     "id <= ? ORDER BY id LIMIT 1");
     for (std::int64_t id = 0; next.with(id, last).step();) {
         id = next.integer(0);
         const std::int64_t runId = next.integer(1);
@@ -101,7 +134,14 @@ void readRecording(const std::string& path, SensorNames& names,
             std::memcpy(static_cast<void*>((batch.*column).data()), bytes.data(),
                         std::span{batch.*column}.size_bytes());
         });
+        const std::size_t columnBytes = batch.size() * sizeof(double);
+        for (std::span<const std::byte> rest = next.bytes(field); !rest.empty(); rest = rest.subspan(columnBytes)) {
+            if (rest.size() < columnBytes)
+                refuseDamage(path, "batch " + std::to_string(id));
+            std::memcpy(batch.extra.emplace_back(batch.size()).data(), rest.data(), columnBytes);
+        }
         next.reset();
+
         if (!runs.contains(runId))
             runs[runId] = readRun(file, path, runId, names);
         if (auto& retractions = runs[runId].retractions; !retractions.empty())

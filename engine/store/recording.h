@@ -4,6 +4,7 @@
 #include "engine/core/reading.h"
 #include "engine/store/database.h"
 
+#include "engine/core/value.h"
 #include <map>
 
 namespace isofield {
@@ -18,11 +19,18 @@ struct RecordedRun {
     bool simulated = false;
     /// Options, without their dashes.
     std::map<std::string, std::string> settings;
+    /// It only ever grows.
+    std::vector<ColumnSpec> columns{};
+    /// The column that the values are from, if it was named.
+    std::string valueName{};
 
     friend bool operator==(const RecordedRun&, const RecordedRun&) = default;
 };
 
 [[nodiscard]] bool isRecording(const std::string& path);
+
+/// Throws IoError.
+[[nodiscard]] RecordedRun latestRunOf(const std::string& path);
 
 /// Visits the batches in the order in which they were kept, with ids from `names`, and the share that is done.
 /// It does not hold up a recorder that is writing to the file. Throws IoError.

@@ -26,7 +26,7 @@ std::vector<AlgorithmRecord> compareAlgorithms(std::shared_ptr<const Feed> feed,
     for (Plan& plan : plans)
         plan.needs = {.trace = true, .timing = true};
     std::vector<AlgorithmRecord> records(plans.size());
-    Playhead head{std::move(feed), std::move(plans), pool};
+    Playhead head{{{defaultStream, std::move(feed)}}, std::move(plans), pool};
     head.seek(from);
     try {
         for (std::size_t number = 0; number < mostWindows; ++number) {

@@ -1,6 +1,6 @@
 #include "engine/study/validation.h"
 
-#include "engine/field/interpolator.h"
+#include "engine/field/grid_sampler.h"
 #include "engine/runtime/window_stream.h"
 
 #include <cmath>
@@ -22,10 +22,10 @@ struct Probe {
 class Validator {
 public:
     Validator(const Feed& feed, const Plan& plan, const Workers& workers)
-        : m_names{feed.names()}, m_grid{plan.find<InterpolateIdw>()->grid}, m_patches{m_grid},
-          m_own{makeStIdw(m_grid, plan.find<InterpolateIdw>()->method)},
+        : m_names{feed.names()}, m_grid{plan.find<Interpolate>()->grid}, m_patches{m_grid},
+          m_own{makeStIdw(m_grid, plan.find<Interpolate>()->method)},
           m_condition{plan.find<ApplyPredicate>() ? plan.find<ApplyPredicate>()->condition : Condition{}},
-          m_blockMetres{2 * plan.find<InterpolateIdw>()->method.radiusMetres}, m_workers{workers} {}
+          m_blockMetres{2 * plan.find<Interpolate>()->method.radiusMetres}, m_workers{workers} {}
 
     [[nodiscard]] double blockMetres() const { return m_blockMetres; }
 
@@ -103,7 +103,7 @@ private:
     const SensorNames& m_names;
     Grid m_grid;
     Patches m_patches;
-    std::unique_ptr<Interpolator> m_own;
+    std::unique_ptr<GridSampler> m_own;
     Condition m_condition;
     double m_blockMetres;
     const Workers& m_workers;
@@ -136,7 +136,7 @@ Validation validate(const Feed& feed, const Plan& plan, const std::vector<IdwMet
     for (const HoldOut holdOut : {HoldOut::Sensors, HoldOut::Blocks})
         for (const IdwMethod& method : methods)
             result.skills.push_back({holdOut, method});
-    WindowStream stream{feed, plan.find<CutWindows>()->shape, plan.find<InterpolateIdw>()->grid.crs};
+    WindowStream stream{feed, plan.find<CutWindows>()->shape, plan.find<Interpolate>()->grid.crs};
     for (std::size_t number = 0; number < mostWindows; ++number) {
         workers.throwIfStopped();
         const auto window = stream.next();

@@ -22,12 +22,12 @@ constexpr std::size_t mostHeld = 1'000'000;
 
 } // namespace
 
-void ClockGuard::Dock::add(const Reading& reading, Time frontNow, Clock::Instant now) {
+void ClockGuard::Dock::add(const SensorData& reading, Time frontNow, Clock::Instant now) {
     if (readings.empty()) {
         front = frontNow;
         since = now;
     }
-    readings.add(reading);
+    readings.addRow(reading);
     earliest = std::min(earliest, reading.time);
     Sensor& sensor =
         sensors.try_emplace(sensorKeyOf(reading), Sensor{reading.time, reading.time, frontNow}).first->second;
@@ -91,10 +91,10 @@ void ClockGuard::add(ReadingBatch batch, Clock::Instant now) {
     }
     m_verdict.accepted.append(batch, 0, plain);
     for (std::size_t i = plain; i < batch.size(); ++i)
-        offer(batch[i]);
+        offer(batch.row(i));
 }
 
-void ClockGuard::offer(const Reading& reading) {
+void ClockGuard::offer(const SensorData& reading) {
     if (!m_front || reading.time > *m_front + m_allowance)
         return holdAhead(reading);
     if (m_trial && !isPresent(*m_front) && reading.time < m_trial->start - std::max(m_lead, m_rules.window.size) &&
@@ -107,9 +107,9 @@ void ClockGuard::offer(const Reading& reading) {
         convict(m_headway);
 }
 
-void ClockGuard::accept(const Reading& reading) {
+void ClockGuard::accept(const SensorData& reading) {
     const std::uint64_t sensor = sensorKeyOf(reading);
-    m_verdict.accepted.add(reading);
+    m_verdict.accepted.addRow(reading);
     m_roll.add(sensor, reading.time, m_now);
     m_convicted.erase(sensor);
     m_electorate.reset();
@@ -121,16 +121,16 @@ void ClockGuard::accept(const Reading& reading) {
     if (!m_trial || reading.time < m_trial->start - m_lead)
         return;
     m_trial->leaders.insert(sensor);
-    m_trial->accepted.add(reading);
+    m_trial->accepted.addRow(reading);
     if (m_trial->leaders.size() == leadersToEndTrial || m_trial->accepted.size() == longestTrial) {
         m_trial.reset();
         releaseBehind();
     }
 }
 
-void ClockGuard::holdAhead(const Reading& reading) {
+void ClockGuard::holdAhead(const SensorData& reading) {
     if (m_convicted.contains(sensorKeyOf(reading)) && reading.time > reference() + m_allowance)
-        return m_verdict.rejected.add(reading);
+        return m_verdict.rejected.addRow(reading);
     if (m_ahead.readings.empty())
         m_electorate.reset();
     const std::size_t before = m_ahead.sensors.size();
@@ -175,13 +175,13 @@ void ClockGuard::jump(Time to, bool onTrial) {
     std::size_t lastAccepted = 0, ahead = readings.size();
     for (std::size_t i = 0; i < readings.size(); ++i)
         if (readings.time[i] <= reach) {
-            accept(readings[i]);
+            accept(readings.row(i));
             lastAccepted = i;
             --ahead;
         }
     measure();
     for (std::size_t i = 0; i < readings.size(); ++i) {
-        const Reading reading = readings[i];
+        const SensorData reading = readings.row(i);
         if (reading.time <= reach)
             continue;
         // The others have spoken since, and did not follow it.
@@ -196,7 +196,7 @@ void ClockGuard::jump(Time to, bool onTrial) {
 void ClockGuard::releaseUpTo(Time time) {
     const Dock dock = std::exchange(m_ahead, {});
     for (std::size_t i = 0; i < dock.readings.size(); ++i)
-        if (const Reading reading = dock.readings[i]; reading.time <= time)
+        if (const SensorData reading = dock.readings.row(i); reading.time <= time)
             accept(reading);
         else
             m_ahead.add(reading, dock.sensors.at(sensorKeyOf(reading)).front, dock.since);
@@ -207,24 +207,24 @@ void ClockGuard::convict(Duration headway) {
     Dock dock = std::exchange(m_ahead, {});
     if (m_convicted.size() > mostHeld)
         m_convicted.clear();
-    std::vector<Reading> caughtUp;
+    std::vector<SensorData> caughtUp;
     for (std::size_t i = 0; i < dock.readings.size(); ++i) {
-        const Reading reading = dock.readings[i];
+        const SensorData reading = dock.readings.row(i);
         const Dock::Sensor& sensor = dock.sensors.at(sensorKeyOf(reading));
         if (m_front && reading.time <= *m_front + m_headway) {
             caughtUp.push_back(reading);
         } else if (reference() - sensor.front > headway) {
             m_convicted.insert(sensorKeyOf(reading));
-            m_verdict.rejected.add(reading);
+            m_verdict.rejected.addRow(reading);
         } else {
             m_ahead.add(reading, sensor.front, dock.since);
         }
     }
-    for (const Reading& reading : caughtUp)
+    for (const SensorData& reading : caughtUp)
         accept(reading);
 }
 
-void ClockGuard::holdBehind(const Reading& reading) {
+void ClockGuard::holdBehind(const SensorData& reading) {
     m_behind.add(reading, *m_front, m_now);
     const std::size_t sensors = m_behind.sensors.size(), leaders = m_trial->leaders.size();
     // One against one, the earlier is the safer to follow: it makes nothing late.
@@ -239,7 +239,7 @@ void ClockGuard::holdBehind(const Reading& reading) {
         m_ahead = behind;
         jump(behind.start(), true);
         for (std::size_t i = 0; i < suspects.size(); ++i)
-            m_ahead.add(suspects[i], behind.start(), m_now);
+            m_ahead.add(suspects.row(i), behind.start(), m_now);
         m_electorate.reset();
     } else if (m_behind.readings.size() == longestTrial) {
         releaseBehind();
@@ -269,7 +269,7 @@ void ClockGuard::retract() {
     const ReadingBatch later = std::exchange(m_ahead, {}).readings;
     for (const ReadingBatch* readings : {&trial.accepted, &later})
         for (std::size_t i = 0; i < readings->size(); ++i)
-            m_ahead.add((*readings)[i], reference(), m_now);
+            m_ahead.add(readings->row(i), reference(), m_now);
 }
 
 void ClockGuard::tick(Clock::Instant now) {

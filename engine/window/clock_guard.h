@@ -71,7 +71,7 @@ private:
         Time earliest = Time::max();
         Clock::Instant since{};
 
-        void add(const Reading& reading, Time frontNow, Clock::Instant now);
+        void add(const SensorData& reading, Time frontNow, Clock::Instant now);
         /// The time that half of the sensors start at or before.
         [[nodiscard]] Time start() const;
     };
@@ -84,11 +84,11 @@ private:
     };
 
     void measure();
-    void offer(const Reading& reading);
+    void offer(const SensorData& reading);
 
-    void accept(const Reading& reading);
-    void holdAhead(const Reading& reading);
-    void holdBehind(const Reading& reading);
+    void accept(const SensorData& reading);
+    void holdAhead(const SensorData& reading);
+    void holdBehind(const SensorData& reading);
     void jump(Time to, bool onTrial);
     void convict(Duration headway);
     void releaseUpTo(Time time);

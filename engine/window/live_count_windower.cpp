@@ -19,7 +19,7 @@ public:
                 ++late;
                 continue;
             }
-            m_waiting.push_back(batch[i]);
+            m_waiting.push_back(batch.row(i));
             std::push_heap(m_waiting.begin(), m_waiting.end(), isLater);
             m_changed = true;
         }
@@ -31,7 +31,7 @@ public:
 
     void closeThrough(Time time, const Emit& emit) override {
         for (; !m_waiting.empty() && m_waiting.front().time <= time; m_waiting.pop_back()) {
-            m_counted.add(m_waiting.front());
+            m_counted.addRow(m_waiting.front());
             std::pop_heap(m_waiting.begin(), m_waiting.end(), isLater);
         }
         if (total() < m_end)
@@ -58,19 +58,18 @@ public:
             emit(cut(m_counted, m_end - m_shape.size - m_released, std::ssize(m_counted)));
     }
 
-    std::optional<Window> preview(Time) override {
-        if (!std::exchange(m_changed, false) || size() == 0)
-            return std::nullopt;
+    void preview(Time, const Emit& emit) override {
+        if (!std::exchange(m_changed, false) || (m_counted.empty() && m_waiting.empty()))
+            return;
         ReadingBatch all = m_counted;
-        for (const Reading& reading : m_waiting)
-            all.add(reading);
+        for (const SensorData& reading : m_waiting)
+            all.addRow(reading);
         Window window = cut(inTotalOrder(all, m_names), std::ssize(all) - m_shape.size, std::ssize(all));
         window.preview = true;
-        return window;
+        emit(std::move(window));
     }
 
     [[nodiscard]] Time horizon() const override { return m_horizon; }
-    [[nodiscard]] std::size_t size() const override { return m_counted.size() + m_waiting.size(); }
 
 private:
     static bool isLater(const Reading& a, const Reading& b) { return a.time > b.time; }
@@ -87,7 +86,7 @@ private:
     CountWindow m_shape;
     Projection m_toPlane;
     const SensorNames& m_names;
-    std::vector<Reading> m_waiting; // a heap, with the earliest in front
+    std::vector<SensorData> m_waiting; // a heap, with the earliest in front
     ReadingBatch m_counted;
     std::int64_t m_released = 0; // counted, and let go
     std::int64_t m_end;          // of the open window

@@ -23,9 +23,9 @@ public:
         else
             for (std::size_t i = begin; i < end; ++i)
                 if (batch.time[i] > horizon())
-                    m_loose.add(batch[i]);
+                    m_loose.addRow(batch.row(i));
         const std::size_t taken = m_loose.size() - before;
-        m_size += taken;
+
         if (taken > 0) {
             m_latest = std::max(m_latest, *latest);
             m_changed = true;
@@ -50,11 +50,7 @@ public:
             m_changed = m_changed && m_open < openEndFor(m_latest);
             m_inGap = window.slices.empty();
             m_open += m_shape.slide;
-            std::erase_if(m_panes, [&](const Pane& pane) {
-                const bool spent = pane->time.back() <= horizon();
-                m_size -= spent ? pane->size() : 0;
-                return spent;
-            });
+            std::erase_if(m_panes, [&](const Pane& pane) { return pane->time.back() <= horizon(); });
             emit(std::move(window));
         }
     }
@@ -66,17 +62,16 @@ public:
             closeThrough(ceilTo(m_latest, m_shape.slide), emit);
     }
 
-    std::optional<Window> preview(Time limit) override {
+    void preview(Time limit, const Emit& emit) override {
         if (!std::exchange(m_changed, false))
-            return std::nullopt;
+            return;
         seal();
         Window window = cut(openEndFor(std::min(m_latest, limit)));
         window.preview = true;
-        return window;
+        emit(std::move(window));
     }
 
     [[nodiscard]] Time horizon() const override { return m_open - std::max(m_shape.size, m_shape.slide); }
-    [[nodiscard]] std::size_t size() const override { return m_size; }
 
 private:
     [[nodiscard]] Time openEndFor(Time time) const { return std::max(m_open, ceilTo(time, m_shape.slide)); }
@@ -120,7 +115,6 @@ private:
     bool m_changed = false;
     std::vector<Pane> m_panes; // they may overlap in time
     ReadingBatch m_loose;      // in no pane yet
-    std::size_t m_size = 0;
 };
 
 } // namespace

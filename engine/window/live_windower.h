@@ -23,13 +23,11 @@ public:
     virtual void skipThrough(Time time) = 0;
     virtual void finish(const Emit& emit) = 0;
 
-    /// The open window of the latest reading, or of `limit` if that is earlier. Nullopt if none has come since the
-    /// last.
-    [[nodiscard]] virtual std::optional<Window> preview(Time limit) = 0;
+    /// The open window of the latest reading, or of `limit` if that is earlier. None if no reading has come since
+    /// the last.
+    virtual void preview(Time limit, const Emit& emit) = 0;
     /// No reading at or before this is needed any more.
     [[nodiscard]] virtual Time horizon() const = 0;
-    /// How many readings it keeps.
-    [[nodiscard]] virtual std::size_t size() const = 0;
 };
 
 [[nodiscard]] std::unique_ptr<LiveWindower> makeLiveWindower(TimeWindow shape, Projection toPlane);

@@ -28,6 +28,10 @@ struct Window {
     std::vector<PaneSlice> slices;
     /// It is still open.
     bool preview = false;
+    /// Which of its source's cuts it is of.
+    std::size_t cut = 0;
+    /// The next from its source belongs to the same moment.
+    bool hasFellow = false;
 
     [[nodiscard]] std::size_t size() const {
         std::size_t total = 0;
@@ -44,6 +48,8 @@ public:
 
     /// Nullopt at the end. Throws what reading threw, or Cancelled, after which it may be called again.
     [[nodiscard]] virtual std::optional<Window> next(const std::stop_token& stop) = 0;
+    /// Whether `next` would return without waiting for a live feed.
+    [[nodiscard]] virtual bool isReady() { return true; }
     /// Keeps any reading ahead idle while the lock lives, if it can wait.
     [[nodiscard]] virtual std::unique_lock<std::mutex> holdReader() { return {}; }
 };

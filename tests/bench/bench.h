@@ -32,6 +32,7 @@ private:
 void repeatPaper(const std::string& campFire);
 void measureFields(Scoreboard& board);
 void measureLiveRun(Scoreboard& board, const std::filesystem::path& programFolder);
+void measureQuery(Scoreboard& board, const std::filesystem::path& programFolder);
 void measureWholeRun(Scoreboard& board, const std::filesystem::path& programFolder);
 
 } // namespace isofield::bench

@@ -40,8 +40,9 @@ float thresholdFor(const Raster& field, double share) {
 int main(int argc, char** argv) {
     using namespace isofield::bench;
     const std::string part = argc > 1 ? argv[1] : "";
-    if (part == "paper" ? argc != 3 : !part.empty() && part != "fields" && part != "run" && part != "live") {
-        std::fputs("usage: benchmark [fields | run | live | paper CAMP_FIRE.csv]\n", stderr);
+    if (part == "paper" ? argc != 3
+                        : !part.empty() && part != "fields" && part != "run" && part != "query" && part != "live") {
+        std::fputs("usage: benchmark [fields | run | query | live | paper CAMP_FIRE.csv]\n", stderr);
         return 2;
     }
     try {
@@ -55,6 +56,8 @@ int main(int argc, char** argv) {
             measureFields(board);
         if (part.empty() || part == "run")
             measureWholeRun(board, folder);
+        if (part.empty() || part == "query")
+            measureQuery(board, folder);
         if (part.empty() || part == "live")
             measureLiveRun(board, folder);
         return board.allMet() ? 0 : 1;

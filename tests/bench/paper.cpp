@@ -47,7 +47,7 @@ void repeatPaper(const std::string& campFire) {
             Planner planner{{}, feed};
             const Plan whole = planner.plan({{"above", "none"}}, {}, pool).plan;
             const Time from = parseTime(start).value();
-            Playhead head{feed, {whole}, pool};
+            Playhead head{{{defaultStream, feed}}, {whole}, pool};
             head.seek(from + windows / 2 * std::get<TimeWindow>(whole.find<CutWindows>()->shape).slide);
             const FramePtr middle = head.evaluate({}).at(0);
             head.seek(from); // lets its reader rest

@@ -1,8 +1,10 @@
+#include "engine/core/area.h"
 #include "engine/core/errors.h"
 #include "engine/core/ground.h"
 #include "engine/core/text.h"
 #include "engine/core/thread_pool.h"
 #include "engine/core/time.h"
+#include "engine/sim/dice.h"
 #include "tests/suites.h"
 
 #include <atomic>
@@ -13,6 +15,37 @@ using namespace std::chrono_literals;
 class TestCore : public QObject {
     Q_OBJECT
 private Q_SLOTS:
+    void anAreaHoldsWhatAnOddNumberOfItsRingsDo() {
+        Dice dice{5};
+        const auto star = [&](Point centre, double size) {
+            Polyline ring(60);
+            for (std::size_t i = 0; i < ring.size(); ++i) {
+                const double reach = size * dice.uniform(0.6, 1), angle = double(i) * M_PI / 30;
+                ring[i] = {centre.x + reach * std::cos(angle), centre.y + reach * std::sin(angle)};
+            }
+            return ring;
+        };
+        const std::vector<std::vector<Polyline>> shapes{{star({10, 50}, 4), star({10, 50}, 2)}, {star({13, 51}, 3)}};
+        const Area area{shapes, Crs{}, ""};
+        int held = 0;
+        for (int trial = 0; trial < 20'000; ++trial) {
+            const Point point{dice.uniform(5, 17), dice.uniform(45, 55)};
+            const bool expected = std::any_of(shapes.begin(), shapes.end(), [&](const std::vector<Polyline>& rings) {
+                double turn = 0;
+                for (const Polyline& ring : rings)
+                    for (std::size_t i = 0; i < ring.size(); ++i) {
+                        const auto bearing = [&](Point to) { return std::atan2(to.y - point.y, to.x - point.x); };
+                        turn += std::remainder(bearing(ring[(i + 1) % ring.size()]) - bearing(ring[i]), 2 * M_PI);
+                    }
+                return std::lround(turn / (2 * M_PI)) % 2 == 1;
+            });
+            QCOMPARE(area.contains(point), expected);
+            held += expected;
+        }
+        QVERIFY(held > 4000);
+        QVERIFY((Area{Box{179, 0, -179, 1}, Crs{}}.contains({-179.5, 0.5})));
+    }
+
     void readsTimes() {
         for (const char* text :
              {"2011-03-15T09:00:00Z", "2011-03-15 09:00", "2011-03-15T18:00:00+09:00", "2011-03-15T04:00-0500",

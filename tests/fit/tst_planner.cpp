@@ -45,7 +45,7 @@ private Q_SLOTS:
         const FittedPlan fitted = fit(asCsv(network()));
         QCOMPARE(asCommandLine(fitted.fitted), "--window=2min --slide=1min --extent=480000,3980000,540000,4040000 "
                                                "--radius=20km --time-scale=41.666666666666664");
-        QCOMPARE(fitted.plan.find<InterpolateIdw>()->grid.columns, 512);
+        QCOMPARE(fitted.plan.find<Interpolate>()->grid.columns, 512);
         QCOMPARE(warningsOf(fitted), "");
         QCOMPARE(fit(asCsv(network()), {{"size", "64"}}).fitted.at("radius"), "20km");
     }
@@ -126,8 +126,8 @@ private Q_SLOTS:
     }
 
     void aRadiusInCellsFitsWithTheExtent() {
-        const auto [grid, method] =
-            *fit(asCsv(network()), {{"radius", "5cells"}, {"size", "30"}}).plan.find<InterpolateIdw>();
+        const auto [grid, method, field, only] =
+            *fit(asCsv(network()), {{"radius", "5cells"}, {"size", "30"}}).plan.find<Interpolate>();
         QCOMPARE(grid.cell, 1000.0);
         QCOMPARE(method.radiusMetres, 5000.0);
     }
@@ -135,7 +135,7 @@ private Q_SLOTS:
     void aLonLatExtentMayCross180() {
         const Plan plan =
             CsvJob{{"time,lon,lat,value\n0,179.5,0,1\n"}, {{"extent", "179,-1,-179,1"}, {"cell", "1km"}}}.fit().plan;
-        QCOMPARE(plan.find<InterpolateIdw>()->grid.columns, 223);
+        QCOMPARE(plan.find<Interpolate>()->grid.columns, 223);
     }
 
     void warnsOfADistortedPlane() {

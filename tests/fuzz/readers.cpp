@@ -6,6 +6,9 @@
 #include "tests/support/manual_clock.h"
 #include "tests/support/scratch_folder.h"
 
+#include "engine/output/json_lines.h"
+#include "engine/runtime/assembly.h"
+#include "engine/runtime/playhead.h"
 #include <cmath>
 
 namespace isofield {
@@ -77,7 +80,7 @@ void runClock(std::string_view bytes, bool counted) {
     ManualClock clock{false};
     const SensorNames names;
     Intake intake{{{}, {}}, {}, {}, names, clock, {}};
-    intake.cutInto(counted ? WindowShape{CountWindow{5, 2}} : TimeWindow{20s, 10s}, {});
+    intake.cutInto({{counted ? WindowShape{CountWindow{5, 2}} : TimeWindow{20s, 10s}}}, {});
     std::uint64_t sent = 0;
     constexpr std::array<Duration, 4> steps{1s, 1min, 1h, 24h};
     for (; bytes.size() >= 3; bytes.remove_prefix(3)) {
@@ -100,6 +103,44 @@ void runClock(std::string_view bytes, bool counted) {
             "each row is counted once");
 }
 
+/// The text before a '$' is the query, and the rest the parameter @p. Whatever binds must also run.
+void runQuery(std::string_view bytes, bool optimise) {
+    static const ScratchFolder folder;
+    static const std::string feed =
+        folder.write("feed.csv", "id,time,lon,lat,value,temp,sky,wet\na,60,10,50,1,20.5,fog,true\n"
+                                 "b,60,10.1,50,2,,rain,no\na,120,10,50.1,3,-4,fog,\nb,600,10.1,50,,7,,yes\n");
+    const std::size_t mark = std::min(bytes.find('$'), bytes.size());
+    const std::string parameter{bytes.substr(std::min(mark + 1, bytes.size()))};
+    if (parameter.find('/') != parameter.npos) // it could name any file
+        return;
+    const Inquiry inquiry{
+        {{"sensors", {feed}}, {"other", {feed}}}, {std::string{bytes.substr(0, mark)}}, {{"p", parameter}}, optimise};
+    const Options options{
+        {"value", "value"}, {"size", "8"}, {"radius", "9km"}, {"window", "1min"}, {"crs", "EPSG:32632"}};
+    static ThreadPool pool{1};
+    try {
+        Assembly assembly;
+        assembly.open(inquiry, options, pool);
+        const Plan plan = assembly.plan(options, {.everyCell = true, .outlines = true, .sensors = true}, pool).plan;
+        const auto isLarge = [](const auto& operation) {
+            if constexpr (requires { operation.grid; })
+                return operation.grid.cellCount() > 10'000;
+            return false;
+        };
+        if (std::any_of(plan.nodes().begin(), plan.nodes().end(),
+                        [&](auto& node) { return std::visit(isLarge, node.operation); }))
+            return;
+        Playhead head{assembly.feeds(), {plan}, pool};
+        for (int moment = 0; moment < 4 && (head.lookAhead({}), !head.atEnd()); ++moment) {
+            head.advance();
+            for (const FramePtr& frame : head.evaluate({}))
+                require(frameLine(*frame, false).find('\n') == std::string::npos, "a frame is one line");
+        }
+    } catch (const QueryError& error) {
+        require(error.pointer()[1].ends_with('^'), "an error points at its place");
+    }
+}
+
 } // namespace
 
 void readAnyBytes(std::string_view bytes) {
@@ -114,6 +155,7 @@ void readAnyBytes(std::string_view bytes) {
         case 1: return readLive(rest, optionsFor(choice), false);
         case 2: return readLive(rest, optionsFor(choice), true);
         case 3: return runClock(rest, choice % 2 == 1);
+        case 4: return runQuery(rest, choice % 2 == 0);
         default: std::ignore = parseAddress(std::string{rest});
         }
     } catch (const Error&) {

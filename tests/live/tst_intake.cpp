@@ -31,7 +31,7 @@ struct Rig {
                                 names,
                                 clock,
                                 {.window = [this](const Window& window) { addTo(windows, window); }}} {
-        intake.cutInto(shape, {});
+        intake.cutInto({{shape}}, {});
     }
 
     Reading reading(int sensor, Duration time) {
@@ -310,10 +310,10 @@ private Q_SLOTS:
         for (int hour = 0; hour < 4; ++hour) {
             rig.say(0, 2, 1h * hour);
             rig.wait(1s);
-            QCOMPARE(rig.intake.preview()->end, m_origin + 1h * hour);
+            QCOMPARE(rig.intake.preview().at(0).end, m_origin + 1h * hour);
             rig.say(2, 10, 1h * hour);
-            QCOMPARE(rig.intake.preview()->size(), hour == 0 ? 10U : 20U);
-            QVERIFY(!rig.intake.preview());
+            QCOMPARE(rig.intake.preview().at(0).size(), hour == 0 ? 10U : 20U);
+            QVERIFY(rig.intake.preview().empty());
             rig.wait(3599s);
             QVERIFY(hour == 0 || !rig.intake.silentSince());
         }
@@ -364,7 +364,7 @@ private Q_SLOTS:
             rig.say(0, 10, 1s * second);
             rig.wait(1s);
         }
-        QCOMPARE(rig.intake.preview()->size(), 50U);
+        QCOMPARE(rig.intake.preview().at(0).size(), 50U);
     }
 
     void partitionsHoldTheClockEachOnItsOwn() {
@@ -387,11 +387,11 @@ private Q_SLOTS:
         for (int second = 1; second <= 25; ++second)
             rig.say(0, 10, 1s * second);
         rig.intake.setExcluded({SensorId{3}});
-        QCOMPARE(rig.intake.preview()->size(), 45U);
-        rig.intake.cutInto(TimeWindow{1min, 1min}, {});
-        QCOMPARE(rig.intake.preview()->size(), 225U);
+        QCOMPARE(rig.intake.preview().at(0).size(), 45U);
+        rig.intake.cutInto({{TimeWindow{1min, 1min}}}, {});
+        QCOMPARE(rig.intake.preview().at(0).size(), 225U);
         rig.intake.setExcluded({});
-        QCOMPARE(rig.intake.preview()->size(), 250U);
+        QCOMPARE(rig.intake.preview().at(0).size(), 250U);
         QCOMPARE(rig.windows.size(), 2U);
     }
 

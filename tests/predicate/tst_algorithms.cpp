@@ -274,9 +274,9 @@ private Q_SLOTS:
         };
         QCOMPARE(classesOf(informed.evaluate(workload.window(0), pool)),
                  (std::set{TileClass::NoData, TileClass::ExteriorExpand}));
-        QVERIFY(informed.adopt(planFor(40)));
-        QCOMPARE(classesOf(informed.evaluate(workload.window(1), pool)).size(), 6U);
-        QVERIFY(!informed.adopt(planFor(41)));
+        Evaluator same{planFor(40), &informed}, other{planFor(41), &informed};
+        QCOMPARE(classesOf(same.evaluate(workload.window(1), pool, 1)).size(), 6U);
+        QCOMPARE(classesOf(other.evaluate(workload.window(1), pool, 1)).size(), 2U);
     }
 
     void theOrderHoldsEachInterpolatedCellOnceAndOnlyOnRequest() {

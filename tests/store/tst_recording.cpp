@@ -136,11 +136,12 @@ private Q_SLOTS:
             CREATE TABLE settings (run, name, value);
             CREATE TABLE sensors (run, code, name);
             CREATE TABLE retractions (run, code, time);
-            CREATE TABLE batches (id INTEGER PRIMARY KEY, run, readings, sensor, time, x, y, value);
+            CREATE TABLE batches (id INTEGER PRIMARY KEY, run, readings, sensor, time, x, y, value, extra);
+            CREATE TABLE columns (run, place, name, type);
             INSERT INTO runs VALUES (1, '2024-06-01T00:00:00Z', '-', 'EPSG:4326', 'cpm', 0);
             INSERT INTO sensors VALUES (1, 2147483649, 'north');
             INSERT INTO batches VALUES (1, 1, 2, x'0700000001000080', x'40420F000000000080841E0000000000',
-                x'00000000000024400000000000002640', x'00000000000049400000000000804940', x'0000C03F000000C0');
+                x'00000000000024400000000000002640', x'00000000000049400000000000804940', x'0000C03F000000C0', x'');
         )"),
                  SQLITE_OK);
         QCOMPARE(readingsIn(path), "7 1970-01-01T00:00:01Z 10 50 1.5\nnorth 1970-01-01T00:00:02Z 11 51 -2\n");

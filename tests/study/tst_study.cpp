@@ -18,7 +18,7 @@ Validation validated(const std::string& csv, Options options) {
     options.insert(utm.begin(), utm.end());
     CsvJob job{{csv}, options};
     const Plan plan = job.fit().plan;
-    return validate(*job.feed, plan, {plan.find<InterpolateIdw>()->method}, 100, 1, job.pool);
+    return validate(*job.feed, plan, {plan.find<Interpolate>()->method}, 100, 1, job.pool);
 }
 
 } // namespace
@@ -59,7 +59,7 @@ private Q_SLOTS:
         const auto feed = openFeed({"demo:cambridge"}, {}, pool);
         const Plan plan =
             Planner{{}, feed}.plan({{"size", "64"}, {"center", "20s"}}, {.everyCell = true, .error = true}, pool).plan;
-        Playhead head{feed, {plan}, pool};
+        Playhead head{{{defaultStream, feed}}, {plan}, pool};
         head.seek(feed->info().first + std::chrono::minutes{10});
         const FramePtr frame = head.evaluate({}).at(0);
         const Grid& grid = frame->field.grid();

@@ -47,7 +47,7 @@ FittedPlan CsvJob::fit() {
 
 std::vector<Frame> CsvJob::frames() {
     const Plan plan = fit().plan;
-    WindowStream windows{*feed, plan.find<CutWindows>()->shape, plan.find<InterpolateIdw>()->grid.crs};
+    WindowStream windows{*feed, plan.find<CutWindows>()->shape, plan.find<Interpolate>()->grid.crs};
     Evaluator evaluator{plan};
     std::vector<Frame> all;
     while (const auto window = windows.next())

@@ -129,7 +129,7 @@ Plan planOf(const Grid& grid, const IdwMethod& method, const ApplyPredicate& pre
     Plan plan;
     NodeId node = plan.add(ReadSensors{});
     node = plan.add(CutWindows{TimeWindow{1h, 1h}}, {node});
-    node = plan.add(InterpolateIdw{grid, method}, {node});
+    node = plan.add(Interpolate{grid, method}, {node});
     if (predicate.condition.isSet())
         plan.add(predicate, {node});
     plan.needs = needs;

@@ -142,7 +142,8 @@ private Q_SLOTS:
         desk.click("step");
         desk.click("step");
         QVERIFY(Desk::until([&] { return desk.session.times().size() == 3; }));
-        QVERIFY(pixelsOf(desk.find("chart").grab().toImage(), theme::series[1]) > 0);
+        // Lines may coincide, and the last is on top.
+        QVERIFY(pixelsOf(desk.find("chart").grab().toImage(), theme::series[2]) > 0);
 
         panes[0]->findChild<QSpinBox*>("paneNeighbors")->setValue(1); // the nearest reading alone is never in the band
         QVERIFY(Desk::until([&] { return textIn(panes[0], "paneMisses").startsWith("1 region"); }));

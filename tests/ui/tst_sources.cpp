@@ -56,7 +56,7 @@ private Q_SLOTS:
         desk.session.seek(Time{30s});
         QVERIFY(Desk::until([&] { return desk.frame().end == Time{30s}; }));
         QCOMPARE(desk.text("statusSensors"), "2 of 3 reporting");
-        QCOMPARE(desk.session.nameOf(desk.frame().silentStations.at(0).id), "mute");
+        QCOMPARE(desk.frame().basis->names->nameOf(desk.frame().silentStations.at(0).id), "mute");
         VERIFY_HAS(desk.find("legend").accessibleName(), "Silent station");
         const Grid grid = desk.frame().field.grid();
 

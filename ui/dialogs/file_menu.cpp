@@ -37,7 +37,7 @@ FileMenu::FileMenu(Session& session, QWidget* window) : QMenu{"&File", window}, 
     add("import", "&Import with a preview…", Qt::CTRL | Qt::Key_I,
         [this] { chooseFiles(false, [this](const QStringList& paths) { import(sourcesOf(paths), {}); }); });
     QAction* again = add("reimport", "Change how files are &read…", {},
-                         [this] { import(m_session.sources(), m_session.options()); });
+                         [this] { import(m_session.inquiry().sources(), m_session.options()); });
     again->setEnabled(false);
     add("connect", "&Connect to live sources…", Qt::CTRL | Qt::Key_L, [this] {
         if (!m_connect) { // it keeps what was typed
@@ -60,7 +60,8 @@ FileMenu::FileMenu(Session& session, QWidget* window) : QMenu{"&File", window}, 
 
     connect(&session, &Session::opened, this, [this, again] {
         m_trying.reset();
-        again->setEnabled(!m_session.isLive() && areFiles(m_session.sources()));
+        again->setEnabled(!m_session.isLive() && m_session.inquiry().streams.size() == 1 &&
+                          areFiles(m_session.inquiry().sources()));
     });
     connect(&session, &Session::failed, this, [this] {
         if (const auto sources = std::exchange(m_trying, {}); sources && areFiles(*sources))

@@ -25,12 +25,15 @@ void Legend::describe(const MapPicture& picture, const std::vector<double>& leve
     setVisible(picture.drawing != nullptr);
     if (!picture.drawing)
         return;
+    const Frame& frame = *picture.drawing->frame;
     m_marks.clear();
     m_colours = {};
     m_title = "Tile classes";
     m_note = "+ is expanded";
     if (picture.overlay == Overlay::Error)
         describeErrors();
+    else if (!frame.classes.empty() || !frame.hasRaster)
+        describeClasses(frame);
     else if (picture.overlay != Overlay::Tiles)
         describeValues(picture, levels);
     describeKeys(picture, withMissed);
@@ -69,6 +72,11 @@ void Legend::describeValues(const MapPicture& picture, const std::vector<double>
                 mark(value, "", false);
 }
 
+void Legend::describeClasses(const Frame& frame) {
+    m_title = frame.hasRaster ? QString::fromStdString(printable(frame.name)) : "No map is selected";
+    m_note = frame.classes.size() > classColours.size() ? "colours repeat" : "";
+}
+
 void Legend::describeErrors() {
     m_title = "Error against the truth";
     m_note = "estimate too low or high";
@@ -82,18 +90,25 @@ void Legend::describeErrors() {
 
 void Legend::describeKeys(const MapPicture& picture, bool withMissed) {
     using enum Key::Shape;
-    m_keys = {{Hatch, "No data"}};
+    const Frame& frame = *picture.drawing->frame;
+    m_keys.clear();
+    for (const std::string& name : std::span{frame.classes}.first(std::min(frame.classes.size(), classColours.size())))
+        m_keys.push_back({Patch, QString::fromStdString(printable(name)), theme::classColour(m_keys.size())});
+    m_keys.push_back({Hatch, "No data"});
     if (picture.overlay == Overlay::Tiles) {
         m_keys.clear();
         for (const char* name : {"No Data", "Exterior", "Exterior +", "Boundary", "Boundary +", "Interior"})
             m_keys.push_back({Patch, name, theme::tileClasses[m_keys.size()]});
     }
-    if (picture.sensors)
-        m_keys.push_back({Sensor, "Sensor and reading"});
-    if (picture.sensors && !picture.drawing->frame->silentStations.empty())
+    if (picture.sensors && frame.basis)
+        m_keys.push_back({Sensor, frame.basis->direct ? "Sensor and reading" : "Sensor"});
+    if (picture.sensors && !frame.silentStations.empty())
         m_keys.push_back({Cross, "Silent station"});
-    if (picture.outlines && picture.drawing->frame->condition.isSet())
-        m_keys.insert(m_keys.end(), {{Line, "Region"}, {Dashes, "Where data ends"}});
+    if (picture.outlines && frame.hasPredicate())
+        m_keys.insert(m_keys.end(), {{Line, "Region", theme::outline}, {Dashes, "Where data ends", theme::outline}});
+    for (const OutlinedLayer& other : picture.others)
+        if (other.drawing->frame->hasPredicate())
+            m_keys.push_back({Line, other.title, other.colour});
     if (picture.overlay == Overlay::Seeds)
         m_keys.push_back({Patch, "Seed cell", theme::seed});
     if (picture.overlay == Overlay::Interpolated)
@@ -140,7 +155,8 @@ void Legend::paintKeys(QPainter& painter) const {
         const QRectF swatch = QRect{bar.left() + i % 2 * 146,
                                     (m_colours.isNull() ? bar.top() : firstKey) + i / 2 * keyHeight + 3, 20, 12};
         painter.setPen(theme::mutedText);
-        painter.drawText(swatch.adjusted(27, -3, 200, 3), Qt::AlignVCenter, key.text);
+        painter.drawText(swatch.adjusted(27, -3, 200, 3), Qt::AlignVCenter,
+                         painter.fontMetrics().elidedText(key.text, Qt::ElideRight, 116));
         switch (key.shape) {
         case Key::Shape::Hatch:
             painter.fillRect(swatch, theme::land);
@@ -159,7 +175,7 @@ void Legend::paintKeys(QPainter& painter) const {
         case Key::Shape::Line:
         case Key::Shape::Dashes:
             painter.setPen(
-                {theme::outline, 1.6, key.shape == Key::Shape::Line ? Qt::SolidLine : Qt::DashLine, Qt::FlatCap});
+                {key.colour, 1.6, key.shape == Key::Shape::Line ? Qt::SolidLine : Qt::DashLine, Qt::FlatCap});
             painter.drawLine(QLineF{swatch.left(), swatch.center().y(), swatch.right(), swatch.center().y()});
             break;
         case Key::Shape::Patch:

@@ -5,6 +5,7 @@
 
 namespace isofield {
 
+struct Frame;
 struct MapPicture;
 
 /// The colour scale with its unit and thresholds, and what hatching and outlines mean.
@@ -31,6 +32,7 @@ private:
     };
 
     void describeValues(const MapPicture& picture, const std::vector<double>& levels);
+    void describeClasses(const Frame& frame);
     void describeErrors();
     void describeKeys(const MapPicture& picture, bool withMissed);
     void paintScale(QPainter& painter) const;

@@ -12,7 +12,7 @@ namespace {
 
 /// Each texture keeps the unit of its number.
 enum Texture : GLuint { Field, Colours, Land, Linework, Marks, TextureCount };
-enum Mesh : GLuint { Edges, Sensors, Missed, NoMesh, MeshCount };
+enum Mesh : GLuint { Edges, OtherEdges, Sensors, Missed, NoMesh, MeshCount };
 
 QByteArray shaderText(const QString& name) {
     QFile file{":/shaders/" + name};
@@ -66,8 +66,12 @@ public:
         drawMap();
         if (picture.drawing && picture.sensors)
             drawSensors();
+        for (const OutlinedLayer& other : picture.others) {
+            fill(OtherEdges, other.drawing->edges);
+            drawOutlines(OtherEdges, *other.drawing, other.colour);
+        }
         if (picture.drawing && picture.outlines)
-            drawOutlines();
+            drawOutlines(Edges, *picture.drawing, theme::outline);
         if (picture.drawing && picture.searched == 1)
             drawMissed();
         glActiveTexture(GL_TEXTURE0);
@@ -128,6 +132,12 @@ private:
         m_picture = next;
     }
 
+    void placeGrid(QOpenGLShaderProgram& program, const Grid& grid) const {
+        const Viewport& viewport = m_picture.viewport;
+        program.setUniformValue("gridCorner", viewport.pixelOf(grid.pointAt(0, 0)) * m_picture.pixelRatio);
+        program.setUniformValue("cellPixels", float(grid.cell / viewport.unitsPerPixel * m_picture.pixelRatio));
+    }
+
     /// Sets what view.glsl and colour.glsl declare.
     void use(QOpenGLShaderProgram& program, Mesh mesh) {
         program.bind();
@@ -135,11 +145,8 @@ private:
         const Viewport& viewport = m_picture.viewport;
         program.setUniformValue("viewSize", (viewport.size * m_picture.pixelRatio).toSize());
         program.setUniformValue("pixelRatio", float(m_picture.pixelRatio));
-        if (m_picture.drawing) {
-            const Grid& grid = m_picture.drawing->frame->field.grid();
-            program.setUniformValue("gridCorner", viewport.pixelOf(grid.pointAt(0, 0)) * m_picture.pixelRatio);
-            program.setUniformValue("cellPixels", float(grid.cell / viewport.unitsPerPixel * m_picture.pixelRatio));
-        }
+        if (m_picture.drawing)
+            placeGrid(program, m_picture.drawing->frame->field.grid());
         QRectF place{-2, -2, 1, 1};
         if (m_picture.backdrop) {
             const Box area = m_picture.backdrop->viewport.area();
@@ -155,6 +162,7 @@ private:
         program.setUniformValue("logarithmic", GLint{scale.logarithmic});
         program.setUniformValue("greyed", GLint{m_picture.greyed});
         program.setUniformValue("reversed", GLint{scale.reversed});
+        program.setUniformValue("classed", GLint{m_picture.drawing && !m_picture.drawing->frame->classes.empty()});
     }
 
     void drawMap() {
@@ -185,6 +193,10 @@ private:
         m_map.setUniformValue("largestError", float(theme::largestError));
         setColours("tileColours", theme::tileClasses);
         setColours("errorColours", theme::errors);
+        std::array<QColor, classColours.size()> classes;
+        for (std::size_t i = 0; i < classes.size(); ++i)
+            classes[i] = theme::classColour(i);
+        setColours("classColours", classes);
     }
 
     void drawMissed() {
@@ -213,12 +225,13 @@ private:
         glDisable(GL_BLEND);
     }
 
-    void drawOutlines() {
-        use(m_outline, Edges);
+    void drawOutlines(Mesh mesh, const Drawing& drawing, const QColor& colour) {
+        use(m_outline, mesh);
+        placeGrid(m_outline, drawing.frame->field.grid());
         m_outline.setUniformValue("halfWidth", 0.75F);
-        m_outline.setUniformValue("lineColour", rgbOf(theme::outline));
+        m_outline.setUniformValue("lineColour", rgbOf(colour));
         m_outline.setUniformValue("gapColour", rgbOf(theme::outlineGap));
-        glDrawArrays(GL_LINES, 0, GLsizei(m_picture.drawing->edges.size()));
+        glDrawArrays(GL_LINES, 0, GLsizei(drawing.edges.size()));
     }
 
     QOpenGLShaderProgram m_map;

@@ -6,9 +6,17 @@
 #include "ui/map/map_style.h"
 #include "ui/models/drawing.h"
 
+#include <QColor>
 #include <memory>
 
 namespace isofield {
+
+/// A layer of which only the regions are drawn.
+struct OutlinedLayer {
+    DrawingPtr drawing;
+    QColor colour;
+    QString title;
+};
 
 /// All that one picture of the map depends on.
 struct MapPicture {
@@ -24,6 +32,7 @@ struct MapPicture {
     /// Only what the frame has the data for.
     Overlay overlay = Overlay::None;
     double searched = 1;
+    std::vector<OutlinedLayer> others{};
 };
 
 /// The map's state on the GPU. Make, use and destroy it with one OpenGL 3.3 context current.

@@ -46,7 +46,8 @@ void MapView::setScene(std::shared_ptr<const Scene> scene) {
     refresh();
 }
 
-void MapView::setDrawing(DrawingPtr drawing) {
+void MapView::setDrawing(DrawingPtr drawing, std::vector<OutlinedLayer> others) {
+    m_picture.others = std::move(others);
     m_picture.drawing = std::move(drawing);
     m_picture.searched = 1;
     if (m_picture.drawing) {
@@ -129,10 +130,7 @@ QString MapView::readout() const {
         return {};
     QString value = "outside the grid";
     if (const auto cell = m_grid->cellAt(point)) {
-        const float found = frame.field.at(*cell);
-        value = isNoData(found)  ? "no data"
-                : found != found ? "not interpolated"
-                                 : showValue(found, frame.condition, frame.unit);
+        value = showCell(frame.field.at(*cell), frame);
         if (frame.trace && frame.trace->missed.at(*cell))
             value += ", missed";
         if (m_picture.overlay == Overlay::Error && !isNoData(frame.error->at(*cell)))
@@ -222,10 +220,13 @@ void MapView::mousePressEvent(QMouseEvent* event) {
 }
 
 void MapView::mouseReleaseEvent(QMouseEvent* event) {
-    if (const auto pressed = std::exchange(m_pressed, {});
-        pressed && (event->position() - *pressed).manhattanLength() < 4)
-        if (const auto sensor = sensorAt(*pressed))
-            Q_EMIT sensorClicked(*sensor, event->globalPosition().toPoint());
+    const auto pressed = std::exchange(m_pressed, {});
+    if (!pressed || (event->position() - *pressed).manhattanLength() >= 4)
+        return;
+    if (event->button() == Qt::LeftButton)
+        Q_EMIT clicked(m_picture.viewport.pointAt(*pressed));
+    if (const auto sensor = sensorAt(*pressed))
+        Q_EMIT sensorClicked(*sensor, event->globalPosition().toPoint());
 }
 
 void MapView::mouseMoveEvent(QMouseEvent* event) {

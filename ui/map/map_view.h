@@ -19,7 +19,7 @@ public:
 
     /// Clears the map for another feed.
     void setScene(std::shared_ptr<const Scene> scene);
-    void setDrawing(DrawingPtr drawing);
+    void setDrawing(DrawingPtr drawing, std::vector<OutlinedLayer> others = {});
     void setMapStyle(const MapStyle& style);
 
     /// What is drawn, with all that the style left open settled.
@@ -42,6 +42,8 @@ Q_SIGNALS:
     void changed();
     /// By the user.
     void moved();
+    /// `point` is on the plane.
+    void clicked(isofield::Point point);
     /// `where` is on the screen.
     void sensorClicked(isofield::SensorId sensor, QPoint where);
     void failed(const QString& reason);

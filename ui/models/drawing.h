@@ -8,8 +8,10 @@ namespace isofield {
 
 /// A frame with its vertices ready for the GPU, in cells from the grid's north-west corner.
 struct Drawing {
-    /// Beyond any reading. shaders/sensor.vert knows it.
+    // Beyond any reading. shaders/sensor.vert knows them.
     static constexpr float silentMark = 1e35F;
+    /// For a reading that the frame's colours would not do for.
+    static constexpr float plainMark = -1e35F;
 
     explicit Drawing(FramePtr source);
 

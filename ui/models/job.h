@@ -1,34 +1,46 @@
 #pragma once
 
-#include "engine/fit/planner.h"
-#include "engine/live/live_feed.h"
+#include "engine/runtime/assembly.h"
 #include "engine/runtime/player.h"
 #include "ui/models/session.h"
-#include <mutex>
 
 namespace isofield {
 
-/// One open feed of a session. It is made and ended in the background, since both take time.
-struct Session::Job {
-    std::vector<std::string> sources;
-    std::shared_ptr<const Feed> feed;
-    /// The same, if it is live.
-    std::shared_ptr<LiveFeed> live;
-    std::shared_ptr<Planner> planner; // for the background thread
-    Options options;                  // as it was opened
-    Playback playback;
-
-    std::mutex mutex;
-    std::vector<DrawingPtr> newest; // not yet collected
-    std::vector<WindowTimes> times;
-    std::uint64_t readingsSoFar = 0;
-    std::optional<std::pair<Time, Duration>> previewed; // its end and length, for the player's thread
-
-    std::optional<Player> player;
+/// What the background makes of a session's wishes.
+struct Session::Prepared {
+    Inquiry inquiry;
+    Options options;
+    FittedPlan planned;
+    /// One for each variant, or else the planned one.
+    std::vector<Plan> plans{};
+    Feeds feeds{};
+    std::vector<std::shared_ptr<LiveFeed>> live{};
+    std::vector<std::string> columns{};
+    bool usesDefaultWindow = true;
 };
 
-/// An algorithm that can miss cells is always checked, so that the window can say what it missed.
-[[nodiscard]] FittedPlan planForDisplay(Planner& planner, const Options& options, const Study& study,
-                                        const Workers& workers);
+/// The open streams of a session. It is made and ended in the background, since both take time.
+struct Session::Job {
+    Job(Inquiry asked, Options given, Playback wanted, std::shared_ptr<const Clock> clock)
+        : inquiry{std::move(asked)}, options{std::move(given)}, playback{wanted}, assembly{std::move(clock)} {}
+
+    /// Opens or reads again what the wishes need, and plans them. For the background thread.
+    [[nodiscard]] Prepared prepare(const Inquiry& asked, const Options& given, const Study& study,
+                                   const Workers& workers, const LoadListener& listener);
+
+    // As it was opened.
+    const Inquiry inquiry;
+    const Options options;
+    const Playback playback;
+
+    Assembly assembly; // for the background thread
+
+    // For the GUI thread, once it has the job.
+    std::vector<std::shared_ptr<LiveFeed>> live;
+    std::optional<Duration> listeningTime;
+
+    Mailbox mailbox;
+    std::optional<Player> player;
+};
 
 } // namespace isofield

@@ -1,21 +1,14 @@
 #pragma once
 
-#include "engine/feeds/feed.h"
-#include "engine/plan/plan.h"
-#include "engine/plan/settings.h"
+#include "engine/runtime/assembly.h"
 #include "ui/models/background.h"
-#include "ui/models/drawing.h"
-
+#include "ui/models/layer_set.h"
+#include "ui/models/mailbox.h"
 #include <QElapsedTimer>
-
-#include "engine/live/status.h"
 #include <QTimer>
 #include <deque>
 
 namespace isofield {
-
-class Clock;
-struct FittedPlan;
 
 struct Playback {
     /// Times real time. By default, three windows a second.
@@ -28,21 +21,15 @@ struct Playback {
 
 /// What the window wants beyond one plain map.
 struct Study {
-    /// Options that each add to the session's own, for maps side by side.
+    /// Options that each add to the session's own, for maps side by side. With queries, they are left out.
     std::vector<Options> variants{};
     /// Only its trace, order and error count.
     Needs needs{};
     friend bool operator==(const Study&, const Study&) = default;
 };
 
-/// How long each variant took over one window.
-struct WindowTimes {
-    std::size_t window = 0;
-    std::vector<double> ms;
-};
-
-/// The feed that the window shows, its plan and its playback. It knows no widget. Call it on the GUI thread only:
-/// every call returns at once, and the answer comes as a signal.
+/// The streams that the window shows, their plan and their playback. It knows no widget. Call it on the GUI thread
+/// only: every call returns at once, and the answer comes as a signal.
 class Session final : public QObject {
     Q_OBJECT
 public:
@@ -51,16 +38,22 @@ public:
 
     /// Starts playing once loaded, or once a live feed is fitted. Until then, and if that fails, the previous feed
     /// stays.
+    void ask(Inquiry inquiry, Options options, Playback playback = {});
+    /// The same, for one stream and no query.
     void open(std::vector<std::string> sources, Options options, Playback playback = {});
     void cancelLoading();
     /// Files are read again for this.
     void setExcluded(const std::vector<std::string>& sensors);
     /// Fits what the options leave open again, on a live feed's latest readings.
     void refit();
-    /// Plans the same feed with other options. If they are refused, the old ones stay.
+    /// Plans the same streams with other options. If they are refused, the old ones stay.
     void setOptions(const Options& options);
+    /// The same for queries. Files are read again for columns that they did not need so far.
+    void setQueries(std::vector<std::string> queries);
     /// Its variants must hold valid options.
     void setStudy(const Study& study);
+    void showLayer(std::size_t index);
+    void outlineLayer(std::size_t index, bool on);
 
     void play();
     void pause();
@@ -71,9 +64,9 @@ public:
 
     [[nodiscard]] bool isOpen() const { return m_job != nullptr; }
     [[nodiscard]] bool isLive() const { return isOpen() && feed().live; }
-    /// Of the live feed that is open, or is about to be.
+    /// Of the live feeds that are open, or are about to be.
     [[nodiscard]] const std::optional<LiveStatus>& liveStatus() const { return m_liveStatus; }
-    /// Set while all sources of the open feed are stale.
+    /// Set while all sources of an open stream are stale.
     [[nodiscard]] std::optional<Time> silentSince() const {
         return m_liveStatus && !m_waiting ? m_liveStatus->silentSince : std::nullopt;
     }
@@ -82,25 +75,37 @@ public:
     [[nodiscard]] double speed() const { return m_speed; }
     /// Over the last second or so of playing.
     [[nodiscard]] double readingsPerSecond() const { return m_playing ? m_readingsPerSecond : 0; }
-    /// The newest frame; null before the first. The display may skip frames, but the engine evaluates every window.
-    [[nodiscard]] DrawingPtr drawing() const { return m_drawings.empty() ? nullptr : m_drawings[0]; }
+    /// The end of the latest window that closed.
+    [[nodiscard]] std::optional<Time> now() const { return m_now; }
+    [[nodiscard]] const LayerSet& layers() const { return m_layers; }
+    /// The shown layer's newest frame, or null. The display may skip frames, but the engine evaluates every window.
+    [[nodiscard]] DrawingPtr drawing() const { return m_layers.shown().drawing; }
     /// That frame and, in a study of variants, those of the others.
     [[nodiscard]] const std::vector<DrawingPtr>& drawings() const { return m_drawings; }
+    /// The latest frames of a live feed that have the current plan's cells, the oldest first.
+    [[nodiscard]] const std::vector<FramePtr>& recentFrames() const { return m_recent; }
     /// Of the latest windows under the current variants, with none skipped.
     [[nodiscard]] const std::deque<WindowTimes>& times() const { return m_times; }
     [[nodiscard]] const Study& study() const { return m_study; }
+    [[nodiscard]] ThreadPool& pool() { return m_pool; }
 
     // These need an open feed.
-    [[nodiscard]] const FeedInfo& feed() const;
+    /// That of the first stream, with the times of all.
+    [[nodiscard]] const FeedInfo& feed() const { return m_info; }
+    [[nodiscard]] const Feeds& feeds() const { return m_feeds; }
     [[nodiscard]] const Scene& scene() const { return m_scene; }
-    [[nodiscard]] const std::vector<std::string>& sources() const;
-    [[nodiscard]] std::string nameOf(SensorId sensor) const;
+    [[nodiscard]] const Inquiry& inquiry() const { return m_inquiry; }
     [[nodiscard]] std::vector<std::string> excluded() const;
-    [[nodiscard]] const Plan& plan() const { return m_plan; }
+    /// As far as they are known.
+    [[nodiscard]] std::vector<std::string> columns() const;
+    [[nodiscard]] const FittedPlan& planned() const { return m_planned; }
+    [[nodiscard]] const Plan& plan() const { return m_planned.plan; }
     [[nodiscard]] const Options& options() const { return m_options; }
-    [[nodiscard]] const Options& fitted() const { return m_fitted; }
+    [[nodiscard]] const Options& fitted() const { return m_planned.fitted; }
     /// About the current plan.
-    [[nodiscard]] const std::vector<Notice>& warnings() const { return m_warnings; }
+    [[nodiscard]] const std::vector<Notice>& warnings() const { return m_planned.notices; }
+    /// Some query leaves its window to the options.
+    [[nodiscard]] bool usesDefaultWindow() const { return m_usesDefaultWindow; }
     /// The data time from one window to the next; for count windows, its mean.
     [[nodiscard]] Duration slide() const;
 
@@ -116,6 +121,9 @@ Q_SIGNALS:
     void rangeChanged();
     void planChanged();
     void optionsRefused(const QString& reason);
+    void queriesRefused(const std::exception_ptr& error);
+    /// Another is shown, or outlined.
+    void layersChanged();
     void drawingChanged();
     void playbackChanged();
     /// The feed, or the frames that were asked for, ran out.
@@ -126,24 +134,28 @@ Q_SIGNALS:
 
 private:
     struct Job;
+    struct Prepared;
 
     using Deliver = std::function<void(std::function<void()>)>;
 
     // In session_sources.cpp.
-    void load(const std::shared_ptr<Job>& job);
     /// A failure ends the load, and a newer load makes the work moot.
     void inBackground(std::function<void(const Workers&, const Deliver&)> work);
-    void connectTo(const std::shared_ptr<Job>& job, const Job* old, LoadListener listener, const Workers& workers,
-                   const Deliver& deliver);
+    /// Its notices may come on any thread, at any later time.
+    [[nodiscard]] LoadListener listenerFor(const Inquiry& inquiry, const Deliver& deliver);
+    void connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers& workers, const Deliver& deliver);
     void watchLive();
     void dispose(std::shared_ptr<Job> job);
 
-    /// `again` says that it is the open feed, read anew.
-    void start(const std::shared_ptr<Job>& next, const FittedPlan& planned, bool again);
-    void startPlayer(const Plan& plan);
+    // In session_plans.cpp.
     void replan();
-    void adopt(const FittedPlan& planned, const Options& options);
+    void switchTo(const Prepared& prepared);
+    void adopt(const Prepared& prepared);
+
+    void start(const std::shared_ptr<Job>& next, const Prepared& prepared);
+    void startPlayer();
     void collect();
+    void showDrawings(const std::vector<DrawingPtr>& variants = {});
     void measureRate(std::uint64_t readingsSoFar);
     void stopped(const std::exception_ptr& failure);
     void setPlaying(bool playing);
@@ -154,21 +166,33 @@ private:
     std::stop_source m_planning;
     std::stop_source m_alive;
     std::shared_ptr<Job> m_job;
-    Scene m_scene;
-
     std::shared_ptr<Job> m_waiting; // a live feed that is not yet fitted
     bool m_fitting = false;
+    bool m_rereading = false;
     std::optional<LiveStatus> m_liveStatus;
     QTimer m_liveTimer;
-    Options m_options;
-    Options m_fitted;
-    Plan m_plan;
-    std::vector<Notice> m_warnings;
-    Options m_wanted; // may not be answered yet
+
+    // These may not be answered yet.
+    Options m_wanted;
+    std::vector<std::string> m_wantedQueries;
     Study m_study;
+
+    Inquiry m_inquiry;
+    Options m_options;
+    FittedPlan m_planned;
     std::vector<Plan> m_running;
+    Feeds m_feeds;
+    FeedInfo m_info;
+    Scene m_scene;
+    std::vector<std::string> m_columns;
+    bool m_usesDefaultWindow = true;
+    std::size_t m_edition = 0; // rises with each change of queries or feeds
+
+    LayerSet m_layers;
     std::vector<DrawingPtr> m_drawings;
+    std::vector<FramePtr> m_recent;
     std::deque<WindowTimes> m_times;
+    std::optional<Time> m_now;
     bool m_playing = false;
     bool m_atEnd = false;
     double m_speed = 1;

@@ -1,24 +1,38 @@
 // The part of Session that opens feeds and looks after live ones.
 
 #include "engine/core/text.h"
-#include "engine/feeds/record_feed.h"
 #include "engine/feeds/sources.h"
 #include "ui/models/job.h"
 #include <algorithm>
 #include <utility>
 
 namespace isofield {
+namespace {
+
+/// One stream that is silent makes the map doubtful, whatever the others do.
+LiveStatus statusOf(const std::vector<std::shared_ptr<LiveFeed>>& feeds) {
+    LiveStatus all = feeds[0]->status();
+    for (const auto& feed : std::span{feeds}.subspan(1)) {
+        const LiveStatus own = feed->status();
+        all.sources.insert(all.sources.end(), own.sources.begin(), own.sources.end());
+        all.silentSince = all.silentSince ? all.silentSince : own.silentSince;
+        all.ended = all.ended && own.ended;
+    }
+    return all;
+}
+
+} // namespace
 
 void Session::open(std::vector<std::string> sources, Options options, Playback playback) {
-    const auto job = std::make_shared<Job>();
-    job->sources = std::move(sources);
-    job->options = std::move(options);
-    job->playback = playback;
-    load(job);
+    ask({{{defaultStream, std::move(sources)}}}, std::move(options), playback);
 }
 
 void Session::cancelLoading() {
     std::exchange(m_loading, {}).request_stop();
+    if (std::exchange(m_rereading, false)) {
+        m_wantedQueries = m_inquiry.queries;
+        setOptions(m_options);
+    }
     if (m_waiting) {
         dispose(std::exchange(m_waiting, {}));
         watchLive();
@@ -28,7 +42,9 @@ void Session::cancelLoading() {
 
 void Session::inBackground(std::function<void(const Workers&, const Deliver&)> work) {
     m_background.run([this, work = std::move(work), stop = m_loading.get_token()] {
-        const Deliver deliver = [&](std::function<void()> result) { m_background.deliver(std::move(result), stop); };
+        const Deliver deliver = [this, stop](std::function<void()> result) {
+            m_background.deliver(std::move(result), stop);
+        };
         try {
             const Workers workers{m_pool, stop};
             workers.throwIfStopped();
@@ -42,58 +58,65 @@ void Session::inBackground(std::function<void(const Workers&, const Deliver&)> w
     });
 }
 
-void Session::load(const std::shared_ptr<Job>& job) {
-    cancelLoading();
-    inBackground([this, job, old = m_job](const Workers& workers, const Deliver& deliver) {
-        const Settings settings = parseSettings(job->options);
-        checkSources(job->sources, settings.read);
-        checkRecordingPath(settings.live.record, job->sources);
-        const QString name = QString::fromStdString(printable(titleOf(job->sources)));
-        std::vector<Notice> notices;
-        LoadListener listener{[&](const Notice& notice) { notices.push_back(notice); },
-                              [&](const RowCounts&, std::optional<double> share) {
-                                  deliver(
-                                      [this, name, share] { Q_EMIT loading("Loading " + name, share.value_or(-1)); });
-                              }};
-        listener.progress({}, std::nullopt);
-        if (anyIsLive(job->sources, settings.read))
-            return connectTo(job, old.get(), listener, workers, deliver);
+LoadListener Session::listenerFor(const Inquiry& inquiry, const Deliver& deliver) {
+    const QString what = "Loading " + QString::fromStdString(printable(titleOf(inquiry.sources())));
+    return {[this, alive = m_alive.get_token()](const Notice& notice) {
+                if (!alive.stop_requested())
+                    m_background.deliver([this, notice] { Q_EMIT noticed(notice); });
+            },
+            [this, what, deliver](const RowCounts&, std::optional<double> share) {
+                deliver([this, what, share] { Q_EMIT loading(what, share.value_or(-1)); });
+            }};
+}
 
-        job->feed = openFeed(job->sources, settings.read, workers, listener);
-        const bool again = job->planner != nullptr;
-        if (!again)
-            job->planner = std::make_shared<Planner>(job->sources, job->feed);
-        const FittedPlan planned = planForDisplay(*job->planner, job->options, {}, workers);
-        if (!settings.live.record.empty() && !again)
-            recordFeed(*job->feed, settings.live.record,
-                       settingsToRecord(job->options, planned.fitted, job->feed->info().presets), workers,
-                       listener.notice);
+void Session::ask(Inquiry inquiry, Options options, Playback playback) {
+    cancelLoading();
+    inquiry.openEnded = true;
+    const auto job = std::make_shared<Job>(std::move(inquiry), std::move(options), playback, m_clock);
+    inBackground([this, job, old = m_job](const Workers& workers, const Deliver& deliver) {
+        LoadListener listener = listenerFor(job->inquiry, deliver);
+        listener.progress({}, std::nullopt);
+        if (anyIsLive(job->inquiry.sources(), parseSettings(job->options).read))
+            return connectTo(job, old.get(), workers, deliver);
+
+        std::vector<Notice> notices; // they are about the new feed, so they wait for it
+        listener.notice = [&](const Notice& notice) { notices.push_back(notice); };
+        const Prepared prepared = job->prepare(job->inquiry, job->options, {}, workers, listener);
+        job->assembly.record(job->options, prepared.planned.fitted, workers, listener.notice);
         deliver([=, this] {
-            start(job, planned, again);
-            for (const Notice& notice : again ? std::vector<Notice>{} : notices)
+            start(job, prepared);
+            for (const Notice& notice : notices)
                 Q_EMIT noticed(notice);
         });
     });
 }
 
-void Session::connectTo(const std::shared_ptr<Job>& job, const Job* old, LoadListener listener, const Workers& workers,
-                        const Deliver& deliver) {
+void Session::connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers& workers, const Deliver& deliver) {
+    const std::vector<std::string> sources = job->inquiry.sources(),
+                                   taken = old ? old->inquiry.sources() : std::vector<std::string>{};
+    if (job->inquiry.queries.empty())
+        checkSources(sources, parseSettings(job->options).read);
     // A port has one listener at a time.
-    if (old && old->live &&
-        std::find_first_of(job->sources.begin(), job->sources.end(), old->sources.begin(), old->sources.end()) !=
-            job->sources.end())
-        old->live->close();
-    listener.notice = [this, alive = m_alive.get_token()](const Notice& notice) {
-        if (!alive.stop_requested())
-            m_background.deliver([this, notice] { Q_EMIT noticed(notice); });
-    };
+    if (std::find_first_of(sources.begin(), sources.end(), taken.begin(), taken.end()) != sources.end())
+        for (const auto& live : old->assembly.live())
+            live->close();
     deliver([this] { Q_EMIT connecting(); });
-    const Settings settings = parseSettings(job->options);
-    job->feed = job->live = openLiveFeed(job->sources, settings.read, settings.live, workers, listener, m_clock);
-    job->live->setSettings(settingsToRecord(job->options, {}));
+    const LoadListener listener = listenerFor(job->inquiry, deliver);
+    job->assembly.open(job->inquiry, job->options, workers, listener);
+    job->live = job->assembly.live();
+    job->listeningTime = job->assembly.listeningTime();
+    if (job->live.empty()) { // no query reads the live stream
+        deliver([this, job, prepared = job->prepare(job->inquiry, job->options, {}, workers, listener)] {
+            start(job, prepared);
+        });
+        return;
+    }
+    job->assembly.record(job->options, {}, workers, listener.notice);
     deliver([this, job] {
-        if (m_job)
-            m_job->live ? m_job->live->finish() : pause();
+        if (m_job && m_job->live.empty())
+            pause();
+        for (const auto& live : m_job ? m_job->live : std::vector<std::shared_ptr<LiveFeed>>{})
+            live->finish();
         m_waiting = job;
         m_fitting = false;
         watchLive();
@@ -102,79 +125,47 @@ void Session::connectTo(const std::shared_ptr<Job>& job, const Job* old, LoadLis
 
 void Session::watchLive() {
     const std::shared_ptr<Job> watched = m_waiting ? m_waiting : m_job;
-    m_liveStatus = watched && watched->live ? std::optional{watched->live->status()} : std::nullopt;
+    m_liveStatus = watched && !watched->live.empty() ? std::optional{statusOf(watched->live)} : std::nullopt;
     m_liveStatus ? m_liveTimer.start() : m_liveTimer.stop();
     Q_EMIT liveChanged();
     if (!m_waiting || m_fitting)
         return;
 
-    const auto duration = listeningTimeFor(parseSettings(watched->options));
-    if (duration && !watched->live->hasListenedFor(*duration)) {
-        Q_EMIT loading(watched->live->hasListenedFor({})
-                           ? "Fitting the map on the first " + QString::fromStdString(formatDuration(*duration)) +
-                                 " of readings"
-                           : "Waiting for readings",
+    const auto heard = [&](Duration time) {
+        return std::any_of(watched->live.begin(), watched->live.end(),
+                           [&](auto& live) { return live->hasListenedFor(time); });
+    };
+    if (const auto duration = watched->listeningTime; duration && !heard(*duration)) {
+        Q_EMIT loading(heard({}) ? "Fitting the map on the first " + QString::fromStdString(formatDuration(*duration)) +
+                                       " of readings"
+                                 : "Waiting for readings",
                        -1);
         return;
     }
     m_fitting = true;
     inBackground([this, watched](const Workers& workers, const Deliver& deliver) {
-        watched->planner = std::make_shared<Planner>(watched->sources, watched->live->sample());
-        deliver([this, watched, planned = planForDisplay(*watched->planner, watched->options, {}, workers)] {
+        deliver([this, watched,
+                 prepared = watched->prepare(watched->inquiry, watched->options, {}, workers,
+                                             listenerFor(watched->inquiry, deliver))] {
             m_waiting.reset();
-            start(watched, planned, false);
+            start(watched, prepared);
         });
     });
 }
 
-void Session::refit() {
-    m_background.run([job = m_job] {
-        try {
-            job->planner = std::make_shared<Planner>(job->sources, job->live ? job->live->sample() : job->feed);
-        } catch (const Error&) { // a feed that had no readings has been reported already
-        }
-    });
-    replan();
-}
-
-std::vector<std::string> Session::excluded() const {
-    return parseSettings(m_wanted).read.exclude;
-}
-
-void Session::setExcluded(const std::vector<std::string>& sensors) {
-    Options options = m_wanted;
-    options["exclude"] = join(sensors, "\n");
-    if (sensors.empty())
-        options.erase("exclude");
-    if (m_job->live) {
-        m_job->live->setExcluded(sensors);
-        if (m_atEnd)
-            seek(dawnOfTime);
-        return setOptions(options);
-    }
-    // The files are read again, and the map keeps its place and its fit.
-    const auto job = std::make_shared<Job>();
-    job->sources = m_job->sources;
-    job->options = options;
-    job->playback = m_job->playback;
-    m_background.run([job, old = m_job] { job->planner = old->planner; });
-    load(job);
-}
-
-std::string Session::nameOf(SensorId sensor) const {
-    return m_job->feed->names().nameOf(sensor);
-}
-
-const std::vector<std::string>& Session::sources() const {
-    return m_job->sources;
+std::vector<std::string> Session::columns() const {
+    std::vector<std::string> names = m_columns;
+    for (const SourceStatus& source : m_liveStatus ? m_liveStatus->sources : std::vector<SourceStatus>{})
+        names.insert(names.end(), source.columns.begin(), source.columns.end());
+    return names;
 }
 
 void Session::dispose(std::shared_ptr<Job> job) {
     if (job)
         m_background.run([job = std::move(job)] {
             job->player.reset();
-            if (job->live)
-                job->live->close();
+            for (const auto& live : job->assembly.live())
+                live->close();
         });
 }
 

@@ -60,7 +60,7 @@ void ExclusionList::refresh() {
 
 void ExclusionList::offerToExclude(SensorId sensor, QPoint where) {
     const Frame& frame = *m_session.drawing()->frame;
-    const std::string name = m_session.nameOf(sensor);
+    const std::string name = frame.basis->names->nameOf(sensor);
     const Reading* latest = nullptr;
     for (const Reading& reading : frame.readings)
         if (reading.id == sensor && (!latest || reading.time > latest->time))
@@ -72,7 +72,7 @@ void ExclusionList::offerToExclude(SensorId sensor, QPoint where) {
     if (name.empty()) {
         menu->addAction("A sensor without an id cannot be excluded")->setEnabled(false);
     } else {
-        menu->addAction(forMenu(latest ? showValue(latest->value, frame.condition, frame.unit) + " at " +
+        menu->addAction(forMenu(latest ? showReading(latest->value, frame) + " at " +
                                              showTime(latest->time, m_session.scene().zone)
                                        : "No reading in this window"))
             ->setEnabled(false);

@@ -45,17 +45,30 @@ void Headline::refresh() {
         return;
     const Scene& scene = m_session.scene();
     const DrawingPtr drawing = m_session.drawing();
-    m_title->setText(
-        m_title->fontMetrics().elidedText(QString::fromStdString(printable(scene.title)), Qt::ElideMiddle, 360));
+    const Layer& layer = m_session.layers().shown();
+    m_title->setText(m_title->fontMetrics().elidedText(
+        QString::fromStdString(
+            printable(scene.title + (layer.followsControls() || !layer.isRaster ? "" : "  ·  " + layer.output.name))),
+        Qt::ElideMiddle, 360));
     m_clock->setText(drawing              ? showTime(drawing->frame->end, scene.zone, m_session.slide())
+                     : m_session.now()    ? showTime(*m_session.now(), scene.zone, m_session.slide())
                      : m_session.isLive() ? "Listening…"
                                           : "Loading…");
     const Frame* frame = drawing ? drawing->frame.get() : nullptr;
     // Side by side, each map has findings of its own.
     const bool several = m_session.drawings().size() > 1 && frame->condition.isSet();
-    m_findings->setText(!frame    ? ""
-                        : several ? "Regions " + showCondition(frame->condition, frame->unit)
-                                  : showFindings(*frame));
+    QStringList findings{!frame    ? (m_session.now() ? "This layer has no frame at this time" : "")
+                         : several ? "Regions " + showCondition(frame->condition, frame->unit)
+                                   : showFindings(*frame)};
+    for (const Layer& each : m_session.layers().all())
+        for (const NamedAnswer& answer : each.drawing && (each.outlined || &each == &layer)
+                                             ? std::span{each.drawing->frame->values}
+                                             : std::span<const NamedAnswer>{})
+            findings += fontMetrics().elidedText(showAnswer(answer), Qt::ElideMiddle, 360);
+    findings.removeAll(QString{});
+    if (constexpr qsizetype most = 10; findings.size() > most + 1)
+        findings = findings.first(most) << "and " + showCount(std::size_t(findings.size() - most), "more value");
+    m_findings->setText(findings.join('\n'));
     const bool doubtful = frame && !several && frame->trace && canMissCells(frame->trace->algorithm);
     m_misses->setText(doubtful ? nameOf(frame->trace->algorithm) + (" " + showMisses(*frame->trace)) : "");
     m_misses->setVisible(doubtful);

@@ -169,14 +169,17 @@ void PlanControls::showPlan() {
         if (!field->isModified()) // the user is still typing there
             field->setText(QString::fromStdString(text));
     };
-    const Plan& plan = m_session.plan();
+    const Defaults& defaults = m_session.planned().defaults;
     std::visit(
         [&](const auto& shape) {
             show(m_fields["window"], formatWindowLength(shape.size));
             show(m_fields["slide"], formatWindowLength(shape.slide));
         },
-        plan.find<CutWindows>()->shape);
-    const auto& [grid, method] = *plan.find<InterpolateIdw>();
+        defaults.window);
+    for (const char* option : {"window", "slide"})
+        m_fields[option]->setEnabled(m_session.usesDefaultWindow());
+    const Grid& grid = defaults.grid;
+    const IdwMethod& method = defaults.method;
     show(m_fields["neighbors"], method.neighbors ? std::to_string(*method.neighbors) : "all");
     show(m_fields["radius"], formatMetres(roundToDigits(method.radiusMetres, 4)));
     show(m_fields["size"], std::to_string(std::max(grid.columns, grid.rows)));
@@ -208,9 +211,9 @@ void PlanControls::showPlan() {
 }
 
 void PlanControls::placeSlider() {
-    const auto* predicate = m_session.plan().find<ApplyPredicate>();
-    if (const QSignalBlocker quiet{m_slider}; predicate && !m_slider->isSliderDown()) {
-        const float first = predicate->condition.above.value_or(predicate->condition.ceiling());
+    const Condition& condition = m_session.planned().defaults.condition;
+    if (const QSignalBlocker quiet{m_slider}; condition.isSet() && !m_slider->isSliderDown()) {
+        const float first = condition.above.value_or(condition.ceiling());
         m_slider->setValue(int(std::lround(sliderScale(m_session.scene()).positionOf(first) * sliderSteps)));
     }
 }

@@ -18,7 +18,7 @@ constexpr int replaySteps = 1000;
 
 StyleControls::StyleControls() {
     auto* form = new Form{this};
-    m_overlay = form->add("Layer", "overlay", new QComboBox);
+    m_overlay = form->add("Overlay", "overlay", new QComboBox);
     m_overlay->addItems({"None", "Seeds", "Cells interpolated", "Tile classes", "Error against truth"});
     m_overlayHint = plainLabel("overlayHint", "hint");
     m_overlayHint->setWordWrap(true);
@@ -74,13 +74,16 @@ void StyleControls::describe(const MapPicture& picture) {
         return;
     m_colours->setCurrentIndex(int(picture.colours - colourMaps().data()));
     m_scale->setCurrentIndex(picture.scale.logarithmic);
+    for (QComboBox* list : {m_colours, m_scale})
+        list->setEnabled(picture.drawing->frame->classes.empty() && picture.drawing->frame->hasRaster);
     m_outlines->setChecked(m_style.outlines);
     m_sensors->setChecked(picture.sensors);
 
     const Frame& frame = *picture.drawing->frame;
     const Overlay wanted = m_style.overlay;
     m_overlayHint->setText(wanted == Overlay::Error ? (frame.simulated ? "" : "Only a simulation knows the truth.")
-                           : wanted != Overlay::None && !frame.condition.isSet() ? "This layer needs a threshold."
+                           : wanted != Overlay::None && !(frame.basis && frame.basis->direct && frame.condition.isSet())
+                               ? "This overlay needs a threshold directly on a field."
                            : wanted == Overlay::Tiles && picture.overlay == Overlay::None && frame.trace &&
                                    frame.trace->tiles.classes.empty()
                                ? "Only tiles and informed have tiles."

@@ -110,11 +110,11 @@ void TransportBar::showPlayback() {
 }
 
 void TransportBar::showPosition() {
-    if (!m_session.drawing() || m_position->isSliderDown())
+    if (!m_session.now() || m_position->isSliderDown())
         return;
     const FeedInfo& feed = m_session.feed();
     const double span = toSeconds(feed.usualLast - feed.usualFirst),
-                 done = toSeconds(m_session.drawing()->frame->end - feed.usualFirst);
+                 done = toSeconds(*m_session.now() - feed.usualFirst);
     const QSignalBlocker quiet{m_position};
     m_position->setValue(done < span ? int(positions * std::max(done, 0.0) / std::max(span, 1e-6)) : positions);
 }

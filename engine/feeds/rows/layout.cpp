@@ -25,9 +25,15 @@ public:
         if (const auto units = m_sample.names().playing(Role::Unit); !units.empty())
             m_layout.unitColumn = units[0];
         findStations();
-        m_layout.wide ? findWideValues() : findValue();
-        findDecimalMark();
-        findUnit();
+        if (m_options.withoutValue && !m_layout.wide) {
+            m_layout.hasValue = false;
+            m_layout.values = {{}};
+        } else {
+            m_layout.wide ? findWideValues() : findValue();
+            findDecimalMark();
+            findUnit();
+        }
+        findColumns();
         findShape();
         tell();
     }
@@ -59,6 +65,26 @@ private:
             if (same == m_layout.filters.end())
                 same = m_layout.filters.insert(same, {column});
             (filter.negated ? same->unwanted : same->wanted).push_back(filter.value);
+        }
+    }
+
+    void findColumns() {
+        for (const ColumnSpec& spec : m_options.columns) {
+            const auto found = m_sample.names().called(spec.name);
+            auto& column = m_layout.columns.emplace_back();
+            if (spec.type == ValueType::Instant)
+                continue;
+            if (found.empty()) {
+                m_notice({Notice::Level::Warning, m_head.name + ": some rows have no column " + inQuotes(spec.name) +
+                                                      ", so it is null there; they have " + listNames(m_head.header)});
+                continue;
+            }
+            column = {m_sample.use(found, "query")};
+            if (spec.type <= ValueType::Float)
+                column->decimalMark = decimalMarkOf(
+                    m_sample, found,
+                    m_layout.position ? std::vector{m_layout.position->x.index, m_layout.position->y.index} : found,
+                    m_options);
         }
     }
 
@@ -209,13 +235,13 @@ std::map<std::string, std::string> Layout::asOptions() const {
         options["x"] = header[position->x.index];
         options["y"] = header[position->y.index];
     }
-    if (!wide && !values.empty())
+    if (!wide && hasValue && !values.empty())
         options["value"] = header[values[0].index];
     return options;
 }
 
 std::string Layout::quantity() const {
-    if (wide)
+    if (wide || !hasValue)
         return {};
     const std::string& name = header[values[0].index];
     return isNameFor(Role::Value, name) ? "value" : essenceOf(name);

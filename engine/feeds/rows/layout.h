@@ -24,6 +24,10 @@ struct Layout {
     Crs crs;
     /// One, or in a wide table one for each station.
     std::vector<NumberColumn> values;
+    /// If false, that one is only a stand-in.
+    bool hasValue = true;
+    /// For each of the options' further columns, unless the table lacks it.
+    std::vector<std::optional<NumberColumn>> columns;
     bool wide = false;
     std::optional<std::size_t> unitColumn;
     /// From the value column's name, a units row or the stations.

@@ -62,6 +62,8 @@ std::optional<PlainRow> PlainRow::of(const Layout& layout) {
         row.m_columns[layout.time.columns[0]].use = Use::Seconds;
     for (const auto& [use, column] :
          {std::pair{Use::X, layout.position->x}, {Use::Y, layout.position->y}, {Use::Value, layout.values[0]}}) {
+        if (use == Use::Value && !layout.hasValue)
+            break;
         const char mark = column.decimalMark == ',' ? ',' : '.';
         if (row.m_columns[column.index].use != Use::Text || mark == row.m_delimiter)
             return std::nullopt;

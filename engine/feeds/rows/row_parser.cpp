@@ -13,6 +13,11 @@ void remember(std::set<std::string, std::less<>>& examples, std::string_view tex
         examples.insert(asUtf8(text.substr(0, 100)));
 }
 
+bool isAnyMeasured(const ReadOptions& options) {
+    return std::any_of(options.columns.begin(), options.columns.end(),
+                       [](const ColumnSpec& column) { return column.measured; });
+}
+
 /// As text, or as numbers: 157.0 is 157.
 bool isOneOf(std::string_view cell, const std::vector<std::string>& values) {
     return std::any_of(values.begin(), values.end(), [&](const std::string& value) {
@@ -34,6 +39,7 @@ void RowHints::add(const RowHints& other) {
     if (unitColumn.empty())
         unitColumn = other.unitColumn;
     sentinels.add(other.sentinels);
+    wordsSeen.insert(other.wordsSeen.begin(), other.wordsSeen.end());
 }
 
 std::string RowHints::unit(const ReadOptions& options) const {
@@ -41,8 +47,19 @@ std::string RowHints::unit(const ReadOptions& options) const {
     return options.unit.value_or(units.size() == 1 && options.scale == 1 ? *units.begin() : "");
 }
 
-std::optional<std::string> RowHints::unitsWarning() const {
-    if (units.size() < 2)
+std::optional<std::string> RowHints::wordsWarning(const ReadOptions& options) const {
+    for (std::size_t i = 0; i < options.bareWords.size(); ++i)
+        if (const BareWord& word = options.bareWords[i]; !wordsSeen.contains(i))
+            return inQuotes(word.text) +
+                   " is no column, so the query takes it for a string, but no row has it as its " +
+                   inQuotes(word.column ? options.columns[*word.column].name : "id") +
+                   "; check its spelling and its case";
+    return std::nullopt;
+}
+
+std::optional<std::string> RowHints::unitsWarning(const ReadOptions& options) const {
+    // Several queries may each pick their own.
+    if (units.size() < 2 || (options.where && options.where->op == Op::Or && !options.columns.empty()))
         return std::nullopt;
     return "the values are in different units (" + join({units.begin(), units.end()}) + ") but are mapped as one; " +
            (unitColumn.empty() ? "give only the sources of one unit"
@@ -55,6 +72,8 @@ RowParser::RowParser(const Layout& layout, const ReadOptions& options, SensorNam
     for (const std::string& marker : options.missing)
         if (const auto number = parseNumber(marker))
             m_missingNumbers.push_back(*number);
+    if (!options.columns.empty() || options.where || !options.bareWords.empty() || options.withoutValue)
+        m_columns.emplace(layout, options, names);
 }
 
 /// Always false.
@@ -172,10 +191,36 @@ inline bool RowParser::readPosition(const Sensor& sensor, std::string_view name,
                1);
 }
 
+inline void RowParser::store(const Reading& reading) {
+    m_out->readings.add(reading);
+    if (m_columns)
+        m_out->readings.addExtra(m_columns->cells());
+}
+
+/// Counts it as filtered if it is not.
+bool RowParser::isWanted(const Reading& reading) {
+    if (m_columns->truthFor(reading) == 1)
+        return true;
+    ++m_out->counts.filtered;
+    if (m_options.whereOnlyCounts)
+        store(reading);
+    return false;
+}
+
+void RowParser::readColumns(SensorId id) {
+    m_columns->read(m_fields, id, m_arrival);
+    m_columns->noteWords(m_out->hints.wordsSeen);
+}
+
 inline void RowParser::keep(Reading& reading, double number) {
     reading.value = float(number * m_options.scale);
+    if (m_columns && !isWanted(reading))
+        return;
     m_out->hints.sentinels.add(number);
-    m_out->readings.add(reading);
+    for (std::size_t i = 0; i < m_options.columns.size(); ++i)
+        if (m_options.columns[i].measured && m_options.columns[i].type <= ValueType::Float)
+            m_out->hints.sentinels.add(m_columns->cells()[i]);
+    store(reading);
     ++m_out->counts.used;
     const std::string_view own = m_layout.unitColumn ? m_fields[*m_layout.unitColumn] : std::string_view{};
     if (!own.empty() && m_out->hints.unitColumn.empty())
@@ -185,11 +230,26 @@ inline void RowParser::keep(Reading& reading, double number) {
 }
 
 inline void RowParser::readValue(NumberColumn column, Reading& reading) {
-    const std::string_view text = m_fields[column.index];
-    const auto number = parseCellNumber(text, column.decimalMark);
-    if (number && *number == *number
-            ? std::find(m_missingNumbers.begin(), m_missingNumbers.end(), *number) != m_missingNumbers.end()
-            : isMissingMarker(asUtf8(text), m_options.missing)) {
+    std::string_view text = m_layout.hasValue ? m_fields[column.index] : std::string_view{};
+    std::optional<double> number = parseCellNumber(text, column.decimalMark);
+    const bool missing = number && *number == *number ? std::find(m_missingNumbers.begin(), m_missingNumbers.end(),
+                                                                  *number) != m_missingNumbers.end()
+                                                      : isMissingMarker(asUtf8(text), m_options.missing);
+    if (m_columns && (missing || m_columns->junk() || !(std::abs(number.value_or(NAN)) <= largestValue))) {
+        reading.value = NAN;
+        if (m_columns->truthFor(reading) == 0 && (missing || !number)) {
+            ++m_out->counts.filtered;
+            return;
+        }
+        if (const auto junk = m_columns->junk()) {
+            column = *junk;
+            text = m_fields[column.index];
+            number.reset();
+        } else if (missing && (m_columns->hasMeasurement() || (!m_layout.hasValue && !isAnyMeasured(m_options)))) {
+            return keep(reading, NAN);
+        }
+    }
+    if (missing && !(m_columns && m_columns->junk())) {
         ++m_out->counts.missing;
         return;
     }
@@ -263,10 +323,17 @@ inline bool RowParser::takePlain() {
         reading.id = sensor.id;
     }
     if (!m_layout.position->settle(reading.position) || !(std::abs(row.value * m_options.scale) <= largestValue) ||
-        std::find(m_missingNumbers.begin(), m_missingNumbers.end(), row.value) != m_missingNumbers.end())
+        (m_layout.hasValue &&
+         std::find(m_missingNumbers.begin(), m_missingNumbers.end(), row.value) != m_missingNumbers.end()))
         return false;
-    if (m_layout.filters.empty() || passesFilters())
-        keep(reading, row.value);
+    if (!m_layout.filters.empty() && !passesFilters())
+        return true;
+    if (m_columns) {
+        readColumns(reading.id);
+        if (m_columns->junk() || (!m_layout.hasValue && !m_columns->hasMeasurement()))
+            return false;
+    }
+    keep(reading, m_layout.hasValue ? row.value : NAN);
     return true;
 }
 
@@ -311,17 +378,38 @@ void RowParser::parse(const Record& record, ParsedRows& out) {
     if (!hasShape() || (!m_layout.filters.empty() && !passesFilters()))
         return;
 
-    Reading reading;
-    if (m_layout.wide) {
-        if (readTime(reading.time))
-            for (const NumberColumn column : m_layout.values)
-                readCell(column, sensorOf(m_layout.header[column.index]), m_layout.header[column.index], reading);
-        return;
+    if (!m_layout.wide) {
+        const std::string_view name = m_layout.id ? m_fields[*m_layout.id] : std::string_view{};
+        return readRow(m_layout.id ? sensorOf(name) : Sensor{}, name);
     }
-    const std::string_view name = m_layout.id ? m_fields[*m_layout.id] : std::string_view{};
-    const Sensor sensor = m_layout.id ? sensorOf(name) : Sensor{};
-    if (sensor.excluded || readTime(reading.time))
-        readCell(m_layout.values[0], sensor, name, reading);
+    if (Reading reading; readTime(reading.time))
+        for (const NumberColumn column : m_layout.values) {
+            const Sensor sensor = sensorOf(m_layout.header[column.index]);
+            if (m_columns)
+                readColumns(sensor.id);
+            readCell(column, sensor, m_layout.header[column.index], reading);
+        }
+}
+
+void RowParser::readRow(const Sensor& sensor, std::string_view name) {
+    const auto read = [&] {
+        if (Reading reading; sensor.excluded || readTime(reading.time))
+            readCell(m_layout.values[0], sensor, name, reading);
+    };
+    if (m_columns)
+        readColumns(sensor.id);
+    if (!m_columns || !m_columns->isUnwanted())
+        return read();
+    // It is filtered, whatever else is wrong with it.
+    ParsedRows& out = *m_out;
+    out.counts.filtered += !repeatsHeader();
+    if (m_options.whereOnlyCounts) {
+        ParsedRows aside;
+        m_out = &aside;
+        read();
+        m_out = &out;
+        out.readings.append(aside.readings, 0, aside.readings.size());
+    }
 }
 
 } // namespace isofield

@@ -5,6 +5,7 @@
 #include "engine/feeds/rows/sentinels.h"
 
 #include "engine/feeds/rows/plain_row.h"
+#include "engine/feeds/rows/row_columns.h"
 #include <set>
 
 namespace isofield {
@@ -29,11 +30,14 @@ struct RowHints {
     std::string unitColumn;
     std::set<std::string, std::less<>> filteredOut;
     Sentinels sentinels;
+    /// Places among the options' bare words.
+    std::set<std::size_t> wordsSeen;
 
     void add(const RowHints& other);
     /// Of the readings, or empty.
     [[nodiscard]] std::string unit(const ReadOptions& options) const;
-    [[nodiscard]] std::optional<std::string> unitsWarning() const;
+    [[nodiscard]] std::optional<std::string> unitsWarning(const ReadOptions& options) const;
+    [[nodiscard]] std::optional<std::string> wordsWarning(const ReadOptions& options) const;
 };
 
 /// What some rows held.
@@ -66,8 +70,11 @@ public:
 
     RowParser(const Layout& layout, const ReadOptions& options, SensorNames& names);
 
-    /// For a layout without a time column. By default it is the Unix epoch.
-    void setTime(Time time) { m_time = time; }
+    /// For a live source.
+    void setArrival(Time time) {
+        m_arrival = time;
+        m_time = m_options.time == "arrival" ? time : Time{};
+    }
     void parse(const Record& record, ParsedRows& out);
     /// A quicker way to the same result, for as many of the first lines as are plain and usable.
     [[nodiscard]] Passage parsePlain(std::string_view lines, ParsedRows& out);
@@ -92,6 +99,10 @@ private:
     [[nodiscard]] bool readPosition(const Sensor& sensor, std::string_view name, Point& position);
     void readValue(NumberColumn column, Reading& reading);
     void keep(Reading& reading, double number);
+    void store(const Reading& reading);
+    [[nodiscard]] bool isWanted(const Reading& reading);
+    void readColumns(SensorId id);
+    void readRow(const Sensor& sensor, std::string_view name);
     [[nodiscard]] bool takePlain();
     void readCell(NumberColumn column, const Sensor& sensor, std::string_view name, Reading reading);
     [[nodiscard]] Sensor sensorOf(std::string_view name);
@@ -101,6 +112,8 @@ private:
     SensorNames& m_names;
     TimeReader m_times;
     Time m_time{};
+    Time m_arrival{};
+    std::optional<RowColumns> m_columns;
     std::optional<PlainRow> m_plain;
     std::string m_lastTimeText;
     Time m_lastTime{};

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/core/stream_schema.h"
+#include "engine/plan/defaults.h"
+#include "engine/plan/plan.h"
+#include "engine/query/parser.h"
+#include <map>
+
+namespace isofield {
+
+/// All that queries can name.
+struct Scope {
+    struct Stream {
+        std::string name;
+        std::vector<std::string> sources;
+        StreamSchema schema;
+        /// Compiling adds what the queries need read.
+        ReadOptions options;
+        /// Its readings' value is settled, since it has been opened.
+        bool isOpen = false;
+    };
+
+    struct InterpolatorName {
+        std::string name;
+        bool picksOne = false;
+    };
+
+    std::map<std::string, Stream> streams;
+    std::map<std::string, std::string> parameters;
+    std::vector<InterpolatorName> interpolators;
+    Defaults defaults;
+
+    /// Files of polygons that have been read.
+    std::map<std::string, Area> areas;
+    /// Compiling sets it if a stream has no WINDOW.
+    bool needsDefaultWindow = false;
+};
+
+/// Checks the queries' names and types, and gives one plan for all, just as they are written.
+/// Throws QueryError, or IoError for a parameter's file.
+[[nodiscard]] Plan compile(const std::vector<Query>& queries, Scope& scope);
+
+/// Without the interpolators.
+[[nodiscard]] std::vector<std::string> functionNames();
+
+} // namespace isofield

@@ -1,0 +1,50 @@
+#include "engine/query/phrasebook.h"
+
+#include "engine/core/text.h"
+#include "engine/plan/explain.h"
+#include "engine/plan/settings.h"
+#include "engine/query/lexer.h"
+
+namespace isofield {
+
+std::string queryFor(const Defaults& defaults) {
+    const IdwMethod& method = defaults.method;
+    std::string field = "ST-IDW(@Grid, loc, val, @IC, radius => " + formatMetres(method.radiusMetres) +
+                        ", neighbors => " + (method.neighbors ? std::to_string(*method.neighbors) : "all");
+    if (method.power != IdwMethod{}.power)
+        field += ", power => " + formatNumber(method.power);
+    if (defaults.timeScaleIsGiven)
+        field += ", time_scale => " + formatNumber(method.metresPerSecond);
+    field += method.repeats == Repeats::All ? ", repeats => all)" : ")";
+    const std::string window = std::visit(
+        [](auto shape) { return formatWindowLength(shape.size) + " SLIDE " + formatWindowLength(shape.slide); },
+        defaults.window);
+    return (defaults.condition.isSet()
+                ? "WITH f AS " + field + "\nSELECT PREDICATE(f, " + describe(defaults.condition) + ") AS regions"
+                : "SELECT " + field + " AS field") +
+           "\nFROM " + defaultStream + " WINDOW " + window;
+}
+
+std::vector<Example> examplesFor(const std::string& stream, const Defaults& defaults, double typical) {
+    const Projection toLonLat{defaults.grid.crs, Crs{}};
+    const auto placeAt = [&](double share) {
+        const Point lonLat = toLonLat(defaults.grid.extent().at(share, share)).value_or(Point{share, share});
+        return formatNumber(roundToDecimals(lonLat.x, 4)) + ", " + formatNumber(roundToDecimals(lonLat.y, 4));
+    };
+    const auto* timed = std::get_if<TimeWindow>(&defaults.window);
+    const std::string span = timed ? formatDuration(std::min(6 * timed->slide, longestDuration)) : "6 WINDOWS",
+                      level = formatNumber(defaults.condition.above.value_or(float(roundToDigits(typical, 2)))),
+                      from = "\nFROM " + asName(stream), field = "WITH f AS ST-IDW(loc, val)\nSELECT ";
+    return {
+        {"Where it has risen three times in a row", field + "SUM(DELTA(f) > 0, 3 WINDOWS) = 3 AS rising" + from},
+        {"The highest of the last " + lowerCase(span),
+         field + "PREDICATE(MAX(f, " + span + "), value > " + level + ") AS peak" + from},
+        {"Accumulated over " + lowerCase(span), field + "INTEGRAL(f, " + span + ") AS total" + from},
+        {"Only within a box", field + "RESTRICT(f, BOX(" + placeAt(0.35) + ", " + placeAt(0.65) + ")) AS inner" + from},
+        {"The value at a point", field + "VALUE(f, POINT(" + placeAt(0.5) + ")) AS centre" + from},
+        {"The nearest sensor's reading", "SELECT NEAREST(loc, val) AS nearest" + from},
+        {"Without the readings above " + level,
+         "SELECT ST-IDW(loc, val) AS background" + from + "\nWHERE val <= " + level}};
+}
+
+} // namespace isofield

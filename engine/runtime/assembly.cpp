@@ -1,0 +1,206 @@
+#include "engine/runtime/assembly.h"
+
+#include "engine/core/text.h"
+#include "engine/feeds/filtered_feed.h"
+#include "engine/feeds/record_feed.h"
+#include "engine/feeds/reject_log.h"
+#include "engine/feeds/schema.h"
+#include "engine/feeds/sources.h"
+#include "engine/field/interpolator.h"
+#include "engine/plan/explain.h"
+#include "engine/plan/optimiser.h"
+#include "engine/runtime/moment.h"
+#include <utility>
+
+namespace isofield {
+
+std::vector<std::string> Inquiry::sources() const {
+    std::vector<std::string> all;
+    for (const auto& [name, own] : streams)
+        all.insert(all.end(), own.begin(), own.end());
+    return all;
+}
+
+Plan Assembly::optimised(const Plan& written, bool optimise, Algorithm algorithm) const {
+    return rewritten(written,
+                     {optimise, optimise, optimise || algorithm != Algorithm::Auto ? algorithm : Algorithm::Naive,
+                      m_inquiry.openEnded});
+}
+
+Plan Assembly::draft(const Settings& settings, const Workers& workers) {
+    m_queries.clear();
+    for (const std::string& text : m_inquiry.queries)
+        m_queries.push_back(parseQuery(
+            {m_inquiry.queries.size() == 1 ? "query" : "query " + std::to_string(m_queries.size() + 1), text}));
+    m_scope = {{}, m_inquiry.parameters, {}, {}, m_scope.areas};
+    for (const Interpolator* interpolator : allInterpolators())
+        m_scope.interpolators.push_back({interpolator->name(), interpolator->picksOne()});
+    for (const auto& [name, sources] : m_inquiry.streams) {
+        if (!m_schemas.contains(name))
+            m_schemas[name] = schemaOf(sources, settings.read, workers);
+        Scope::Stream& stream =
+            m_scope.streams[name] = {name, sources, m_schemas[name], settings.read, m_reading.contains(name)};
+        if (stream.isOpen) {
+            stream.options = m_reading[name];
+            stream.options.exclude = settings.read.exclude;
+            stream.schema.value = stream.options.value.empty() ? stream.schema.value : stream.options.value;
+        }
+    }
+    m_scope.defaults.grid = {Crs::parse("EPSG:3857").value(), 0, 0, 1, 1, 1};
+    m_scope.defaults.method.radiusMetres = 1;
+    m_scope.defaults.condition = settings.condition;
+    // A recording or a demo brings its threshold, which is known only once it is open.
+    if (!settings.condition.isSet() &&
+        std::any_of(m_schemas.begin(), m_schemas.end(), [](auto& schema) { return schema.second.finished; }))
+        m_scope.defaults.condition.above = 0;
+    if (settings.window && std::holds_alternative<std::int64_t>(*settings.window))
+        m_scope.defaults.window = CountWindow{1, 1};
+    return optimised(compile(m_queries, m_scope), m_inquiry.optimise, settings.algorithm);
+}
+
+void Assembly::open(const Inquiry& inquiry, const Options& options, const Workers& workers, LoadListener listener) {
+    Settings settings = parseSettings(options);
+    const std::vector<std::string> sources = inquiry.sources();
+    if (inquiry.queries.empty() || std::count(sources.begin(), sources.end(), "-") > 1)
+        checkSources(sources, settings.read);
+    checkRecordingPath(settings.live.record, sources);
+    const Inquiry before = std::exchange(m_inquiry, inquiry);
+    m_draft = {};
+    if (inquiry.queries.empty()) {
+        m_queries.clear();
+        m_scope.needsDefaultWindow = true;
+        ReadOptions read = m_reading.contains(defaultStream) ? m_reading[defaultStream] : settings.read;
+        read.exclude = settings.read.exclude;
+        read.withoutValue = false;
+        m_draft.add(CutWindows{m_scope.defaults.window}, {m_draft.add(ReadSensors{sources, read})});
+    } else {
+        m_draft = draft(settings, workers);
+    }
+
+    std::vector<ReadSensors> reads;
+    for (const PlanNode& node : m_draft.nodes())
+        if (const auto* read = std::get_if<ReadSensors>(&node.operation))
+            reads.push_back(*read);
+    if (reads.size() > 1 && !settings.live.record.empty())
+        throw UsageError{"--record", "a recording holds one stream", "record each in a run of its own"};
+    if (!m_rejects && !settings.read.rejects.empty())
+        m_rejects = std::make_shared<RejectLog>(settings.read.rejects);
+    listener.rejects = m_rejects;
+    for (const ReadSensors& read : reads)
+        openStream(read, settings, workers, listener);
+
+    if (!m_scope.needsDefaultWindow)
+        settings.window = Duration{1};
+    m_listeningTime = m_live.empty() || m_planner ? std::nullopt : listeningTimeFor(settings);
+}
+
+void Assembly::openStream(const ReadSensors& read, const Settings& settings, const Workers& workers,
+                          const LoadListener& listener) {
+    const bool isOpen = m_reading.contains(read.stream);
+    if (isOpen && m_reading[read.stream] == read.options)
+        return;
+    if (!anyIsLive(read.sources, read.options)) {
+        LoadListener own = listener;
+        if (isOpen) { // its rows have been reported once
+            own.rejects = nullptr;
+            own.notice = [&](const Notice& notice) {
+                if (notice.text.find("query") != std::string::npos)
+                    listener.notice(notice);
+            };
+        }
+        ReadOptions options = read.options;
+        options.rejects.clear();
+        m_feeds[read.stream] = openFeed(read.sources, options, workers, own);
+    } else if (isOpen) {
+        const auto isOurs = [&](const auto& live) { return live == m_feeds[read.stream]; };
+        (*std::find_if(m_live.begin(), m_live.end(), isOurs))->setReading(read.options);
+    } else {
+        m_feeds[read.stream] =
+            m_live.emplace_back(openLiveFeed(read.sources, read.options, settings.live, workers, listener, m_clock));
+    }
+    m_reading[read.stream] = read.options;
+}
+
+void Assembly::makePlanner(const Workers& workers) {
+    std::vector<std::shared_ptr<const Feed>> feeds;
+    std::vector<std::pair<std::string, std::optional<Formula>>> seen;
+    for (const StreamCut& cut : cutsOf(m_draft)) {
+        if (std::count(seen.begin(), seen.end(), std::pair{cut.stream, cut.cut.filter}) > 0)
+            continue;
+        seen.emplace_back(cut.stream, cut.cut.filter);
+        std::shared_ptr<const Feed> feed = m_feeds.at(cut.stream);
+        if (const auto* live = dynamic_cast<const LiveFeed*>(feed.get()))
+            feed = live->sample();
+        feeds.push_back(cut.cut.filter ? filtered(feed, *cut.cut.filter, workers) : feed);
+    }
+    // One that has no readings has nothing to say, unless none has.
+    std::stable_partition(feeds.begin(), feeds.end(),
+                          [](const auto& feed) { return feed->read(dawnOfTime)->next().has_value(); });
+    while (feeds.size() > 1 && !feeds.back()->read(dawnOfTime)->next())
+        feeds.pop_back();
+    m_planner.emplace(m_inquiry.sources(), feeds);
+}
+
+FittedPlan Assembly::plan(const Options& options, Needs needs, const Workers& workers) {
+    if (!m_planner)
+        makePlanner(workers);
+    if (m_queries.empty()) {
+        FittedPlan fitted = m_planner->plan(options, needs, workers);
+        Plan plan;
+        for (const PlanNode& node : fitted.plan.nodes())
+            plan.add(node.flow == Flow::Readings ? m_draft.nodes()[0].operation : node.operation, node.inputs);
+        plan.needs = needs;
+        fitted.plan = m_inquiry.optimise ? plan : optimised(plan, false, fitted.defaults.algorithm);
+        fitted.explanation = "The plan:\n" + explain(fitted.plan);
+        return fitted;
+    }
+
+    Options own = options;
+    if (!m_scope.needsDefaultWindow)
+        std::visit(
+            [&](auto shape) {
+                own["window"] = formatWindowLength(shape.size);
+                own["slide"] = formatWindowLength(shape.slide);
+            },
+            cutsOf(m_draft)[0].cut.shape);
+    FittedPlan fitted = m_planner->plan(own, needs, workers);
+    fitted.fitted.erase("time-scale"); // each field has its own
+    Scope scope = m_scope;
+    scope.defaults = fitted.defaults;
+    for (auto& [name, stream] : scope.streams)
+        stream.isOpen = true;
+    Plan written = compile(m_queries, scope);
+    written.needs = needs;
+    const Plan plain = optimised(written, false, fitted.defaults.algorithm);
+    fitted.plan = m_inquiry.optimise ? optimised(written, true, fitted.defaults.algorithm) : plain;
+    fitted.explanation =
+        "As written:\n" + explain(plain) + (m_inquiry.optimise ? "After rewriting:\n" + explain(fitted.plan) : "");
+    return fitted;
+}
+
+void Assembly::record(const Options& options, const Options& fitted, const Workers& workers, const NoticeSink& notice) {
+    const std::string path = parseSettings(options).live.record;
+    if (path.empty())
+        return;
+    const auto& [name, feed] = *m_feeds.begin();
+    const Options settings = settingsToRecord(options, fitted, feed->info().presets);
+    const ReadOptions& read = m_reading.at(name);
+    if (!m_live.empty())
+        m_live[0]->setSettings(settings);
+    else
+        recordFeed(read.whereOnlyCounts ? *filtered(feed, *read.where, workers) : *feed, read, path, settings, workers,
+                   notice);
+}
+
+std::vector<std::string> Assembly::columnNames(const Workers& workers) {
+    std::vector<std::string> names;
+    for (const auto& [name, options] : m_reading) {
+        if (!m_schemas.contains(name))
+            m_schemas[name] = schemaOf(m_inquiry.streams.at(name), options, workers);
+        for (const StreamSchema::Column& column : m_schemas[name].columns)
+            names.push_back(column.name);
+    }
+    return names;
+}
+
+} // namespace isofield

@@ -1,0 +1,117 @@
+#pragma once
+
+#include "engine/core/frame.h"
+#include "engine/core/ground.h"
+#include "engine/field/field_types.h"
+#include "engine/raster/clip.h"
+#include "engine/raster/recent_frames.h"
+#include "engine/runtime/moment.h"
+#include <utility>
+
+namespace isofield {
+
+/// The nodes of a plan at work. Each keeps its latest result, and works it out anew when its fastest stream has a
+/// window.
+class Graph {
+public:
+    struct Result {
+        Cells cells{};
+        /// For strings, what the cells' values stand for.
+        std::vector<std::string> classes{};
+        /// For a value that is no number.
+        Answer answer{};
+        /// Outside a temporal restriction there is no frame, which is not the same as no data.
+        bool present = true;
+    };
+
+    struct Node {
+        /// The cuts with the shortest slide among those behind it; none for a constant.
+        std::vector<std::size_t> clock;
+        /// Of a raster.
+        std::optional<Grid> grid;
+        /// Its result is needed. Otherwise a search works straight on its sampler.
+        bool wanted = false;
+
+        Result result;
+        /// The latest window that it was worked out for.
+        std::optional<Window> window;
+        Duration interval{};
+        Time previousEnd = dawnOfTime;
+        std::size_t serial = 0;
+
+        std::shared_ptr<const Feed> feed;
+        std::optional<ObservationField> observations;
+        std::shared_ptr<GridSampler> sampler;
+        /// The sampler that holds the latest window: its own or, if it shares, another's.
+        const GridSampler* indexed = nullptr;
+        bool sharesIndex = false;
+        /// A search needs its own sampler prepared.
+        bool searched = false;
+        std::size_t interpolatedCells = 0;
+        /// For strings, what the values of the latest window's readings stand for.
+        std::vector<std::string> readingClasses;
+        std::optional<Clip> clip;
+        std::optional<RecentFrames> recent;
+        std::optional<Projection> toPlane;
+        std::optional<Projection> toLonLat;
+        std::optional<Ground> ground;
+    };
+
+    /// Nodes that `earlier` has too take over its state. Throws UsageError for a restriction that keeps nothing.
+    Graph(Plan plan, Graph* earlier);
+
+    [[nodiscard]] const Plan& plan() const { return m_plan; }
+    [[nodiscard]] Node& operator[](NodeId id) { return m_nodes[std::size_t(id)]; }
+    /// The place that each node had in the earlier graph, if any.
+    [[nodiscard]] std::optional<NodeId> predecessorOf(NodeId id) const { return m_predecessors[std::size_t(id)]; }
+    /// Some node depends on earlier moments, and has seen none.
+    [[nodiscard]] bool lacksHistory() const { return m_lacksHistory; }
+    [[nodiscard]] std::vector<std::size_t> clockOf(const std::vector<NodeId>& ids) const;
+    /// The moment's window for a clock, if it has one.
+    [[nodiscard]] static const Window* tickOf(const std::vector<std::size_t>& clock, const Moment& moment);
+
+    /// Marks a node, and all behind it, as needed.
+    void want(NodeId id);
+    void keepIndexed(NodeId id) { (*this)[id].searched = true; }
+    /// Works out what is needed, and prepares the other samplers. Returns the milliseconds that indexing took.
+    /// With `mayBePast`, nodes that have seen a later moment stay as they are.
+    double advance(const Moment& moment, const Workers& workers, bool mayBePast = false);
+    /// The latest window of a clock, unless it is older than two of its intervals.
+    [[nodiscard]] const Window* latestOf(const std::vector<std::size_t>& clock, Time now) const;
+    /// No data once it is older than two of its intervals.
+    [[nodiscard]] const Result& resultOf(NodeId id, Time now) const;
+
+private:
+    void setUp(NodeId id);
+    void interpolate(NodeId id, const Workers& workers);
+    void sample(const std::vector<NodeId>& ids, const std::vector<Component>& components, const Workers& workers);
+    [[nodiscard]] Result step(NodeId id, Time now, const Moment& moment);
+    [[nodiscard]] Result valueAt(NodeId id, const InterpolateAt& operation, const Result& point);
+    [[nodiscard]] Result follow(NodeId id, const FollowSensor& operation);
+    [[nodiscard]] Result pick(NodeId id, const PickCell& operation, const Result& raster, const Result& point);
+
+    Plan m_plan;
+    std::vector<StreamCut> m_cuts;
+    std::vector<Node> m_nodes;
+    std::vector<std::optional<NodeId>> m_predecessors;
+    std::vector<bool> m_done; // in this moment
+    bool m_lacksHistory = false;
+    double m_indexMs = 0;
+};
+
+/// The cells that have a value.
+[[nodiscard]] CellMask cellsWithValues(const Raster& raster);
+
+class Stopwatch {
+public:
+    /// Since the last lap.
+    double lapMs() {
+        const auto now = std::chrono::steady_clock::now();
+        return std::chrono::duration<double, std::milli>{now - std::exchange(m_last, now)}.count();
+    }
+
+private:
+    std::chrono::steady_clock::time_point m_last = std::chrono::steady_clock::now();
+};
+
+} // namespace isofield

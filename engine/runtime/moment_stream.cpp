@@ -1,0 +1,149 @@
+#include "engine/runtime/moment_stream.h"
+
+#include "engine/feeds/filtered_feed.h"
+#include "engine/live/live_feed.h"
+#include "engine/runtime/window_stream.h"
+#include <algorithm>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t mostWaiting = 64;
+constexpr auto patience = 2s;
+
+} // namespace
+
+std::vector<StreamCut> cutsOf(const Plan& plan) {
+    std::vector<StreamCut> cuts;
+    for (const PlanNode& node : plan.nodes())
+        if (const auto* windows = std::get_if<CutWindows>(&node.operation)) {
+            const auto* filter = plan.find<FilterReadings>(node.inputs[0]);
+            cuts.push_back({plan.find<ReadSensors>(node.inputs[0])->stream,
+                            {windows->shape, filter ? std::optional{filter->where} : std::nullopt}});
+        }
+    return cuts;
+}
+
+std::shared_ptr<const Feed> FeedShelf::feedFor(const StreamCut& cut, const Workers& workers) {
+    const std::shared_ptr<const Feed>& whole = m_feeds.at(cut.stream);
+    if (!cut.cut.filter || whole->info().live)
+        return whole;
+    for (const auto& [other, feed] : m_filtered)
+        if (other.stream == cut.stream && other.cut.filter == cut.cut.filter)
+            return feed;
+    return m_filtered.emplace_back(cut, filtered(whole, *cut.cut.filter, workers)).second;
+}
+
+MomentStream::MomentStream(FeedShelf& shelf, const std::vector<StreamCut>& cuts, const Crs& plane, Time from,
+                           const Workers& workers) {
+    // Cuts of the same readings share their panes. A live feed has one source for all.
+    for (std::size_t i = 0; i < cuts.size(); ++i) {
+        const std::shared_ptr<const Feed>& feed = m_feeds.emplace_back(shelf.feedFor(cuts[i], workers));
+        auto same =
+            std::find_if(m_sources.begin(), m_sources.end(), [&](const Source& source) { return source.feed == feed; });
+        if (same == m_sources.end())
+            same = m_sources.insert(same, {feed, {}});
+        same->cuts.push_back(i);
+    }
+    for (Source& source : m_sources) {
+        std::vector<Cut> own;
+        std::vector<WindowShape> shapes;
+        for (const std::size_t cut : source.cuts)
+            shapes.push_back(own.emplace_back(cuts[cut].cut).shape);
+        const auto* live = dynamic_cast<const LiveFeed*>(source.feed.get());
+        source.windows =
+            live ? live->windows(own, plane) : std::make_unique<WindowStream>(*source.feed, shapes, plane, from);
+    }
+}
+
+/// Takes a window and its fellows.
+void MomentStream::take(Source& source, const std::stop_token& stop) {
+    for (bool more = true; more;) {
+        std::optional<Window> window = source.windows->next(stop);
+        source.ended = !window;
+        if (source.ended)
+            return;
+        more = window->hasFellow;
+        window->cut = source.cuts[window->cut];
+        std::erase_if(source.previews, [&](const Window& older) {
+            return older.cut == window->cut && (window->preview || older.end <= window->end);
+        });
+        if (window->preview) {
+            source.previews.push_back(std::move(*window));
+        } else {
+            source.lastHeard = std::chrono::steady_clock::now();
+            source.waiting.push_back({std::move(*window), source.lastHeard});
+        }
+    }
+}
+
+/// Whether it may yet have a window to go before, or with, the first of `first`.
+bool MomentStream::isAwaited(const Source& source, const Source& first) const {
+    if (source.ended || !source.waiting.empty())
+        return false;
+    if (!first.feed->info().live) // a file goes on once any live stream has got further
+        return std::none_of(m_sources.begin(), m_sources.end(),
+                            [](const Source& other) { return other.feed->info().live && !other.waiting.empty(); }) &&
+               std::none_of(source.previews.begin(), source.previews.end(),
+                            [&](const Window& open) { return open.end > first.waiting[0].window.end; });
+    return std::chrono::steady_clock::now() - std::max(source.lastHeard, first.waiting[0].since) < patience;
+}
+
+/// The windows with this end, or else the previews.
+Moment MomentStream::gather(std::optional<Time> end) {
+    Moment moment{{}, m_feeds, m_serial};
+    for (Source& source : m_sources) {
+        const auto isNew = [&](const Window& window) {
+            return std::none_of(moment.windows.begin(), moment.windows.end(),
+                                [&](const Window& other) { return other.cut == window.cut; });
+        };
+        for (; end && !source.waiting.empty() && source.waiting[0].window.end == end && isNew(source.waiting[0].window);
+             source.waiting.pop_front())
+            moment.windows.push_back(std::move(source.waiting[0].window));
+        for (Window& preview : end ? std::vector<Window>{} : std::exchange(source.previews, {}))
+            moment.windows.push_back(std::move(preview));
+    }
+    m_serial += end.has_value();
+    return moment;
+}
+
+std::optional<Moment> MomentStream::next(const std::stop_token& stop) {
+    for (;;) {
+        const bool alone = m_sources.size() == 1;
+        const Source* first = nullptr;
+        for (Source& source : m_sources) {
+            if (!source.ended && source.waiting.empty() && (alone || !source.feed->info().live))
+                take(source, stop);
+            while (!alone && source.feed->info().live && !source.ended && source.waiting.size() < mostWaiting &&
+                   source.windows->isReady())
+                take(source, stop);
+            if (!source.waiting.empty() && (!first || source.waiting[0].window.end < first->waiting[0].window.end))
+                first = &source;
+        }
+        if (first && std::none_of(m_sources.begin(), m_sources.end(),
+                                  [&](const Source& source) { return isAwaited(source, *first); }))
+            return gather(first->waiting[0].window.end);
+        if (std::all_of(m_sources.begin(), m_sources.end(), [](const Source& source) { return source.ended; }))
+            return std::nullopt;
+        if (Moment previews = gather(std::nullopt); !previews.windows.empty())
+            return previews;
+
+        std::mutex mutex;
+        std::unique_lock lock{mutex};
+        std::condition_variable_any{}.wait_for(lock, stop, alone ? 0ms : 20ms, [] { return false; });
+        if (stop.stop_requested())
+            throw Cancelled{};
+    }
+}
+
+std::vector<std::unique_lock<std::mutex>> MomentStream::holdReaders() {
+    std::vector<std::unique_lock<std::mutex>> locks(m_sources.size());
+    std::transform(m_sources.begin(), m_sources.end(), locks.begin(),
+                   [](const Source& source) { return source.windows->holdReader(); });
+    return locks;
+}
+
+} // namespace isofield

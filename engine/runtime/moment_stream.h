@@ -1,0 +1,63 @@
+#pragma once
+
+#include "engine/core/clock.h"
+#include "engine/runtime/moment.h"
+#include <deque>
+
+namespace isofield {
+
+/// Feeds, and those filtered from them, since each takes a pass to make.
+class FeedShelf {
+public:
+    explicit FeedShelf(Feeds feeds) : m_feeds{std::move(feeds)} {}
+
+    [[nodiscard]] const Feeds& feeds() const { return m_feeds; }
+    /// A live feed is given as it is, since it filters as it cuts.
+    [[nodiscard]] std::shared_ptr<const Feed> feedFor(const StreamCut& cut, const Workers& workers);
+
+private:
+    Feeds m_feeds;
+    std::vector<std::pair<StreamCut, std::shared_ptr<const Feed>>> m_filtered;
+};
+
+/// Merges the windows of several cuts of several streams by their ends.
+///
+/// Files wait for live streams. A live stream waits for another for two seconds after it was last heard from, so that
+/// one that is silent or slow holds up none.
+class MomentStream {
+public:
+    /// Streams that end start with the first window that ends at or after `from`.
+    MomentStream(FeedShelf& shelf, const std::vector<StreamCut>& cuts, const Crs& plane, Time from,
+                 const Workers& workers);
+
+    /// Nullopt at the end. Throws what reading threw, or Cancelled, after which it may be called again.
+    [[nodiscard]] std::optional<Moment> next(const std::stop_token& stop);
+    /// Keeps the reading of files idle while the locks live.
+    [[nodiscard]] std::vector<std::unique_lock<std::mutex>> holdReaders();
+
+private:
+    struct Waiting {
+        Window window;
+        Clock::Instant since;
+    };
+
+    struct Source {
+        std::shared_ptr<const Feed> feed;
+        std::vector<std::size_t> cuts;
+        std::unique_ptr<WindowSource> windows{};
+        std::deque<Waiting> waiting{};
+        std::vector<Window> previews{};
+        Clock::Instant lastHeard{};
+        bool ended = false;
+    };
+
+    void take(Source& source, const std::stop_token& stop);
+    [[nodiscard]] bool isAwaited(const Source& source, const Source& first) const;
+    [[nodiscard]] Moment gather(std::optional<Time> end);
+
+    std::vector<Source> m_sources;
+    std::vector<std::shared_ptr<const Feed>> m_feeds;
+    std::size_t m_serial = 0;
+};
+
+} // namespace isofield

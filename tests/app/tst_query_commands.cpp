@@ -1,0 +1,144 @@
+
+#include "tests/program.h"
+#include "tests/suites.h"
+#include "tests/support/scratch_folder.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+using namespace isofield;
+
+namespace {
+
+QStringList onWeather(const QString& query, const QStringList& more = {}) {
+    return QStringList{"run", projectFile("docs/examples/weather.csv"), "--size=40", "--query", query} + more;
+}
+
+QJsonValue valueIn(const QJsonObject& line, const char* name) {
+    return line["values"].toObject()[name];
+}
+
+} // namespace
+
+class TestQueryCommands : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void everyExampleOfTheManualRuns_data() {
+        QTest::addColumn<QString>("kind");
+        QTest::addColumn<QString>("text");
+        const QString page = QString::fromStdString(contentsOf(projectFile("docs/queries.md").toStdString()));
+        int count = 0;
+        for (const auto& block :
+             QRegularExpression{"```(sql|sh|console)\n(.*?)```", QRegularExpression::DotMatchesEverythingOption}
+                 .globalMatch(page))
+            QTest::addRow("example %d", ++count) << block.captured(1) << block.captured(2);
+        QCOMPARE(2 * (count + 1), page.count("```")); // the other is the grammar
+    }
+    void everyExampleOfTheManualRuns() {
+        QFETCH(QString, kind);
+        QFETCH(QString, text);
+        const QString command =
+            kind == "sql"  ? "isofield run --stream sensors=feed.csv --stream weather=weather.csv --query \"$1\""
+            : kind == "sh" ? text
+                           : text.section('\n', 0, 0).mid(2);
+        QProcess shell;
+        shell.setWorkingDirectory(projectFile("docs/examples"));
+        shell.setProcessChannelMode(QProcess::MergedChannels);
+        shell.start("sh", {"-c", "PATH=$0:$PATH; " + command, QCoreApplication::applicationDirPath() + "/..", text});
+        QVERIFY(shell.waitForFinished(300'000));
+        const QString printed = shell.readAll();
+        QCOMPARE(shell.exitCode(), text.contains("^^^") ? 2 : 0);
+        if (kind == "console")
+            VERIFY_HAS(printed, text.section('\n', 1));
+        else // it must find something
+            QVERIFY2(printed.contains(QRegularExpression{R"("passing":[1-9]|"values":\{"\w+":[^n])"}) &&
+                         !printed.contains("warning"),
+                     qPrintable(printed));
+    }
+
+    void severalRastersGetAFolderEachAndNamesStayText() {
+        const ScratchFolder folder;
+        const QString out = QString::fromStdString(folder.path("out"));
+        Program run{onWeather(
+            R"(SELECT PREDICATE(ST-IDW(loc, temp), value > 30) AS hot, NEAREST(loc, sky) AS "../""sky" FROM sensors)",
+            {"--out", out, "--frames=1"})};
+        QCOMPARE(run.finish(), 0);
+        QCOMPARE(run.lines()[1]["name"].toString(), "../\"sky");
+        QCOMPARE(QDir{out}.entryList(QDir::AllEntries | QDir::NoDotAndDotDot), (QStringList{"___\"sky", "hot"}));
+        QVERIFY(QFile::exists(out + "/hot/field-000000.tif") && QFile::exists(out + "/hot/regions-000000.geojson"));
+    }
+
+    void aQueryFileReadsAsEditorsSaveIt() {
+        const ScratchFolder folder;
+        const QString query = "-- °C\nSELECT ST-IDW(loc, \"temp (°C)\") > 30 AS hot\nFROM sensors\n",
+                      windows = QString{query}.replace("\n", "\r\n");
+        Program plain{onWeather(query)};
+        QCOMPARE(plain.finish(), 0);
+        for (const std::string& bytes : {"\xEF\xBB\xBF" + windows.toStdString(), windows.toLatin1().toStdString(),
+                                         QString{query}.replace('\n', '\r').toStdString(),
+                                         "\xFF\xFE" + std::string{reinterpret_cast<const char*>(windows.utf16()),
+                                                                  2 * std::size_t(windows.size())}}) {
+            Program saved{onWeather("").first(3)
+                          << "--query-file" << QString::fromStdString(folder.write("hot.sql", bytes))};
+            QVERIFY2(saved.finish() == 0, qPrintable(saved.err));
+            QCOMPARE(saved.out, plain.out);
+        }
+    }
+
+    void aLiveStreamAndItsRecordingGiveWhatItsFileDoes() {
+        const ScratchFolder folder;
+        const QString
+            query = "SELECT DELTA(ST-IDW(loc, temp)) > 2 AND NEAREST(loc, TEXT(sky)) = clear AS a, ST-IDW(loc, rh) "
+                    "< 40 AS b FROM sensors WINDOW 2h SLIDE 1h WHERE id != s1",
+            recording = QString::fromStdString(folder.path("run.db"));
+        const QStringList settled{"--size=40",        "--extent=410000,4100000,520000,4200000",
+                                  "--crs=EPSG:32654", "--radius=30km",
+                                  "--query",          query};
+        const auto framesOf = [&](const QStringList& sources) {
+            Program run{QStringList{"run"} + sources + settled};
+            run.process.write(
+                QByteArray::fromStdString(contentsOf(projectFile("docs/examples/weather.csv").toStdString())));
+            run.process.closeWriteChannel();
+            const int status = run.finish();
+            return status == 0 ? QString{run.out}.split('\n').filter(R"("type":"frame")") : QStringList{run.err};
+        };
+        const QStringList file = framesOf({projectFile("docs/examples/weather.csv")});
+        QCOMPARE(file.size(), 16);
+        QCOMPARE(framesOf({"-", "--record", recording}), file);
+        QCOMPARE(framesOf({recording}), file);
+    }
+
+    void windowsOnArrivalCloseWithoutFurtherReadings() {
+        Program run{{"run", "-", "--extent=9,49,11,51", "--radius=20km", "--size=16", "--lateness=0s", "--frames=1",
+                     "--query",
+                     "SELECT VALUE(ST-IDW(loc, temp), POINT(10, 50)) AS t FROM sensors WINDOW 200ms ON ARRIVAL"}};
+        const QDateTime before = QDateTime::currentDateTimeUtc();
+        run.process.write(R"({"lon":10,"lat":50,"temp":21.5,"battery":3})"
+                          "\n");
+        QVERIFY2(run.awaits(R"("type":"frame")"), qPrintable(run.err));
+        QCOMPARE(run.finish(), 0);
+        const QJsonObject frame = run.lines().last(2)[0];
+        QCOMPARE(valueIn(frame, "t").toDouble(), 21.5);
+        QVERIFY(QDateTime::fromString(frame["end"].toString(), Qt::ISODateWithMs) >= before);
+    }
+
+    void aLiveStreamMeetsAFile() {
+        Program run{onWeather("SELECT VALUE(NEAREST(n.loc, n.val) - NEAREST(s.loc, s.temp), POINT(140.5, 37.45)) AS "
+                              "gap, VALUE(NEAREST(s.loc, s.temp), POINT(140.5, 37.45)) AS there "
+                              "FROM news n WINDOW 30min, sensors s WINDOW 1h",
+                              {"--stream=news=-"})};
+        run.process.write("a,2024-07-01T00:30Z,140.5,37.45,20\na,2024-07-01T01:00Z,140.5,37.45,50\n");
+        run.process.closeWriteChannel();
+        QVERIFY2(run.finish() == 0, qPrintable(run.err));
+        QList<QJsonObject> frames = run.lines();
+        frames.removeIf([](const QJsonObject& line) { return line["type"] != "frame"; });
+        QCOMPARE(frames.size(), 2);
+        QCOMPARE(valueIn(frames[0], "gap").toDouble(), 1.0);
+        QVERIFY(valueIn(frames[1], "there").toDouble() > 19);
+        QVERIFY(std::abs(valueIn(frames[1], "gap").toDouble() + valueIn(frames[1], "there").toDouble() - 50) < 1e-4);
+    }
+};
+
+static const bool registered = registerSuite<TestQueryCommands>("query_commands");
+#include "tst_query_commands.moc"

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QLayout>
+
+namespace isofield {
+
+/// Lays cards over a map: the first at the top left, the second at the bottom left, and the third between them or,
+/// where it has no room there, at the top right.
+class CardLayout final : public QLayout {
+public:
+    explicit CardLayout(QWidget* map);
+    ~CardLayout() override;
+
+    void addItem(QLayoutItem* item) override { m_items.push_back(item); }
+    [[nodiscard]] int count() const override { return int(m_items.size()); }
+    [[nodiscard]] QLayoutItem* itemAt(int index) const override { return m_items.value(index); }
+    QLayoutItem* takeAt(int index) override { return index >= 0 && index < count() ? m_items.takeAt(index) : nullptr; }
+    [[nodiscard]] QSize sizeHint() const override { return {}; }
+    void setGeometry(const QRect& area) override;
+
+private:
+    QList<QLayoutItem*> m_items;
+};
+
+} // namespace isofield

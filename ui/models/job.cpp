@@ -1,0 +1,35 @@
+#include "ui/models/job.h"
+#include "engine/runtime/evaluator.h"
+
+namespace isofield {
+
+Session::Prepared Session::Job::prepare(const Inquiry& asked, const Options& given, const Study& study,
+                                        const Workers& workers, const LoadListener& listener) {
+    const std::vector<Options> variants = asked.queries.empty() ? study.variants : std::vector<Options>{};
+    const auto planFor = [&](const Options& own) {
+        Needs needs = study.needs;
+        needs.everyCell = needs.outlines = needs.sensors = true;
+        needs.timing = !variants.empty();
+        FittedPlan planned = assembly.plan(own, needs, workers);
+        // An algorithm that can miss cells is always checked, so that the window can say what it missed.
+        planned.plan.needs.trace |= needs.timing || canMissCells(planned.defaults.algorithm);
+        return planned;
+    };
+    assembly.open(asked, given, workers, listener);
+    Prepared made{asked, given, planFor(given)};
+    made.plans.assign(variants.empty(), made.planned.plan);
+    for (Options variant : variants) {
+        variant.insert(given.begin(), given.end());
+        made.plans.push_back(planFor(variant).plan);
+    }
+    // It may fail on its grid, which must not stop the layers that run.
+    if (!asked.queries.empty())
+        std::ignore = Evaluator{made.planned.plan};
+    made.feeds = assembly.feeds();
+    made.live = assembly.live();
+    made.columns = assembly.columnNames(workers);
+    made.usesDefaultWindow = assembly.usesDefaultWindow();
+    return made;
+}
+
+} // namespace isofield

@@ -1,0 +1,111 @@
+#include "ui/models/probe.h"
+
+#include "ui/models/session.h"
+#include "ui/wording.h"
+#include <utility>
+
+namespace isofield {
+
+Probe::Probe(Session& session, QObject* parent) : QObject{parent}, m_session{session} {
+    connect(&session, &Session::opened, this, &Probe::remove);
+    connect(&session, &Session::planChanged, this, &Probe::follow);
+    connect(&session, &Session::layersChanged, this, &Probe::follow);
+    connect(&session, &Session::drawingChanged, this, &Probe::refresh);
+}
+
+Probe::~Probe() {
+    m_running.request_stop();
+}
+
+void Probe::pin(Point point) {
+    const DrawingPtr drawing = m_session.drawing();
+    const auto cell = drawing ? drawing->frame->field.grid().cellAt(point) : std::nullopt;
+    if (!cell)
+        return;
+    const Grid& grid = drawing->frame->field.grid();
+    if (const auto lonLat = Projection{grid.crs, Crs{}}(grid.centreOf(*cell))) {
+        m_lonLat = lonLat;
+        follow();
+    }
+}
+
+void Probe::remove() {
+    std::exchange(m_running, {}).request_stop();
+    m_lonLat.reset();
+    m_plan = {};
+    m_feeds.clear();
+    Q_EMIT changed();
+}
+
+/// The history stands for as long as the cell is worked out the same way.
+void Probe::follow() {
+    if (!m_lonLat)
+        return;
+    const Layer& layer = m_session.layers().shown();
+    const Plan plan = layer.isRaster ? cellPlan(m_session.plan(), layer.output, *m_lonLat) : Plan{};
+    m_point = Projection{Crs{}, m_session.plan().grid().crs}(*m_lonLat).value_or(Point{NAN, NAN});
+    if (plan != m_plan || m_session.feeds() != m_feeds) {
+        std::exchange(m_running, {}).request_stop();
+        m_plan = plan;
+        m_feeds = m_session.feeds();
+        m_history.clear();
+        m_problem.clear();
+        m_working = layer.isRaster && !m_session.isLive();
+        if (m_working)
+            runThrough();
+    }
+    refresh();
+}
+
+void Probe::runThrough() {
+    m_background.run([this, plan = m_plan, feeds = m_feeds, stop = m_running.get_token()] {
+        std::vector<CellSample> samples;
+        const auto handOver = [&](bool more, const QString& problem) {
+            m_background.deliver(
+                [this, more, problem, some = std::exchange(samples, {})] {
+                    for (const CellSample& sample : some)
+                        m_history[sample.time] = sample;
+                    m_working = more;
+                    m_problem = problem;
+                    Q_EMIT changed();
+                },
+                stop);
+        };
+        try {
+            QElapsedTimer timer;
+            timer.start();
+            followCell(feeds, plan, {m_session.pool(), stop}, [&](CellSample sample) {
+                samples.push_back(std::move(sample));
+                if (timer.hasExpired(150)) {
+                    handOver(true, {});
+                    timer.restart();
+                }
+            });
+            handOver(false, {});
+        } catch (const std::exception&) {
+            handOver(false, showFailure(std::current_exception()));
+        }
+    });
+}
+
+void Probe::refresh() {
+    if (!m_lonLat)
+        return;
+    const Layer& layer = m_session.layers().shown();
+    m_current = layer.drawing ? sampleAt(*layer.drawing->frame, m_point) : std::nullopt;
+    m_neighbors.clear();
+    if (m_current) {
+        const Grid& grid = layer.drawing->frame->field.grid();
+        m_neighbors = neighborsAt(*layer.drawing->frame, grid.centreOf(grid.cellAt(m_point).value()));
+    }
+    for (const FramePtr& frame : m_session.recentFrames())
+        if (frame->plan == 0 && frame->query == layer.output.query && frame->name == layer.output.name &&
+            !frame->preview)
+            if (const auto sample = sampleAt(*frame, m_point))
+                m_history[sample->time] = *sample;
+    while (m_session.isLive() && m_history.size() > mostSamples)
+        m_history.erase(m_history.begin());
+    Q_EMIT changed();
+}
+
+} // namespace isofield

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "engine/runtime/probe.h"
+#include "ui/models/background.h"
+#include <map>
+
+namespace isofield {
+
+class Session;
+
+/// A place that the user has pinned, and what the shown layer has there over time. For the GUI thread.
+///
+/// Files are run through in the background, for that cell alone. Of a live feed it reads the frames that are still
+/// kept, and then each new one.
+class Probe final : public QObject {
+    Q_OBJECT
+public:
+    /// Of a live feed's samples, the latest are kept.
+    static constexpr std::size_t mostSamples = 100'000;
+
+    Probe(Session& session, QObject* parent);
+    ~Probe() override;
+
+    /// `point` is on the plane of the shown frame. Outside its grid, nothing happens.
+    void pin(Point point);
+    void remove();
+
+    [[nodiscard]] bool isPinned() const { return m_lonLat.has_value(); }
+    // These need a pin.
+    [[nodiscard]] Point lonLat() const { return *m_lonLat; }
+    /// On the plan's plane.
+    [[nodiscard]] Point point() const { return m_point; }
+    /// Of the shown frame; nullopt if there is none, or it has no cell there.
+    [[nodiscard]] const std::optional<CellSample>& current() const { return m_current; }
+    [[nodiscard]] const std::vector<Neighbor>& neighbors() const { return m_neighbors; }
+    [[nodiscard]] const std::map<Time, CellSample>& history() const { return m_history; }
+    [[nodiscard]] bool isWorking() const { return m_working; }
+    /// Why there is no history, if working it out has failed.
+    [[nodiscard]] const QString& problem() const { return m_problem; }
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    void follow();
+    void runThrough();
+    void refresh();
+
+    Session& m_session;
+    std::optional<Point> m_lonLat;
+    Point m_point;
+    Plan m_plan;
+    Feeds m_feeds;
+    std::optional<CellSample> m_current;
+    std::vector<Neighbor> m_neighbors;
+    std::map<Time, CellSample> m_history;
+    bool m_working = false;
+    QString m_problem;
+    std::stop_source m_running;
+    Background m_background;
+};
+
+} // namespace isofield

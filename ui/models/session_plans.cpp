@@ -1,0 +1,160 @@
+// The part of Session that turns wishes into plans while the streams run.
+
+#include "engine/core/text.h"
+#include "engine/runtime/moment.h"
+#include "ui/models/job.h"
+#include <utility>
+
+namespace isofield {
+namespace {
+
+bool computeAlike(std::vector<Plan> a, std::vector<Plan> b) {
+    for (std::vector<Plan>* plans : {&a, &b})
+        for (Plan& plan : *plans)
+            plan.needs = {};
+    return a == b;
+}
+
+/// Thresholds and searches change no cell's value.
+bool haveTheSameCells(const Plan& a, const Plan& b) {
+    const auto makers = [](const Plan& plan) {
+        std::vector<Operator> all;
+        for (const PlanNode& node : plan.nodes())
+            if (!std::holds_alternative<ApplyPredicate>(node.operation))
+                all.push_back(node.operation);
+        return all;
+    };
+    return makers(a) == makers(b);
+}
+
+/// The other options may be faulty.
+std::vector<std::string> exclusionsIn(const Options& options) {
+    const auto found = options.find("exclude");
+    return found == options.end() ? std::vector<std::string>{} : parseSettings({*found}).read.exclude;
+}
+
+FeedInfo infoOf(const Feeds& feeds, const Plan& plan) {
+    FeedInfo all = feeds.at(cutsOf(plan)[0].stream)->info();
+    for (const auto& [name, feed] : feeds) {
+        const FeedInfo& own = feed->info();
+        all.first = std::min(all.first, own.first);
+        all.last = std::max(all.last, own.last);
+        all.usualFirst = std::min(all.usualFirst, own.usualFirst);
+        all.usualLast = std::max(all.usualLast, own.usualLast);
+        all.live = all.live || own.live;
+        all.scene.simulated = all.scene.simulated || own.scene.simulated;
+    }
+    return all;
+}
+
+} // namespace
+
+void Session::setOptions(const Options& options) {
+    m_wanted = options;
+    replan();
+}
+
+void Session::setQueries(std::vector<std::string> queries) {
+    m_wantedQueries = queries == std::vector<std::string>{plainQuery} ? std::vector<std::string>{} : std::move(queries);
+    replan();
+}
+
+void Session::setStudy(const Study& study) {
+    if (std::exchange(m_study, study) != study)
+        replan();
+}
+
+void Session::refit() {
+    m_background.run([job = m_job] { job->assembly.forgetFit(); });
+    replan();
+}
+
+std::vector<std::string> Session::excluded() const {
+    return exclusionsIn(m_wanted);
+}
+
+void Session::setExcluded(const std::vector<std::string>& sensors) {
+    m_wanted["exclude"] = join(sensors, "\n");
+    if (sensors.empty())
+        m_wanted.erase("exclude");
+    replan();
+}
+
+void Session::replan() {
+    if (!m_job)
+        return;
+    std::exchange(m_planning, {}).request_stop();
+    Inquiry inquiry = m_inquiry;
+    inquiry.queries = m_wantedQueries;
+    m_background.run([this, job = m_job, inquiry, options = m_wanted, study = m_study, stop = m_planning.get_token()] {
+        // Newer wishes, or another feed, make the answer moot.
+        const auto deliver = [this, stop](bool done) -> Deliver {
+            return [this, stop, done](const std::function<void()>& result) {
+                m_background.deliver(
+                    [this, done, result] {
+                        if (std::exchange(m_rereading, !done) && done)
+                            Q_EMIT loadingEnded();
+                        result();
+                    },
+                    stop);
+            };
+        };
+        try {
+            const Workers workers{m_pool, stop};
+            workers.throwIfStopped();
+            deliver(true)(
+                [this, prepared = job->prepare(inquiry, options, study, workers,
+                                               listenerFor(inquiry, deliver(false)))] { switchTo(prepared); });
+        } catch (const std::exception& error) {
+            deliver(true)([this, failure = std::current_exception(), reason = QString::fromUtf8(error.what())] {
+                const bool excluding = exclusionsIn(std::exchange(m_wanted, m_options)) != exclusionsIn(m_options);
+                if (std::exchange(m_wantedQueries, m_inquiry.queries) != m_inquiry.queries)
+                    Q_EMIT queriesRefused(failure);
+                else if (excluding)
+                    Q_EMIT failed(failure);
+                else
+                    Q_EMIT optionsRefused(reason);
+            });
+        }
+    });
+}
+
+void Session::switchTo(const Prepared& prepared) {
+    const bool newEdition = prepared.feeds != m_feeds || prepared.inquiry != m_inquiry;
+    const bool excluding = exclusionsIn(prepared.options) != exclusionsIn(m_options);
+    if (!computeAlike(prepared.plans, m_running))
+        m_times.clear();
+    if (newEdition || !haveTheSameCells(prepared.plans[0], m_running[0]))
+        m_recent.clear();
+    if (newEdition)
+        m_job->player->setPlans(
+            prepared.plans, prepared.feeds,
+            [job = m_job.get(), edition = ++m_edition, feeds = prepared.feeds] { job->mailbox.begin(edition, feeds); });
+    else if (prepared.plans != m_running)
+        m_job->player->setPlans(prepared.plans);
+    adopt(prepared);
+    if (excluding && isLive() && m_atEnd) // no later window will show it
+        seek(dawnOfTime);
+    Q_EMIT planChanged();
+    if (newEdition) {
+        watchLive();
+        showDrawings();
+    }
+}
+
+void Session::adopt(const Prepared& prepared) {
+    m_inquiry = prepared.inquiry;
+    m_options = prepared.options;
+    m_planned = prepared.planned;
+    m_running = prepared.plans;
+    m_feeds = prepared.feeds;
+    m_info = infoOf(m_feeds, plan());
+    m_columns = prepared.columns;
+    m_usesDefaultWindow = prepared.usesDefaultWindow;
+    m_layers.setPlan(plan(), m_inquiry.queries);
+    m_job->live = prepared.live;
+    for (const auto& live : m_job->live)
+        live->setSettings(settingsToRecord(m_options, fitted()));
+}
+
+} // namespace isofield

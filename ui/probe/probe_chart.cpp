@@ -1,0 +1,163 @@
+#include "ui/probe/probe_chart.h"
+
+#include "engine/core/text.h"
+#include "ui/map/map_view.h"
+#include "ui/models/probe.h"
+#include "ui/models/session.h"
+#include "ui/theme.h"
+#include "ui/wording.h"
+#include <QPainter>
+#include <cmath>
+
+namespace isofield {
+
+struct ProbeChart::Axes {
+    QRectF plot;
+    Time first;
+    Time last;
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
+    bool logarithmic = false;
+
+    [[nodiscard]] double x(Time time) const {
+        return plot.left() + plot.width() * std::clamp(toSeconds(time - first) / toSeconds(last - first), 0.0, 1.0);
+    }
+    [[nodiscard]] double y(double value) const {
+        const auto warp = [&](double number) { return logarithmic ? std::log(number) : number; };
+        return plot.bottom() -
+               plot.height() * (high > low ? (warp(value) - warp(low)) / (warp(high) - warp(low)) : 0.5);
+    }
+};
+
+ProbeChart::ProbeChart(const Probe& probe, const Session& session, const MapView& map)
+    : m_probe{probe}, m_session{session}, m_map{map} {
+    setObjectName("probeChart");
+    setAccessibleName("The value over time");
+    setFixedHeight(124);
+    connect(&probe, &Probe::changed, this, qOverload<>(&QWidget::update));
+}
+
+ProbeChart::Axes ProbeChart::axes() const {
+    const std::map<Time, CellSample>& history = m_probe.history();
+    const Frame& frame = *m_session.drawing()->frame;
+    Axes made{QRectF{rect()}.adjusted(frame.classes.empty() ? 44 : 0, 8, -4, -22), frame.end, frame.end};
+    if (!m_session.isLive()) {
+        made.first = std::min(m_session.feed().usualFirst, frame.end);
+        made.last = std::max(ceilTo(m_session.feed().usualLast, m_session.slide()), frame.end);
+    } else if (!history.empty()) {
+        made.first = std::min(history.begin()->first, frame.end);
+    }
+    made.first = std::min(made.first, made.last - m_session.slide());
+
+    const auto include = [&](std::optional<float> value) {
+        if (value && !std::isnan(*value)) {
+            made.low = std::min<double>(made.low, *value);
+            made.high = std::max<double>(made.high, *value);
+        }
+    };
+    for (const auto& [time, sample] : history)
+        include(sample.value);
+    for (const auto value :
+         {frame.condition.above, frame.condition.below, std::optional{m_probe.current().value_or(CellSample{}).value}})
+        include(value);
+    made.logarithmic = m_map.picture().scale.logarithmic && made.low > 0;
+    return made;
+}
+
+void ProbeChart::paintEvent(QPaintEvent*) {
+    if (!m_probe.isPinned() || !m_session.drawing())
+        return;
+    QPainter painter{this};
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setFont(themeFont(11));
+    const Axes scale = axes();
+    painter.fillRect(scale.plot, theme::sea);
+    paintSamples(painter, scale);
+    paintAxes(painter, scale);
+
+    const Frame& frame = *m_session.drawing()->frame;
+    const double now = scale.x(frame.end);
+    painter.setPen({theme::mutedText, 1});
+    painter.drawLine(QLineF{now, scale.plot.top() - 3, now, scale.plot.bottom() + 3});
+    if (const auto& current = m_probe.current(); current && !std::isnan(current->value) && frame.classes.empty()) {
+        painter.setPen({theme::card, 1});
+        painter.setBrush(theme::outline);
+        painter.drawEllipse(QPointF{now, scale.y(current->value)}, 3.5, 3.5);
+    }
+}
+
+void ProbeChart::paintAxes(QPainter& painter, const Axes& axes) const {
+    const Frame& frame = *m_session.drawing()->frame;
+    const TimeZone& zone = m_session.scene().zone;
+    const char* form = axes.last - axes.first > std::chrono::days{200}  ? "%e %b %Y"
+                       : axes.last - axes.first > std::chrono::hours{1} ? "%e %b, %H:%M"
+                                                                        : "%H:%M:%S";
+    const QRectF below{axes.plot.left(), axes.plot.bottom() + 5, axes.plot.width(), 16};
+    painter.setPen(theme::mutedText);
+    painter.drawText(below, Qt::AlignLeft, QString::fromStdString(zone.format(axes.first, form)).trimmed());
+    painter.drawText(below, Qt::AlignRight, QString::fromStdString(zone.format(axes.last, form)).trimmed());
+    if (!frame.classes.empty() || axes.low > axes.high)
+        return;
+
+    std::vector<double> taken;
+    const auto label = [&](double value) {
+        const double y = axes.y(value);
+        if (std::none_of(taken.begin(), taken.end(), [&](double other) { return std::abs(other - y) < 13; }))
+            painter.drawText(QRectF{0, taken.emplace_back(y) - 8, axes.plot.left() - 6, 16},
+                             Qt::AlignRight | Qt::AlignVCenter, showNumber(value));
+    };
+    for (const auto& threshold : {frame.condition.above, frame.condition.below})
+        if (threshold) {
+            painter.setPen({theme::threshold, 1, Qt::DashLine});
+            const double y = std::floor(axes.y(*threshold)) + 0.5;
+            painter.drawLine(QLineF{axes.plot.left(), y, axes.plot.right(), y});
+            label(*threshold);
+        }
+    painter.setPen(theme::mutedText);
+    label(axes.high);
+    label(axes.low);
+}
+
+void ProbeChart::paintSamples(QPainter& painter, const Axes& axes) const {
+    const Frame& frame = *m_session.drawing()->frame;
+    const Duration slide = m_session.layers().shown().slide;
+    QPolygonF line;
+    const auto endLine = [&] {
+        painter.setPen({theme::series[0], line.size() == 1 ? 3 : 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});
+        line.size() == 1 ? painter.drawPoint(line[0]) : painter.drawPolyline(line);
+        line.clear();
+    };
+    const auto fill = [&](Time from, Time to, const QBrush& brush) {
+        const double left = std::floor(axes.x(from)), right = std::ceil(axes.x(to));
+        painter.fillRect(QRectF{left, axes.plot.top(), right - left, axes.plot.height()}, brush);
+    };
+    const QBrush hatch{theme::land.lighter(200), Qt::BDiagPattern};
+    std::optional<Time> previous;
+    for (const auto& [time, sample] : m_probe.history()) {
+        const Time from = slide > Duration{} ? time - slide : previous.value_or(time);
+        if (previous && *previous < from) {
+            endLine();
+            fill(*previous, from, hatch);
+        }
+        previous = time;
+        if (std::isnan(sample.value)) {
+            endLine();
+            fill(from, time, hatch);
+        } else if (frame.classes.empty()) {
+            // Within a pixel, only the extremes show.
+            const QPointF point{axes.x(time), axes.y(sample.value)};
+            const qsizetype size = line.size();
+            if (size < 2 || point.x() - line[size - 2].x() > 0.5 ||
+                (point.y() - line[size - 1].y()) * (point.y() - line[size - 2].y()) > 0)
+                line.push_back(point);
+        } else {
+            const auto known = std::find(frame.classes.begin(), frame.classes.end(), sample.name);
+            fill(from, time,
+                 known == frame.classes.end() ? theme::cardEdge
+                                              : theme::classColour(std::size_t(known - frame.classes.begin())));
+        }
+    }
+    endLine();
+}
+
+} // namespace isofield

@@ -1,0 +1,75 @@
+#include "ui/query/layer_list.h"
+
+#include "ui/models/session.h"
+#include "ui/panels/labels.h"
+#include "ui/theme.h"
+#include <QGridLayout>
+#include <QListWidget>
+#include <QToolButton>
+
+namespace isofield {
+namespace {
+
+constexpr int rowHeight = 24;
+
+} // namespace
+
+LayerList::LayerList(Session& session) : m_session{session}, m_list{new QListWidget}, m_remove{new QToolButton} {
+    hide();
+    m_list->setObjectName("layers");
+    m_list->setAccessibleName("Layers");
+    m_list->setToolTip("The selected layer is in colour. Those that are ticked are outlined over it.");
+    m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    m_list->setIconSize({10, 10});
+    m_remove->setObjectName("removeLayer");
+    m_remove->setText("Remove");
+    m_remove->setToolTip("Stop the selected layer's query");
+    auto* layout = new QGridLayout{this};
+    layout->setContentsMargins({});
+    layout->addWidget(plainLabel("", "heading", "LAYERS"), 0, 0);
+    layout->addWidget(m_remove, 0, 1, Qt::AlignRight | Qt::AlignBottom);
+    layout->addWidget(m_list, 1, 0, 1, 2);
+
+    connect(m_list, &QListWidget::currentRowChanged, this, [this](int row) {
+        if (row >= 0)
+            m_session.showLayer(std::size_t(row));
+    });
+    connect(m_list, &QListWidget::itemChanged, this, [this](const QListWidgetItem* item) {
+        m_session.outlineLayer(std::size_t(m_list->row(item)), item->checkState() == Qt::Checked);
+    });
+    connect(m_remove, &QToolButton::clicked, this, [this] {
+        std::vector<std::string> queries = m_session.inquiry().queries;
+        queries.erase(queries.begin() + std::ptrdiff_t(m_session.layers().shown().output.query));
+        m_session.setQueries(queries);
+    });
+    connect(&session, &Session::planChanged, this, &LayerList::refresh);
+    connect(&session, &Session::layersChanged, this, &LayerList::refresh);
+}
+
+void LayerList::refresh() {
+    const QSignalBlocker quiet{m_list};
+    const std::vector<Layer>& layers = m_session.layers().all();
+    const int count = int(layers.size());
+    while (m_list->count() > count)
+        delete m_list->takeItem(0);
+    for (int row = 0; row < count; ++row) {
+        QListWidgetItem* item = row < m_list->count() ? m_list->item(row) : new QListWidgetItem{m_list};
+        QPixmap swatch{10, 10};
+        swatch.fill(theme::layerColour(std::size_t(row)));
+        QIcon icon{swatch};
+        icon.addPixmap(swatch, QIcon::Selected);
+        item->setIcon(icon);
+        item->setText(layers[std::size_t(row)].title());
+        item->setCheckState(layers[std::size_t(row)].outlined ? Qt::Checked : Qt::Unchecked);
+        item->setSizeHint({0, rowHeight});
+    }
+    m_list->setCurrentRow(int(m_session.layers().shownIndex()));
+    m_list->setFixedHeight(std::min(count, 6) * rowHeight + 2 * m_list->frameWidth());
+    const Inquiry& inquiry = m_session.inquiry();
+    m_remove->setEnabled(inquiry.queries.size() > 1 ||
+                         (inquiry.streams.size() == 1 && inquiry.streams.contains(defaultStream)));
+    setVisible(!inquiry.queries.empty());
+}
+
+} // namespace isofield

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <QPlainTextEdit>
+#include <functional>
+
+class QCompleter;
+class QStringListModel;
+
+namespace isofield {
+
+struct Excerpt;
+
+/// Edits a query, with colours, completion and a mark where it is wrong.
+class QueryEditor final : public QPlainTextEdit {
+    Q_OBJECT
+public:
+    /// `names` gives what may be completed beyond the language's own words.
+    explicit QueryEditor(std::function<std::vector<std::string>()> names);
+
+    /// It can be undone, and does not count as the user's change.
+    void replaceText(const QString& text);
+    /// Until the next change. Nothing happens for a place in another text.
+    void markFault(const Excerpt& where);
+
+Q_SIGNALS:
+    /// Ctrl+Enter was pressed.
+    void submitted();
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    [[nodiscard]] QString wordBeforeCursor() const;
+    void offerCompletions();
+    void complete(const QString& word);
+
+    std::function<std::vector<std::string>()> m_names;
+    QStringListModel* m_words;
+    QCompleter* m_completer;
+};
+
+} // namespace isofield
