@@ -131,6 +131,8 @@ private:
         player->play();
         const std::stop_callback onSignal{interrupt, [&] { player->finish(); }};
         ended.get();
+        if (m_reached == dawnOfTime && !m_interrupt.stop_requested())
+            printNotice({Notice::Level::Warning, "no frame was made; check the times that the query keeps"});
     }
 
     [[nodiscard]] RowCounts rows() const {

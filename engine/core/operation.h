@@ -62,7 +62,7 @@ template <class Number>
 [[nodiscard]] [[gnu::always_inline]] inline Number operate(Op op, Number a, Number b) {
     constexpr Number none = std::numeric_limits<Number>::quiet_NaN();
     const auto finite = [](Number x) { return std::abs(x) <= std::numeric_limits<Number>::max() ? x : none; };
-    const auto known = [&](Number x) { return a == a && b == b ? x : none; };
+    const auto known = [&](Number x) { return std::isunordered(a, b) ? none : x; };
     switch (op) {
     case Op::Add: return finite(a + b);
     case Op::Subtract: return finite(a - b);
@@ -71,7 +71,7 @@ template <class Number>
     case Op::Power: return known(finite(std::pow(a, b)));
     case Op::Greatest: return known(std::max(a, b));
     case Op::Least: return known(std::min(a, b));
-    case Op::Coalesce: return finite(a == a ? a : b);
+    case Op::Coalesce: return finite(std::isnan(a) ? b : a);
     case Op::Less: return known(a < b);
     case Op::LessOrEqual: return known(a <= b);
     case Op::Greater: return known(a > b);
@@ -82,7 +82,7 @@ template <class Number>
     case Op::Or: return a == 1 || b == 1 ? 1 : known(0);
     case Op::Negate: return finite(-a);
     case Op::Not: return finite(1 - a);
-    case Op::IsNull: return a != a;
+    case Op::IsNull: return std::isnan(a);
     case Op::Abs: return finite(std::abs(a));
     case Op::Log10: return finite(std::log10(a));
     case Op::Ln: return finite(std::log(a));

@@ -49,12 +49,6 @@ private:
     mutable std::shared_ptr<const std::vector<Station>> m_stations;
 };
 
-std::size_t dropNullValues(ReadingBatch& batch) {
-    const std::size_t before = batch.size();
-    batch.keepIf([&](std::size_t i) { return !std::isnan(batch.value[i]); });
-    return before - batch.size();
-}
-
 /// What one thread learns of the readings that it spools.
 struct Survey {
     ValueCensus values;
@@ -80,8 +74,9 @@ public:
             m_doneBytes += sizeOf(path);
         }
         m_feed->spool.seal();
-        if (const auto doubt = m_hints.wordsWarning(m_options))
-            warn(*doubt);
+        for (const auto& doubt : {m_hints.wordsWarning(m_options), m_hints.junkWarning()})
+            if (doubt)
+                warn(*doubt);
         if (m_feed->counts.used == 0)
             refuseEmptiness();
         for (std::size_t worker = 1; worker < m_surveys.size(); ++worker) {
@@ -133,7 +128,7 @@ private:
         m_files.layOut(table->head(), layout);
         feedCrsGiven(layout.crs);
         std::size_t lineShift = 0;
-        for (Pieces pieces = table->nextPieces(), following; !pieces.empty(); pieces = std::move(following)) {
+        for (Pieces pieces = table->nextPieces(), following; !pieces.empty(); pieces = std::exchange(following, {})) {
             std::vector<ParsedRows> parsed(pieces.size());
             m_workers.parallelFor(pieces.size() + 1, [&](std::size_t task, unsigned worker) {
                 if (task == 0) { // one thread reads on while the others start parsing
@@ -174,18 +169,25 @@ private:
         m_hints.add(rows.hints);
     }
 
-    /// Puts the recorded columns that are wanted in their places.
-    void takeColumns(const RecordedRun& run, ReadingBatch& batch) {
-        std::vector<std::vector<double>> recorded = std::exchange(batch.extra, {});
-        for (const ColumnSpec& wanted : m_options.columns) {
-            const auto isWanted = [&](const ColumnSpec& column) {
-                return column.name == wanted.name &&
-                       std::max(column.type, ValueType::Float) == std::max(wanted.type, ValueType::Float);
-            };
-            const auto place =
-                std::size_t(std::find_if(run.columns.begin(), run.columns.end(), isWanted) - run.columns.begin());
-            batch.extra.push_back(place < recorded.size() ? recorded[place] : std::vector<double>(batch.size(), NAN));
-        }
+    /// Puts the recorded columns that are wanted in their places. Each run may have its own.
+    void takeColumns(const RecordedRun& run, const std::string& valueName, ReadingBatch& batch) {
+        const std::vector<std::vector<double>> recorded = std::exchange(batch.extra, {});
+        const auto cellsOf = [&](const ColumnSpec& wanted) -> std::optional<std::vector<double>> {
+            for (std::size_t place = 0; place < recorded.size(); ++place)
+                if (run.columns[place].name == wanted.name &&
+                    std::max(run.columns[place].type, ValueType::Float) == std::max(wanted.type, ValueType::Float))
+                    return recorded[place];
+            if (wanted.name == run.valueName && wanted.type <= ValueType::Float)
+                return std::vector<double>{batch.value.begin(), batch.value.end()};
+            return std::nullopt;
+        };
+        const std::vector<double> nulls(batch.size(), NAN);
+        for (const ColumnSpec& wanted : m_options.columns)
+            batch.extra.push_back(cellsOf(wanted).value_or(nulls));
+        if (const auto own = valueName == run.valueName ? std::nullopt : cellsOf({valueName});
+            own || (valueName != run.valueName && !run.valueName.empty()))
+            std::transform((own ? *own : nulls).begin(), (own ? *own : nulls).end(), batch.value.begin(),
+                           [](double cell) { return float(cell); });
         for (std::size_t i = 0; i < m_options.bareWords.size(); ++i) {
             const BareWord& word = m_options.bareWords[i];
             const SensorId code = m_feed->sensorNames.idOf(word.text);
@@ -201,6 +203,9 @@ private:
             m_listener.notice({Notice::Level::Warning, path + ": a recording holds finished readings, so --filter, "
                                                               "--scale and --missing do not act on it"});
         FeedInfo& info = m_feed->description;
+        const RecordedRun whole = columnsRecordedIn(path);
+        for (const ColumnSpec& column : whole.columns)
+            m_recordedColumns.push_back(column.name);
         readRecording(path, m_feed->sensorNames, [&](const RecordedRun& run, ReadingBatch& batch, double share) {
             m_workers.throwIfStopped();
             if (!run.settings.empty())
@@ -210,12 +215,21 @@ private:
             if (!run.unit.empty())
                 m_hints.units.insert(run.unit);
             const bool asRecorded = m_options.exclude.empty() && run.settings.contains("exclude");
-            if (!m_options.valuesMayBeNull())
-                m_feed->counts.missing += dropNullValues(batch);
+            takeColumns(run, m_options.value.empty() ? whole.valueName : m_options.value, batch);
+            const std::size_t recorded = batch.size();
+            batch.keepIf([&](std::size_t i) {
+                bool measured = !m_options.withoutValue && !std::isnan(batch.value[i]), any = !m_options.withoutValue;
+                for (std::size_t column = 0; column < batch.extra.size(); ++column) {
+                    any = any || m_options.columns[column].measured;
+                    measured = measured || (m_options.columns[column].measured && !std::isnan(batch.extra[column][i]));
+                }
+                return measured || !any;
+            });
+            m_feed->counts.missing += recorded - batch.size();
             const std::size_t all = batch.size();
             dropSensors(batch, idsOf(asRecorded ? split(run.settings.at("exclude"), '\n') : m_options.exclude,
                                      m_feed->sensorNames));
-            takeColumns(run, batch);
+
             ReadingBatch wanted =
                 m_options.where
                     ? RowProgram{*m_options.where, m_feed->sensorNames, run.crs}.filter(batch, 0, batch.size())
@@ -238,7 +252,9 @@ private:
         throw IoError{m_files.paths()[0], "no row can be used: " + describeUnused(counts),
                       !m_rejects.empty() ? "the first is " + m_rejects[0]
                       : counts.missing
-                          ? "check the file, and --value"
+                          ? (m_recordedColumns.empty()
+                                 ? "check the file, and --value"
+                                 : "give --value, or a query, for " + listNames(m_recordedColumns))
                           : std::string{m_options.where ? "check the query's WHERE" : "check --filter and --exclude"} +
                                 (seen.empty() ? "" : "; the rows have " + listNames(seen))};
     }
@@ -293,6 +309,7 @@ private:
     std::optional<Crs> m_crs;
     std::vector<Survey> m_surveys; // for each worker
     RowHints m_hints;
+    std::vector<std::string> m_recordedColumns;
     std::vector<std::string> m_rejects;
     bool m_warnedOfQuotes = false;
     std::uint64_t m_totalBytes = 0;

@@ -43,8 +43,14 @@ StreamSchema schemaOf(const std::vector<std::string>& sources, const ReadOptions
     const Preview preview = previewFiles(sources, options, workers);
     schema.known = true;
     if (isRecording(preview.name)) {
-        const RecordedRun run = latestRunOf(preview.name);
-        schema = {.known = true, .value = run.valueName.empty() ? "value" : run.valueName, .finished = true};
+        const RecordedRun run = columnsRecordedIn(preview.name);
+        schema = {.known = true,
+                  .value = !options.value.empty()  ? options.value
+                           : run.valueName.empty() ? "value"
+                                                   : run.valueName,
+                  .finished = true};
+        if (!run.valueName.empty() && run.valueName != schema.value)
+            schema.columns.push_back({run.valueName, ValueType::Float});
         for (const ColumnSpec& column : run.columns)
             schema.columns.push_back({column.name, column.type});
         return schema;

@@ -104,7 +104,7 @@ void Decoder::decodeMessage(std::string_view text, std::string_view topic, Parse
             lineEnd != text.npos && (withoutLineEnd(text.substr(0, lineEnd)).ends_with('}') ||
                                      text.find("\n{", lineEnd) != text.npos || text.find("\n[", lineEnd) != text.npos);
         if (!byLines)
-            return out.reject({.text = text}, [&] { return fault; });
+            return out.reject({.text = text}, [&] { return std::string_view{fault}; });
     }
     LineDecoder::Thread thread;
     if (text.ends_with('\n'))

@@ -224,7 +224,7 @@ void Intake::cutInto(const std::vector<Cut>& cuts, const Crs& plane) {
         m_windower->finish([this](Window window) { emit(std::move(window)); });
 }
 
-void Intake::setExcluded(std::vector<SensorId> sensors) {
+void Intake::setExcluded(const std::vector<SensorId>& sensors) {
     if (std::exchange(m_excluded, sensors) != sensors && !m_finished)
         rebuild();
 }

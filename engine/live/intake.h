@@ -53,11 +53,11 @@ public:
     /// present moment.
     void cutInto(const std::vector<Cut>& cuts, const Crs& plane);
     /// Takes these sensors out of the open windows, and puts back those that are no longer named.
-    void setExcluded(std::vector<SensorId> sensors);
+    void setExcluded(const std::vector<SensorId>& sensors);
 
-    void add(LaneId lane, ReadingBatch batch);
+    void add(LaneId id, ReadingBatch batch);
     /// A source's partitions take the place of its own lane.
-    void setPartition(LaneId lane, bool assigned);
+    void setPartition(LaneId id, bool assigned);
     void endSource(std::size_t source);
     /// Lets the wall clock have its say.
     void tick();

@@ -178,7 +178,7 @@ bool LineDecoder::goOnSpreading(std::string_view line, Thread& thread, ParsedRow
     const std::string text = std::exchange(thread.spread, {});
     const Record value{.text = text, .line = thread.line};
     if (const std::string fault = decodeJson(value, {}, out); !fault.empty())
-        out.reject(value, [&] { return fault; });
+        out.reject(value, [&] { return std::string_view{fault}; });
     return true;
 }
 
@@ -199,7 +199,7 @@ void LineDecoder::decodeLine(std::string_view line, Thread& thread, std::string_
     } else if (isJson(line)) {
         const Record value{.text = line.substr(0, line.size() - line.ends_with(',')), .line = thread.line};
         if (const std::string fault = decodeJson(value, topic, out); !fault.empty())
-            out.reject(record, [&] { return fault; });
+            out.reject(record, [&] { return std::string_view{fault}; });
     } else if (isBGeigieLine(line)) {
         decodeBGeigie(record, out);
     } else if (auto head = headerIn(line, !thread.hadRows && !thread.shape)) {

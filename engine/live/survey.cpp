@@ -25,6 +25,7 @@ void LiveSurvey::warnOnce(bool& warned, const std::optional<std::string>& doubt)
 }
 
 const LiveSurvey::Findings& LiveSurvey::update(const RowHints& hints, std::uint64_t rows) {
+    warnOnce(m_warnedOfJunk, hints.junkWarning());
     if (rows >= rowsToJudgeWords)
         warnOnce(m_warnedOfWords, hints.wordsWarning(m_options));
     if (std::exchange(m_seenAtUpdate, m_seen) == m_seen)

@@ -45,6 +45,7 @@ private:
     std::uint64_t m_seenAtCheck = 0;
     bool m_warnedOfUnits = false;
     bool m_warnedOfWords = false;
+    bool m_warnedOfJunk = false;
     bool m_warnedOfSentinels = false;
     bool m_warnedOfPositions = false;
     Findings m_findings;

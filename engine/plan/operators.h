@@ -35,6 +35,8 @@ struct FilterReadings {
 /// Readings to windows.
 struct CutWindows {
     WindowShape shape;
+    /// Only the readings for which it is true count. The others are there for other queries.
+    std::optional<Formula> counting{};
 
     friend bool operator==(const CutWindows&, const CutWindows&) = default;
 };

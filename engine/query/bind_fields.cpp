@@ -96,6 +96,9 @@ Term Binder::callInterpolator(const Expression& call, const Scope::InterpolatorN
     for (Term& part : value.base == Base::Vector ? std::span{value.components} : std::span{&value, 1}) {
         const Base base = interpolator.picksOne && !part.isNumber() ? part.base : Base::Float;
         const FieldSpec spec{interpolator.name, *part.formula, ValueType(base)};
+        if (std::vector<Formula>& all = m_measured[source];
+            std::count(all.begin(), all.end(), spec.value) == 0 && all.size() < 200)
+            all.push_back(spec.value);
         Term field{.base = base,
                    .domain = Domain::SpaceTime,
                    .where = call.where,

@@ -26,7 +26,7 @@ const StreamSchema::Column* columnCalled(const StreamSchema& schema, const std::
                 continue;
             if (found)
                 throw QueryError{where, "this could be " + inQuotes(found->name) + " or " + inQuotes(column.name),
-                                 looseness == 0 ? "rename one of them"
+                                 looseness == 0 ? "rename one of them in the file"
                                                 : "write it in full, as in " + printable(asName(column.name))};
             found = &column;
         }
@@ -130,7 +130,13 @@ void Binder::refuseWord(const Term& word) const {
     if (m_row && m_row->source) {
         names = {"loc", "val", "time", "id"};
         for (const StreamSchema::Column& column : streamOf(*m_row->source).schema.columns)
-            names.push_back(shortName(column.name));
+            if (std::count(names.begin(), names.end(), column.name) == 0)
+                names.push_back(shortName(column.name));
+        if (word.where.text().starts_with('"'))
+            throw QueryError{word.where, "there is no column " + inQuotes(word.text), "a string takes single quotes"};
+        if (const std::string own = lowerCase(last); own == "lon" || own == "lat" || own == "x" || own == "y")
+            throw QueryError{word.where, "there is no column " + inQuotes(word.text),
+                             "to pick by place, write INSIDE(loc, BOX(west, south, east, north))"};
         if (const std::string alias = word.text.substr(0, word.text.find('.'));
             alias != word.text && std::count(names.begin(), names.end(), last))
             throw QueryError{word.where, "no stream is called " + inQuotes(alias),
@@ -171,6 +177,12 @@ Term Binder::as(Base base, Term term) {
             found = columns.insert(found, {term.text, type});
         found->measured = found->measured || m_row->measured;
         term.formula = {.kind = Kind::Column, .number = double(found - columns.begin()), .text = term.text};
+    }
+    if (term.is(Base::Centre) && base == Base::Instant) {
+        if (term.centre.anchor != Centre::Anchor::Epoch)
+            throw QueryError{term.where, "readings are picked before they are in a window",
+                             "give a time such as '2011-03-15T09:00:00Z'"};
+        return {.base = base, .where = term.where, .number = double(-term.centre.before.count())};
     }
     if (term.is(Base::String) && base == Base::Instant)
         return {.base = base, .where = term.where, .number = double(instantOf(term).time_since_epoch().count())};

@@ -171,6 +171,10 @@ Term Binder::callOverTime(const Expression& call) {
                    : over.kind == Kind::Min ? "for the smaller of two, use LEAST"
                                             : "");
     }
+    for (std::size_t source = 0; integral && source < m_filters.size(); ++source)
+        if (std::holds_alternative<CountWindow>(shapeOf(source)))
+            throw QueryError{call.where, "windows of rows do not tell how long each value held",
+                             "give WINDOW a duration"};
     if (call.operands.size() == 3)
         over.per = std::max(Duration{std::int64_t(constant(Base::Duration, *call.operands[2]).number)}, Duration{1});
     return eachField(call, [&](Term field) {

@@ -32,8 +32,16 @@ void Binder::run() {
         bindWhere(m_query.where);
     for (const Query::Named& definition : m_query.definitions)
         m_named[lowerCase(definition.name)] = bind(*definition.expression);
+    // Windows of rows depend on all that the query maps, so no column is lowered before all are bound.
+    std::vector<Term> terms;
+    terms.reserve(m_query.columns.size());
     for (const Query::Named& column : m_query.columns) {
-        const Term term = bind(*column.expression);
+        terms.push_back(bind(*column.expression));
+        if (!column.name.empty())
+            m_named[lowerCase(column.name)] = terms.back();
+    }
+    for (const Query::Named& column : m_query.columns) {
+        const Term& term = terms[std::size_t(&column - m_query.columns.data())];
         const Expression& written = *column.expression;
         const std::string own = written.kind == Kind::Name     ? written.path.back()
                                 : written.kind == Kind::Member ? written.text
@@ -42,8 +50,6 @@ void Binder::run() {
                                  : own.empty() ? "column" + std::to_string(m_selected.size() + 1)
                                                : own;
         select(term, name, column.where);
-        if (!column.name.empty())
-            m_named[lowerCase(column.name)] = term;
     }
 }
 
@@ -270,7 +276,13 @@ NodeId Binder::windowsOf(std::size_t source) {
     NodeId node = add(ReadSensors{stream.sources, stream.options, stream.name});
     if (m_filters[source])
         node = add(FilterReadings{*m_filters[source]}, {node});
-    return add(CutWindows{shapeOf(source)}, {node});
+    CutWindows windows{shapeOf(source)};
+    if (std::holds_alternative<CountWindow>(windows.shape) && stream.options.valuesMayBeNull())
+        for (const Formula& value : m_measured[source]) {
+            const Formula isThere = Formula::of(Op::Not, {Formula::of(Op::IsNull, {value})});
+            windows.counting = windows.counting ? Formula::of(Op::Or, {*windows.counting, isThere}) : isThere;
+        }
+    return add(std::move(windows), {node});
 }
 
 NodeId Binder::add(Operator operation, std::vector<NodeId> inputs) {

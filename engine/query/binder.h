@@ -66,7 +66,7 @@ private:
     [[nodiscard]] Term arithmetic(Op op, std::vector<Term> operands, const Excerpt& where);
     [[nodiscard]] Term compare(Op op, Term left, Term right, const Excerpt& where);
     [[nodiscard]] Term matchStrings(const Term& subject, const std::vector<Term>& choices, const Excerpt& where);
-    [[nodiscard]] Term apply(Op op, Base result, const std::vector<Term>& operands, const Excerpt& where);
+    [[nodiscard]] Term apply(Op op, Base base, const std::vector<Term>& operands, const Excerpt& where);
     [[nodiscard]] Term joined(const std::vector<Term>& operands, const Excerpt& where) const;
     Term callPerCell(const Expression& call);
     Term callNdvi(const Expression& call);
@@ -113,8 +113,9 @@ private:
     Plan& m_plan;
     std::set<std::string>& m_usingValue;
 
-    std::vector<std::optional<Formula>> m_filters; // for each source
-    std::map<std::string, Term> m_named;           // in lower case
+    std::vector<std::optional<Formula>> m_filters;          // for each source
+    std::map<std::string, Term> m_named;                    // in lower case
+    std::map<std::size_t, std::vector<Formula>> m_measured; // for each source, by its interpolators so far
     std::set<std::string> m_selected;
     std::optional<Row> m_row;
     std::optional<Term> m_subject;

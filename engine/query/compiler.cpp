@@ -32,7 +32,7 @@ bool describesValue(const ReadOptions& options) {
 void chooseValue(Scope::Stream& stream, const ReadOptions& given, const Plan& plan) {
     std::vector<ColumnSpec> measured = stream.options.columns;
     std::erase_if(measured, [](const ColumnSpec& column) { return !column.measured; });
-    if (measured.size() != 1 || measured[0].type > ValueType::Float || stream.schema.finished ||
+    if (measured.size() != 1 || measured[0].type > ValueType::Float || stream.schema.finished || !stream.schema.known ||
         describesValue(given) || computesOnReadings(plan, stream.name)) {
         stream.options.withoutValue = true;
         return;
@@ -56,6 +56,8 @@ Plan compile(const std::vector<Query>& queries, Scope& scope) {
     for (auto& [name, stream] : scope.streams)
         if (usingValue.contains(name))
             stream.options.withoutValue = false;
+        else if (!stream.isOpen && scope.keepsNames)
+            stream.options.withoutValue = true;
         else if (!stream.isOpen)
             chooseValue(stream, given.at(name).options, first);
     bindAll(queries, scope, usingValue);

@@ -30,6 +30,9 @@ struct Scope {
     std::vector<InterpolatorName> interpolators;
     Defaults defaults;
 
+    /// Columns must keep their names, as for a recording.
+    bool keepsNames = false;
+
     /// Files of polygons that have been read.
     std::map<std::string, Area> areas;
     /// Compiling sets it if a stream has no WINDOW.

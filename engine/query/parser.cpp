@@ -216,8 +216,12 @@ private:
         const Excerpt start = here();
         ExpressionPtr left = sum();
         for (const Op op : {Op::Less, Op::LessOrEqual, Op::Greater, Op::GreaterOrEqual, Op::Equal, Op::NotEqual})
-            if (take(nameOf(op)))
-                return operation(op, {left, sum()}, start);
+            if (take(nameOf(op))) {
+                ExpressionPtr made = operation(op, {left, sum()}, start);
+                if (sees("<") || sees("<=") || sees(">") || sees(">="))
+                    throw QueryError{here(), "comparisons do not chain", "join them with AND, or write BETWEEN"};
+                return made;
+            }
         const bool is = take("IS"), negated = take("NOT");
         if (is) {
             expect("NULL");

@@ -9,7 +9,12 @@ using Kind = OverTime::Kind;
 
 /// Whether the span holds a frame with this end and this many after it.
 bool RecentFrames::reaches(std::size_t newer, Time end) const {
-    return m_operation.span > Duration{} ? m_entries.back().end - end < m_operation.span : newer < m_operation.frames;
+    const Entry& newest = m_entries.back();
+    if (m_operation.span > Duration{})
+        return newest.end - end < m_operation.span;
+    return newer < m_operation.frames &&
+           (!newest.regular ||
+            toSeconds(newest.end - end) < (double(m_operation.frames) - 0.5) * toSeconds(newest.step));
 }
 
 std::vector<std::pair<Cells, double>> RecentFrames::framesInSpan(bool whole) const {
@@ -24,7 +29,9 @@ std::vector<std::pair<Cells, double>> RecentFrames::framesInSpan(bool whole) con
         frames.emplace_back(entry->cells,
                             m_operation.kind == Kind::Integral ? toSeconds(counted) / toSeconds(m_operation.per) : 1);
     }
-    return whole && reaches(frames.size(), expected) ? std::vector<std::pair<Cells, double>>{} : frames;
+    const bool lacksSome =
+        m_operation.span > Duration{} ? reaches(frames.size(), expected) : frames.size() < m_operation.frames;
+    return whole && lacksSome ? std::vector<std::pair<Cells, double>>{} : frames;
 }
 
 Cells RecentFrames::add(Entry entry) {

@@ -22,6 +22,8 @@ public:
         /// Rises from frame to frame. One that comes again replaces itself, and any frame replaces a preview.
         std::size_t serial = 0;
         bool preview = false;
+        /// Frames are due at each step, so those that are lacking count too.
+        bool regular = true;
     };
 
     explicit RecentFrames(OverTime operation) : m_operation{operation} {}

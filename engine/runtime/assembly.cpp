@@ -32,7 +32,7 @@ Plan Assembly::draft(const Settings& settings, const Workers& workers) {
     for (const std::string& text : m_inquiry.queries)
         m_queries.push_back(parseQuery(
             {m_inquiry.queries.size() == 1 ? "query" : "query " + std::to_string(m_queries.size() + 1), text}));
-    m_scope = {{}, m_inquiry.parameters, {}, {}, m_scope.areas};
+    m_scope = {{}, m_inquiry.parameters, {}, {}, !settings.live.record.empty(), m_scope.areas};
     for (const Interpolator* interpolator : allInterpolators())
         m_scope.interpolators.push_back({interpolator->name(), interpolator->picksOne()});
     for (const auto& [name, sources] : m_inquiry.streams) {

@@ -51,31 +51,32 @@ Graph::Result Graph::step(NodeId id, Time now, const Moment& moment) {
     };
 
     return std::visit(
-        Overloaded{[&](const InterpolateAt& field) { return valueAt(id, field, input(1)); },
-                   [&](const FollowSensor& sensor) { return follow(id, sensor); },
-                   [&](const PickCell& cell) { return pick(id, cell, input(0), input(1)); },
-                   [&](const Combine& each) {
-                       return Result{likeInput(combine(each.op, input(0).cells, input(inputs.size() - 1).cells)).cells};
-                   },
-                   [&](const MatchClasses& match) { return Result{matching(input(0), match.classes)}; },
-                   [&](const Accumulate&) {
-                       return Result{
-                           node.recent->add({input(0).cells, now, node.interval, moment.serial, node.window->preview})};
-                   },
-                   [&](const Restrict&) { return likeInput(node.clip->apply(input(0).cells)); },
-                   [&](const KeepTimes& times) { return keeps(times, now) ? input(0) : Result{.present = false}; },
-                   [&](const ApplyPredicate& predicate) {
-                       return likeInput(passing(*node.grid, input(0).cells,
-                                                inputs.size() == 2 ? input(1).cells : Cells{nullptr, 1},
-                                                predicate.condition));
-                   },
-                   [&](const CollectSeries& series) {
-                       std::vector<Datum> data;
-                       for (const Centre instant : series.instants)
-                           data.push_back({instant.within(node.window->start, now), input(data.size()).cells.number});
-                       return Result{.answer = data};
-                   },
-                   [&](const auto&) { return likeInput(input(0).cells); }},
+        Overloaded{
+            [&](const InterpolateAt& field) { return valueAt(id, field, input(1)); },
+            [&](const FollowSensor& sensor) { return follow(id, sensor); },
+            [&](const PickCell& cell) { return pick(id, cell, input(0), input(1)); },
+            [&](const Combine& each) {
+                return Result{likeInput(combine(each.op, input(0).cells, input(inputs.size() - 1).cells)).cells};
+            },
+            [&](const MatchClasses& match) { return Result{matching(input(0), match.classes)}; },
+            [&](const Accumulate&) {
+                return Result{node.recent->add({input(0).cells, now, node.interval, moment.serial, node.window->preview,
+                                                m_cuts[node.clock[0]].slide() > Duration{}})};
+            },
+            [&](const Restrict&) { return likeInput(node.clip->apply(input(0).cells)); },
+            [&](const KeepTimes& times) { return keeps(times, now) ? input(0) : Result{.present = false}; },
+            [&](const ApplyPredicate& predicate) {
+                return likeInput(passing(*node.grid, input(0).cells,
+                                         inputs.size() == 2 ? input(1).cells : Cells{nullptr, 1}, predicate.condition));
+            },
+            [&](const CollectSeries& series) {
+                std::vector<Datum> data;
+                data.reserve(series.instants.size());
+                for (const Centre instant : series.instants)
+                    data.push_back({instant.within(node.window->start, now), input(data.size()).cells.number});
+                return Result{.answer = data};
+            },
+            [&](const auto&) { return likeInput(input(0).cells); }},
         m_plan[id].operation);
 }
 

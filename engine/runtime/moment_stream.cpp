@@ -21,8 +21,10 @@ std::vector<StreamCut> cutsOf(const Plan& plan) {
     for (const PlanNode& node : plan.nodes())
         if (const auto* windows = std::get_if<CutWindows>(&node.operation)) {
             const auto* filter = plan.find<FilterReadings>(node.inputs[0]);
-            cuts.push_back({plan.find<ReadSensors>(node.inputs[0])->stream,
-                            {windows->shape, filter ? std::optional{filter->where} : std::nullopt}});
+            std::optional<Formula> where = windows->counting;
+            if (filter)
+                where = where ? Formula::of(Op::And, {filter->where, *where}) : filter->where;
+            cuts.push_back({plan.find<ReadSensors>(node.inputs[0])->stream, {windows->shape, where}});
         }
     return cuts;
 }
@@ -51,6 +53,7 @@ MomentStream::MomentStream(FeedShelf& shelf, const std::vector<StreamCut>& cuts,
     for (Source& source : m_sources) {
         std::vector<Cut> own;
         std::vector<WindowShape> shapes;
+        shapes.reserve(source.cuts.size());
         for (const std::size_t cut : source.cuts)
             shapes.push_back(own.emplace_back(cuts[cut].cut).shape);
         const auto* live = dynamic_cast<const LiveFeed*>(source.feed.get());

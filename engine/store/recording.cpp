@@ -103,11 +103,23 @@ bool isRecording(const std::string& path) {
     return Database::hasFormat(path, recordingFormat);
 }
 
-RecordedRun latestRunOf(const std::string& path) {
+RecordedRun columnsRecordedIn(const std::string& path) {
     Database file{path, recordingFormat, Database::Access::Read};
-    Statement newest = file.prepare("SELECT id FROM runs ORDER BY id DESC LIMIT 1");
-    SensorNames names;
-    return newest.step() ? readRun(file, path, newest.integer(0), names).description : RecordedRun{};
+    Statement runs = file.prepare("SELECT id FROM runs ORDER BY id DESC");
+    RecordedRun all;
+    while (runs.step()) {
+        SensorNames names;
+        RecordedRun run = readRun(file, path, runs.integer(0), names).description;
+        if (all.valueName.empty())
+            all.valueName = run.valueName;
+        if (!run.valueName.empty() && run.valueName != all.valueName)
+            run.columns.push_back({run.valueName});
+        for (const ColumnSpec& column : run.columns)
+            if (std::none_of(all.columns.begin(), all.columns.end(),
+                             [&](auto& other) { return other.name == column.name; }))
+                all.columns.push_back(column);
+    }
+    return all;
 }
 
 void readRecording(const std::string& path, SensorNames& names,

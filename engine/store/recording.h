@@ -29,8 +29,8 @@ struct RecordedRun {
 
 [[nodiscard]] bool isRecording(const std::string& path);
 
-/// Throws IoError.
-[[nodiscard]] RecordedRun latestRunOf(const std::string& path);
+/// Of all runs together: the latest name of a value, and every other column. Throws IoError.
+[[nodiscard]] RecordedRun columnsRecordedIn(const std::string& path);
 
 /// Visits the batches in the order in which they were kept, with ids from `names`, and the share that is done.
 /// It does not hold up a recorder that is writing to the file. Throws IoError.

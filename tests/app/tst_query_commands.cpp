@@ -109,6 +109,38 @@ private Q_SLOTS:
         QCOMPARE(framesOf({recording}), file);
     }
 
+    void eachRunOfARecordingKeepsItsColumnsApart() {
+        const ScratchFolder folder;
+        const QString recording = QString::fromStdString(folder.path("run.db"));
+        const auto valuesOf = [&](const QStringList& words, const QString& column, const QByteArray& row = {}) {
+            Program run{
+                QStringList{"run", "--radius=5km", "--size=8", "--query",
+                            "SELECT VALUE(ST-IDW(loc, " + column + "), POINT(140, 37)) AS v FROM sensors WINDOW 1h"} +
+                words};
+            run.process.write("id,time,lon,lat,temp,rh\n" + row);
+            run.process.closeWriteChannel();
+            QStringList values{QString::number(run.finish())};
+            for (const QJsonObject& line : run.lines())
+                if (line["type"] == "frame")
+                    values += QString::number(valueIn(line, "v").toDouble(-1));
+            return values.join(' ');
+        };
+        QCOMPARE(valuesOf({"-", "--record", recording}, "temp", "a,3600,140,37,20,80\n"), "0 20");
+        QCOMPARE(valuesOf({"-", "--record", recording, "--value=temp"}, "val", "a,7200,140,37,21,81\n"), "0 21");
+        QCOMPARE(valuesOf({"-", "--record", recording, "--value=rh"}, "val", "a,10800,140,37,22,82\n"), "0 82");
+        QCOMPARE(valuesOf({recording}, "rh"), "0 82");
+        QCOMPARE(valuesOf({recording}, "temp"), "0 20 21");
+        QCOMPARE(valuesOf({recording, "--value=temp"}, "val"), "0 20 21");
+    }
+
+    void aLiveColumnIsNeverTakenForAString() {
+        Program run{{"run", "-", "--query", "SELECT ST-IDW(loc, val) FROM sensors WHERE sky != forecast"}};
+        run.process.write("id,time,lon,lat,value,sky,forecast\na,60,140,37,1,fog,fog\n");
+        run.process.closeWriteChannel();
+        QCOMPARE(run.finish(), 1);
+        VERIFY_HAS(run.err, "'forecast' for a string, but it is a column too");
+    }
+
     void windowsOnArrivalCloseWithoutFurtherReadings() {
         Program run{{"run", "-", "--extent=9,49,11,51", "--radius=20km", "--size=16", "--lateness=0s", "--frames=1",
                      "--query",

@@ -17,7 +17,7 @@ inline constexpr char unprovedMark = '?';
 [[nodiscard]] std::optional<double> parseCellNumber(std::string_view text, char decimalMark);
 
 /// Degrees from 37.5N, W 122.3 or 37°25'17"N, where the decimal mark is a point or a comma.
-[[nodiscard]] std::optional<double> parseAngle(std::string_view text);
+[[nodiscard]] std::optional<double> parseAngle(std::string_view raw);
 
 /// Whether the text is empty, a usual marker such as NA, NaN or null in any case, or one of `markers`.
 [[nodiscard]] bool isMissingMarker(std::string_view text, const std::vector<std::string>& markers);

@@ -69,6 +69,11 @@ private:
     }
 
     void findColumns() {
+        for (const BareWord& word : m_options.bareWords)
+            if (std::count(m_head.header.begin(), m_head.header.end(), word.text) > 0)
+                throw UsageError{m_head.headerPlace(),
+                                 "the query takes " + inQuotes(word.text) + " for a string, but it is a column too",
+                                 "put the string in single quotes, or the column in TEXT()"};
         for (const ColumnSpec& spec : m_options.columns) {
             const auto found = m_sample.names().called(spec.name);
             auto& column = m_layout.columns.emplace_back();

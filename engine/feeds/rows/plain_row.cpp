@@ -90,9 +90,13 @@ const char* PlainRow::scan(const char* at) {
         const char* end = nullptr;
         if (use >= Use::X) {
             end = scanNumber(at, mark, use == Use::X ? position.x : use == Use::Y ? position.y : value);
-        } else if (Decimal seconds; use == Use::Seconds && (end = scanDecimal(at, '.', seconds), *end == m_delimiter) &&
-                                    seconds.whole > 0 && seconds.whole <= 10 && seconds.decimals <= 6) {
-            time = Time{Duration{std::int64_t(seconds.digits) * std::int64_t(powers[6 - seconds.decimals])}};
+        } else if (use == Use::Seconds) {
+            Decimal seconds;
+            end = scanDecimal(at, '.', seconds);
+            if (*end == m_delimiter && seconds.whole > 0 && seconds.whole <= 10 && seconds.decimals <= 6)
+                time = Time{Duration{std::int64_t(seconds.digits) * std::int64_t(powers[6 - seconds.decimals])}};
+            else
+                end = scanText(at);
         } else {
             end = scanText(at);
         }

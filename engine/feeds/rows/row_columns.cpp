@@ -46,13 +46,13 @@ double RowColumns::codeOf(std::string_view cell) {
     return null ? NAN : m_codes[std::string{cell}] = cellOf(m_names.idOf(sensorNameOf(cell)));
 }
 
-double RowColumns::numberIn(std::string_view cell, NumberColumn column, bool measured) {
+double RowColumns::numberIn(std::string_view cell, NumberColumn column) {
     const auto number = parseCellNumber(cell, column.decimalMark);
     if (number && std::abs(*number) <= largestValue)
         return std::count(m_missingNumbers.begin(), m_missingNumbers.end(), *number) ? NAN : *number;
     if (const auto truth = number ? std::nullopt : parseTruth(cell); truth && cell.size() > 1)
         return *truth;
-    if (measured && !isMissingMarker(asUtf8(cell), m_options.missing))
+    if (!isMissingMarker(asUtf8(cell), m_options.missing))
         m_junk = column;
     return NAN;
 }
@@ -70,7 +70,7 @@ void RowColumns::read(Fields fields, SensorId id, Time arrival) {
                      : cell.empty()                   ? NAN
                      : spec.type == ValueType::String ? codeOf(cell)
                      : spec.type == ValueType::Bool   ? parseTruth(cell).value_or(NAN)
-                                                      : numberIn(cell, *column, spec.measured);
+                                                      : numberIn(cell, *column);
         m_hasMeasurement = m_hasMeasurement || (spec.measured && !std::isnan(m_cells[i]));
     }
 }

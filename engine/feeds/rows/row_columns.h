@@ -17,7 +17,7 @@ public:
     // Of the row that was read.
     [[nodiscard]] std::span<const double> cells() const { return m_cells; }
     [[nodiscard]] bool hasMeasurement() const { return m_hasMeasurement; }
-    /// A measured column whose cell is no number and no missing marker.
+    /// A column of numbers whose cell is no number and no missing marker.
     [[nodiscard]] std::optional<NumberColumn> junk() const { return m_junk; }
     /// It fails whatever its time, position and value are.
     [[nodiscard]] bool isUnwanted() const;
@@ -29,7 +29,7 @@ public:
 
 private:
     [[nodiscard]] double codeOf(std::string_view cell);
-    [[nodiscard]] double numberIn(std::string_view cell, NumberColumn column, bool measured);
+    [[nodiscard]] double numberIn(std::string_view cell, NumberColumn column);
 
     const Layout& m_layout;
     const ReadOptions& m_options;

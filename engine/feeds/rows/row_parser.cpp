@@ -39,6 +39,8 @@ void RowHints::add(const RowHints& other) {
     if (unitColumn.empty())
         unitColumn = other.unitColumn;
     sentinels.add(other.sentinels);
+    if (junk.empty())
+        junk = other.junk;
     wordsSeen.insert(other.wordsSeen.begin(), other.wordsSeen.end());
 }
 
@@ -55,6 +57,12 @@ std::optional<std::string> RowHints::wordsWarning(const ReadOptions& options) co
                    inQuotes(word.column ? options.columns[*word.column].name : "id") +
                    "; check its spelling and its case";
     return std::nullopt;
+}
+
+std::optional<std::string> RowHints::junkWarning() const {
+    if (junk.empty())
+        return std::nullopt;
+    return "the query takes cells that are no numbers for null, such as " + junk + "; for text, write TEXT(column)";
 }
 
 std::optional<std::string> RowHints::unitsWarning(const ReadOptions& options) const {
@@ -207,9 +215,17 @@ bool RowParser::isWanted(const Reading& reading) {
     return false;
 }
 
+void RowParser::noteJunk(NumberColumn column) {
+    if (m_out->hints.junk.empty() && m_fields[column.index] != m_layout.header[column.index])
+        m_out->hints.junk =
+            inQuotes(asUtf8(m_fields[column.index])) + " in column " + inQuotes(m_layout.header[column.index]);
+}
+
 void RowParser::readColumns(SensorId id) {
     m_columns->read(m_fields, id, m_arrival);
     m_columns->noteWords(m_out->hints.wordsSeen);
+    if (const auto junk = m_columns->junk())
+        noteJunk(*junk);
 }
 
 inline void RowParser::keep(Reading& reading, double number) {
@@ -235,21 +251,20 @@ inline void RowParser::readValue(NumberColumn column, Reading& reading) {
     const bool missing = number && *number == *number ? std::find(m_missingNumbers.begin(), m_missingNumbers.end(),
                                                                   *number) != m_missingNumbers.end()
                                                       : isMissingMarker(asUtf8(text), m_options.missing);
-    if (m_columns && (missing || m_columns->junk() || !(std::abs(number.value_or(NAN)) <= largestValue))) {
+    if (m_columns && (missing || !number)) {
         reading.value = NAN;
-        if (m_columns->truthFor(reading) == 0 && (missing || !number)) {
+        if (m_columns->truthFor(reading) == 0) {
             ++m_out->counts.filtered;
             return;
         }
-        if (const auto junk = m_columns->junk()) {
-            column = *junk;
-            text = m_fields[column.index];
-            number.reset();
-        } else if (missing && (m_columns->hasMeasurement() || (!m_layout.hasValue && !isAnyMeasured(m_options)))) {
+        // What is wrong with one column must not cost the queries on the others.
+        if (m_columns->hasMeasurement() || (!m_layout.hasValue && !isAnyMeasured(m_options))) {
+            if (!missing)
+                noteJunk(column);
             return keep(reading, NAN);
         }
     }
-    if (missing && !(m_columns && m_columns->junk())) {
+    if (missing) {
         ++m_out->counts.missing;
         return;
     }
@@ -330,7 +345,7 @@ inline bool RowParser::takePlain() {
         return true;
     if (m_columns) {
         readColumns(reading.id);
-        if (m_columns->junk() || (!m_layout.hasValue && !m_columns->hasMeasurement()))
+        if (!m_layout.hasValue && !m_columns->hasMeasurement())
             return false;
     }
     keep(reading, m_layout.hasValue ? row.value : NAN);

@@ -32,12 +32,15 @@ struct RowHints {
     Sentinels sentinels;
     /// Places among the options' bare words.
     std::set<std::size_t> wordsSeen;
+    /// A cell that is taken for null because it is no number, as in "'oops' in column 'b'".
+    std::string junk;
 
     void add(const RowHints& other);
     /// Of the readings, or empty.
     [[nodiscard]] std::string unit(const ReadOptions& options) const;
     [[nodiscard]] std::optional<std::string> unitsWarning(const ReadOptions& options) const;
     [[nodiscard]] std::optional<std::string> wordsWarning(const ReadOptions& options) const;
+    [[nodiscard]] std::optional<std::string> junkWarning() const;
 };
 
 /// What some rows held.
@@ -100,6 +103,7 @@ private:
     void readValue(NumberColumn column, Reading& reading);
     void keep(Reading& reading, double number);
     void store(const Reading& reading);
+    void noteJunk(NumberColumn column);
     [[nodiscard]] bool isWanted(const Reading& reading);
     void readColumns(SensorId id);
     void readRow(const Sensor& sensor, std::string_view name);
