@@ -201,8 +201,9 @@ private Q_SLOTS:
     void warnsOfSentinelsAndSwappedPositions() {
         std::string text = "id,time,lon,lat,value\n";
         for (int i = 0; i < 40; ++i)
-            text += join(
-                {std::to_string(i), "0", formatNumber(10 + i % 8 * 0.5), formatNumber(48 + i / 8 * 0.5), "5\n"}, ",");
+            text += join({std::to_string(i), "0", formatNumber(10 + i % 8 * 0.5),
+                          formatNumber(48 + std::floor(i / 8.0) * 0.5), "5\n"},
+                         ",");
         QCOMPARE(noticesOf(text), "");
         VERIFY_HAS(noticesOf(text + "x,0,11,49,-999\n"), "--missing=-999");
         VERIFY_HAS(noticesOf(text + "x,0,49,11,5\n"), "with the two swapped");
@@ -212,7 +213,7 @@ private Q_SLOTS:
         std::string text = "id,time,lon,lat,value\n";
         for (int i = 0; i < 400; ++i)
             text += join({std::to_string(i % 20), std::to_string(1'300'000'000 + i / 20 * 60),
-                          formatNumber(10 + i % 5 * 0.1), formatNumber(50 + i % 20 / 5 * 0.1), "5\n"},
+                          formatNumber(10 + i % 5 * 0.1), formatNumber(50 + std::floor(i % 20 / 5.0) * 0.1), "5\n"},
                          ",");
         CsvJob plain{{text}}, strayed{{text + "x,0,10.1,50.1,5\ny,1300000000,-70,-30,5\n"}};
         QCOMPARE(strayed.feed->info().usualFirst, plain.feed->info().first);

@@ -176,7 +176,8 @@ private Q_SLOTS:
 
     void aPollBringsOnlyNewsAndInOrder() {
         Rig rig;
-        for (const std::string& body : {twoJson + "\n" + oneJson, twoJson + "\n" + oneJson, "[" + twoJson + "]"})
+        const std::string both = twoJson + "\n" + oneJson, array = "[" + twoJson + "]";
+        for (const std::string& body : {both, both, array})
             rig.decoder.addMessage({.payload = body, .polled = true}, rig.rows);
         QCOMPARE(rig.readings(), one + two);
         QCOMPARE(rig.rows.counts, RowCounts{.used = 2});

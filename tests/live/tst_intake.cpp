@@ -176,7 +176,7 @@ private Q_SLOTS:
             rig.wait(1s);
         }
         QCOMPARE(rig.lastEnd(), 50s);
-        QCOMPARE(rig.finish(), (RowCounts{.used = 60U * unsigned(good), .rejected = 60U + unsigned(alone)}));
+        QCOMPARE(rig.finish(), (RowCounts{.used = 60U * std::uint64_t(good), .rejected = 60U + unsigned(alone)}));
         QCOMPARE(rig.lastEnd(), 60s);
     }
 
@@ -187,7 +187,7 @@ private Q_SLOTS:
                 rig.say(99, 100, 24h + 1min * minute);
             for (int minute = 0; minute < 5; ++minute)
                 rig.say(0, good, 1min * minute);
-            QCOMPARE(rig.finish(), (RowCounts{.used = 5U * unsigned(good), .rejected = 5}));
+            QCOMPARE(rig.finish(), (RowCounts{.used = 5U * std::uint64_t(good), .rejected = 5}));
         }
     }
 
@@ -265,7 +265,7 @@ private Q_SLOTS:
                         rig.say(0, 1, 24h * 400);
                     rig.say(0, sensors, 1s * second);
                 }
-                QCOMPARE(rig.finish(), (RowCounts{.used = 20U * unsigned(sensors), .rejected = 1}));
+                QCOMPARE(rig.finish(), (RowCounts{.used = 20U * std::uint64_t(sensors), .rejected = 1}));
             }
     }
 
@@ -280,7 +280,7 @@ private Q_SLOTS:
                 }
                 QCOMPARE(rig.lastEnd(), jump + 30s);
                 QCOMPARE(rig.windows.size(), 6U); // of the gap, only its first window
-                QCOMPARE(rig.finish(), RowCounts{.used = 40U * unsigned(sensors)});
+                QCOMPARE(rig.finish(), RowCounts{.used = 40U * std::uint64_t(sensors)});
             }
     }
 
