@@ -31,7 +31,8 @@ struct Command {
 std::vector<Command> commands() {
     constexpr const char* files = "Files, folders, recordings, demo:fukushima, demo:cambridge or demo:FILE.toml";
     constexpr const char* sources =
-        "Files, folders, recordings, demo:fukushima, demo:cambridge or demo:FILE.toml; or live: - (standard input), "
+        "Files, folders, recordings, images (FILE#BAND), demo:fukushima, demo:cambridge, demo:satellite or "
+        "demo:FILE.toml; or live: - (standard input), "
         "tcp://[ADDRESS]:PORT, udp://[ADDRESS]:PORT, http[s]://URL, mqtt[s]://HOST/TOPIC, kafka[s]://BROKER/TOPIC";
     const auto all = [](std::string_view) { return true; };
     constexpr OwnOption frames{"frames", "N", "Exit after N frames"};
@@ -50,6 +51,7 @@ std::vector<Command> commands() {
          sources, all,
          withQueries({{"speed", "X", "Play at X times real time (default: three windows a second)"},
                       frames,
+                      {"backdrop", "FILE", "Draw this vector or raster file with the map; may be repeated", true},
                       {"screenshot", "FILE", "Save the whole window as an image, then exit"},
                       threads})},
         {"run", runCommand, "Print a line of JSON for each window; needs no display", "SOURCE", sources, all,

@@ -6,6 +6,7 @@
 #include "engine/study/comparison.h"
 #include "engine/study/validation.h"
 
+#include "engine/imagery/image_source.h"
 #include <cmath>
 #include <set>
 
@@ -106,6 +107,10 @@ int compareCommand(const Request& request) {
 
     std::stop_source interrupt;
     onInterrupt([interrupt] { interrupt.request_stop(); });
+    for (const std::string& source : request.operands)
+        if (isImageSource(source, settings.read))
+            throw UsageError{source, "it is an image, and the algorithms are for sensors' readings",
+                             "map it with isofield view or run"};
     ThreadPool pool{request.threads()};
     const Workers workers{pool, interrupt.get_token()};
     try {

@@ -8,8 +8,18 @@
 
 namespace isofield {
 
+namespace {
+
+std::FILE* output = stdout;
+
+} // namespace
+
+void guardOutput() {
+    output = takeOverOutput();
+}
+
 void printOutput(std::string_view text) {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+    if (std::fwrite(text.data(), 1, text.size(), output) != text.size() || std::fflush(output) != 0)
         throw IoError{"standard output", systemReason(), "send it somewhere that can take it"};
 }
 
@@ -30,7 +40,8 @@ void printFit(const FittedPlan& fitted) {
 
 void printOrigin(const Scene& scene) {
     if (scene.simulated)
-        printError(scene.title + ": simulated, with hypothetical sensors; values in " + scene.unit);
+        printError(scene.title + ": simulated, with hypothetical sensors" +
+                   (scene.unit.empty() ? "" : "; values in " + scene.unit));
 }
 
 LoadListener LoadProgress::listener() {

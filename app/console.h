@@ -9,6 +9,9 @@ namespace isofield {
 /// To stdout, at once. Throws IoError.
 void printOutput(std::string_view text);
 
+/// Keeps what libraries print, as GRIB's decoder does, out of the output. Call it once, before any thread starts.
+void guardOutput();
+
 // To stderr, a line each.
 void printNotice(const Notice& notice);
 void printError(const std::string& text);

@@ -1,9 +1,11 @@
 #include "app/commands.h"
 #include "app/console.h"
 #include "engine/core/text.h"
+#include "engine/core/transforms.h"
 #include "engine/feeds/preview.h"
 #include "engine/feeds/rows/column_names.h"
 #include "engine/feeds/sources.h"
+#include "engine/imagery/image_set.h"
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
@@ -63,26 +65,80 @@ void printContents(const Feed& feed) {
     printFact("settings", asCommandLine(info.presets));
 }
 
+std::string sidesOf(const Box& box, int decimals) {
+    return join({formatNumber(roundToDecimals(box.west, decimals)), formatNumber(roundToDecimals(box.south, decimals)),
+                 formatNumber(roundToDecimals(box.east, decimals)), formatNumber(roundToDecimals(box.north, decimals))},
+                ",");
+}
+
+/// Reads its first scan through.
+std::string valuesOf(const Scan& scan) {
+    const Grid& grid = scan.grid;
+    const auto reader = scan.open();
+    std::vector<float> cells(std::size_t(grid.columns));
+    float least = HUGE_VALF, most = -HUGE_VALF;
+    std::uint64_t valid = 0;
+    for (int row = 0; row < grid.rows; ++row) {
+        reader->read({0, row, grid.columns, row + 1}, cells.data(), grid.columns);
+        for (const float cell : cells) {
+            least = cell < least ? cell : least;
+            most = cell > most ? cell : most;
+            valid += !std::isnan(cell);
+        }
+    }
+    return valid == 0 ? "none" : formatNumber(least) + " to " + formatNumber(most) + " in " + countOf(valid, "cell");
+}
+
+void printBand(const std::string& name, const ImageFeed& feed) {
+    const ImageSchema& schema = feed.schema();
+    const Grid& grid = schema.grid;
+    const FeedInfo& info = feed.info();
+    printFact("band", name + (schema.unit.empty() ? "" : ", in " + schema.unit));
+    printFact("scans", formatCount(feed.rows(info.last).used) +
+                           (schema.interval < longestDuration ? ", one each " + formatDuration(schema.interval) : ""));
+    printFact("times", info.last == Time{}
+                           ? "none, so the Unix epoch"
+                           : formatTime(info.first) + (info.last > info.first ? " to " + formatTime(info.last) : ""));
+    printFact("grid", std::to_string(grid.columns) + " x " + std::to_string(grid.rows) + " cells of " +
+                          formatNumber(roundToDigits(grid.cell, 7)) + " x " +
+                          formatNumber(roundToDigits(grid.cellHeight(), 7)) +
+                          (schema.moves ? " at first; it moves" : ""));
+    printFact("extent", sidesOf(grid.extent(), grid.crs.isProjected() ? 2 : 6) + " in " + grid.crs.text());
+    printFact("lon/lat", grid.crs.isProjected() ? sidesOf(footprintOf(grid, Crs{}), 4) : "");
+    printFact("values", valuesOf(*feed.scanAt(dawnOfTime)) + (info.last > info.first ? " of the first scan" : ""));
+}
+
 } // namespace
 
 int inspectCommand(const Request& request) {
     const ReadOptions options = parseSettings(request.options).read;
-    checkSources(request.operands, options);
     ThreadPool pool{request.threads()};
     const Workers workers{pool};
+    std::vector<std::string> tables, images;
+    for (const std::string& source : request.operands)
+        (isImageSource(source, options) ? images : tables).push_back(source);
+    if (!images.empty()) {
+        const ImageSet set{images, options, {}, workers, printNotice};
+        printOrigin(set.bands().begin()->second->info().scene);
+        for (const auto& [name, feed] : set.bands())
+            printBand(name, *feed);
+        if (tables.empty())
+            return 0;
+    }
+    checkSources(tables, options);
 
     // A pipe can be read only once, and a demo has no rows to show.
     const auto isOnDisk = [](const std::string& source) {
         std::error_code absent;
         return std::filesystem::is_regular_file(source, absent) || std::filesystem::is_directory(source, absent);
     };
-    if (std::all_of(request.operands.begin(), request.operands.end(), isOnDisk)) {
-        const Preview preview = previewFiles(request.operands, options, workers);
+    if (std::all_of(tables.begin(), tables.end(), isOnDisk)) {
+        const Preview preview = previewFiles(tables, options, workers);
         printPreview(preview);
         if (preview.problem)
             std::rethrow_exception(preview.problem);
     }
-    const auto feed = openFeed(request.operands, options, workers, LoadProgress{}.listener());
+    const auto feed = openFeed(tables, options, workers, LoadProgress{}.listener());
     printOrigin(feed->info().scene);
     printContents(*feed);
     return 0;

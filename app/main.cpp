@@ -5,6 +5,8 @@ int main(int argc, char** argv) {
     using namespace isofield;
     try {
         const auto request = parseCommandLine({argv + 1, argv + argc});
+        if (request && !request->options.contains("rejects")) // which may be /dev/stdout
+            guardOutput();
         return request ? request->command(*request) : 0;
     } catch (const std::bad_alloc&) {
         printError("out of memory; use a smaller --size or a shorter --window");

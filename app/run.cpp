@@ -8,9 +8,13 @@
 #include "engine/runtime/player.h"
 
 #include "engine/feeds/sources.h"
+#include "engine/imagery/image_set.h"
 #include "engine/live/live_feed.h"
+#include "engine/plan/explain.h"
+#include "engine/runtime/evaluator.h"
 #include <algorithm>
 #include <future>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -55,6 +59,10 @@ public:
             m_assembly.open(m_inquiry, m_request.options, {*m_pool, m_interrupt.get_token()},
                             live ? LoadListener{printNotice} : m_progress.listener());
             m_progress.clear();
+            const std::stop_callback onSignal{m_interrupt.get_token(), [watched = m_assembly.watched()] {
+                                                  for (const auto& folders : watched)
+                                                      folders->finish();
+                                              }};
             return m_assembly.live().empty() ? replay() : watch();
         } catch (const Cancelled&) {
             m_progress.clear();
@@ -78,14 +86,18 @@ private:
 
     /// Nullopt if it only explains.
     std::optional<Plan> fit(const Workers& workers) {
+        std::set<std::string> titles;
         for (const auto& [name, feed] : m_assembly.feeds())
-            printOrigin(feed->info().scene);
+            if (titles.insert(feed->info().scene.title).second)
+                printOrigin(feed->info().scene);
         Needs needs = m_folder ? m_kinds.needs() : Needs{};
         needs.timing = m_request.own.contains("timing");
         const FittedPlan fitted = m_assembly.plan(m_request.options, needs, workers);
         if (m_request.own.contains("explain")) {
             printFit(fitted);
             printOutput(fitted.explanation);
+            if (fitted.plan.map)
+                printOutput("For each frame:\n" + explain(fitted.plan, Evaluator{fitted.plan}.remarks()));
             return std::nullopt;
         }
         openFiles(fitted.plan);
@@ -126,11 +138,14 @@ private:
             if (!std::exchange(stopped, true))
                 failure ? outcome.set_exception(failure) : outcome.set_value();
         };
-        player.emplace(m_assembly.feeds(), std::vector{plan}, *m_pool, Player::Listener{onFrames, onStop});
+        player.emplace(m_assembly.feeds(), std::vector{plan}, *m_pool,
+                       Player::Listener{.frames = onFrames, .stopped = onStop, .notice = printNotice});
         player->setSpeed(m_request.speed());
         player->play();
         const std::stop_callback onSignal{interrupt, [&] { player->finish(); }};
         ended.get();
+        if (m_reached == dawnOfTime && plan.map && rows().rejected > 0 && !m_interrupt.stop_requested())
+            throw IoError{"", "no scan could be used", "see the warnings above"};
         if (m_reached == dawnOfTime && !m_interrupt.stop_requested())
             printNotice({Notice::Level::Warning, "no frame was made; check the times that the query keeps"});
     }
@@ -144,8 +159,8 @@ private:
 
     std::optional<RowCounts> replay() {
         const auto plan = fit({*m_pool, m_interrupt.get_token()});
-        if (plan)
-            play(*plan, m_interrupt.get_token());
+        if (plan) // folders that are followed end on an interrupt, and what they have is played out
+            play(*plan, m_assembly.watched().empty() ? m_interrupt.get_token() : std::stop_token{});
         return plan ? std::optional{rows()} : std::nullopt;
     }
 

@@ -8,6 +8,7 @@
 #include "ui/theme.h"
 
 #include "engine/feeds/sources.h"
+#include "engine/imagery/image_source.h"
 #include <QApplication>
 #include <QBuffer>
 #include <QFileInfo>
@@ -52,11 +53,15 @@ int viewCommand(const Request& request) {
     const Playback playback{request.speed(), screenshot ? request.frames().value_or(1) : request.frames(),
                             screenshot && !request.frames()};
     const unsigned threads = request.threads();
-    for (const auto& [stream, sources] : inquiry.streams)
-        checkSources(sources, parseSettings(request.options).read);
+    const ReadOptions reading = parseSettings(request.options).read;
 
     std::stop_source interrupt;
     onInterrupt([interrupt] { interrupt.request_stop(); });
+    for (auto [stream, sources] : inquiry.streams) {
+        std::erase_if(sources, [&](const std::string& source) { return isImageSource(source, reading); });
+        if (!sources.empty())
+            checkSources(sources, reading);
+    }
     requestOpenGl();
     int argc = 1;
     std::string name = "isofield";
@@ -114,6 +119,8 @@ int viewCommand(const Request& request) {
                                               &application, [] { QApplication::exit(); }, Qt::QueuedConnection);
                                       }};
 
+    for (const std::string& path : request.lists.at("backdrop"))
+        window.addBackdrop(path);
     session.ask(inquiry, request.options, playback);
     window.show();
     QApplication::exec();

@@ -1,10 +1,14 @@
-// Land and sea, then the field or the hatch of no data, then the basemap's lines and names.
+// Land and sea, then images, then the field or the hatch of no data, then the basemap's lines and names.
 uniform sampler2D field;
 uniform sampler2D land;
 uniform vec3 seaColour;
 uniform vec3 landColour;
 uniform vec3 hatchColour;
 uniform bool hasField;
+uniform float opacity;
+uniform sampler2D images; // premultiplied
+uniform vec4 imagesPlace;
+uniform bool hasImages;
 uniform usampler2D marks; // as Drawing::marks
 uniform int overlay;      // as the enumeration Overlay
 uniform int searchedCells; // -1 unless a search is being replayed
@@ -43,8 +47,15 @@ void main() {
     // Drivers may optimise isnan() away.
     bool hasValue = cell == inside && (floatBitsToUint(value) & 0x7FFFFFFFu) <= 0x7F800000u;
     float stripe = clamp(1.2 - abs(mod((pixel.x + pixel.y) / pixelRatio, 9.0) - 4.5), 0.0, 1.0);
+    if (hasImages) {
+        vec4 image = paintedAt(images, imagesPlace, gl_FragCoord.xy);
+        image.rgb = greyed ? vec3(0.1 * image.a + 0.5 * dot(image.rgb, vec3(0.3, 0.6, 0.1))) : image.rgb;
+        paint = (paint + float(!hasField) * hatchColour * stripe) * (1.0 - image.a) + image.rgb;
+    }
+    // On a bright image, the hatch is dark.
+    vec3 hatch = hatchColour * stripe * (paint.g > 0.6 ? -2.0 : 1.0);
     if (hasField)
-        paint = !hasValue ? paint + hatchColour * stripe : overlay == error ? errorColour(value) : colourOf(value);
+        paint = !hasValue ? paint + hatch : mix(paint, overlay == error ? errorColour(value) : colourOf(value), opacity);
     if (hasField && overlay >= seeds && overlay <= tiles)
         paint = overlaid(paint, cell == inside ? int(texelFetch(marks, inside, 0).r) : 0);
 

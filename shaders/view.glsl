@@ -15,9 +15,13 @@ vec4 clipOf(vec2 pixel) {
 uniform sampler2D linework;
 uniform vec4 backdropPlace; // left, top, width and height in pixels; it lags behind while the view moves
 
-vec4 backdropAt(sampler2D image, vec2 fragment) {
-    vec2 place = (vec2(fragment.x, viewSize.y - fragment.y) - backdropPlace.xy) / backdropPlace.zw;
+vec4 paintedAt(sampler2D image, vec4 where, vec2 fragment) {
+    vec2 place = (vec2(fragment.x, viewSize.y - fragment.y) - where.xy) / where.zw;
     return float(place == clamp(place, 0.0, 1.0)) * textureLod(image, place, 0.0);
+}
+
+vec4 backdropAt(sampler2D image, vec2 fragment) {
+    return paintedAt(image, backdropPlace, fragment);
 }
 
 // Every layer goes under the basemap's lines and names, which spares a pass over the whole view.

@@ -3,7 +3,7 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Made-up readings and plain twins, for the tests and the benchmark.
-isofield_module(tests/support USES engine)
+isofield_module(tests/support USES engine LINKS GDAL::GDAL)
 
 # Builds the suites in the given folders into one program, and makes each suite a test.
 function(isofield_suites program label)
@@ -27,7 +27,7 @@ function(isofield_suites program label)
 endfunction()
 
 isofield_suites(engine_tests engine
-    FOLDERS core store carto sim feeds window live field predicate regions fit query runtime study app
+    FOLDERS core store carto sim feeds imagery window live field raster predicate regions fit query runtime study app
     LINKS GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka PkgConfig::httplib)
 isofield_suites(ui_tests ui
     FOLDERS ui
@@ -40,6 +40,12 @@ foreach(layout dense sparse stations)
     add_test(NAME reference_${layout} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/reference/judge.py
              $<TARGET_FILE:isofield> ${PROJECT_SOURCE_DIR}/../shared/reference ${layout})
     set_tests_properties(reference_${layout} PROPERTIES SKIP_RETURN_CODE 77 LABELS reference)
+endforeach()
+
+foreach(kind made real)
+    add_test(NAME imagery_${kind} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/reference/imagery.py
+             $<TARGET_FILE:isofield> ${PROJECT_SOURCE_DIR}/../shared/data/imagery ${kind})
+    set_tests_properties(imagery_${kind} PROPERTIES SKIP_RETURN_CODE 77 LABELS reference)
 endforeach()
 
 add_subdirectory(bench)

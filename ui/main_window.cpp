@@ -22,15 +22,19 @@
 
 #include "ui/dialogs/file_menu.h"
 #include "ui/map/card_layout.h"
+#include "ui/map/image_legend.h"
 #include "ui/map/map_marks.h"
 #include "ui/models/probe.h"
 #include "ui/panels/exclusion_list.h"
+#include "ui/panels/layer_controls.h"
 #include "ui/panels/silence_banner.h"
 #include "ui/panels/sources_panel.h"
 #include "ui/probe/probe_card.h"
 #include "ui/query/layer_list.h"
 #include "ui/query/query_panel.h"
 #include "ui/theme.h"
+#include "ui/wording.h"
+#include <QFileDialog>
 #include <utility>
 
 namespace isofield {
@@ -94,11 +98,13 @@ MainWindow::MainWindow(Session& session)
     auto* transport = new TransportBar{session};
     auto* status = new StatusLine{session};
     auto* legend = new Legend{m_map};
+    auto* imageLegend = new ImageLegend{m_map};
     auto* probe = new Probe{session, this};
     auto* queries = new QueryPanel{session};
     new MapMarks{*m_map, session, *probe};
     auto* cards = new CardLayout{m_map};
     cards->addWidget(new Headline{session, m_map});
+    cards->addWidget(imageLegend);
     cards->addWidget(legend);
     cards->addWidget(new ProbeCard{*probe, session, *m_map});
     m_map->setCoveredLeft(336);
@@ -109,9 +115,10 @@ MainWindow::MainWindow(Session& session)
     layout->setSpacing(0);
     m_comparing->setCheckable(true);
     m_comparing->setShortcut(Qt::CTRL | Qt::Key_K);
-    layout->addWidget(sidebarOf({new LayerList{session}, exclusions, new PlanControls{session}, style},
-                                buttonsFor({{"query", m_querying}, {"compare", m_comparing}})),
-                      0, 0, 5, 1);
+    layout->addWidget(
+        sidebarOf({new LayerList{session}, new LayerControls{session}, exclusions, new PlanControls{session}, style},
+                  buttonsFor({{"query", m_querying}, {"compare", m_comparing}})),
+        0, 0, 5, 1);
     layout->addWidget(new SilenceBanner{session}, 0, 1);
     layout->addWidget(notices, 1, 1);
     layout->addWidget(m_map, 2, 1);
@@ -123,7 +130,7 @@ MainWindow::MainWindow(Session& session)
     layout->setRowStretch(2, 1);
     setStatusBar(status);
     addQueryTools(queries);
-    addMenus(transport->actions());
+    addMenus(transport->actions(), *notices);
     setAcceptDrops(true);
     resize(QSize{1360, 860}.boundedTo(screen()->availableSize()));
     m_map->setObjectName("map");
@@ -132,7 +139,7 @@ MainWindow::MainWindow(Session& session)
     connect(&session, &Session::opened, this, [this, style] {
         const Scene& scene = m_session.scene();
         setWindowTitle(QString::fromStdString(scene.title) + (scene.simulated ? " (simulated)" : "") + " – isofield");
-        const auto shared = std::make_shared<const Scene>(scene);
+        const auto shared = sceneWithBackdrops();
         m_map->setScene(shared);
         m_compare->setScene(shared);
         style->forgetFeed();
@@ -143,6 +150,11 @@ MainWindow::MainWindow(Session& session)
     connect(&session, &Session::liveChanged, this, [this] {
         if (m_style.greyed != m_session.silentSince().has_value())
             applyStyle(m_style);
+    });
+    connect(&session, &Session::planChanged, style,
+            [this, style] { style->setVisible(m_session.sensorStream().has_value()); });
+    connect(m_map, &MapView::boxDragged, this, [this](const Box& box) {
+        m_session.setFocus(Area{box, m_session.plan().grid().crs});
     });
     connect(m_map, &MapView::clicked, probe, &Probe::pin);
     connect(m_map, &MapView::sensorClicked, exclusions, &ExclusionList::offerToExclude);
@@ -167,6 +179,7 @@ MainWindow::MainWindow(Session& session)
         legend->describe(
             picture, frame && frame->basis && frame->basis->direct ? m_session.scene().levels : std::vector<double>{},
             frame && frame->trace && canMissCells(frame->trace->algorithm));
+        imageLegend->describe(picture.underlay, m_session.scene().zone, !frame);
         style->describe(picture);
         status->showReadout(m_map->readout());
         whenDrawn(std::exchange(m_whenDrawn, {}));
@@ -194,13 +207,30 @@ void MainWindow::addQueryTools(QWidget* panel) {
 
 /// For a moment after a switch, the frames are still those of the other view, and are not shown.
 void MainWindow::showFrames() {
-    const bool single = !m_comparing->isChecked() && m_session.drawings().size() == 1;
     const LayerSet& layers = m_session.layers();
+    const bool single = !m_comparing->isChecked() && (m_session.drawings().size() == 1 || layers.hasImages());
+    const Layer* field = single ? layers.field() : nullptr;
     std::vector<OutlinedLayer> others;
-    for (std::size_t i = 0; single && i < layers.all().size(); ++i)
-        if (const Layer& layer = layers.all()[i]; i != layers.shownIndex() && layer.outlined && layer.drawing)
+    MapView::Images images;
+    for (std::size_t i = 0; single && i < layers.all().size(); ++i) {
+        const Layer& layer = layers.all()[i];
+        const FramePtr frame = layer.drawing ? layer.drawing->frame : nullptr;
+        if (&layer != field && layer.outlined && frame)
             others.push_back({layer.drawing, theme::layerColour(i), layer.title()});
-    m_map->setDrawing(single ? m_session.drawing() : nullptr, std::move(others));
+        if (layer.isImage && layer.outlined && (frame || layer.arriving))
+            images.layers.push_back({frame, layer.arriving, layers.lookOf(layer), layer.title()});
+        if (layer.isImage && i == layers.shownIndex())
+            images.pointed = frame;
+    }
+    for (auto backdrop = m_backdrops.rbegin(); backdrop != m_backdrops.rend(); ++backdrop)
+        if (backdrop->picture)
+            images.layers.push_back({backdrop->picture});
+    if (layers.hasImages())
+        images.map = m_session.plan().grid();
+    if (field)
+        images.fieldOpacity = layers.hasImages() || images.layers.empty() ? *layers.lookOf(*field).opacity : 0.75;
+    m_map->setImages(std::move(images));
+    m_map->setDrawing(field ? field->drawing : nullptr, std::move(others));
     if (m_comparing->isChecked())
         m_compare->showFrames();
 }
@@ -228,7 +258,59 @@ void MainWindow::whenDrawn(std::function<void()> action) {
         m_whenDrawn = std::move(action);
 }
 
-void MainWindow::addMenus(const QList<QAction*>& playback) {
+std::shared_ptr<const Scene> MainWindow::sceneWithBackdrops() const {
+    Scene scene = m_session.scene();
+    for (const UserBackdrop& backdrop : m_backdrops) {
+        scene.lines.insert(scene.lines.end(), backdrop.lines.begin(), backdrop.lines.end());
+        scene.places.insert(scene.places.end(), backdrop.places.begin(), backdrop.places.end());
+    }
+    return std::make_shared<const Scene>(std::move(scene));
+}
+
+void MainWindow::addBackdrop(const std::string& path) {
+    m_backdrops.push_back(UserBackdrop::read(path));
+    showBackdrops();
+}
+
+void MainWindow::showBackdrops() {
+    if (!m_session.isOpen())
+        return;
+    m_map->changeScene(sceneWithBackdrops());
+    showFrames();
+}
+
+void MainWindow::addBackdropActions(QMenu& menu, NoticeBar& notices) {
+    const auto load = [this, &notices](const QString& path) {
+        m_background.run([this, &notices, path] {
+            try {
+                m_background.deliver([this, backdrop = UserBackdrop::read(path.toStdString())] {
+                    m_backdrops.push_back(backdrop);
+                    showBackdrops();
+                });
+            } catch (const std::exception&) {
+                m_background.deliver(
+                    [&notices, reason = showFailure(std::current_exception())] { notices.showFailure(reason); });
+            }
+        });
+    };
+    menu.addAction("Add a &backdrop…", this,
+                   [this, load] {
+                       auto* dialog = new QFileDialog{this, "Add a vector or raster file as a backdrop"};
+                       dialog->setFileMode(QFileDialog::ExistingFile);
+                       dialog->setAttribute(Qt::WA_DeleteOnClose);
+                       connect(dialog, &QFileDialog::fileSelected, this, load);
+                       dialog->open();
+                   })
+        ->setObjectName("addBackdrop");
+    QAction* clear = menu.addAction("&Remove the backdrops", this, [this] {
+        m_backdrops.clear();
+        showBackdrops();
+    });
+    clear->setObjectName("removeBackdrops");
+    connect(&menu, &QMenu::aboutToShow, clear, [this, clear] { clear->setEnabled(!m_backdrops.empty()); });
+}
+
+void MainWindow::addMenus(const QList<QAction*>& playback, NoticeBar& notices) {
     menuBar()->addMenu(m_files);
 
     QMenu* view = menuBar()->addMenu("&View");
@@ -241,6 +323,8 @@ void MainWindow::addMenus(const QList<QAction*>& playback) {
     view->addSeparator();
     view->addAction(m_querying);
     view->addAction(m_comparing);
+    view->addSeparator();
+    addBackdropActions(*view, notices);
 
     menuBar()->addMenu("&Playback")->addActions(playback);
 }

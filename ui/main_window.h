@@ -4,6 +4,8 @@
 
 #include <QMainWindow>
 
+#include "ui/models/background.h"
+#include "ui/models/user_backdrop.h"
 #include <functional>
 
 namespace isofield {
@@ -11,6 +13,7 @@ namespace isofield {
 class CompareView;
 class FileMenu;
 class MapView;
+class NoticeBar;
 class Session;
 
 /// Arranges the map, the panels and the menus round a session.
@@ -20,14 +23,19 @@ public:
 
     /// Calls `action` once the map is complete, backdrop included.
     void whenDrawn(std::function<void()> action);
+    /// It stays when other sources are opened. Throws an Error.
+    void addBackdrop(const std::string& path);
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
-    void addMenus(const QList<QAction*>& playback);
+    void addMenus(const QList<QAction*>& playback, NoticeBar& notices);
     void addQueryTools(QWidget* panel);
+    void addBackdropActions(QMenu& menu, NoticeBar& notices);
+    void showBackdrops();
+    [[nodiscard]] std::shared_ptr<const Scene> sceneWithBackdrops() const;
     void showFrames();
     void applyStyle(const MapStyle& style);
     void updateStudy();
@@ -42,6 +50,8 @@ private:
     FileMenu* m_files;
     MapStyle m_style;
     std::function<void()> m_whenDrawn;
+    std::vector<UserBackdrop> m_backdrops;
+    Background m_background;
 };
 
 } // namespace isofield

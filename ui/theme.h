@@ -27,6 +27,8 @@ inline constexpr QColor coast{168, 182, 200, 200};
 inline constexpr QColor coastShade{10, 13, 19, 96};
 inline constexpr QColor border{168, 182, 200, 72};
 inline constexpr QColor road{200, 214, 232, 34};
+/// Of a vector file that the user has added.
+inline constexpr QColor usersLine{255, 226, 150};
 inline constexpr QColor halo{10, 13, 19, 205};
 inline constexpr QColor outline{255, 255, 255};
 inline constexpr QColor outlineGap{40, 20, 24};

@@ -39,6 +39,11 @@ QString showValue(float value, const Condition& condition, const std::string& un
 QString showCell(float value, const Frame& frame) {
     if (std::isnan(value))
         return isNoData(value) ? "no data" : "not interpolated";
+    if (frame.isColour)
+        return QString{"red %1, green %2, blue %3"}
+            .arg(int(value) >> 16)
+            .arg(int(value) >> 8 & 255)
+            .arg(int(value) & 255);
     return frame.classes.empty() ? showValue(value, frame.condition, frame.unit)
                                  : QString::fromStdString(printable(frame.classes.at(std::size_t(value))));
 }
@@ -82,7 +87,7 @@ QString showCondition(const Condition& condition, const std::string& unit) {
 }
 
 QString showFindings(const Frame& frame) {
-    if (frame.samples == frame.offGrid)
+    if (frame.samples == frame.offGrid && !frame.map)
         return "No readings on the map in this window";
     if (!frame.hasRaster)
         return {};
@@ -90,7 +95,7 @@ QString showFindings(const Frame& frame) {
         std::all_of(frame.field.cells().begin(), frame.field.cells().end(), isNoData))
         return "No cell has data at this time";
     if (!frame.hasPredicate())
-        return frame.classes.empty() ? "No threshold is set" : "";
+        return frame.classes.empty() && !frame.map ? "No threshold is set" : "";
     const QString condition =
         frame.predicateText.empty() ? showCondition(frame.condition, frame.unit) : "meeting its condition";
     if (frame.regions.empty())

@@ -18,6 +18,11 @@ struct Colour {
     friend bool operator==(Colour, Colour) = default;
 };
 
+/// From a value of a frame of colours.
+[[nodiscard]] inline Colour unpacked(float value) {
+    return {std::uint8_t(int(value) >> 16), std::uint8_t(int(value) >> 8), std::uint8_t(int(value))};
+}
+
 /// From 0 to 1, as the eye sees it (Oklab's L).
 [[nodiscard]] double lightnessOf(Colour colour);
 

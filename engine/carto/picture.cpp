@@ -47,6 +47,7 @@ std::vector<Colour> pictureOf(const Frame& frame, const ColourScale& scale, cons
                 pixels.push_back(isNoData(value) && (column + row) % 6 == 0 ? hatch : clear);
             else
                 pixels.push_back(onOutline(frame, {column, row}) ? white
+                                 : frame.isColour                ? unpacked(value)
                                  : !frame.classes.empty() ? classColours[std::size_t(value) % classColours.size()]
                                                           : map.colours[std::size_t(scale.stepOf(value))]);
         }

@@ -70,6 +70,24 @@ struct Area::Shapes {
         return square == Square::Crossed ? encloses(point) : square == Square::Inside;
     }
 
+    [[nodiscard]] std::optional<bool> covers(const Box& box) const {
+        if (!bounds.meets(box))
+            return false;
+        const bool within = bounds.contains({box.west, box.south}) && bounds.contains({box.east, box.north});
+        if (isBox)
+            return within ? std::optional{true} : std::nullopt;
+        const auto [left, low] = squareOf({std::max(box.west, bounds.west), std::max(box.south, bounds.south)});
+        const auto [right, high] = squareOf({std::min(box.east, bounds.east), std::min(box.north, bounds.north)});
+        const Square first = squares[low * squaresASide + left];
+        for (std::size_t row = low; row <= high; ++row)
+            for (std::size_t column = left; column <= right; ++column)
+                if (squares[row * squaresASide + column] != first)
+                    return std::nullopt;
+        if (first == Square::Crossed || (first == Square::Inside && !within))
+            return std::nullopt;
+        return first == Square::Inside;
+    }
+
     [[nodiscard]] bool encloses(Point point) const {
         bool inside = false;
         std::size_t shape = 0;
@@ -139,6 +157,14 @@ const std::string& Area::label() const {
 bool Area::contains(Point point) const {
     return m_shapes->holds(point) ||
            (!crs().isProjected() && m_shapes->bounds.east > 180 && m_shapes->holds({point.x + 360, point.y}));
+}
+
+std::optional<bool> Area::covers(const Box& box) const {
+    const std::optional<bool> here = m_shapes->covers(box);
+    if (crs().isProjected() || m_shapes->bounds.east <= 180 || here == true)
+        return here;
+    const std::optional<bool> beyond = m_shapes->covers({box.west + 360, box.south, box.east + 360, box.north});
+    return here || beyond == true ? beyond : std::nullopt;
 }
 
 Area Area::in(const Crs& other) const {

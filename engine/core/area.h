@@ -20,6 +20,8 @@ public:
     [[nodiscard]] const std::string& label() const;
     /// A box includes its edges.
     [[nodiscard]] bool contains(Point point) const;
+    /// True or false if that is what `contains` gives all over a box. Nullopt if it may give both.
+    [[nodiscard]] std::optional<bool> covers(const Box& box) const;
     /// In another CRS, with edges cut short enough to follow their curves there.
     [[nodiscard]] Area in(const Crs& other) const;
 

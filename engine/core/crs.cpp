@@ -50,6 +50,15 @@ std::string Crs::wkt() const {
     return result;
 }
 
+bool Crs::matches(const Crs& other) const {
+    if (*this == other)
+        return true;
+    OGRSpatialReference own, theirs;
+    const char* const options[] = {"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES",
+                                   "CRITERION=EQUIVALENT_EXCEPT_AXIS_ORDER_GEOGCRS", nullptr};
+    return load(own, m_text) && load(theirs, other.m_text) && own.IsSame(&theirs, options);
+}
+
 Projection::Projection(const Crs& from, const Crs& to) {
     if (from == to)
         return;
@@ -95,6 +104,26 @@ Point Projection::nearest(Point point, Point inside) const {
         ((*this)(middle) ? inside : point) = middle;
     }
     return (*this)(inside).value_or(Point{});
+}
+
+OneToOneProjection::OneToOneProjection(const Crs& from, const Crs& to, double tolerance)
+    : m_there{from, to}, m_tolerance{tolerance} {
+    if (from.isProjected() && from != to) {
+        m_back.emplace(to, from);
+        m_tolerance = std::max(tolerance, 10 / from.metresPerUnit());
+    }
+}
+
+void OneToOneProjection::apply(std::span<Point> points) const {
+    const Polyline before = m_back ? Polyline{points.begin(), points.end()} : Polyline{};
+    m_there.apply(points);
+    if (!m_back)
+        return;
+    Polyline after{points.begin(), points.end()};
+    m_back->apply(after);
+    for (std::size_t i = 0; i < points.size(); ++i)
+        if (!(std::abs(after[i].y - before[i].y) <= m_tolerance))
+            points[i] = {HUGE_VAL, HUGE_VAL};
 }
 
 Box Projection::bounds(const Box& box) const {

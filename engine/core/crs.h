@@ -27,6 +27,8 @@ public:
     /// For a projected system.
     [[nodiscard]] double metresPerUnit() const { return m_metresPerUnit; }
     [[nodiscard]] std::string wkt() const;
+    /// The same system, however each is written.
+    [[nodiscard]] bool matches(const Crs& other) const;
     friend bool operator==(const Crs&, const Crs&) = default;
 
 private:
@@ -51,6 +53,21 @@ public:
 
 private:
     std::shared_ptr<OGRCoordinateTransformation> m_transform; // null between equal systems
+};
+
+/// A projection that gives no image to a point which would not come back to its northing. Beyond the poles, some planes
+/// show the Earth again and again. Eastings may run on past 180°.
+class OneToOneProjection {
+public:
+    /// A point must come back to within `tolerance`, in the units of `from`.
+    OneToOneProjection(const Crs& from, const Crs& to, double tolerance);
+
+    void apply(std::span<Point> points) const;
+
+private:
+    Projection m_there;
+    std::optional<Projection> m_back;
+    double m_tolerance;
 };
 
 } // namespace isofield

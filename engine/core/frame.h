@@ -76,6 +76,12 @@ struct Frame {
     Raster field;
     /// If there are any, each value is a place in this list.
     std::vector<std::string> classes;
+    /// Each value is a colour: 65,536 times its red, plus 256 times its green, plus its blue.
+    bool isColour = false;
+    /// Set for an image, which has a grid of its own: the grid of the map that it belongs under.
+    std::optional<Grid> map;
+    /// The scan is under way. The field has the rows that have come, and no predicate has been applied.
+    bool arriving = false;
     /// False for a query that selects no raster. Its field is then empty or, for a display, no data.
     bool hasRaster = true;
     /// The query's columns that are no rasters, in the first of its frames.

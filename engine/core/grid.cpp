@@ -19,8 +19,29 @@ Grid Grid::covering(const Crs& crs, const Box& extent, double cell) {
     return {crs, extent.west, extent.north, cell, int(columns), int(rows)};
 }
 
+Point Grid::placeOf(Point point) const {
+    if (!crs.isProjected() && !(point.x >= west && point.x < west + columns * cell))
+        point.x -= 360 * std::floor((point.x - extent().centre().x) / 360 + 0.5);
+    return {(point.x - west) / cell, (north - point.y) / cellHeight()};
+}
+
+Grid Grid::part(const CellBox& box) const {
+    const Point corner = pointAt(box.left, box.top);
+    return {crs, corner.x, corner.y, cell, box.width(), box.height(), aspect};
+}
+
+void checkImageSize(const CellBox& box, const std::string& place) {
+    if (std::max(box.width(), box.height()) > Grid::longestImageSide || box.count() > Grid::mostImageCells)
+        throw UsageError{place,
+                         "it has " + formatCount(std::uint64_t(box.width())) + " x " +
+                             formatCount(std::uint64_t(box.height())) + " cells, and the limits are " +
+                             formatCount(Grid::longestImageSide) + " a side and " + formatCount(Grid::mostImageCells) +
+                             " in all",
+                         "use larger cells, or a smaller part of it"};
+}
+
 std::optional<Cell> Grid::cellAt(Point point) const {
-    const double column = (point.x - west) / cell, row = (north - point.y) / cell;
+    const auto [column, row] = placeOf(point);
     if (!(column >= 0 && column < columns && row >= 0 && row < rows))
         return std::nullopt;
     return Cell{int(column), int(row)};

@@ -22,6 +22,11 @@ Vector chord(Point from, Point to) {
     return {b[0] - a[0], b[1] - a[1], b[2] - a[2]};
 }
 
+/// A grid in lon/lat may run past 180°, and half a cell past a pole.
+Point onGlobe(Point lonLat) {
+    return {wrappedLongitude(lonLat.x), std::clamp(lonLat.y, -90.0, 90.0)};
+}
+
 double dot(const Vector& a, const Vector& b) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
@@ -46,17 +51,18 @@ Ground::Ground(const Grid& grid)
       m_nodesAcross{std::size_t(grid.columns / m_step + 2)} {
     // Each node is a cell's centre, measured by a small cross.
     constexpr double crossMetres = 1000;
-    const double arm = crossMetres / 2 / grid.crs.metresPerUnit();
+    const double metresPerUnit = grid.cellMetres() / grid.cell, arm = crossMetres / 2 / metresPerUnit;
     const int nodesDown = grid.rows / m_step + 2;
     Polyline ends;
     for (int down = 0; down < nodesDown; ++down)
         for (int across = 0; across < int(m_nodesAcross); ++across) {
-            const auto [x, y] = grid.centreOf({across * m_step, down * m_step});
+            auto [x, y] = grid.centreOf({across * m_step, down * m_step});
+            y = grid.crs.isProjected() ? y : std::clamp(y, arm - 90, 90 - arm);
             ends.insert(ends.end(), {{x - arm, y}, {x + arm, y}, {x, y - arm}, {x, y + arm}});
         }
     m_toLonLat.apply(ends);
 
-    const double planeArea = grid.cellMetres() * grid.cellMetres();
+    const double planeArea = grid.cellMetres() * grid.cellMetres() * grid.aspect;
     for (std::size_t node = 0; node * 4 < ends.size(); ++node) {
         const Vector east = chord(ends[node * 4], ends[node * 4 + 1]);
         const Vector north = chord(ends[node * 4 + 2], ends[node * 4 + 3]);
@@ -75,15 +81,14 @@ Ground::Ground(const Grid& grid)
 }
 
 Point Ground::lonLat(Point onPlane) const {
-    return m_toLonLat.nearest(onPlane, m_grid.extent().centre());
+    return onGlobe(m_toLonLat.nearest(onPlane, m_grid.extent().centre()));
 }
 
 Polyline Ground::lonLat(const Polyline& onPlane) const {
     Polyline places = onPlane;
     m_toLonLat.apply(places);
     for (std::size_t i = 0; i < places.size(); ++i)
-        if (!std::isfinite(places[i].x))
-            places[i] = lonLat(onPlane[i]);
+        places[i] = std::isfinite(places[i].x) ? onGlobe(places[i]) : lonLat(onPlane[i]);
     return places;
 }
 

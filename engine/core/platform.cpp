@@ -2,6 +2,7 @@
 
 #include "engine/core/errors.h"
 
+#include <fcntl.h>
 #include <linux/sock_diag.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -45,6 +46,12 @@ bool errorsGoToTerminal() {
     return isatty(STDERR_FILENO) == 1;
 }
 
+std::FILE* takeOverOutput() {
+    const int copy = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    std::FILE* file = copy < 0 ? nullptr : fdopen(copy, "w");
+    return file && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0 ? file : stdout;
+}
+
 void surviveFailedWrites() {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
@@ -56,7 +63,7 @@ std::uint32_t datagramsDropped(int socket) {
     return getsockopt(socket, SOL_SOCKET, SO_MEMINFO, figures.data(), &size) == 0 ? figures[SK_MEMINFO_DROPS] : 0;
 }
 
-void* allocateWorkingMemory(std::size_t bytes) {
+void* allocateUnset(std::size_t bytes) {
     constexpr std::size_t hugePage = std::size_t{2} << 20;
     const std::size_t alignment = bytes >= hugePage / 2 ? hugePage : 64;
     bytes = (bytes / alignment + 1) * alignment;
@@ -65,7 +72,18 @@ void* allocateWorkingMemory(std::size_t bytes) {
         throw std::bad_alloc{};
     if (alignment == hugePage)
         madvise(memory, bytes, MADV_HUGEPAGE);
-    return std::memset(memory, 0, bytes);
+    return memory;
+}
+
+void* allocateWorkingMemory(std::size_t bytes) {
+    return std::memset(allocateUnset(bytes), 0, (bytes / 64 + 1) * 64);
+}
+
+void pageOut(std::span<const std::byte> bytes) {
+    const auto page = std::size_t(sysconf(_SC_PAGESIZE));
+    void* first = const_cast<std::byte*>(bytes.data());
+    if (std::size_t size = bytes.size(); std::align(page, page, first, size))
+        madvise(first, size / page * page, MADV_DONTNEED);
 }
 
 ScratchFile::ScratchFile() {
@@ -97,8 +115,17 @@ void ScratchFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
         fail();
 }
 
+std::shared_ptr<void> ScratchFile::map(std::size_t bytes) {
+    // With the room taken now, a full disk is an error here and not a signal later.
+    errno = posix_fallocate(m_descriptor, 0, off_t(bytes));
+    void* memory = errno == 0 ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, m_descriptor, 0) : MAP_FAILED;
+    if (memory == MAP_FAILED)
+        fail();
+    return {memory, [bytes](void* mapped) { munmap(mapped, bytes); }};
+}
+
 void ScratchFile::fail() const {
-    throw IoError{m_folder.string(), "cannot keep a large feed's readings here: " + systemReason(),
+    throw IoError{m_folder.string(), "cannot keep a large feed's readings or cells here: " + systemReason(),
                   "set TMPDIR to a folder with as much room as the feed takes"};
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <span>
 
 // Every call that is particular to an operating system is behind this header.
@@ -17,6 +19,9 @@ void onInterrupt(std::function<void()> handler);
 
 [[nodiscard]] bool errorsGoToTerminal();
 
+/// From now on what is printed to `stdout` goes to standard error, and only the result reaches the real one.
+[[nodiscard]] std::FILE* takeOverOutput();
+
 /// From now on, a write to a closed socket or beyond the limit on a file's size fails, and does not end the process.
 void surviveFailedWrites();
 
@@ -26,6 +31,12 @@ void surviveFailedWrites();
 /// Zeroed memory, aligned for any vector. A large block asks for huge pages, which spare address look-ups when it is
 /// read all over. Release it with std::free. Throws std::bad_alloc.
 [[nodiscard]] void* allocateWorkingMemory(std::size_t bytes);
+
+/// The same, left unset.
+[[nodiscard]] void* allocateUnset(std::size_t bytes);
+
+/// Takes the whole pages among these bytes of a mapped ScratchFile out of memory. They come back when they are used.
+void pageOut(std::span<const std::byte> bytes);
 
 /// A nameless file in the temporary folder, gone with this object or the process. Threads may read at once.
 class ScratchFile {
@@ -38,6 +49,8 @@ public:
     [[nodiscard]] std::uint64_t size() const { return m_size; }
     void append(std::span<const std::byte> bytes);
     void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+    /// Makes room for this many bytes in an empty file, and gives them as memory, which may outlive this object.
+    [[nodiscard]] std::shared_ptr<void> map(std::size_t bytes);
 
 private:
     [[noreturn]] void fail() const;

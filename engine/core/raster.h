@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <span>
 #include <vector>
@@ -24,9 +25,18 @@ inline constexpr float skipped = std::bit_cast<float>(0x7FC0'0001U);
 class Raster {
 public:
     Raster() = default;
-    /// Leaves the cells unset.
-    explicit Raster(Grid grid)
-        : m_grid{std::move(grid)}, m_cells{std::make_unique_for_overwrite<float[]>(m_grid.cellCount())} {}
+    /// Leaves the cells unset. Beyond `mostCellsInMemory` they lie in a scratch file, so this may throw IoError.
+    explicit Raster(Grid grid);
+    Raster(Raster&&) = default;
+    Raster& operator=(Raster&&) = default;
+
+    static constexpr std::size_t mostCellsInMemory = std::size_t{32} << 20;
+
+    /// The same cells, not a copy: all of them, or the first rows.
+    [[nodiscard]] Raster shared() const { return firstRows(m_grid.rows); }
+    [[nodiscard]] Raster firstRows(int count) const;
+    /// Says that the rows above this one are done with for now, so that a large raster need not stay in memory.
+    void passed(int row) const;
 
     [[nodiscard]] const Grid& grid() const { return m_grid; }
     [[nodiscard]] std::span<float> cells() { return {m_cells.get(), m_grid.cellCount()}; }
@@ -37,7 +47,21 @@ public:
 
 private:
     Grid m_grid;
-    std::unique_ptr<float[]> m_cells;
+    std::shared_ptr<float> m_cells;
+    bool m_inFile = false;
+};
+
+/// Gives zeroed memory and leaves it alone, so that pages which stay zero cost nothing.
+template <class Item>
+struct ZeroedAllocator {
+    using value_type = Item;
+    [[nodiscard]] Item* allocate(std::size_t count) {
+        void* memory = std::calloc(count, sizeof(Item));
+        return memory ? static_cast<Item*>(memory) : throw std::bad_alloc{};
+    }
+    void deallocate(Item* items, std::size_t) { std::free(items); }
+    void construct(Item*) {}
+    friend bool operator==(ZeroedAllocator, ZeroedAllocator) = default;
 };
 
 /// One bit for each cell of a grid, clear at first. Threads may write different words at once.
@@ -78,7 +102,7 @@ public:
 
 private:
     std::size_t m_stride = 0;
-    std::vector<Word> m_words;
+    std::vector<Word, ZeroedAllocator<Word>> m_words;
 };
 
 } // namespace isofield

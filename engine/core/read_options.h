@@ -58,6 +58,10 @@ struct ReadOptions {
     std::string encoding;
     /// A workbook's sheet, or a vector file's layer.
     std::string layer;
+    /// Of an image with several heights or pressures.
+    std::string level;
+    /// From one scan to the next.
+    std::optional<Duration> interval;
     std::optional<std::string> unit;
     double scale = 1;
     std::vector<std::string> missing;

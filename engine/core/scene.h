@@ -45,6 +45,9 @@ struct Scene {
     std::vector<Marker> markers;
     /// In lon/lat.
     std::vector<Polyline> roads;
+    /// The user's own lines and named places, in lon/lat.
+    std::vector<Polyline> lines;
+    std::vector<Town> places;
     /// Where playback in the window begins, if not at the first reading.
     std::optional<Time> opensAt;
 };

@@ -100,6 +100,8 @@ private:
 std::shared_ptr<const Feed> openDemo(const std::string& scenario, const ReadOptions& options) {
     ReadOptions allowed;
     allowed.timezone = options.timezone;
+    allowed.level = options.level;
+    allowed.interval = options.interval;
     allowed.exclude = options.exclude;
     allowed.withoutValue = options.withoutValue;
     allowed.columns = options.columns;

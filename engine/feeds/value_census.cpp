@@ -45,9 +45,9 @@ double ValueCensus::quantile(double share, std::size_t firstBin) const {
     return 0;
 }
 
-ValueRange ValueCensus::range() const {
+ValueRange ValueCensus::range(int steps) const {
     const double low = quantile(0.005, 0), high = quantile(0.999, 0), positive = quantile(0.02, zeroBin + 1);
-    const double step = decadeOf(high > low ? (high - low) / 2 : high != 0 ? std::abs(high) : 1);
+    const double step = decadeOf(high > low ? (high - low) / steps : high != 0 ? std::abs(high) : 1);
     ValueRange range;
     range.low = roundToDigits(std::floor(low / step) * step, 6);
     range.high = roundToDigits(std::ceil(high / step) * step, 6);

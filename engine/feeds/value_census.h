@@ -14,8 +14,9 @@ public:
     void add(std::span<const float> values);
     void add(const ValueCensus& other);
 
-    /// Round ends that hold all but the rarest values. NaN does not count.
-    [[nodiscard]] ValueRange range() const;
+    /// Round ends that hold all but the rarest values. NaN does not count. The span has at least `steps` of the power
+    /// of ten that they are rounded to.
+    [[nodiscard]] ValueRange range(int steps = 2) const;
 
 private:
     [[nodiscard]] double quantile(double share, std::size_t firstBin) const;

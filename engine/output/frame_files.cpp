@@ -14,16 +14,6 @@ std::string nameOf(const std::string& kind, std::size_t frame, const std::string
     return kind + "-" + std::string(6 - std::min<std::size_t>(number.size(), 6), '0') + number + extension;
 }
 
-std::vector<float> passingValues(const Frame& frame) {
-    const Grid& grid = frame.field.grid();
-    std::vector<float> values;
-    values.reserve(grid.cellCount());
-    for (int row = 0; row < grid.rows; ++row)
-        for (int column = 0; column < grid.columns; ++column)
-            values.push_back(frame.passing.at({column, row}) ? frame.field.at({column, row}) : noData);
-    return values;
-}
-
 } // namespace
 
 FrameFiles::FrameFiles(std::filesystem::path folder, FileKinds kinds, const NoticeSink& notice)
@@ -50,13 +40,19 @@ void FrameFiles::write(const Frame& frame, const ValueRange& range) {
     const auto save = [&](const char* kind, const char* extension, std::string_view bytes) {
         writeWholeFile(m_folder / nameOf(kind, frame.number, extension), bytes);
     };
-    if (m_kinds.field)
-        save("field", ".tif", encodeGeoTiff(frame, frame.field.cells(), m_wkt));
-    if (m_kinds.result)
-        save("result", ".tif", encodeGeoTiff(frame, passingValues(frame), m_wkt));
+    for (const bool onlyPassing : {false, true})
+        if (onlyPassing ? m_kinds.result : m_kinds.field)
+            writeWholeFile(m_folder / nameOf(onlyPassing ? "result" : "field", frame.number, ".tif"),
+                           [&](const std::filesystem::path& draft) {
+                               return writeGeoTiff(std::filesystem::absolute(draft).string(), frame, onlyPassing,
+                                                   m_wkt);
+                           });
     if (m_kinds.regions)
         save("regions", ".geojson", regionsGeoJson(frame, *m_ground));
     if (m_kinds.png) {
+        if (frame.field.grid().cellCount() > std::size_t{Grid::longestSide} * Grid::longestSide)
+            throw UsageError{"--write png", "a picture has up to 8,192 x 8,192 pixels, and this raster has more cells",
+                             "REDUCE or RESTRICT it"};
         const ColourScale scale{range, frame.condition, range.logarithmic};
         save("map", ".png", encodePng(frame, pictureOf(frame, scale, defaultColourMap(frame.condition))));
     }

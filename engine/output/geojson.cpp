@@ -50,7 +50,7 @@ std::string geometryOf(const Region& region, const Ground& ground) {
         double cells = 0;
         for (std::size_t i = 0; i < ring.size(); ++i)
             cells += double(ring[i].column) * (ring[(i + 1) % ring.size()].row - ring[i].row);
-        return std::abs(cells) * std::pow(ground.grid().cellMetres() / 1000, 2) > vastKm2;
+        return std::abs(cells) * std::pow(ground.grid().cellMetres() / 1000, 2) * ground.grid().aspect > vastKm2;
     };
     std::vector<Ring> rings = region.outline; // the outer one is the largest, and so stays first
     const auto vastRings = std::size_t(std::stable_partition(rings.begin(), rings.end(), isVast) - rings.begin());

@@ -10,28 +10,47 @@
 namespace isofield {
 namespace {
 
+constexpr int stripRows = 16;
+
 [[noreturn]] void fail(const std::string& format) {
     throw IoError{"", "cannot make a " + format + " image: " + gdalReason(), ""};
 }
 
-/// `pixels` holds `bands` values of `type` for each cell.
-GDALDatasetUniquePtr imageOf(const Frame& frame, const void* pixels, int bands, GDALDataType type) {
-    initGdalFormats();
-    const Grid& grid = frame.field.grid();
-    GDALDatasetUniquePtr image{
-        GetGDALDriverManager()->GetDriverByName("MEM")->Create("", grid.columns, grid.rows, bands, type, nullptr)};
-    const GSpacing size = GDALGetDataTypeSizeBytes(type);
-    if (!image ||
-        image->RasterIO(GF_Write, 0, 0, grid.columns, grid.rows, const_cast<void*>(pixels), grid.columns, grid.rows,
-                        type, bands, nullptr, size * bands, size * bands * grid.columns, size, nullptr) != CE_None)
-        fail("raster");
+void describe(GDALDataset* image, const Frame& frame) {
     image->SetMetadataItem("WINDOW_START", formatTime(frame.start).c_str());
     image->SetMetadataItem("WINDOW_END", formatTime(frame.end).c_str());
     for (std::size_t i = 0; i < frame.classes.size(); ++i)
         image->SetMetadataItem(("CLASS_" + std::to_string(i)).c_str(), frame.classes[i].c_str());
     if (frame.simulated)
         image->SetMetadataItem("SIMULATED", "Simulated, with hypothetical sensors");
-    return image;
+}
+
+bool writeRows(GDALDataset& image, const Frame& frame, bool onlyPassing) {
+    const Grid& grid = frame.field.grid();
+    const auto columns = std::size_t(grid.columns);
+    std::vector<float> strip(columns * stripRows);
+    for (int top = 0; top < grid.rows; top += stripRows) {
+        for (GDALRasterBand* band : image.GetBands()) {
+            for (int row = top; row < std::min(top + stripRows, grid.rows); ++row) {
+                float* cells = &strip[std::size_t(row - top) * columns];
+                const float* values = frame.field.row(row);
+                if (onlyPassing) {
+                    std::fill_n(cells, columns, noData);
+                    frame.passing.forEachIn(row, [&](Cell cell) { cells[cell.column] = values[cell.column]; });
+                } else if (frame.isColour) {
+                    std::transform(values, values + columns, cells, [shift = 8 * (3 - band->GetBand())](float value) {
+                        return std::isnan(value) ? noData : float(int(value) >> shift & 255) / 255;
+                    });
+                } else {
+                    std::copy_n(values, columns, cells);
+                }
+            }
+            if (band->WriteBlock(0, top / stripRows, strip.data()) != CE_None)
+                return false;
+        }
+        frame.field.passed(top);
+    }
+    return true;
 }
 
 std::string encode(GDALDataset& image, const std::string& format, const char* option) {
@@ -50,19 +69,44 @@ std::string encode(GDALDataset& image, const std::string& format, const char* op
 
 } // namespace
 
-std::string encodeGeoTiff(const Frame& frame, std::span<const float> cells, const std::string& wkt) {
-    const GDALDatasetUniquePtr image = imageOf(frame, cells.data(), 1, GDT_Float32);
+bool writeGeoTiff(const std::string& path, const Frame& frame, bool onlyPassing, const std::string& wkt) {
+    initGdalFormats();
     const Grid& grid = frame.field.grid();
-    std::array<double, 6> transform{grid.west, grid.cell, 0, grid.north, 0, -grid.cell};
+    const std::string strips = "BLOCKYSIZE=" + std::to_string(stripRows);
+    const char* const options[] = {strips.c_str(), "INTERLEAVE=BAND", frame.isColour ? "PHOTOMETRIC=RGB" : nullptr,
+                                   nullptr};
+    CPLErrorReset();
+    GDALDatasetUniquePtr image{GetGDALDriverManager()->GetDriverByName("GTiff")->Create(
+        path.c_str(), grid.columns, grid.rows, frame.isColour ? 3 : 1, GDT_Float32, const_cast<char**>(options))};
+    if (!image)
+        return false;
+    describe(image.get(), frame);
+    std::array<double, 6> transform{grid.west, grid.cell, 0, grid.north, 0, -grid.cellHeight()};
     image->SetGeoTransform(transform.data());
     image->SetProjection(wkt.c_str());
-    image->GetRasterBand(1)->SetNoDataValue(noData);
-    image->GetRasterBand(1)->SetUnitType(frame.unit.c_str());
-    return encode(*image, "GTiff", nullptr);
+    for (GDALRasterBand* band : image->GetBands()) {
+        band->SetNoDataValue(noData);
+        band->SetUnitType(frame.unit.c_str());
+    }
+    CPLErrorReset();
+    const bool written = writeRows(*image, frame, onlyPassing);
+    const int reason = errno;
+    image.reset();
+    errno = written ? errno : reason;
+    return written && CPLGetLastErrorType() < CE_Failure;
 }
 
 std::string encodePng(const Frame& frame, std::span<const Colour> pixels) {
-    return encode(*imageOf(frame, pixels.data(), 4, GDT_Byte), "PNG", "WRITE_METADATA_AS_TEXT=YES");
+    initGdalFormats();
+    const Grid& grid = frame.field.grid();
+    const GDALDatasetUniquePtr image{
+        GetGDALDriverManager()->GetDriverByName("MEM")->Create("", grid.columns, grid.rows, 4, GDT_Byte, nullptr)};
+    if (!image ||
+        image->RasterIO(GF_Write, 0, 0, grid.columns, grid.rows, const_cast<Colour*>(pixels.data()), grid.columns,
+                        grid.rows, GDT_Byte, 4, nullptr, 4, GSpacing{4} * grid.columns, 1, nullptr) != CE_None)
+        fail("PNG");
+    describe(image.get(), frame);
+    return encode(*image, "PNG", "WRITE_METADATA_AS_TEXT=YES");
 }
 
 } // namespace isofield

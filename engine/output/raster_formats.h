@@ -3,11 +3,13 @@
 #include "engine/carto/colour_map.h"
 #include "engine/core/frame.h"
 
-// Rasters as the bytes of a file. Both carry the window's times, and say if the frame is simulated.
+// Rasters as files. Both carry the window's times, and say if the frame is simulated.
+
 namespace isofield {
 
-/// North-up Float32, with NaN for no data. `cells` lie on the frame's grid, whose CRS is `wkt`.
-[[nodiscard]] std::string encodeGeoTiff(const Frame& frame, std::span<const float> cells, const std::string& wkt);
+/// North-up Float32, with NaN for no data, and for a frame of colours three bands from 0 to 1. `wkt` is the grid's CRS.
+/// It takes a few rows of memory. False if it fails, and the system then has the reason.
+[[nodiscard]] bool writeGeoTiff(const std::string& path, const Frame& frame, bool onlyPassing, const std::string& wkt);
 
 [[nodiscard]] std::string encodePng(const Frame& frame, std::span<const Colour> pixels);
 

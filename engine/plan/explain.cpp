@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/plan/settings.h"
+#include <numbers>
 
 namespace isofield {
 namespace {
@@ -10,7 +11,34 @@ using Words = std::vector<std::string>;
 
 std::string describe(const Grid& grid) {
     return std::to_string(grid.columns) + " x " + std::to_string(grid.rows) + " cells of " +
-           formatMetres(roundToDigits(grid.cellMetres(), 4));
+           (grid.crs.isProjected() ? formatMetres(roundToDigits(grid.cellMetres(), 4))
+                                   : formatNumber(roundToDigits(grid.cell, 4)) + "°");
+}
+
+Words wordsFor(const SpatialTransform& transform) {
+    return std::visit(
+        Overloaded{[](Magnification by) {
+                       return Words{"MAGNIFY", std::to_string(by.factor)};
+                   },
+                   [](Reduction by) {
+                       return Words{"REDUCE", std::to_string(by.factor)};
+                   },
+                   [](const Reprojection& onto) {
+                       return Words{"REPROJECT", inQuotes(onto.crs.text()), formatNumber(onto.cell),
+                                    resamplingNames.at(std::size_t(onto.resampling))};
+                   },
+                   [](const Affinity& affinity) {
+                       Words words{affinity.aboutCentre ? "ROTATE" : "AFFINE"};
+                       if (affinity.aboutCentre)
+                           words.push_back(formatNumber(roundToDecimals(
+                               std::atan2(affinity.terms[3], affinity.terms[0]) * 180 / std::numbers::pi, 9)));
+                       else
+                           std::transform(affinity.terms.begin(), affinity.terms.end(), std::back_inserter(words),
+                                          [](double term) { return formatNumber(term); });
+                       words.emplace_back(resamplingNames.at(std::size_t(affinity.resampling)));
+                       return words;
+                   }},
+        transform);
 }
 
 std::string describe(Centre centre) {
@@ -92,6 +120,18 @@ Words wordsFor(const Operator& operation) {
             [](const Resample& resample) {
                 return Words{"RASTER", describe(resample.grid)};
             },
+            [](const ReadImage& read) {
+                return Words{"READ", printable(read.stream), describe(read.schema.grid)};
+            },
+            [](const BinReadings& bin) {
+                return Words{"BIN", bin.field.value.describe(), binningNames.at(std::size_t(bin.binning)),
+                             describe(bin.grid)};
+            },
+            [](const Conform&) { return Words{"CONFORM"}; },
+            [](const Transform& each) { return wordsFor(each.transform); },
+            [](const Stretch& stretch) {
+                return Words{"STRETCH", contrastNames.at(std::size_t(stretch.contrast))};
+            },
             [](const Restrict& restriction) {
                 return Words{"RESTRICT", describe(restriction.place)};
             },
@@ -125,6 +165,8 @@ std::string elementOf(const Plan& plan, const PlanNode& node) {
             },
             [](const MatchClasses&) -> std::string { return "bool"; },
             [](const Accumulate&) -> std::string { return "float"; },
+            [](const ReadImage&) -> std::string { return "float"; },
+            [](const BinReadings&) -> std::string { return "float"; },
             [](const CollectSeries&) -> std::string { return "temporal field of floats"; },
             [&](const PickCell& pick) { return pick.region ? "geometry" : elementOf(plan, plan[node.inputs[0]]); },
             [&](const auto&) { return elementOf(plan, plan[node.inputs[0]]); }},
@@ -146,7 +188,7 @@ std::string describe(const Condition& condition) {
     return join(parts, " AND ");
 }
 
-std::string explain(const Plan& plan) {
+std::string explain(const Plan& plan, const std::vector<std::string>& remarks) {
     Words lines;
     for (const PlanNode& node : plan.nodes()) {
         const Words words = wordsFor(node.operation);
@@ -157,8 +199,10 @@ std::string explain(const Plan& plan) {
                                  : node.flow == Flow::Windows ? "observation field"
                                  : node.flow == Flow::Raster  ? "raster of " + elementOf(plan, node)
                                                               : elementOf(plan, node);
-        lines.push_back(
-            join({"  ", labelOf(NodeId{lines.size()}), " ", words[0], "(", join(arguments), "): ", type, "\n"}, ""));
+        const std::string remark = lines.size() < remarks.size() ? remarks[lines.size()] : "";
+        lines.push_back(join({"  ", labelOf(NodeId{lines.size()}), " ", words[0], "(", join(arguments), "): ", type,
+                              remark.empty() ? "" : "; ", remark, "\n"},
+                             ""));
     }
     for (const Output& output : plan.outputs())
         lines.push_back(join(

@@ -4,8 +4,8 @@
 
 namespace isofield {
 
-/// A line for each operator, with its inputs and its type, and then one for each output.
-[[nodiscard]] std::string explain(const Plan& plan);
+/// A line for each operator, with its inputs, its type and any remark on it, and then one for each output.
+[[nodiscard]] std::string explain(const Plan& plan, const std::vector<std::string>& remarks = {});
 
 /// "value > 1 AND value <= 5".
 [[nodiscard]] std::string describe(const Condition& condition);

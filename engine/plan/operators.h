@@ -5,6 +5,8 @@
 #include "engine/core/over_time.h"
 #include "engine/core/place.h"
 #include "engine/core/read_options.h"
+#include "engine/core/scan.h"
+#include "engine/core/transforms.h"
 
 namespace isofield {
 
@@ -23,6 +25,13 @@ struct ReadSensors {
     std::string stream = defaultStream;
 
     friend bool operator==(const ReadSensors&, const ReadSensors&) = default;
+};
+
+/// Nothing to a raster.
+struct ReadImage {
+    std::string stream;
+    ImageSchema schema;
+    friend bool operator==(const ReadImage&, const ReadImage&) = default;
 };
 
 /// Readings to those for which a formula is true.
@@ -59,6 +68,14 @@ struct Interpolate {
     std::optional<Place> only{};
 
     friend bool operator==(const Interpolate&, const Interpolate&) = default;
+};
+
+/// Windows to a raster: the readings in each cell.
+struct BinReadings {
+    Grid grid;
+    FieldSpec field;
+    Binning binning = Binning::Mean;
+    friend bool operator==(const BinReadings&, const BinReadings&) = default;
 };
 
 /// Windows and a point to a value: a field at that point. Of the grid, only its plane counts.
@@ -114,6 +131,23 @@ struct Resample {
     friend bool operator==(const Resample&, const Resample&) = default;
 };
 
+/// Two rasters to the first on the grid of the second, by nearest cell.
+struct Conform {
+    friend bool operator==(const Conform&, const Conform&) = default;
+};
+
+/// A raster to the same on the grid that follows from a transform.
+struct Transform {
+    SpatialTransform transform;
+    friend bool operator==(const Transform&, const Transform&) = default;
+};
+
+/// A raster to the same with each frame's values spread from 0 to 1.
+struct Stretch {
+    Contrast contrast = Contrast::Linear;
+    friend bool operator==(const Stretch&, const Stretch&) = default;
+};
+
 /// A raster to the cells of a place, cropped to them.
 struct Restrict {
     Place place;
@@ -158,6 +192,7 @@ struct CollectSeries {
 
 using Operator =
     std::variant<ReadSensors, FilterReadings, CutWindows, Interpolate, InterpolateAt, FollowSensor, Constant, Combine,
-                 MatchClasses, Accumulate, Resample, Restrict, KeepTimes, ApplyPredicate, PickCell, CollectSeries>;
+                 MatchClasses, Accumulate, Resample, Restrict, KeepTimes, ApplyPredicate, PickCell, CollectSeries,
+                 ReadImage, BinReadings, Conform, Transform, Stretch>;
 
 } // namespace isofield

@@ -26,6 +26,8 @@ public:
             m_new.select(std::move(output));
         }
         m_new.needs = m_old.needs;
+        m_new.map = m_old.map;
+        m_new.streamlined = m_rewrites.restrictions;
         return std::move(m_new);
     }
 
@@ -91,8 +93,8 @@ private:
     [[nodiscard]] bool staysOn(NodeId id, const Grid& grid) const {
         const std::vector<NodeId> ids = m_old.behind(id);
         return std::none_of(ids.begin(), ids.end(), [&](NodeId part) {
-            return as<Restrict>(part) || as<Resample>(part) ||
-                   (as<Interpolate>(part) && as<Interpolate>(part)->grid != grid);
+            return as<Restrict>(part) || as<Resample>(part) || as<ReadImage>(part) || as<Transform>(part) ||
+                   as<BinReadings>(part) || (as<Interpolate>(part) && as<Interpolate>(part)->grid != grid);
         });
     }
 

@@ -7,7 +7,7 @@ namespace isofield {
 struct Rewrites {
     /// Filters move into the reader. Otherwise that only counts by them, and keeps every reading.
     bool filters = true;
-    /// Restrictions limit the cells that are interpolated.
+    /// Restrictions limit the cells that are interpolated, read and worked out.
     bool restrictions = true;
     /// For a predicate directly on a field.
     Algorithm algorithm = Algorithm::Auto;

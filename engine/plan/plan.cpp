@@ -31,6 +31,13 @@ std::optional<Flow> flowOf(const Operator& operation, const Flows& inputs) {
                    [&](const Constant&) { return takes({}, Value); },
                    [&](const Combine& combine) { return perCell(isUnary(combine.op) ? 1 : 2); },
                    [&](const Resample&) { return takes({Raster}, Raster); },
+                   [&](const ReadImage&) { return takes({}, Raster); },
+                   [&](const BinReadings&) { return takes({Windows}, Raster); },
+                   [&](const Conform&) {
+                       return takes({Raster, Raster}, Raster);
+                   },
+                   [&](const Transform&) { return takes({Raster}, Raster); },
+                   [&](const Stretch&) { return takes({Raster}, Raster); },
                    [&](const Restrict&) { return takes({Raster}, Raster); },
                    [&](const ApplyPredicate&) {
                        return !inputs.empty() && inputs[0] == Raster ? perCell(std::min<std::size_t>(inputs.size(), 2))
@@ -81,7 +88,22 @@ std::vector<NodeId> Plan::behind(NodeId id) const {
     return ids;
 }
 
+bool Plan::isImage(NodeId id) const {
+    const std::vector<NodeId> ids = behind(id);
+    std::vector<bool> is(std::size_t(id) + 1);
+    for (const NodeId each : ids) {
+        const PlanNode& node = (*this)[each];
+        is[std::size_t(each)] =
+            std::holds_alternative<ReadImage>(node.operation) || std::holds_alternative<Transform>(node.operation) ||
+            (node.flow == Flow::Raster && std::any_of(node.inputs.begin(), node.inputs.end(),
+                                                      [&](NodeId input) { return bool{is[std::size_t(input)]}; }));
+    }
+    return is.back();
+}
+
 const Grid& Plan::grid() const {
+    if (map)
+        return *map;
     const auto gridOf = [](const auto& operation) -> const Grid* {
         if constexpr (requires { operation.grid; })
             return &operation.grid;

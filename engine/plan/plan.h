@@ -28,6 +28,8 @@ struct Output {
     std::string unit{streamsUnit};
     /// It stays within the values of its stream's readings.
     bool inStreamsRange = true;
+    /// As `Frame::isColour`.
+    bool isColour = false;
 
     friend bool operator==(const Output&, const Output&) = default;
 };
@@ -57,10 +59,17 @@ public:
 
     /// The node and all that it depends on, inputs first.
     [[nodiscard]] std::vector<NodeId> behind(NodeId id) const;
-    /// The first that it names; all lie on one plane. Throws std::invalid_argument for a plan with no field.
+    /// The map's, or else the first that it names. All fields lie on its plane. Throws std::invalid_argument for a plan
+    /// with neither.
     [[nodiscard]] const Grid& grid() const;
+    /// Whether a raster comes of an image or a transform, and so has a grid of its own.
+    [[nodiscard]] bool isImage(NodeId id) const;
 
     Needs needs;
+    /// Where images belong, in a plan that has some.
+    std::optional<Grid> map;
+    /// Only the cells that lead to a result are read and worked out, and per-cell operators in a row run as one.
+    bool streamlined = true;
 
     friend bool operator==(const Plan&, const Plan&) = default;
 

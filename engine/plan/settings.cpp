@@ -116,6 +116,10 @@ const OptionSpec specs[] = {
     {reading, "encoding", "NAME", "Such as Shift_JIS (default: UTF-8, UTF-16 or Windows-1252)", setEncoding},
     {reading, "layer", "NAME", "Sheet of a workbook, or layer of a vector file",
      [](Settings& s, Text t) { s.read.layer = t; }},
+    {reading, "level", "VALUE", "Height or pressure to read, of an image that has several",
+     [](Settings& s, Text t) { s.read.level = t; }},
+    {reading, "interval", "DURATION", "Time from one scan of an image stream to the next (default: measured)",
+     [](Settings& s, Text t) { s.read.interval = readDuration(t, 1ms); }},
     {reading, "decimal", "point|comma", "Decimal mark (default: what the file proves)",
      [](Settings& s, Text t) {
          s.read.decimalMark = readChoice(t, {"point", "comma"}) ? ',' : '.';
@@ -131,7 +135,7 @@ const OptionSpec specs[] = {
     {reading, "exclude", "ID", "Leave out this sensor; may be repeated", addExclusion, Form::Repeatable},
     {reading, "rejects", "FILE", "List every rejected row, and why, in this CSV file",
      [](Settings& s, Text t) { s.read.rejects = readPath(t); }},
-    {live, "follow", "", "Files are live: read on as they grow, across rotation",
+    {live, "follow", "", "Files are live: read on as they grow, across rotation; a folder is watched for images",
      [](Settings& s, Text t) {
          s.read.follow = readChoice(t, {"false", "true"}) == 1;
      },

@@ -31,6 +31,15 @@ const std::map<std::string, Binder::Function>& Binder::functions() {
             {"POINTS", &Binder::callPoints},      {"BOX", &Binder::callBox},
             {"INSIDE", &Binder::callInside},      {"NDVI", &Binder::callNdvi},
             {"TEXT", &Binder::callText},          {"VECTOR", &Binder::callVector}};
+        table.insert({{"MAGNIFY", &Binder::callZoom},
+                      {"REDUCE", &Binder::callZoom},
+                      {"ROTATE", &Binder::callAffine},
+                      {"AFFINE", &Binder::callAffine},
+                      {"REPROJECT", &Binder::callReproject},
+                      {"STRETCH", &Binder::callStretch},
+                      {"RGB", &Binder::callColour},
+                      {"GRAY", &Binder::callColour},
+                      {"BIN", &Binder::callBin}});
         for (const char* name : overTimeNames)
             table[name] = &Binder::callOverTime;
         for (int op = int(Op::Power); op <= int(Op::Round); ++op)
@@ -85,20 +94,14 @@ Term Binder::callInterpolator(const Expression& call, const Scope::InterpolatorN
             return value;
         });
     };
-    const std::vector<std::size_t> sources = sourcesFor([&](std::size_t source) { std::ignore = measuredOf(source); });
-    if (sources.size() > 1)
-        throw QueryError{arguments[loc]->where, "several streams have this",
-                         "name one, as in " + m_query.sources[0].alias + ".loc"};
-
-    const std::size_t source = sources[0];
+    const std::size_t source =
+        onlySourceFor([&](std::size_t each) { std::ignore = measuredOf(each); }, arguments[loc]->where);
     const IdwMethod method = methodFor(call, source, interpolator);
     Term value = measuredOf(source);
     for (Term& part : value.base == Base::Vector ? std::span{value.components} : std::span{&value, 1}) {
         const Base base = interpolator.picksOne && !part.isNumber() ? part.base : Base::Float;
         const FieldSpec spec{interpolator.name, *part.formula, ValueType(base)};
-        if (std::vector<Formula>& all = m_measured[source];
-            std::count(all.begin(), all.end(), spec.value) == 0 && all.size() < 200)
-            all.push_back(spec.value);
+        noteMeasured(source, spec.value);
         Term field{.base = base,
                    .domain = Domain::SpaceTime,
                    .where = call.where,
@@ -230,6 +233,7 @@ Term Binder::atPoint(Term field, const Term& point) {
     };
     field.predicate.reset();
     field.grid.reset();
+    field.isImage = false;
     return field;
 }
 
@@ -272,12 +276,12 @@ Term Binder::callComplex(const Expression& call) {
             refuse(field, "a spatio-temporal field of numbers");
         field.domain = call.text == "SERIES" ? Domain::Series : Domain::Snapshots;
         field.step = Duration{std::int64_t(within(step, 1, double(longestDuration.count())))};
-        for (std::size_t source = 0; source < m_filters.size(); ++source) {
+        for (const std::size_t source : m_sensors) {
             const WindowShape shape = shapeOf(source);
             if (!std::holds_alternative<TimeWindow>(shape))
                 throw QueryError{call.where, call.text + " needs windows of time", "give WINDOW a duration"};
             // Until the window is fitted, one step stands in for it.
-            const bool settled = m_query.sources[source].window || m_scope.defaults.grid.columns > 1;
+            const bool settled = m_query.sources[source].window || !m_scope.isDraft;
             field.reach = std::max(field.reach, settled ? std::get<TimeWindow>(shape).size : field.step);
         }
         if (field.reach / field.step > 200)
@@ -296,6 +300,8 @@ Term Binder::callTrajectory(const Expression& call) {
                              "write TRAJECTORY(" + m_query.sources[0].alias + ", 'id')"};
         source = *named;
     }
+    if (streamOf(source).image)
+        throw QueryError{call.where, "an image has no sensors to follow", "name a stream of readings"};
     const std::string sensor = constant(Base::String, *call.operands.back()).text;
     return {.base = Base::Point,
             .domain = Domain::Time,

@@ -56,6 +56,8 @@ Term Binder::bindName(const Expression& name) {
     if (const auto named = m_named.find(first); named != m_named.end())
         return single ? named->second
                       : componentOf(named->second, join({name.path.begin() + 1, name.path.end()}, "."), name.where);
+    if (const auto source = single ? sourceCalled(first) : std::nullopt; source && streamOf(*source).image)
+        return imageOf(*source);
     for (const auto& [word, anchor] :
          {std::pair{"start", Centre::Anchor::Start}, {"middle", Centre::Anchor::Middle}, {"end", Centre::Anchor::End}})
         if (single && first == word)
@@ -143,8 +145,8 @@ void Binder::refuseWord(const Term& word) const {
                              "write " + m_query.sources[*m_row->source].alias + "." + last};
         throw QueryError{word.where, "there is no column " + inQuotes(word.text), suggestion(word.text, names)};
     }
-    for (std::size_t source = 0; source < m_filters.size() && !m_row && !m_subject; ++source)
-        if (last == "val" || columnCalled(streamOf(source).schema, last, word.where))
+    for (const std::size_t source : m_sensors)
+        if (!m_row && !m_subject && (last == "val" || columnCalled(streamOf(source).schema, last, word.where)))
             throw QueryError{word.where, inQuotes(word.text) + " is a column of readings, not a field",
                              "make it one, as in ST-IDW(loc, " + printable(word.text) + ")"};
     if (m_row)
@@ -153,6 +155,12 @@ void Binder::refuseWord(const Term& word) const {
         names.emplace_back("value");
     for (const auto& [name, term] : m_named)
         names.push_back(name);
+    for (std::size_t source = 0; source < m_filters.size(); ++source)
+        if (streamOf(source).image)
+            names.push_back(m_query.sources[source].alias);
+    for (const auto& [name, stream] : m_scope.streams)
+        if (stream.image && !m_row && lowerCase(name) == lowerCase(word.text))
+            throw QueryError{word.where, "the query does not read " + inQuotes(name), "add it after FROM"};
     throw QueryError{word.where, "nothing is called " + inQuotes(word.text), suggestion(word.text, names)};
 }
 

@@ -70,11 +70,13 @@ Term Binder::joined(const std::vector<Term>& operands, const Excerpt& where) con
         result.domain = low == Domain::Time && high == Domain::Space ? Domain::SpaceTime : high;
         if (operand.domain == Domain::Raster && (!result.grid || operand.grid->cell < result.grid->cell))
             result.grid = operand.grid;
+        result.isImage = result.isImage || operand.isImage;
     }
     return result;
 }
 
-Term Binder::apply(Op op, Base base, const std::vector<Term>& operands, const Excerpt& where) {
+Term Binder::apply(Op op, Base base, const std::vector<Term>& given, const Excerpt& where) {
+    const std::vector<Term> operands = aligned(given);
     Term result = joined(operands, where);
     result.base = base;
     result.isCondition = base == Base::Bool;

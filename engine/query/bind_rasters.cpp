@@ -7,6 +7,11 @@
 namespace isofield {
 
 Term Binder::predicateOf(Term::Predicate parts, const Excerpt& where) {
+    if (parts.truths) {
+        const std::vector<Term> both = aligned({parts.subject, *parts.truths});
+        parts.subject = both[0];
+        parts.truths = both[1];
+    }
     Term result = parts.truths ? joined({parts.subject, *parts.truths}, where) : joined({parts.subject}, where);
     result.base = parts.subject.base;
     result.unit = parts.subject.unit;
@@ -171,8 +176,8 @@ Term Binder::callOverTime(const Expression& call) {
                    : over.kind == Kind::Min ? "for the smaller of two, use LEAST"
                                             : "");
     }
-    for (std::size_t source = 0; integral && source < m_filters.size(); ++source)
-        if (std::holds_alternative<CountWindow>(shapeOf(source)))
+    for (const std::size_t source : m_sensors)
+        if (integral && std::holds_alternative<CountWindow>(shapeOf(source)))
             throw QueryError{call.where, "windows of rows do not tell how long each value held",
                              "give WINDOW a duration"};
     if (call.operands.size() == 3)

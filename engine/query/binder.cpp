@@ -46,7 +46,7 @@ void Binder::run() {
         const std::string own = written.kind == Kind::Name     ? written.path.back()
                                 : written.kind == Kind::Member ? written.text
                                                                : "";
-        const std::string name = !column.name.empty() || term.base == Base::Vector ? column.name
+        const std::string name = !column.name.empty() || (term.base == Base::Vector && !term.isColour) ? column.name
                                  : own.empty() ? "column" + std::to_string(m_selected.size() + 1)
                                                : own;
         select(term, name, column.where);
@@ -72,6 +72,12 @@ void Binder::bindSources() {
             throw QueryError{source.where, "two streams are called " + inQuotes(source.alias),
                              "give each a name, as in FROM sensors a, sensors b"};
         m_filters.emplace_back();
+        if (!streamOf(index).image)
+            m_sensors.push_back(index);
+        else if (source.window || source.onArrival)
+            throw QueryError{source.where, "an image comes scan by scan, and has no windows",
+                             "leave it out; for several scans, write MAX(" + printable(source.alias) +
+                                 ", 30min) or the like"};
         if (Scope::Stream& stream = streamOf(index); source.onArrival && stream.options.time != "arrival") {
             if (stream.schema.known || stream.isOpen)
                 throw QueryError{source.where,
@@ -91,6 +97,9 @@ void Binder::bindWhere(const ExpressionPtr& condition) {
             bindWhere(part);
         return;
     }
+    if (m_sensors.empty())
+        throw QueryError{condition->where, "WHERE picks readings, and an image has none",
+                         "to pick cells, use PREDICATE or RESTRICT"};
     const auto formulaFor = [&](std::size_t source) {
         return *bindIn(Row{source}, [&] {
                     return Term{.formula = formulaOf(as(Base::Bool, bind(*condition)))};
@@ -102,11 +111,11 @@ void Binder::bindWhere(const ExpressionPtr& condition) {
 }
 
 std::vector<std::size_t> Binder::sourcesFor(const std::function<void(std::size_t)>& work) {
-    if (m_filters.size() == 1)
-        return {0};
+    if (m_sensors.size() == 1)
+        return m_sensors;
     std::vector<std::size_t> sources;
     std::optional<QueryError> furthest;
-    for (std::size_t source = 0; source < m_filters.size(); ++source) {
+    for (const std::size_t source : m_sensors) {
         const auto before = std::tuple{streamOf(source).options, m_usingValue, m_row, m_depth};
         try {
             work(source);
@@ -125,7 +134,26 @@ std::vector<std::size_t> Binder::sourcesFor(const std::function<void(std::size_t
     return sources;
 }
 
+std::size_t Binder::onlySourceFor(const std::function<void(std::size_t)>& work, const Excerpt& where) {
+    if (m_sensors.empty())
+        throw QueryError{where, "this takes readings, and an image has none", "an image's name is a raster already"};
+    const std::vector<std::size_t> sources = sourcesFor(work);
+    if (sources.size() > 1)
+        throw QueryError{where, "several streams have this",
+                         "name one, as in " + m_query.sources[sources[0]].alias + ".loc"};
+    return sources[0];
+}
+
+void Binder::noteMeasured(std::size_t source, const Formula& value) {
+    if (std::vector<Formula>& all = m_measured[source];
+        std::count(all.begin(), all.end(), value) == 0 && all.size() < 200)
+        all.push_back(value);
+}
+
 void Binder::select(Term term, const std::string& name, const Excerpt& where) {
+    const bool isColour = term.isColour && term.domain >= Domain::Space;
+    if (isColour)
+        term = packed(term);
     if (term.base == Base::Vector) {
         for (const Term& component : term.components)
             select(component, name.empty() ? component.name : name + "_" + component.name, where);
@@ -150,13 +178,19 @@ void Binder::select(Term term, const std::string& name, const Excerpt& where) {
                          ""};
 
     const bool mapped = term.domain >= Domain::Space;
+    // Where there are sensors, the options' threshold is theirs.
+    const bool hasThreshold =
+        defaults.condition.isSet() && !isColour &&
+        (!term.isImage || !m_sensors.empty() ||
+         std::all_of(m_scope.streams.begin(), m_scope.streams.end(), [](auto& stream) { return stream.second.image; }));
     if (mapped && term.base == Base::Region)
         term = predicateOf(*term.predicate, where);
     else if (mapped && !term.predicate && term.isCondition)
         term = predicateOf({term, term, {.text = term.where.text()}}, where);
-    else if (mapped && !term.predicate && term.isNumber() && defaults.condition.isSet())
+    else if (mapped && !term.predicate && term.isNumber() && hasThreshold)
         term = predicateOf({term, std::nullopt, {defaults.condition}}, where);
 
+    term = framed(term, where);
     NodeId node{};
     if (Sampling sampling{term.grid.value_or(defaults.grid), {}, defaults.method.centre};
         term.base == Base::Point && term.domain == Domain::Time) {
@@ -174,7 +208,7 @@ void Binder::select(Term term, const std::string& name, const Excerpt& where) {
         node = term.lower(sampling);
     }
     m_plan.select({node, name, m_number, term.base <= Base::Bool ? ValueType(term.base) : ValueType::Float, term.unit,
-                   term.inStreamsRange});
+                   term.inStreamsRange, isColour});
 }
 
 Term Binder::bind(const Expression& expression) {

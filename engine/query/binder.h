@@ -39,6 +39,9 @@ private:
 
     /// The sources for which `work` succeeds, which must be some. It leaves no trace.
     [[nodiscard]] std::vector<std::size_t> sourcesFor(const std::function<void(std::size_t)>& work);
+    /// The one for which it does.
+    [[nodiscard]] std::size_t onlySourceFor(const std::function<void(std::size_t)>& work, const Excerpt& where);
+    void noteMeasured(std::size_t source, const Formula& value);
     [[nodiscard]] Scope::Stream& streamOf(std::size_t source) const;
     [[nodiscard]] WindowShape shapeOf(std::size_t source) const;
     NodeId windowsOf(std::size_t source);
@@ -66,7 +69,7 @@ private:
     [[nodiscard]] Term arithmetic(Op op, std::vector<Term> operands, const Excerpt& where);
     [[nodiscard]] Term compare(Op op, Term left, Term right, const Excerpt& where);
     [[nodiscard]] Term matchStrings(const Term& subject, const std::vector<Term>& choices, const Excerpt& where);
-    [[nodiscard]] Term apply(Op op, Base base, const std::vector<Term>& operands, const Excerpt& where);
+    [[nodiscard]] Term apply(Op op, Base base, const std::vector<Term>& given, const Excerpt& where);
     [[nodiscard]] Term joined(const std::vector<Term>& operands, const Excerpt& where) const;
     Term callPerCell(const Expression& call);
     Term callNdvi(const Expression& call);
@@ -107,6 +110,26 @@ private:
     Term callBox(const Expression& call);
     Term callInside(const Expression& call);
 
+    // bind_images.cpp: images, and the transforms of any raster.
+    [[nodiscard]] Term imageOf(std::size_t source);
+    /// If there is an image among them, the others on its grid.
+    [[nodiscard]] std::vector<Term> aligned(std::vector<Term> operands);
+    [[nodiscard]] Term asRaster(const Term& field);
+    [[nodiscard]] Term transformed(const Term& field, const SpatialTransform& transform, const Excerpt& where);
+    [[nodiscard]] Resampling resamplingOf(const Expression& call, std::size_t place);
+    [[nodiscard]] Term weighted(const std::vector<Term>& terms, const std::vector<double>& weights,
+                                const Excerpt& where);
+    /// A colour as one raster.
+    [[nodiscard]] Term packed(const Term& colour);
+    /// A selected image, as the scope wants those.
+    [[nodiscard]] Term framed(Term term, const Excerpt& where);
+    Term callZoom(const Expression& call);
+    Term callAffine(const Expression& call);
+    Term callReproject(const Expression& call);
+    Term callStretch(const Expression& call);
+    Term callColour(const Expression& call);
+    Term callBin(const Expression& call);
+
     const Query& m_query;
     std::size_t m_number;
     Scope& m_scope;
@@ -114,6 +137,7 @@ private:
     std::set<std::string>& m_usingValue;
 
     std::vector<std::optional<Formula>> m_filters;          // for each source
+    std::vector<std::size_t> m_sensors;                     // the sources that are no images
     std::map<std::string, Term> m_named;                    // in lower case
     std::map<std::size_t, std::vector<Formula>> m_measured; // for each source, by its interpolators so far
     std::set<std::string> m_selected;

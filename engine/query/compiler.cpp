@@ -49,9 +49,12 @@ Plan compile(const std::vector<Query>& queries, Scope& scope) {
     const std::map<std::string, Scope::Stream> given = scope.streams;
     std::set<std::string> usingValue;
     const Plan first = bindAll(queries, scope, usingValue);
-    if (const auto& [name, stream] = *given.begin();
-        usingValue.empty() && !stream.isOpen && describesValue(stream.options))
-        throw UsageError{stream.options.unit ? "--unit" : "--scale", "it is for the column val, which no query uses",
+    if (const auto sensors =
+            std::find_if(given.begin(), given.end(), [](const auto& stream) { return !stream.second.image; });
+        sensors != given.end() && usingValue.empty() && !sensors->second.isOpen &&
+        describesValue(sensors->second.options))
+        throw UsageError{sensors->second.options.unit ? "--unit" : "--scale",
+                         "it is for the column val, which no query uses",
                          "name the column that it is for with --value"};
     for (auto& [name, stream] : scope.streams)
         if (usingValue.contains(name))
@@ -61,7 +64,13 @@ Plan compile(const std::vector<Query>& queries, Scope& scope) {
         else if (!stream.isOpen)
             chooseValue(stream, given.at(name).options, first);
     bindAll(queries, scope, usingValue);
-    return bindAll(queries, scope, usingValue);
+    Plan plan = bindAll(queries, scope, usingValue);
+    if (std::any_of(plan.nodes().begin(), plan.nodes().end(), [](const PlanNode& node) {
+            return std::holds_alternative<ReadImage>(node.operation) ||
+                   std::holds_alternative<Transform>(node.operation);
+        }))
+        plan.map = scope.defaults.grid;
+    return plan;
 }
 
 std::vector<std::string> functionNames() {

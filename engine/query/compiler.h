@@ -18,6 +18,8 @@ struct Scope {
         ReadOptions options;
         /// Its readings' value is settled, since it has been opened.
         bool isOpen = false;
+        /// Set if it has scans in place of readings.
+        std::optional<ImageSchema> image{};
     };
 
     struct InterpolatorName {
@@ -29,12 +31,18 @@ struct Scope {
     std::map<std::string, std::string> parameters;
     std::vector<InterpolatorName> interpolators;
     Defaults defaults;
+    /// The defaults only stand in for those that are yet to be fitted.
+    bool isDraft = false;
 
     /// Columns must keep their names, as for a recording.
     bool keepsNames = false;
 
     /// Files of polygons that have been read.
     std::map<std::string, Area> areas;
+    /// Selected images are brought to this CRS and size of cell, and then restricted to this area.
+    std::optional<Crs> imageCrs{};
+    std::optional<double> imageCellMetres{};
+    std::optional<Area> focus{};
     /// Compiling sets it if a stream has no WINDOW.
     bool needsDefaultWindow = false;
 };

@@ -4,6 +4,7 @@
 #include "engine/plan/explain.h"
 #include "engine/plan/settings.h"
 #include "engine/query/lexer.h"
+#include <functional>
 
 namespace isofield {
 
@@ -46,6 +47,56 @@ std::vector<Example> examplesFor(const std::string& stream, const Defaults& defa
         {"The nearest sensor's reading", "SELECT NEAREST(loc, val) AS nearest" + from},
         {"Without the readings above " + level,
          "SELECT ST-IDW(loc, val) AS background" + from + "\nWHERE val <= " + level}};
+}
+
+std::vector<Example> productsFor(const std::map<std::string, BandInRole>& bands) {
+    std::vector<Example> products;
+    const auto name = [&](const std::string& role) { return asName(bands.at(role).stream); };
+    const auto offer = [&](const char* title, std::vector<std::string> roles,
+                           const std::function<std::string()>& column) {
+        if (!std::all_of(roles.begin(), roles.end(), [&](const std::string& role) { return bands.contains(role); }))
+            return;
+        roles.erase(std::unique(roles.begin(), roles.end()), roles.end());
+        std::transform(roles.begin(), roles.end(), roles.begin(), name);
+        products.push_back({title, "SELECT " + column() + "\nFROM " + join(roles)});
+    };
+    const auto picture = [&](const char* title, const std::string& column, const std::vector<std::string>& roles) {
+        offer(title, roles, [&] {
+            // A reflectance has a known range, so its rows need not wait for a stretch.
+            std::vector<std::string> parts(roles.size());
+            std::transform(roles.begin(), roles.end(), parts.begin(), [&](const std::string& role) {
+                return bands.at(role).unit == "reflectance" ? "POWER(GREATEST(" + name(role) + ", 0), 0.7)"
+                                                            : "STRETCH(" + name(role) + ", 'gaussian')";
+            });
+            return "RGB(" + join(parts, ",\n           ") + ") AS " + column;
+        });
+    };
+    offer("Hot spots", {"mir", "thermal"},
+          [&] { return "PREDICATE(" + name("mir") + " - " + name("thermal") + ", value > 70) AS hot_spots"; });
+    picture("True colour", "true_colour", {"red", "green", "blue"});
+    const std::string visible = bands.contains("red") ? "red" : "blue";
+    picture("False colour", "false_colour",
+            {"nir", visible,
+             bands.contains("green")  ? "green"
+             : bands.contains("blue") ? "blue"
+                                      : visible});
+    offer("NDVI", {"nir", "red"}, [&] { return "NDVI(" + name("nir") + ", " + name("red") + ") AS ndvi"; });
+    return products;
+}
+
+std::string queryForBand(const std::string& stream) {
+    return "SELECT " + asName(stream) + " FROM " + asName(stream);
+}
+
+std::vector<Example> examplesForImage(const std::string& stream, double typical) {
+    const std::string band = asName(stream), from = "\nFROM " + band,
+                      level = formatNumber(float(roundToDigits(typical, 3)));
+    return {{"Where " + stream + " is above " + level,
+             "SELECT PREDICATE(" + band + ", value > " + level + ") AS high" + from},
+            {"Its change since the last scan", "SELECT DELTA(" + band + ") AS change" + from},
+            {"The highest of its last three scans", "SELECT MAX(" + band + ", 3 WINDOWS) AS peak" + from},
+            {"Averaged over 4 x 4 cells", "SELECT REDUCE(" + band + ", 4) AS coarse" + from},
+            {"With its histogram equalised", "SELECT STRETCH(" + band + ", 'equalize') AS even" + from}};
 }
 
 } // namespace isofield

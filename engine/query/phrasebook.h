@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/plan/defaults.h"
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,5 +17,19 @@ struct Example {
 
 /// Queries that run on any stream with a value, made to suit its settings. `typical` is a value that it may cross.
 [[nodiscard]] std::vector<Example> examplesFor(const std::string& stream, const Defaults& defaults, double typical);
+
+struct BandInRole {
+    std::string stream;
+    std::string unit;
+};
+
+/// The ready products that can be made of bands, which go by their roles: "blue", "green", "red", "nir", "mir" and
+/// "thermal". Those that belong on top come first.
+[[nodiscard]] std::vector<Example> productsFor(const std::map<std::string, BandInRole>& bands);
+
+[[nodiscard]] std::string queryForBand(const std::string& stream);
+
+/// Queries that run on any image stream.
+[[nodiscard]] std::vector<Example> examplesForImage(const std::string& stream, double typical);
 
 } // namespace isofield

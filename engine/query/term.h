@@ -56,6 +56,10 @@ struct Term {
     std::optional<Place> place{};
     /// Also a raster's, before any cropping.
     std::optional<Grid> grid{};
+    /// A raster of an image or a transform. Its grid is its own, and a sampling's counts for nothing.
+    bool isImage = false;
+    /// A vector of red, green and blue.
+    bool isColour = false;
 
     // Of a row. A column has its name in `text`, and no formula until it is used.
     std::optional<Formula> formula{};

@@ -3,28 +3,6 @@
 #include <utility>
 
 namespace isofield {
-namespace {
-
-/// With the operation known, the compiler can do many cells at once.
-template <Op Operation>
-Cells combineAs(const Cells& a, const Cells& b) {
-    const float* first = a.raster ? a.raster->cells().data() : nullptr;
-    const float* second = b.raster ? b.raster->cells().data() : nullptr;
-    const float x = a.number, y = b.number;
-    if (first && second)
-        return generate(gridOf(a), [=](std::size_t i) { return operate(Operation, first[i], second[i]); });
-    if (second)
-        return generate(gridOf(b), [=](std::size_t i) { return operate(Operation, x, second[i]); });
-    return first ? generate(gridOf(a), [=](std::size_t i) { return operate(Operation, first[i], y); })
-                 : Cells{nullptr, operate(Operation, x, y)};
-}
-
-template <std::size_t... Ops>
-constexpr auto combinersFor(std::index_sequence<Ops...>) {
-    return std::array{&combineAs<Op(Ops)>...};
-}
-
-} // namespace
 
 Raster filledWith(const Grid& grid, float value) {
     Raster raster{grid};
@@ -32,17 +10,16 @@ Raster filledWith(const Grid& grid, float value) {
     return raster;
 }
 
-Raster copyOf(const Cells& cells, const Grid& grid) {
-    if (!cells.raster)
-        return filledWith(grid, cells.number);
-    const RasterPtr from = onGrid(cells, grid).raster;
-    Raster raster{grid};
-    std::copy(from->cells().begin(), from->cells().end(), raster.cells().begin());
-    return raster;
+const Grid& finerOf(const Grid& a, const Grid& b) {
+    // Files give the same size of cell with different last digits.
+    const double ratio = b.cell * b.cellHeight() / (a.cell * a.cellHeight());
+    return (std::abs(ratio - 1) > 1e-6 ? ratio < 1 : b.cellCount() < a.cellCount()) ? b : a;
 }
 
-const Grid& finerOf(const Grid& a, const Grid& b) {
-    return std::pair{b.cell, b.cellCount()} < std::pair{a.cell, a.cellCount()} ? b : a;
+bool overlap(const Grid& a, const Grid& b) {
+    const Point middle = a.placeOf(b.extent().centre());
+    return std::abs(middle.x - a.columns / 2.0) < (a.columns + b.extent().width() / a.cell) / 2 - 1e-6 &&
+           std::abs(middle.y - a.rows / 2.0) < (a.rows + b.extent().height() / a.cellHeight()) / 2 - 1e-6;
 }
 
 Grid gridFor(Op op, const Grid& a, const Grid& b) {
@@ -50,17 +27,10 @@ Grid gridFor(Op op, const Grid& a, const Grid& b) {
     if (op != Op::Coalesce && op != Op::And && op != Op::Or)
         return fine;
     const Box own = fine.extent(), other = (&fine == &a ? b : a).extent();
-    const auto cellsOver = [&](double length) {
-        return int(std::clamp(std::round(length / fine.cell), 0.0, double{Grid::longestSide}));
-    };
-    const int left = cellsOver(own.west - other.west), top = cellsOver(other.north - own.north);
-    const Point corner = fine.pointAt(-left, -top);
-    return {fine.crs,
-            corner.x,
-            corner.y,
-            fine.cell,
-            left + fine.columns + cellsOver(other.east - own.east),
-            top + fine.rows + cellsOver(own.south - other.south)};
+    const auto across = [&](double length) { return int(std::clamp(std::round(length / fine.cell), 0.0, 1e8)); };
+    const auto down = [&](double length) { return across(length / fine.aspect); };
+    return fine.part({-across(own.west - other.west), -down(other.north - own.north),
+                      fine.columns + across(other.east - own.east), fine.rows + down(own.south - other.south)});
 }
 
 Cells onGrid(const Cells& cells, const Grid& grid) {
@@ -76,15 +46,23 @@ Cells onGrid(const Cells& cells, const Grid& grid) {
     return {raster};
 }
 
-Cells combine(Op op, const Cells& a, const Cells& b) {
-    static constexpr auto combiners = combinersFor(std::make_index_sequence<opNames.size()>{});
-    const auto combiner = combiners.at(std::size_t(op));
-    if (isUnary(op))
-        return combiner(a, {nullptr, 0});
-    if (!a.raster || !b.raster)
-        return combiner(a, b);
-    const Grid grid = gridFor(op, a.raster->grid(), b.raster->grid());
-    return combiner(onGrid(a, grid), onGrid(b, grid));
+CellMask cellsPassing(const Raster& raster, const Condition& condition) {
+    const Grid& grid = raster.grid();
+    const float floor = condition.floor(), ceiling = condition.ceiling();
+    CellMask mask{grid};
+    for (int row = 0; row < grid.rows; ++row) {
+        for (int left = 0; left < grid.columns; left += CellMask::wordBits) {
+            const float* cells = raster.row(row) + left;
+            CellMask::Word word = 0;
+            for (int bit = 0; bit < std::min(CellMask::wordBits, grid.columns - left); ++bit)
+                word |= CellMask::Word(cells[bit] > floor && cells[bit] < ceiling) << bit;
+            if (word)
+                mask.row(row)[std::size_t(left / CellMask::wordBits)] = word;
+        }
+        if (row % 64 == 0)
+            raster.passed(row);
+    }
+    return mask;
 }
 
 } // namespace isofield

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/method.h"
 #include "engine/core/operation.h"
 #include "engine/core/raster.h"
 #include <memory>
@@ -18,17 +19,18 @@ struct Cells {
 
 [[nodiscard]] Raster filledWith(const Grid& grid, float value);
 
-[[nodiscard]] Raster copyOf(const Cells& cells, const Grid& grid);
-
 /// Of two grids on one plane, the finer or else the smaller.
 [[nodiscard]] const Grid& finerOf(const Grid& a, const Grid& b);
 /// That, extended over the other for an operation that one operand can decide alone.
 [[nodiscard]] Grid gridFor(Op op, const Grid& a, const Grid& b);
+/// Whether two grids of one CRS have any ground in common.
+[[nodiscard]] bool overlap(const Grid& a, const Grid& b);
+
 /// Each cell takes the value of the one that holds its centre, or no data.
 [[nodiscard]] Cells onGrid(const Cells& cells, const Grid& grid);
 
-/// Cell by cell, on the finer grid. `b` plays no part in an operation with one operand.
-[[nodiscard]] Cells combine(Op op, const Cells& a, const Cells& b);
+/// The cells that have a value and pass a condition, if it is set.
+[[nodiscard]] CellMask cellsPassing(const Raster& raster, const Condition& condition = {});
 
 /// Makes each cell of a raster on `grid`, or the one number if there is no grid.
 template <class Make>

@@ -1,29 +1,33 @@
 #pragma once
 
+#include "engine/core/grid.h"
 #include "engine/core/place.h"
-#include "engine/raster/cells.h"
+#include "engine/core/thread_pool.h"
 
 namespace isofield {
 
 /// The cells of one grid that a place keeps, and the box round them.
 class Clip {
 public:
-    /// Throws UsageError if it keeps none.
+    struct Run {
+        int left = 0;
+        int right = 0;
+    };
+
+    /// Throws UsageError if it keeps none, or more than an image may have.
     Clip(const Grid& grid, const Place& place);
 
     [[nodiscard]] const Grid& grid() const { return m_grid; }
-    [[nodiscard]] const CellMask& kept() const { return m_kept; }
-    /// The grid of the box.
-    [[nodiscard]] const Grid& cropped() const { return m_cropped; }
-
-    /// Cells that are not kept become no data.
-    [[nodiscard]] Cells apply(const Cells& cells) const;
+    [[nodiscard]] const CellBox& box() const { return m_box; }
+    /// From west to east, for any row of the grid.
+    [[nodiscard]] std::span<const Run> runsIn(int row) const;
+    [[nodiscard]] std::size_t count() const { return m_count; }
 
 private:
     Grid m_grid;
-    CellMask m_kept;
     CellBox m_box;
-    Grid m_cropped;
+    std::vector<std::vector<Run>> m_runs; // for each row of the box
+    std::size_t m_count = 0;
 };
 
 } // namespace isofield

@@ -11,7 +11,7 @@ using Kind = OverTime::Kind;
 bool RecentFrames::reaches(std::size_t newer, Time end) const {
     const Entry& newest = m_entries.back();
     if (m_operation.span > Duration{})
-        return newest.end - end < m_operation.span;
+        return newest.end - end < m_operation.span - std::min(newest.slack, m_operation.span / 2);
     return newer < m_operation.frames &&
            (!newest.regular ||
             toSeconds(newest.end - end) < (double(m_operation.frames) - 0.5) * toSeconds(newest.step));
@@ -45,8 +45,12 @@ Cells RecentFrames::add(Entry entry) {
     const auto frames = framesInSpan(kind == Kind::Delta || kind >= Kind::Sum);
     if (frames.empty())
         return {};
-    if (kind == Kind::Delta)
-        return combine(Op::Subtract, frames[0].first, frames[1].first);
+    if (kind == Kind::Delta) {
+        const Cells& now = frames[0].first;
+        const Cells before =
+            now.raster ? onGrid(frames[1].first, now.raster->grid()) : Cells{nullptr, frames[1].first.number};
+        return generate(gridOf(now), [&](std::size_t i) { return operate(Op::Subtract, now.at(i), before.at(i)); });
+    }
     const auto withGrid =
         std::find_if(frames.begin(), frames.end(), [](const auto& frame) { return frame.first.raster; });
     const Grid* grid = withGrid == frames.end() ? nullptr : gridOf(withGrid->first);

@@ -24,6 +24,8 @@ public:
         bool preview = false;
         /// Frames are due at each step, so those that are lacking count too.
         bool regular = true;
+        /// How much a frame may be early, as scans are, and still count as on time.
+        Duration slack{};
     };
 
     explicit RecentFrames(OverTime operation) : m_operation{operation} {}

@@ -9,10 +9,21 @@
 #include "engine/field/interpolator.h"
 #include "engine/plan/explain.h"
 #include "engine/plan/optimiser.h"
+#include "engine/runtime/image_streams.h"
 #include "engine/runtime/moment.h"
 #include <utility>
 
 namespace isofield {
+
+namespace {
+
+std::vector<StreamCut> sensorCutsOf(const Plan& plan) {
+    std::vector<StreamCut> cuts = cutsOf(plan);
+    std::erase_if(cuts, [](const StreamCut& cut) { return cut.isImage(); });
+    return cuts;
+}
+
+} // namespace
 
 std::vector<std::string> Inquiry::sources() const {
     std::vector<std::string> all;
@@ -32,10 +43,12 @@ Plan Assembly::draft(const Settings& settings, const Workers& workers) {
     for (const std::string& text : m_inquiry.queries)
         m_queries.push_back(parseQuery(
             {m_inquiry.queries.size() == 1 ? "query" : "query " + std::to_string(m_queries.size() + 1), text}));
-    m_scope = {{}, m_inquiry.parameters, {}, {}, !settings.live.record.empty(), m_scope.areas};
+    m_scope = {{}, m_inquiry.parameters, {}, {}, true, !settings.live.record.empty(), m_scope.areas};
+    for (const auto& [name, band] : m_images->bands())
+        m_scope.streams[name] = {name, {}, {.known = true}, settings.read, true, band.schema};
     for (const Interpolator* interpolator : allInterpolators())
         m_scope.interpolators.push_back({interpolator->name(), interpolator->picksOne()});
-    for (const auto& [name, sources] : m_inquiry.streams) {
+    for (const auto& [name, sources] : m_sensors) {
         if (!m_schemas.contains(name))
             m_schemas[name] = schemaOf(sources, settings.read, workers);
         Scope::Stream& stream =
@@ -60,13 +73,23 @@ Plan Assembly::draft(const Settings& settings, const Workers& workers) {
 
 void Assembly::open(const Inquiry& inquiry, const Options& options, const Workers& workers, LoadListener listener) {
     Settings settings = parseSettings(options);
-    const std::vector<std::string> sources = inquiry.sources();
-    if (inquiry.queries.empty() || std::count(sources.begin(), sources.end(), "-") > 1)
+    if (!m_images || inquiry.streams != m_inquiry.streams) {
+        m_sensors = inquiry.streams;
+        m_images = std::make_shared<const ImageStreams>(m_sensors, settings, workers, listener.notice, m_clock);
+    }
+    m_inquiry = inquiry;
+    if (inquiry.queries.empty() && !m_images->bands().empty()) {
+        m_inquiry.queries = m_images->usualQueries(inquiry.openEnded);
+        if (m_sensors.contains(defaultStream))
+            m_inquiry.queries.insert(m_inquiry.queries.begin(), plainQuery);
+    }
+    const std::vector<std::string> sources = Inquiry{m_sensors}.sources();
+    if (m_inquiry.queries.empty() || std::count(sources.begin(), sources.end(), "-") > 1)
         checkSources(sources, settings.read);
-    checkRecordingPath(settings.live.record, sources);
-    const Inquiry before = std::exchange(m_inquiry, inquiry);
+    checkRecordingPath(settings.live.record, inquiry.sources());
+
     m_draft = {};
-    if (inquiry.queries.empty()) {
+    if (m_inquiry.queries.empty()) {
         m_queries.clear();
         m_scope.needsDefaultWindow = true;
         ReadOptions read = m_reading.contains(defaultStream) ? m_reading[defaultStream] : settings.read;
@@ -81,6 +104,14 @@ void Assembly::open(const Inquiry& inquiry, const Options& options, const Worker
     for (const PlanNode& node : m_draft.nodes())
         if (const auto* read = std::get_if<ReadSensors>(&node.operation))
             reads.push_back(*read);
+    if (imageGrid() && !settings.live.record.empty())
+        throw UsageError{"--record", "a recording holds readings, and no images",
+                         "record the sensors in a run of their own"};
+    for (const auto& [name, band] : m_images->bands())
+        m_feeds.erase(name);
+    for (const StreamCut& cut : cutsOf(m_draft))
+        if (cut.isImage())
+            m_feeds[cut.stream] = m_images->bands().at(cut.stream).feed;
     if (reads.size() > 1 && !settings.live.record.empty())
         throw UsageError{"--record", "a recording holds one stream", "record each in a run of its own"};
     if (!m_rejects && !settings.read.rejects.empty())
@@ -124,7 +155,7 @@ void Assembly::openStream(const ReadSensors& read, const Settings& settings, con
 void Assembly::makePlanner(const Workers& workers) {
     std::vector<std::shared_ptr<const Feed>> feeds;
     std::vector<std::pair<std::string, std::optional<Formula>>> seen;
-    for (const StreamCut& cut : cutsOf(m_draft)) {
+    for (const StreamCut& cut : sensorCutsOf(m_draft)) {
         if (std::count(seen.begin(), seen.end(), std::pair{cut.stream, cut.cut.filter}) > 0)
             continue;
         seen.emplace_back(cut.stream, cut.cut.filter);
@@ -138,11 +169,47 @@ void Assembly::makePlanner(const Workers& workers) {
                           [](const auto& feed) { return feed->read(dawnOfTime)->next().has_value(); });
     while (feeds.size() > 1 && !feeds.back()->read(dawnOfTime)->next())
         feeds.pop_back();
-    m_planner.emplace(m_inquiry.sources(), feeds);
+    m_planner.emplace(Inquiry{m_sensors}.sources(), feeds);
+}
+
+const Grid* Assembly::imageGrid() const {
+    for (const PlanNode& node : m_draft.nodes())
+        if (const auto* image = std::get_if<ReadImage>(&node.operation))
+            return &image->schema.grid;
+    return nullptr;
+}
+
+/// The defaults of queries.
+FittedPlan Assembly::fit(Options options, Needs needs, const Workers& workers) {
+    const std::vector<StreamCut> cuts = sensorCutsOf(m_draft);
+    if (cuts.empty())
+        return {{}, {}, {}, defaultsOver(*imageGrid(), parseSettings(options))};
+    if (!m_scope.needsDefaultWindow)
+        std::visit(
+            [&](auto shape) {
+                options["window"] = formatWindowLength(shape.size);
+                options["slide"] = formatWindowLength(shape.slide);
+            },
+            cuts[0].cut.shape);
+    // A field that meets an image is best interpolated on that image's own plane.
+    const Options all = withPresets(options, m_feeds.at(cuts[0].stream)->info().presets);
+    const bool adopts =
+        !all.contains("crs") && !all.contains("extent") && imageGrid() &&
+        std::any_of(m_draft.nodes().begin(), m_draft.nodes().end(),
+                    [](const PlanNode& node) { return std::holds_alternative<Conform>(node.operation); }) &&
+        suitsAMap(*imageGrid());
+    if (adopts)
+        options["crs"] = imageGrid()->crs.text();
+    FittedPlan fitted = m_planner->plan(options, needs, workers);
+    if (adopts)
+        fitted.fitted["crs"] = options["crs"];
+    fitted.fitted.erase("time-scale"); // each field has its own
+    return fitted;
 }
 
 FittedPlan Assembly::plan(const Options& options, Needs needs, const Workers& workers) {
-    if (!m_planner)
+    const bool hasSensors = !sensorCutsOf(m_draft).empty();
+    if (!m_planner && hasSensors)
         makePlanner(workers);
     if (m_queries.empty()) {
         FittedPlan fitted = m_planner->plan(options, needs, workers);
@@ -155,18 +222,17 @@ FittedPlan Assembly::plan(const Options& options, Needs needs, const Workers& wo
         return fitted;
     }
 
-    Options own = options;
-    if (!m_scope.needsDefaultWindow)
-        std::visit(
-            [&](auto shape) {
-                own["window"] = formatWindowLength(shape.size);
-                own["slide"] = formatWindowLength(shape.slide);
-            },
-            cutsOf(m_draft)[0].cut.shape);
-    FittedPlan fitted = m_planner->plan(own, needs, workers);
-    fitted.fitted.erase("time-scale"); // each field has its own
+    FittedPlan fitted = fit(options, needs, workers);
     Scope scope = m_scope;
     scope.defaults = fitted.defaults;
+    scope.isDraft = false;
+    scope.focus = m_inquiry.focus;
+    if (!hasSensors) { // otherwise these options are the field's
+        const Settings settings = parseSettings(options);
+        scope.imageCrs = settings.crs || settings.cellMetres ? std::optional{fitted.defaults.grid.crs} : std::nullopt;
+        scope.imageCellMetres = settings.cellMetres;
+        scope.focus = scope.focus ? scope.focus : extentOver(*imageGrid(), settings);
+    }
     for (auto& [name, stream] : scope.streams)
         stream.isOpen = true;
     Plan written = compile(m_queries, scope);
@@ -192,11 +258,30 @@ void Assembly::record(const Options& options, const Options& fitted, const Worke
                    notice);
 }
 
+std::vector<std::shared_ptr<ImageSet>> Assembly::watched() const {
+    std::vector<std::shared_ptr<ImageSet>> sets =
+        m_images ? m_images->sets() : std::vector<std::shared_ptr<ImageSet>>{};
+    std::erase_if(sets, [](const auto& set) { return !set->isWatched(); });
+    return sets;
+}
+
+std::vector<std::string> Assembly::bands() const {
+    std::vector<std::string> names;
+    for (const auto& [name, band] : m_images->bands())
+        if (!band.isAlias)
+            names.push_back(name);
+    return names;
+}
+
+std::vector<Example> Assembly::products() const {
+    return m_images->products();
+}
+
 std::vector<std::string> Assembly::columnNames(const Workers& workers) {
     std::vector<std::string> names;
     for (const auto& [name, options] : m_reading) {
         if (!m_schemas.contains(name))
-            m_schemas[name] = schemaOf(m_inquiry.streams.at(name), options, workers);
+            m_schemas[name] = schemaOf(m_sensors.at(name), options, workers);
         for (const StreamSchema::Column& column : m_schemas[name].columns)
             names.push_back(column.name);
     }

@@ -3,6 +3,7 @@
 #include "engine/fit/planner.h"
 #include "engine/live/live_feed.h"
 #include "engine/query/compiler.h"
+#include "engine/query/phrasebook.h"
 
 namespace isofield {
 
@@ -10,12 +11,14 @@ namespace isofield {
 struct Inquiry {
     /// Their sources, by name.
     std::map<std::string, std::vector<std::string>> streams;
-    /// With none, the options alone say what to make of the default stream.
+    /// With none, the options alone say what to make of the default stream, and its images are shown as they are.
     std::vector<std::string> queries{};
     std::map<std::string, std::string> parameters{};
     bool optimise = true;
     /// Other queries may follow, so filters stay out of the readers.
     bool openEnded = false;
+    /// Selected images are restricted to it.
+    std::optional<Area> focus{};
 
     /// Of all streams.
     [[nodiscard]] std::vector<std::string> sources() const;
@@ -24,7 +27,10 @@ struct Inquiry {
 };
 
 /// The query that options alone stand for.
-inline constexpr const char* plainQuery = "SELECT ST-IDW(@Grid, loc, val, @IC) FROM sensors";
+inline constexpr const char* plainQuery = "SELECT ST-IDW(@Grid, loc, val, @IC) AS field FROM sensors";
+
+class ImageSet;
+class ImageStreams;
 
 /// Opens the streams that an inquiry reads, and makes plans for them. One thread at a time. Its calls throw an Error.
 class Assembly {
@@ -35,8 +41,15 @@ public:
     void open(const Inquiry& inquiry, const Options& options, const Workers& workers, LoadListener listener = {});
 
     // These are about the latest call of `open`.
+    /// With the queries that stand for images which it gave alone.
+    [[nodiscard]] const Inquiry& inquiry() const { return m_inquiry; }
     [[nodiscard]] const Feeds& feeds() const { return m_feeds; }
     [[nodiscard]] const std::vector<std::shared_ptr<LiveFeed>>& live() const { return m_live; }
+    /// Those that follow a folder.
+    [[nodiscard]] std::vector<std::shared_ptr<ImageSet>> watched() const;
+    /// The names of the image streams, and the ready products that they allow.
+    [[nodiscard]] std::vector<std::string> bands() const;
+    [[nodiscard]] std::vector<Example> products() const;
     /// How long to listen to live feeds before the first plan; nullopt if nothing is left to fit.
     [[nodiscard]] std::optional<Duration> listeningTime() const { return m_listeningTime; }
     /// Some stream has no WINDOW of its own.
@@ -58,9 +71,14 @@ private:
     void openStream(const ReadSensors& read, const Settings& settings, const Workers& workers,
                     const LoadListener& listener);
     void makePlanner(const Workers& workers);
+    [[nodiscard]] FittedPlan fit(Options options, Needs needs, const Workers& workers);
+    /// That of the draft's first image, or null.
+    [[nodiscard]] const Grid* imageGrid() const;
 
     std::shared_ptr<const Clock> m_clock;
     Inquiry m_inquiry;
+    std::shared_ptr<const ImageStreams> m_images;
+    std::map<std::string, std::vector<std::string>> m_sensors; // the sources of the other streams
     std::vector<Query> m_queries;
     Scope m_scope;
     std::map<std::string, StreamSchema> m_schemas;

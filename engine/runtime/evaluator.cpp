@@ -20,6 +20,25 @@ NodeId beneathRestrictions(const Plan& plan, NodeId id) {
     return id;
 }
 
+/// Of a large raster, some of its rows. Nullopt if they have no value.
+std::optional<ValueRange> rangeOf(const Frame& frame) {
+    const Raster& raster = frame.field;
+    const Grid& grid = raster.grid();
+    ValueCensus census;
+    bool hasValue = false;
+    for (int row = 0; row < grid.rows; row += int(grid.cellCount() >> 22) + 1) {
+        const std::span cells{raster.row(row), std::size_t(grid.columns)};
+        census.add(cells);
+        hasValue = hasValue || std::any_of(cells.begin(), cells.end(), [](float cell) { return !std::isnan(cell); });
+        raster.passed(row);
+    }
+    return hasValue ? std::optional{census.range(frame.map ? 10 : 2)} : std::nullopt;
+}
+
+Raster rasterOf(const Cells& cells, const Grid& grid) {
+    return cells.raster ? onGrid(cells, grid).raster->shared() : filledWith(grid, cells.number);
+}
+
 } // namespace
 
 struct Evaluator::Selection {
@@ -33,6 +52,11 @@ struct Evaluator::Selection {
     /// The nodes behind it that cut windows, and those that interpolate grids.
     std::vector<NodeId> cuts{};
     std::vector<NodeId> fields{};
+    std::vector<NodeId> images{};
+    /// Its grid is its own, or its values are colours.
+    bool isImage = false;
+    /// What must be worked out: its subject, if thresholds are all that its predicate has.
+    NodeId wanted{};
     /// Set if it searches its field directly.
     std::shared_ptr<PredicateAlgorithm> algorithm{};
     std::optional<Ground> ground{};
@@ -58,6 +82,10 @@ Evaluator::Evaluator(const Plan& plan, Evaluator* earlier)
         for (const NodeId id : own.behind(output.node))
             if (own[id].flow == Flow::Windows || graph[id].sampler)
                 (graph[id].sampler ? selection.fields : selection.cuts).push_back(id);
+            else if (graph[id].scanGrid)
+                selection.images.push_back(id);
+        selection.isImage = output.isColour || own.isImage(output.node);
+        selection.wanted = own[output.node].inputs.size() == 1 ? selection.subject : output.node;
 
         const auto* field = std::get_if<Interpolate>(&own[selection.subject].operation);
         const bool direct = field && field->field.type == ValueType::Float &&
@@ -66,7 +94,8 @@ Evaluator::Evaluator(const Plan& plan, Evaluator* earlier)
         if (direct)
             selection.algorithm = makeAlgorithm(selection.predicate ? selection.predicate->algorithm : Algorithm::Auto,
                                                 selection.predicate ? selection.predicate->tileSide : 4);
-        direct ? graph.keepIndexed(selection.subject) : graph.want(output.node);
+        for (const NodeId id : {selection.subject, selection.wanted})
+            direct ? graph.keepIndexed(id) : graph.want(id);
         for (Selection& old : earlier ? std::span{earlier->m_selections} : std::span<Selection>{}) {
             if (graph.predecessorOf(selection.subject) == old.subject) {
                 selection.ground = old.ground;
@@ -76,12 +105,24 @@ Evaluator::Evaluator(const Plan& plan, Evaluator* earlier)
                 selection.algorithm = old.algorithm;
         }
     }
+    graph.prepare();
 }
 
 Evaluator::~Evaluator() = default;
 
 bool Evaluator::lacksHistory() const {
     return m_graph->lacksHistory();
+}
+
+std::vector<Notice> Evaluator::takeNotices() {
+    return m_graph->takeNotices();
+}
+
+std::vector<std::string> Evaluator::remarks() const {
+    std::vector<std::string> all(m_graph->plan().nodes().size());
+    for (std::size_t i = 0; i < all.size(); ++i)
+        all[i] = m_graph->flow().remarkOn(NodeId{i});
+    return all;
 }
 
 void Evaluator::remember(const Moment& moment, const Workers& workers) {
@@ -93,9 +134,54 @@ Frame Evaluator::evaluate(const Window& window, const Workers& workers, std::opt
     return std::move(evaluate(Moment{{window}, {}, own}, workers, own).at(0));
 }
 
-std::vector<Frame> Evaluator::evaluate(const Moment& moment, const Workers& workers, std::size_t number) {
+Frame Evaluator::blankFrame(const Selection& selection, const Window& window, std::size_t number) {
+    Frame frame;
+    frame.number = number - std::min(m_skipped[selection.output.query], number);
+    frame.query = selection.output.query;
+    frame.name = selection.output.name;
+    frame.start = window.start;
+    frame.end = window.end;
+    frame.preview = window.preview;
+    frame.isColour = selection.output.isColour;
+    if (selection.isImage)
+        frame.map = m_graph->plan().grid();
+    if (selection.predicate) {
+        frame.condition = selection.predicate->condition;
+        frame.predicateText = selection.predicate->text;
+    }
+    return frame;
+}
+
+std::vector<Frame> Evaluator::arrivingFrames(const Moment& moment, std::size_t number) {
+    std::vector<Frame> frames;
+    for (Selection& selection : m_selections) {
+        const Window* window = Graph::tickOf(selection.clock, moment);
+        std::optional<Raster> rows =
+            window && selection.isImage ? m_graph->arrivingOf(selection.subject) : std::nullopt;
+        if (!rows || selection.output.type != ValueType::Float)
+            continue;
+        Frame& frame = frames.emplace_back(blankFrame(selection, *window, number));
+        frame.arriving = frame.preview = true;
+        frame.field = std::move(*rows);
+        frame.passing = CellMask{frame.field.grid()};
+        describeSources(selection, frame);
+        frame.range = selection.range ? *selection.range : rangeOf(frame).value_or(ValueRange{});
+    }
+    return frames;
+}
+
+std::vector<Frame> Evaluator::evaluate(const Moment& moment, const Workers& workers, std::size_t number,
+                                       const RowListener& rows) {
     Stopwatch stopwatch;
-    const double indexMs = m_graph->advance(moment, workers), fieldMs = stopwatch.lapMs() - indexMs;
+    double listeningMs = 0;
+    const auto progress = [&](double share) {
+        Stopwatch listening;
+        if (rows)
+            rows(share, [&] { return arrivingFrames(moment, number); });
+        listeningMs += listening.lapMs();
+    };
+    const double indexMs = m_graph->advance(moment, workers, false, progress),
+                 fieldMs = stopwatch.lapMs() - indexMs - listeningMs;
     const bool isNew = !moment.isPreview() && std::exchange(m_nextNumber, number + 1) != number + 1;
     std::vector<Frame> frames;
     for (std::size_t query = 0; query < m_skipped.size(); ++query) {
@@ -108,15 +194,9 @@ std::vector<Frame> Evaluator::evaluate(const Moment& moment, const Workers& work
             const Window* window = Graph::tickOf(selection.clock, moment);
             if (!window && !m_hasEvaluated)
                 window = m_graph->latestOf(selection.clock, moment.end());
-            if (!window || (!selection.algorithm && !m_graph->resultOf(selection.output.node, window->end).present))
+            if (!window || (!selection.algorithm && !m_graph->resultOf(selection.wanted, window->end).present))
                 continue;
-            Frame frame;
-            frame.number = number - std::min(m_skipped[query], number);
-            frame.query = query;
-            frame.name = selection.output.name;
-            frame.start = window->start;
-            frame.end = window->end;
-            frame.preview = window->preview;
+            Frame frame = blankFrame(selection, *window, number);
             frame.ms = {indexMs, fieldMs};
             if (m_graph->plan()[selection.output.node].flow == Flow::Raster) {
                 frames.push_back(frameOf(selection, std::move(frame), workers));
@@ -139,10 +219,6 @@ std::vector<Frame> Evaluator::evaluate(const Moment& moment, const Workers& work
 
 Frame Evaluator::frameOf(Selection& selection, Frame frame, const Workers& workers) {
     const Needs& needs = m_graph->plan().needs;
-    if (selection.predicate) {
-        frame.condition = selection.predicate->condition;
-        frame.predicateText = selection.predicate->text;
-    }
     frame.hasRaster = m_graph->plan()[selection.output.node].flow == Flow::Raster;
     if (selection.algorithm) {
         search(selection, frame, workers);
@@ -152,8 +228,8 @@ Frame Evaluator::frameOf(Selection& selection, Frame frame, const Workers& worke
         frame.field = filledWith(m_graph->plan().grid(), noData);
         frame.passing = CellMask{frame.field.grid()};
     }
-    if (frame.hasRaster) {
-        if (!selection.ground)
+    if (frame.hasRaster && frame.passingCells > 0) {
+        if (!selection.ground || selection.ground->grid() != frame.field.grid())
             selection.ground.emplace(frame.field.grid());
         Stopwatch stopwatch;
         frame.regions = findRegions(frame, *selection.ground, needs.outlines);
@@ -163,12 +239,9 @@ Frame Evaluator::frameOf(Selection& selection, Frame frame, const Workers& worke
         frame.trace->missedRegions = countMissedRegions(frame.passing, frame.trace->missed, frame.field.grid());
     describeSources(selection, frame);
 
-    if (!selection.output.inStreamsRange && frame.hasRaster && needs.everyCell) {
-        ValueCensus census;
-        census.add(frame.field.cells());
-        if (std::any_of(frame.field.cells().begin(), frame.field.cells().end(),
-                        [](float cell) { return cell == cell; }))
-            selection.range = selection.range ? widened(*selection.range, census.range()) : census.range();
+    if (!selection.output.inStreamsRange && frame.hasRaster && needs.everyCell && !frame.isColour) {
+        if (const std::optional<ValueRange> own = rangeOf(frame))
+            selection.range = selection.range ? widened(*selection.range, *own) : *own;
         frame.range = selection.range.value_or(ValueRange{});
     }
     return frame;
@@ -187,20 +260,22 @@ void Evaluator::search(Selection& selection, Frame& frame, const Workers& worker
 void Evaluator::copyCells(const Selection& selection, Frame& frame) {
     Stopwatch stopwatch;
     Graph& graph = *m_graph;
-    const Grid& grid = *graph[selection.output.node].grid;
+    const Grid grid = graph.flow()[selection.wanted].grid.value_or(graph.plan().grid());
     const Graph::Result& subject = graph.resultOf(selection.subject, frame.end);
-    frame.field = copyOf(subject.cells, grid);
+    frame.field = rasterOf(subject.cells, grid);
     frame.classes = selection.output.type == ValueType::Bool ? truthNames : subject.classes;
-    frame.passing = CellMask{grid};
-    if (selection.predicate) {
-        const Raster judged = copyOf(graph.resultOf(selection.output.node, frame.end).cells, grid);
-        frame.passing = cellsWithValues(judged);
-        frame.passingCells = frame.passing.count();
+    if (selection.wanted == selection.subject) {
+        frame.passing = selection.predicate ? cellsPassing(frame.field, frame.condition) : CellMask{grid};
+    } else {
+        const Raster judged = rasterOf(graph.resultOf(selection.wanted, frame.end).cells, grid),
+                     values = std::exchange(frame.field, Raster{grid});
+        frame.passing = cellsPassing(judged);
         // Where the predicate cannot be judged, nothing may look safe.
-        std::transform(judged.cells().begin(), judged.cells().end(), frame.field.cells().begin(),
+        std::transform(judged.cells().begin(), judged.cells().end(), values.cells().begin(),
                        frame.field.cells().begin(),
                        [](float verdict, float cell) { return isNoData(verdict) ? noData : cell; });
     }
+    frame.passingCells = selection.predicate ? frame.passing.count() : 0;
     for (const NodeId field : selection.fields)
         frame.interpolatedCells += graph[field].interpolatedCells;
     frame.ms.field += stopwatch.lapMs();
@@ -220,12 +295,16 @@ void Evaluator::describeSources(Selection& selection, Frame& frame) {
         if (field != selection.fields.end() && graph[*field].indexed)
             frame.offGrid += graph[*field].indexed->offGrid();
     }
+    for (const NodeId image : selection.images)
+        frame.simulated = frame.simulated || (graph[image].feed && graph[image].feed->info().scene.simulated);
     frame.unit = unitOf(selection);
+    if (selection.cuts.empty())
+        return;
     const Graph::Node& first =
         graph[selection.fields.empty() ? selection.cuts[0] : plan[selection.fields[0]].inputs[0]];
     if (first.feed)
         frame.range = first.feed->range();
-    if (selection.fields.empty() || !graph[selection.fields[0]].indexed)
+    if (selection.fields.empty() || !graph[selection.fields[0]].indexed || selection.isImage)
         return;
 
     const NodeId id = selection.fields[0];
@@ -254,7 +333,7 @@ void Evaluator::describeSources(Selection& selection, Frame& frame) {
 
 std::string Evaluator::unitOf(const Selection& selection) {
     std::string unit = selection.output.unit;
-    if (unit.starts_with(Output::streamsUnit)) {
+    if (unit.starts_with(Output::streamsUnit) && !selection.cuts.empty()) {
         const NodeId cut =
             selection.fields.empty() ? selection.cuts[0] : m_graph->plan()[selection.fields[0]].inputs[0];
         const auto& feed = (*m_graph)[cut].feed;

@@ -19,18 +19,29 @@ public:
     /// Some operator depends on earlier moments, and has seen none.
     [[nodiscard]] bool lacksHistory() const;
 
+    /// Hears, while a scan is read, what share of it has come, and may ask for frames of the rows so far.
+    using RowListener = std::function<void(double, const std::function<std::vector<Frame>()>&)>;
+
     /// A frame for each raster of each query whose fastest stream has a window here. `number` counts moments; giving
     /// the same again says that it is the same moment. The first time, the other queries give their latest too.
-    [[nodiscard]] std::vector<Frame> evaluate(const Moment& moment, const Workers& workers, std::size_t number);
+    [[nodiscard]] std::vector<Frame> evaluate(const Moment& moment, const Workers& workers, std::size_t number,
+                                              const RowListener& rows = {});
     /// Only so that later frames have it behind them.
     void remember(const Moment& moment, const Workers& workers);
 
     /// For a plan with one cut and one raster. By default the window is numbered after the previous one.
     [[nodiscard]] Frame evaluate(const Window& window, const Workers& workers, std::optional<std::size_t> number = {});
 
+    /// Warnings of scans that were lost since the last call.
+    [[nodiscard]] std::vector<Notice> takeNotices();
+    /// For each node of the plan, what it reads and holds.
+    [[nodiscard]] std::vector<std::string> remarks() const;
+
 private:
     struct Selection;
 
+    [[nodiscard]] Frame blankFrame(const Selection& selection, const Window& window, std::size_t number);
+    [[nodiscard]] std::vector<Frame> arrivingFrames(const Moment& moment, std::size_t number);
     [[nodiscard]] Frame frameOf(Selection& selection, Frame frame, const Workers& workers);
     void search(Selection& selection, Frame& frame, const Workers& workers);
     void copyCells(const Selection& selection, Frame& frame);

@@ -15,12 +15,13 @@ bool holdTheSameReadings(const Window& a, const Window& b) {
     return std::tie(first.id, first.time, first.x, first.y) == std::tie(second.id, second.time, second.x, second.y);
 }
 
-BlockSet blocksWith(const CellMask& cells, CellBox patch) {
+BlockSet blocksWith(const Clip& clip, CellBox patch) {
     BlockSet blocks = 0;
     for (int row = patch.top; row < patch.bottom; ++row)
-        for (int left = 0; left < patchSide; left += blockSide)
-            if (cells.row(row)[std::size_t(patch.left / patchSide)] >> left & 0xF)
-                blocks |= blocksOf({left, row - patch.top, left + 1, row - patch.top + 1});
+        for (const Clip::Run run : clip.runsIn(row))
+            if (const CellBox kept = patch.within({run.left, row, run.right, row + 1}); !kept.empty())
+                blocks |=
+                    blocksOf({kept.left - patch.left, row - patch.top, kept.right - patch.left, row - patch.top + 1});
     return blocks;
 }
 
@@ -42,15 +43,6 @@ void renumberClasses(Raster& raster, const std::vector<std::string>& own, std::v
 }
 
 } // namespace
-
-CellMask cellsWithValues(const Raster& raster) {
-    CellMask mask{raster.grid()};
-    for (int row = 0; row < raster.grid().rows; ++row)
-        for (int column = 0; column < raster.grid().columns; ++column)
-            if (!std::isnan(raster.at({column, row})))
-                mask.set({column, row});
-    return mask;
-}
 
 Graph::Graph(Plan plan, Graph* earlier)
     : m_plan{std::move(plan)}, m_cuts{cutsOf(m_plan)}, m_nodes(m_plan.nodes().size()) {
@@ -78,10 +70,15 @@ Graph::Graph(Plan plan, Graph* earlier)
             m_nodes[i] = (*earlier)[*m_predecessors[i]];
         else
             setUp(NodeId{i});
-        m_nodes[i].wanted = m_nodes[i].searched = false;
+        m_nodes[i].wanted = m_nodes[i].selected = m_nodes[i].searched = false;
         if (m_nodes[i].sharesIndex)
             m_nodes[i].indexed = nullptr;
-        m_nodes[i].clock = node.flow == Flow::Windows ? std::vector{cuts++} : clockOf(node.inputs);
+        m_nodes[i].clock = node.flow == Flow::Windows ? std::vector{cuts} : clockOf(node.inputs);
+        for (std::size_t cut = 0; m_nodes[i].scanGrid && cut < m_cuts.size(); ++cut)
+            if (m_cuts[cut].scanner == m_cuts[cuts].scanner)
+                m_nodes[i].clock.push_back(cut);
+        if (node.flow == Flow::Windows || m_nodes[i].scanGrid)
+            m_nodes[i].cut = cuts++;
         m_lacksHistory = m_lacksHistory || (!m_predecessors[i] && (m_nodes[i].recent || m_cuts.size() > 1));
     }
 }
@@ -89,23 +86,13 @@ Graph::Graph(Plan plan, Graph* earlier)
 void Graph::setUp(NodeId id) {
     Node& node = (*this)[id];
     const PlanNode& planned = m_plan[id];
-    const auto* combination = std::get_if<Combine>(&planned.operation);
-    for (const NodeId input : planned.inputs)
-        if (const auto& grid = (*this)[input].grid; grid && planned.flow == Flow::Raster)
-            node.grid = !node.grid    ? *grid
-                        : combination ? gridFor(combination->op, *node.grid, *grid)
-                                      : finerOf(*node.grid, *grid);
     std::visit(Overloaded{[&](const Interpolate& field) {
                               const Interpolator& interpolator = interpolatorCalled(field.field.interpolator);
-                              node.grid = field.grid;
                               node.sampler = interpolator.samplerFor(field.grid, interpolator.adapted(field.method));
                               if (field.only)
-                                  node.clip.emplace(field.grid, *field.only);
+                                  node.clip = std::make_shared<const Clip>(field.grid, *field.only);
                           },
-                          [&](const Resample& resample) { node.grid = resample.grid; },
-                          [&](const Restrict& restriction) {
-                              node.grid = node.clip.emplace(*node.grid, restriction.place).cropped();
-                          },
+                          [&](const ReadImage& image) { node.scanGrid = image.schema.grid; },
                           [&](const Accumulate& accumulate) { node.recent.emplace(accumulate.operation); },
                           [&](const Constant& constant) {
                               std::visit(Overloaded{[&](float number) { node.result.cells.number = number; },
@@ -114,9 +101,8 @@ void Graph::setUp(NodeId id) {
                           },
                           [](const auto&) {}},
                planned.operation);
-    if (const Operator& op = planned.operation; std::holds_alternative<InterpolateAt>(op) ||
-                                                std::holds_alternative<FollowSensor>(op) ||
-                                                std::holds_alternative<PickCell>(op)) {
+    if (std::holds_alternative<InterpolateAt>(planned.operation) ||
+        std::holds_alternative<FollowSensor>(planned.operation)) {
         node.toPlane.emplace(Crs{}, m_plan.grid().crs);
         node.toLonLat.emplace(m_plan.grid().crs, Crs{});
     }
@@ -132,6 +118,13 @@ std::vector<std::size_t> Graph::clockOf(const std::vector<NodeId>& ids) const {
                 clock.push_back(cut);
         }
     std::erase_if(clock, [&](std::size_t cut) { return m_cuts[cut].slide() > shortest; });
+    // Streams that are as fast, but out of step, would each make a frame. Sensors lead, or else the first scanner.
+    const auto leader =
+        std::find_if(clock.begin(), clock.end(), [&](std::size_t cut) { return !m_cuts[cut].isImage(); });
+    if (!clock.empty() && shortest < longestDuration)
+        std::erase_if(clock, [&, scanner = leader == clock.end() ? m_cuts[clock[0]].scanner : ""](std::size_t cut) {
+            return m_cuts[cut].scanner != scanner;
+        });
     return clock;
 }
 
@@ -144,6 +137,7 @@ const Window* Graph::tickOf(const std::vector<std::size_t>& clock, const Moment&
 }
 
 void Graph::want(NodeId id) {
+    (*this)[id].selected = true;
     for (const NodeId part : m_plan.behind(id))
         (*this)[part].wanted = true;
 }
@@ -160,41 +154,57 @@ const Graph::Result& Graph::resultOf(NodeId id, Time now) const {
 
 const Window* Graph::latestOf(const std::vector<std::size_t>& clock, Time now) const {
     for (std::size_t i = 0; i < m_nodes.size(); ++i)
-        if (const Node& node = m_nodes[i]; m_plan.nodes()[i].flow == Flow::Windows && node.window &&
-                                           std::count(clock.begin(), clock.end(), node.clock[0]) > 0 &&
+        if (const Node& node = m_nodes[i]; (m_plan.nodes()[i].flow == Flow::Windows || node.scanGrid) && node.window &&
+                                           std::count(clock.begin(), clock.end(), node.cut) > 0 &&
                                            now - node.window->end <= 2 * node.interval)
             return &*node.window;
     return nullptr;
 }
 
-double Graph::advance(const Moment& moment, const Workers& workers, bool mayBePast) {
+void Graph::tick(NodeId id, const Window& window, const Moment& moment) {
     static const SensorNames noNames;
-    m_indexMs = 0;
-    m_done.assign(m_nodes.size(), false);
-    for (std::size_t i = 0; i < m_nodes.size(); ++i) {
-        Node& node = m_nodes[i];
-        const Window* window = tickOf(node.clock, moment);
-        if (!window || (mayBePast && node.window && moment.serial < node.serial))
-            continue;
-        workers.throwIfStopped();
-        if (node.window && node.serial != moment.serial && !node.window->preview)
-            node.previousEnd = node.window->end;
-        node.serial = moment.serial;
-        node.window = Window{window->start, window->end, {}, window->preview};
-        const Duration slide = m_cuts[window->cut].slide();
-        node.interval = slide > Duration{}
-                            ? slide
-                            : window->end - (node.previousEnd > dawnOfTime ? node.previousEnd : window->start);
+    Node& node = (*this)[id];
+    if (node.window && node.serial != moment.serial && !node.window->preview)
+        node.previousEnd = node.window->end;
+    node.serial = moment.serial;
+    node.window = Window{window.start, window.end, {}, window.preview};
+    const Duration slide = m_cuts[window.cut].slide();
+    node.interval =
+        slide > Duration{} ? slide : window.end - (node.previousEnd > dawnOfTime ? node.previousEnd : window.start);
+    const std::optional<Duration> gap = window.scan ? window.scan->leastGap : std::nullopt;
+    node.guessesInterval = gap == Duration{};
+    node.interval = gap > Duration{} ? *gap : node.interval;
+    if (m_plan[id].flow == Flow::Windows) {
+        node.feed = window.cut < moment.feeds.size() ? moment.feeds[window.cut] : nullptr;
+        node.observations.emplace(window, node.feed ? node.feed->names() : noNames,
+                                  m_plan.find<ReadSensors>(id)->options.valuesMayBeNull());
+    }
+}
 
-        if (const PlanNode& planned = m_plan.nodes()[i]; planned.flow == Flow::Windows) {
-            node.feed = window->cut < moment.feeds.size() ? moment.feeds[window->cut] : nullptr;
-            node.observations.emplace(*window, node.feed ? node.feed->names() : noNames,
-                                      m_plan.find<ReadSensors>(NodeId{i})->options.valuesMayBeNull());
-        } else if (node.sampler && !m_done[i]) {
-            interpolate(NodeId{i}, workers);
-        } else if (node.wanted && !node.sampler) {
-            node.result = step(NodeId{i}, window->end, moment);
+double Graph::advance(const Moment& moment, const Workers& workers, bool mayBePast,
+                      const std::function<void(double)>& progress) {
+    m_indexMs = 0;
+    m_due.assign(m_nodes.size(), false);
+    for (std::size_t i = 0; i < m_nodes.size(); ++i)
+        if (const Window* window = tickOf(m_nodes[i].clock, moment);
+            window && !(mayBePast && m_nodes[i].window && moment.serial < m_nodes[i].serial)) {
+            tick(NodeId{i}, *window, moment);
+            m_due[i] = m_plan.nodes()[i].flow != Flow::Windows;
         }
+    takeScans(moment);
+    for (int level = 0; level < m_flow->levels(); ++level) {
+        for (std::size_t i = 0; i < m_nodes.size(); ++i) {
+            if (!m_due[i] || (*m_flow)[NodeId{i}].level != level)
+                continue;
+            workers.throwIfStopped();
+            if (m_nodes[i].sampler)
+                interpolate(NodeId{i}, workers);
+            else if (m_nodes[i].wanted)
+                m_nodes[i].result = step(NodeId{i}, workers);
+        }
+        for (RasterFlow::Group& group : m_flow->groups())
+            if (const NodeId first = group.members[0]; m_due[std::size_t(first)] && (*m_flow)[first].level == level)
+                runPass(group, workers, progress);
     }
     return m_indexMs;
 }
@@ -212,7 +222,7 @@ void Graph::interpolate(NodeId id, const Workers& workers) {
     std::vector<std::span<const float>> values;
     for (std::size_t i = std::size_t(id) + 1; i < m_nodes.size() && (*this)[id].wanted; ++i) {
         const auto* other = std::get_if<Interpolate>(&m_plan.nodes()[i].operation);
-        if (!other || !m_nodes[i].wanted || m_nodes[i].searched || m_done[i] ||
+        if (!other || !m_nodes[i].wanted || m_nodes[i].searched || !m_due[i] ||
             m_plan.nodes()[i].inputs != m_plan[id].inputs ||
             std::tie(other->grid, other->method, other->field.interpolator, other->only) !=
                 std::tie(own.grid, own.method, own.field.interpolator, own.only))
@@ -239,15 +249,16 @@ void Graph::interpolate(NodeId id, const Workers& workers) {
 
 void Graph::sample(const std::vector<NodeId>& ids, const std::vector<Component>& components, const Workers& workers) {
     const Node& first = (*this)[ids[0]];
-    const Patches patches{*first.grid};
+    const Grid& grid = *(*m_flow)[ids[0]].grid;
+    const Patches patches{grid};
     std::vector<std::shared_ptr<Raster>> rasters(ids.size());
-    std::generate(rasters.begin(), rasters.end(), [&] { return std::make_shared<Raster>(*first.grid); });
+    std::generate(rasters.begin(), rasters.end(), [&] { return std::make_shared<Raster>(grid); });
     std::vector<PatchCells> buffers(workers.threads() * ids.size());
     workers.parallelFor(patches.count(), [&](std::size_t index, unsigned worker) {
         const CellBox patch = patches[index];
         const std::span<PatchCells> out = std::span{buffers}.subspan(worker * ids.size(), ids.size());
         const BlockSet blocks =
-            first.clip ? blocksWith(first.clip->kept(), patch) : blocksOf({0, 0, patch.width(), patch.height()});
+            first.clip ? blocksWith(*first.clip, patch) : blocksOf({0, 0, patch.width(), patch.height()});
         for (PatchCells& cells : first.clip ? out : out.first(0))
             cells.cells.fill(noData);
         if (blocks)
@@ -261,8 +272,8 @@ void Graph::sample(const std::vector<NodeId>& ids, const std::vector<Component>&
         if (components[i].type == ValueType::String)
             renumberClasses(*rasters[i], components[i].classes, node.result.classes);
         node.result.cells = {rasters[i]};
-        node.interpolatedCells = first.clip ? first.clip->kept().count() : first.grid->cellCount();
-        m_done[std::size_t(ids[i])] = true;
+        node.interpolatedCells = first.clip ? first.clip->count() : grid.cellCount();
+        m_due[std::size_t(ids[i])] = false;
     }
 }
 

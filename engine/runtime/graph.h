@@ -3,9 +3,9 @@
 #include "engine/core/frame.h"
 #include "engine/core/ground.h"
 #include "engine/field/field_types.h"
-#include "engine/raster/clip.h"
 #include "engine/raster/recent_frames.h"
 #include "engine/runtime/moment.h"
+#include "engine/runtime/raster_flow.h"
 #include <utility>
 
 namespace isofield {
@@ -22,20 +22,26 @@ public:
         Answer answer{};
         /// Outside a temporal restriction there is no frame, which is not the same as no data.
         bool present = true;
+        /// There is none because a scan is missing or faulty. To a faster stream, that is no data.
+        bool lost = false;
     };
 
     struct Node {
         /// The cuts with the shortest slide among those behind it; none for a constant.
         std::vector<std::size_t> clock;
-        /// Of a raster.
-        std::optional<Grid> grid;
+        /// Its own, if it cuts windows or reads an image.
+        std::size_t cut = 0;
         /// Its result is needed. Otherwise a search works straight on its sampler.
         bool wanted = false;
+        /// All of it is.
+        bool selected = false;
 
         Result result;
         /// The latest window that it was worked out for.
         std::optional<Window> window;
         Duration interval{};
+        /// That only stands in for the one of a stream that has had one scan.
+        bool guessesInterval = false;
         Time previousEnd = dawnOfTime;
         std::size_t serial = 0;
 
@@ -50,15 +56,23 @@ public:
         std::size_t interpolatedCells = 0;
         /// For strings, what the values of the latest window's readings stand for.
         std::vector<std::string> readingClasses;
-        std::optional<Clip> clip;
+        /// Of an image: its latest scan, or null if that lacks this band, and the latest grid that it had.
+        ScanPtr scan;
+        std::optional<Grid> scanGrid;
+        /// The cells that a result or its history has.
+        CellBox keptBox;
+        std::shared_ptr<const Clip> clip;
+        std::shared_ptr<const Warp> warp;
         std::optional<RecentFrames> recent;
         std::optional<Projection> toPlane;
         std::optional<Projection> toLonLat;
         std::optional<Ground> ground;
     };
 
-    /// Nodes that `earlier` has too take over its state. Throws UsageError for a restriction that keeps nothing.
+    /// Nodes that `earlier` has too take over its state.
     Graph(Plan plan, Graph* earlier);
+    Graph(const Graph&) = delete;
+    Graph& operator=(const Graph&) = delete;
 
     [[nodiscard]] const Plan& plan() const { return m_plan; }
     [[nodiscard]] Node& operator[](NodeId id) { return m_nodes[std::size_t(id)]; }
@@ -73,9 +87,18 @@ public:
     /// Marks a node, and all behind it, as needed.
     void want(NodeId id);
     void keepIndexed(NodeId id) { (*this)[id].searched = true; }
+    /// Call it once after those. Throws UsageError for an operator that cannot work on its grids.
+    void prepare();
+    [[nodiscard]] const RasterFlow& flow() const { return *m_flow; }
     /// Works out what is needed, and prepares the other samplers. Returns the milliseconds that indexing took.
     /// With `mayBePast`, nodes that have seen a later moment stay as they are.
-    double advance(const Moment& moment, const Workers& workers, bool mayBePast = false);
+    /// `progress` hears what share of a scan has been read.
+    double advance(const Moment& moment, const Workers& workers, bool mayBePast = false,
+                   const std::function<void(double)>& progress = {});
+    /// From within `progress`: the rows that a wanted raster has so far, if it has some.
+    [[nodiscard]] std::optional<Raster> arrivingOf(NodeId id) const;
+    /// Warnings of scans that were lost since the last call.
+    [[nodiscard]] std::vector<Notice> takeNotices() { return std::exchange(m_notices, {}); }
     /// The latest window of a clock, unless it is older than two of its intervals.
     [[nodiscard]] const Window* latestOf(const std::vector<std::size_t>& clock, Time now) const;
     /// No data once it is older than two of its intervals.
@@ -83,9 +106,16 @@ public:
 
 private:
     void setUp(NodeId id);
+    void tick(NodeId id, const Window& window, const Moment& moment);
+    void layOut();
+    void takeScans(const Moment& moment);
+    void runPass(RasterFlow::Group& group, const Workers& workers, const std::function<void(double)>& progress);
+    [[nodiscard]] Result lose(const std::string& reason, Time now);
     void interpolate(NodeId id, const Workers& workers);
     void sample(const std::vector<NodeId>& ids, const std::vector<Component>& components, const Workers& workers);
-    [[nodiscard]] Result step(NodeId id, Time now, const Moment& moment);
+    [[nodiscard]] Result step(NodeId id, const Workers& workers);
+    [[nodiscard]] Result accumulate(NodeId id, const Cells& cells);
+    [[nodiscard]] Result bin(NodeId id, const BinReadings& operation);
     [[nodiscard]] Result valueAt(NodeId id, const InterpolateAt& operation, const Result& point);
     [[nodiscard]] Result follow(NodeId id, const FollowSensor& operation);
     [[nodiscard]] Result pick(NodeId id, const PickCell& operation, const Result& raster, const Result& point);
@@ -94,13 +124,13 @@ private:
     std::vector<StreamCut> m_cuts;
     std::vector<Node> m_nodes;
     std::vector<std::optional<NodeId>> m_predecessors;
-    std::vector<bool> m_done; // in this moment
+    std::optional<RasterFlow> m_flow;
+    std::vector<bool> m_due; // in this moment
+    const RasterFlow::Group* m_running = nullptr;
+    std::vector<Notice> m_notices;
     bool m_lacksHistory = false;
     double m_indexMs = 0;
 };
-
-/// The cells that have a value.
-[[nodiscard]] CellMask cellsWithValues(const Raster& raster);
 
 class Stopwatch {
 public:

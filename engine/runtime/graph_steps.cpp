@@ -1,5 +1,8 @@
-// What each operator of a Graph does with its inputs.
+// What each operator of a Graph does with its inputs, but for the cells of those that stream.
 
+#include "engine/core/text.h"
+#include "engine/raster/binning.h"
+#include "engine/raster/stretch.h"
 #include "engine/regions/regions.h"
 #include "engine/runtime/graph.h"
 #include <algorithm>
@@ -26,58 +29,80 @@ Cells matching(const Graph::Result& strings, const std::vector<std::string>& wan
     });
 }
 
-/// A cell that fails is skipped. One that cannot be judged is no data.
-Cells passing(const Grid& grid, const Cells& values, const Cells& truths, const Condition& condition) {
-    const Cells value = onGrid(values, grid), truth = onGrid(truths, grid);
-    const float floor = condition.floor(), ceiling = condition.ceiling();
-    return generate(&grid, [&](std::size_t i) {
-        const float cell = value.at(i);
-        return std::isnan(cell) || std::isnan(truth.at(i))          ? noData
-               : truth.at(i) != 0 && cell > floor && cell < ceiling ? cell
-                                                                    : skipped;
-    });
-}
-
 } // namespace
 
-Graph::Result Graph::step(NodeId id, Time now, const Moment& moment) {
+Graph::Result Graph::step(NodeId id, const Workers& workers) {
     Node& node = (*this)[id];
+    const Time now = node.window->end;
     const std::vector<NodeId>& inputs = m_plan[id].inputs;
     const auto input = [&](std::size_t i) -> const Result& { return resultOf(inputs[i], now); };
-    if (std::any_of(inputs.begin(), inputs.end(), [&](NodeId each) { return !resultOf(each, now).present; }))
-        return {.present = false};
-    const auto likeInput = [&](Cells cells) {
-        return Result{node.grid ? onGrid(cells, *node.grid) : std::move(cells), input(0).classes};
-    };
+    for (const NodeId each : inputs)
+        if (const Result& own = resultOf(each, now);
+            !own.present && (!own.lost || isSameClock((*this)[each].clock, node.clock)))
+            return {.present = false, .lost = own.lost};
+    if (const std::string& fault = (*m_flow)[id].fault; !fault.empty())
+        return lose(fault, now);
 
     return std::visit(
-        Overloaded{
-            [&](const InterpolateAt& field) { return valueAt(id, field, input(1)); },
-            [&](const FollowSensor& sensor) { return follow(id, sensor); },
-            [&](const PickCell& cell) { return pick(id, cell, input(0), input(1)); },
-            [&](const Combine& each) {
-                return Result{likeInput(combine(each.op, input(0).cells, input(inputs.size() - 1).cells)).cells};
-            },
-            [&](const MatchClasses& match) { return Result{matching(input(0), match.classes)}; },
-            [&](const Accumulate&) {
-                return Result{node.recent->add({input(0).cells, now, node.interval, moment.serial, node.window->preview,
-                                                m_cuts[node.clock[0]].slide() > Duration{}})};
-            },
-            [&](const Restrict&) { return likeInput(node.clip->apply(input(0).cells)); },
-            [&](const KeepTimes& times) { return keeps(times, now) ? input(0) : Result{.present = false}; },
-            [&](const ApplyPredicate& predicate) {
-                return likeInput(passing(*node.grid, input(0).cells,
-                                         inputs.size() == 2 ? input(1).cells : Cells{nullptr, 1}, predicate.condition));
-            },
-            [&](const CollectSeries& series) {
-                std::vector<Datum> data;
-                data.reserve(series.instants.size());
-                for (const Centre instant : series.instants)
-                    data.push_back({instant.within(node.window->start, now), input(data.size()).cells.number});
-                return Result{.answer = data};
-            },
-            [&](const auto&) { return likeInput(input(0).cells); }},
+        Overloaded{[&](const ReadImage& image) {
+                       return node.scan ? Result{} : lose("the band " + inQuotes(image.stream) + " has not come", now);
+                   },
+                   [&](const BinReadings& operation) { return bin(id, operation); },
+                   [&](const InterpolateAt& field) { return valueAt(id, field, input(1)); },
+                   [&](const FollowSensor& sensor) { return follow(id, sensor); },
+                   [&](const PickCell& cell) { return pick(id, cell, input(0), input(1)); },
+                   [&](const Combine& each) {
+                       return Result{{nullptr, m_plan[id].flow == Flow::Raster
+                                                   ? noData
+                                                   : operate(each.op, input(0).cells.number,
+                                                             input(inputs.size() - 1).cells.number)}};
+                   },
+                   [&](const MatchClasses& match) { return Result{matching(input(0), match.classes)}; },
+                   [&](const Stretch& stretch) { return Result{stretched(input(0).cells, stretch.contrast, workers)}; },
+                   [&](const Accumulate&) { return accumulate(id, input(0).cells); },
+                   [&](const KeepTimes& times) {
+                       return !keeps(times, now)               ? Result{.present = false}
+                              : m_plan[id].flow == Flow::Value ? input(0)
+                                                               : Result{{}, input(0).classes};
+                   },
+                   [&](const CollectSeries& series) {
+                       std::vector<Datum> data;
+                       data.reserve(series.instants.size());
+                       for (const Centre instant : series.instants)
+                           data.push_back({instant.within(node.window->start, now), input(data.size()).cells.number});
+                       return Result{.answer = data};
+                   },
+                   [&](const auto&) {
+                       return Result{{}, input(0).classes};
+                   }},
         m_plan[id].operation);
+}
+
+Graph::Result Graph::accumulate(NodeId id, const Cells& cells) {
+    Node& node = (*this)[id];
+    const StreamCut& cut = m_cuts[node.clock[0]];
+    RecentFrames::Entry entry{cells,       node.window->end,     node.interval,
+                              node.serial, node.window->preview, cut.slide() > Duration{}};
+    if (cut.isImage()) { // scans keep to their interval only roughly
+        const Duration gap = entry.end - node.previousEnd;
+        entry.step = gap > Duration{} && gap < node.interval * 3 / 2 ? gap : node.interval;
+        entry.slack = node.interval / 50;
+        const OverTime& over = std::get<Accumulate>(m_plan[id].operation).operation;
+        if (node.guessesInterval &&
+            (over.kind == OverTime::Kind::Integral || (over.kind == OverTime::Kind::Sum && over.span > Duration{})))
+            entry.cells = {};
+    }
+    return {node.recent->add(std::move(entry))};
+}
+
+Graph::Result Graph::bin(NodeId id, const BinReadings& operation) {
+    const Component component =
+        (*this)[m_plan[id].inputs[0]].observations->component({operation.field.value, operation.field.type});
+    Bins bins{operation.grid, operation.binning};
+    for (const auto& [pane, begin, end] : component.window.slices)
+        for (std::size_t i = begin; i < end; ++i)
+            bins.add({pane->x[i], pane->y[i]}, pane->value[i]);
+    return {bins.result()};
 }
 
 Graph::Result Graph::valueAt(NodeId id, const InterpolateAt& operation, const Result& point) {
@@ -123,6 +148,8 @@ Graph::Result Graph::follow(NodeId id, const FollowSensor& operation) {
 Graph::Result Graph::pick(NodeId id, const PickCell& operation, const Result& raster, const Result& point) {
     Node& node = (*this)[id];
     const auto* lonLat = std::get_if<Point>(&point.answer);
+    if (raster.cells.raster && !node.toPlane)
+        node.toPlane.emplace(Crs{}, raster.cells.raster->grid().crs);
     const auto place = lonLat && raster.cells.raster ? (*node.toPlane)(*lonLat) : std::nullopt;
     const auto cell = place ? raster.cells.raster->grid().cellAt(*place) : std::nullopt;
     if (!cell || std::isnan(raster.cells.raster->at(*cell)))
@@ -132,10 +159,10 @@ Graph::Result Graph::pick(NodeId id, const PickCell& operation, const Result& ra
         return {{nullptr, cells.at(*cell)}, raster.classes};
 
     Frame frame;
-    frame.field = copyOf(raster.cells, cells.grid());
-    frame.passing = cellsWithValues(cells);
+    frame.field = cells.shared();
+    frame.passing = cellsPassing(cells);
     frame.condition = m_plan.find<ApplyPredicate>(id)->condition;
-    if (!node.ground)
+    if (!node.ground || node.ground->grid() != cells.grid())
         node.ground.emplace(cells.grid());
     return {.answer = PlacedRegion{
                 findRegions(frame, *node.ground, true).at(regionHolding(frame.passing, cells.grid(), *cell)),

@@ -11,6 +11,10 @@ namespace isofield {
 struct StreamCut {
     std::string stream;
     Cut cut;
+    /// Set for an image stream, whose windows are its scans. Those with the same are bands of the same scans.
+    std::string scanner{};
+
+    [[nodiscard]] bool isImage() const { return !scanner.empty(); }
 
     /// Zero for count windows.
     [[nodiscard]] Duration slide() const {

@@ -2,6 +2,7 @@
 
 #include "engine/feeds/filtered_feed.h"
 #include "engine/live/live_feed.h"
+#include "engine/runtime/scan_stream.h"
 #include "engine/runtime/window_stream.h"
 #include <algorithm>
 #include <utility>
@@ -19,7 +20,10 @@ constexpr auto patience = 2s;
 std::vector<StreamCut> cutsOf(const Plan& plan) {
     std::vector<StreamCut> cuts;
     for (const PlanNode& node : plan.nodes())
-        if (const auto* windows = std::get_if<CutWindows>(&node.operation)) {
+        if (const auto* image = std::get_if<ReadImage>(&node.operation)) {
+            cuts.push_back(
+                {image->stream, {TimeWindow{image->schema.interval, image->schema.interval}}, image->schema.scanner});
+        } else if (const auto* windows = std::get_if<CutWindows>(&node.operation)) {
             const auto* filter = plan.find<FilterReadings>(node.inputs[0]);
             std::optional<Formula> where = windows->counting;
             if (filter)
@@ -40,17 +44,21 @@ std::shared_ptr<const Feed> FeedShelf::feedFor(const StreamCut& cut, const Worke
 }
 
 MomentStream::MomentStream(FeedShelf& shelf, const std::vector<StreamCut>& cuts, const Crs& plane, Time from,
-                           const Workers& workers) {
+                           const Workers& workers, Time scansFrom) {
     // Cuts of the same readings share their panes. A live feed has one source for all.
     for (std::size_t i = 0; i < cuts.size(); ++i) {
         const std::shared_ptr<const Feed>& feed = m_feeds.emplace_back(shelf.feedFor(cuts[i], workers));
         auto same =
             std::find_if(m_sources.begin(), m_sources.end(), [&](const Source& source) { return source.feed == feed; });
         if (same == m_sources.end())
-            same = m_sources.insert(same, {feed, {}});
+            same = m_sources.insert(same, {feed, {}, cuts[i]});
         same->cuts.push_back(i);
     }
     for (Source& source : m_sources) {
+        if (const auto* image = dynamic_cast<const ImageFeed*>(source.feed.get())) {
+            source.windows = std::make_unique<ScanStream>(*image, source.cuts.size(), scansFrom);
+            continue;
+        }
         std::vector<Cut> own;
         std::vector<WindowShape> shapes;
         shapes.reserve(source.cuts.size());
@@ -92,7 +100,18 @@ bool MomentStream::isAwaited(const Source& source, const Source& first) const {
                             [](const Source& other) { return other.feed->info().live && !other.waiting.empty(); }) &&
                std::none_of(source.previews.begin(), source.previews.end(),
                             [&](const Window& open) { return open.end > first.waiting[0].window.end; });
-    return std::chrono::steady_clock::now() - std::max(source.lastHeard, first.waiting[0].since) < patience;
+    return !source.cut.isImage() &&
+           std::chrono::steady_clock::now() - std::max(source.lastHeard, first.waiting[0].since) < patience;
+}
+
+bool MomentStream::lacksABand(const Source& source) const {
+    const Duration longest = std::clamp<Duration>(source.cut.slide(), 10s, 15min);
+    return source.cut.isImage() && std::chrono::steady_clock::now() - source.waiting[0].since < longest &&
+           source.waiting.back().window.end == source.waiting[0].window.end &&
+           std::any_of(m_sources.begin(), m_sources.end(), [&](const Source& other) {
+               return other.cut.scanner == source.cut.scanner && other.feed->info().live && !other.ended &&
+                      other.waiting.empty();
+           });
 }
 
 /// The windows with this end, or else the previews.
@@ -123,9 +142,11 @@ std::optional<Moment> MomentStream::next(const std::stop_token& stop) {
             while (!alone && source.feed->info().live && !source.ended && source.waiting.size() < mostWaiting &&
                    source.windows->isReady())
                 take(source, stop);
-            if (!source.waiting.empty() && (!first || source.waiting[0].window.end < first->waiting[0].window.end))
-                first = &source;
         }
+        for (const Source& source : m_sources)
+            if (!source.waiting.empty() && !lacksABand(source) &&
+                (!first || source.waiting[0].window.end < first->waiting[0].window.end))
+                first = &source;
         if (first && std::none_of(m_sources.begin(), m_sources.end(),
                                   [&](const Source& source) { return isAwaited(source, *first); }))
             return gather(first->waiting[0].window.end);

@@ -23,12 +23,14 @@ private:
 /// Merges the windows of several cuts of several streams by their ends.
 ///
 /// Files wait for live streams. A live stream waits for another for two seconds after it was last heard from, so that
-/// one that is silent or slow holds up none.
+/// one that is silent or slow holds up none. A live image waits only for its fellow bands, until its next scan is there
+/// or due.
 class MomentStream {
 public:
-    /// Streams that end start with the first window that ends at or after `from`.
+    /// Streams that end start with the first window that ends at or after `from`, and images with the scan that
+    /// stands at `scansFrom`.
     MomentStream(FeedShelf& shelf, const std::vector<StreamCut>& cuts, const Crs& plane, Time from,
-                 const Workers& workers);
+                 const Workers& workers, Time scansFrom = dawnOfTime);
 
     /// Nullopt at the end. Throws what reading threw, or Cancelled, after which it may be called again.
     [[nodiscard]] std::optional<Moment> next(const std::stop_token& stop);
@@ -44,6 +46,8 @@ private:
     struct Source {
         std::shared_ptr<const Feed> feed;
         std::vector<std::size_t> cuts;
+        /// The first of them.
+        StreamCut cut;
         std::unique_ptr<WindowSource> windows{};
         std::deque<Waiting> waiting{};
         std::vector<Window> previews{};
@@ -53,6 +57,7 @@ private:
 
     void take(Source& source, const std::stop_token& stop);
     [[nodiscard]] bool isAwaited(const Source& source, const Source& first) const;
+    [[nodiscard]] bool lacksABand(const Source& source) const;
     [[nodiscard]] Moment gather(std::optional<Time> end);
 
     std::vector<Source> m_sources;

@@ -97,6 +97,31 @@ void Player::serve(Playhead& head) {
     }
 }
 
+void Player::showRows(double share, const std::function<std::vector<Frame>()>& rowsSoFar) {
+    constexpr std::chrono::milliseconds refresh{30};
+    if (!m_listener.arriving)
+        return;
+    std::unique_lock lock{m_mutex};
+    const Clock::Instant due = m_lastDue + std::chrono::round<Clock::Instant::duration>(m_sweep * share);
+    const std::optional<double> speed = m_orders.speed;
+    lock.unlock();
+
+    if (const Clock::Instant next = std::max(m_clock->now(), due); next - m_lastRows >= refresh) {
+        m_lastRows = next;
+        Frames frames;
+        for (Frame& frame : rowsSoFar())
+            frames.push_back(std::make_shared<const Frame>(std::move(frame)));
+        if (!frames.empty())
+            m_listener.arriving(frames);
+    }
+    for (lock.lock(); m_clock->now() < due; m_clock->waitUntil(due, m_wake, lock))
+        if (!m_orders.playing || m_orders.finishing || m_orders.seek || m_orders.speed != speed ||
+            m_abandon.stop_requested()) {
+            m_sweep = {};
+            return;
+        }
+}
+
 /// Does one thing. It unlocks before any work, and so before anything that may throw.
 void Player::serveOnce(Playhead& head, std::unique_lock<std::mutex>& lock) {
     if (m_orders.plans || m_orders.seek) {
@@ -105,6 +130,7 @@ void Player::serveOnce(Playhead& head, std::unique_lock<std::mutex>& lock) {
         const auto taken = std::exchange(m_orders.taken, {});
         const auto time = std::exchange(m_orders.seek, {});
         m_abandon = {};
+        m_sweep = {};
         if (time)
             m_lastDue = m_clock->now();
         lock.unlock();
@@ -122,8 +148,13 @@ void Player::serveOnce(Playhead& head, std::unique_lock<std::mutex>& lock) {
     const bool wantsMore = m_orders.playing || m_orders.steps > 0;
     if (head.owesFrame()) {
         lock.unlock();
-        const Frames frames = head.evaluate(stop);
+        m_lastRows = m_clock->now();
+        const Frames frames =
+            head.evaluate(stop, [this](double share, const auto& rowsSoFar) { showRows(share, rowsSoFar); });
+        m_sweep = {};
         head.forgiveFrame();
+        for (const Notice& notice : head.takeNotices())
+            m_listener.notice(notice);
         if (!frames.empty())
             m_listener.frames(frames);
         else if (const auto now = head.now())
@@ -142,8 +173,11 @@ void Player::serveOnce(Playhead& head, std::unique_lock<std::mutex>& lock) {
         head.advance();
     } else {
         const Clock::Instant now = m_clock->now();
-        const double seconds = m_orders.speed ? std::min(toSeconds(head.stride()) / *m_orders.speed, 1e9) : 0;
-        const auto wait = std::chrono::round<Clock::Instant::duration>(std::chrono::duration<double>{seconds});
+        const auto onTheWall = [&](Duration duration) {
+            const double seconds = m_orders.speed ? std::min(toSeconds(duration) / *m_orders.speed, 1e9) : 0;
+            return std::chrono::round<Clock::Instant::duration>(std::chrono::duration<double>{seconds});
+        };
+        const auto wait = onTheWall(head.stride());
         const Clock::Instant due = m_lastDue + wait;
         if (now < due) {
             m_clock->waitUntil(due, m_wake, lock);
@@ -151,6 +185,7 @@ void Player::serveOnce(Playhead& head, std::unique_lock<std::mutex>& lock) {
         }
         // A little lateness is made up for; a player that has fallen behind does not race to catch up.
         m_lastDue = now - due < wait ? due : now;
+        m_sweep = onTheWall(head.sweep());
         head.advance();
     }
 }

@@ -24,6 +24,10 @@ public:
         std::function<void(std::exception_ptr)> stopped;
         /// A moment has passed at which no plan has a frame.
         std::function<void(Time)> gap = [](Time) {};
+        NoticeSink notice = [](const Notice&) {};
+        /// If it is set, it gets the rows so far of images that take a while, and a replay brings them as the scanner
+        /// did.
+        std::function<void(const Frames&)> arriving{};
     };
 
     /// This and `setPlans` throw std::invalid_argument for plans that do not go together.
@@ -77,6 +81,8 @@ private:
     void serve(Playhead& head);
     void serveOnce(Playhead& head, std::unique_lock<std::mutex>& lock);
 
+    void showRows(double share, const std::function<std::vector<Frame>()>& rowsSoFar);
+
     Listener m_listener;
     std::shared_ptr<Clock> m_clock;
     std::mutex m_mutex;
@@ -84,6 +90,8 @@ private:
     Orders m_orders;
     std::stop_source m_abandon; // stops work that new orders make pointless
     Clock::Instant m_lastDue;
+    Clock::Instant::duration m_sweep{}; // of the scan in hand
+    Clock::Instant m_lastRows;
     std::thread m_thread;
 };
 

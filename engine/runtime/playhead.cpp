@@ -12,11 +12,22 @@ std::pair<std::vector<StreamCut>, Crs> streamsOf(const Plan& plan) {
 }
 
 /// How far before a moment a plan must start to give the frames that it would have played up to.
-Duration leadInOf(const Plan& plan) {
+struct LeadIn {
+    Duration forWindows{};
+    Duration forScans{};
+    /// Some moments before it may have to be remembered.
+    bool isNeeded = false;
+};
+
+LeadIn leadInOf(const Plan& plan) {
     const std::vector<StreamCut> cuts = cutsOf(plan);
     Duration slide{};
-    for (const StreamCut& cut : cuts)
-        slide = std::max(slide, cut.slide() > Duration{} ? cut.slide() : longestDuration);
+    bool hasOneClock = true;
+    for (const StreamCut& cut : cuts) {
+        if (!cut.isImage() || cut.slide() < longestDuration)
+            slide = std::max(slide, cut.slide() > Duration{} ? cut.slide() : longestDuration);
+        hasOneClock = hasOneClock && (cuts.size() == 1 || (cut.isImage() && cut.scanner == cuts[0].scanner));
+    }
     std::vector<double> micros; // for each node
     for (const PlanNode& node : plan.nodes()) {
         double own = 0;
@@ -26,9 +37,11 @@ Duration leadInOf(const Plan& plan) {
             own += double(over->operation.span.count()) + double(slide.count()) * double(over->operation.frames);
         micros.push_back(own);
     }
-    const double most =
-        *std::max_element(micros.begin(), micros.end()) + (cuts.size() > 1 ? 2 * double(slide.count()) : 0);
-    return Duration{std::int64_t(std::min(most, 200 * double(longestDuration.count())))};
+    const auto capped = [](double length) {
+        return Duration{std::int64_t(std::min(length, 200 * double(longestDuration.count())))};
+    };
+    const double most = *std::max_element(micros.begin(), micros.end());
+    return {capped(most + (hasOneClock ? 0 : 2 * double(slide.count()))), capped(most), most > 0 || !hasOneClock};
 }
 
 } // namespace
@@ -100,12 +113,16 @@ void Playhead::restart() {
 void Playhead::lookAhead(const std::stop_token& stop) {
     makeEvaluators();
     if (!m_stream) {
-        Duration leadIn{};
-        for (const Plan& plan : m_plans)
-            leadIn = std::max(leadIn, leadInOf(plan));
-        m_leadsIn = leadIn > Duration{} && !isLive();
-        m_stream.emplace(m_shelf, cutsOf(m_plans[0]), m_plans[0].grid().crs, std::max(m_position - leadIn, dawnOfTime),
-                         Workers{m_pool, stop});
+        LeadIn most;
+        for (const Plan& plan : m_plans) {
+            const LeadIn own = leadInOf(plan);
+            most = {std::max(most.forWindows, own.forWindows), std::max(most.forScans, own.forScans),
+                    most.isNeeded || own.isNeeded};
+        }
+        m_leadsIn = most.isNeeded && !isLive();
+        m_stream.emplace(m_shelf, cutsOf(m_plans[0]), m_plans[0].grid().crs,
+                         std::max(m_position - most.forWindows, dawnOfTime), Workers{m_pool, stop},
+                         m_position - most.forScans);
     }
     for (;; m_leadIn = std::move(m_next)) {
         if (m_leadIn) {
@@ -128,7 +145,24 @@ Duration Playhead::stride() const {
     if (!m_current || m_next->isPreview())
         return {};
     const Duration slide = cutsOf(m_plans[0])[m_next->windows[0].cut].slide(), apart = m_next->end() - m_current->end();
+    if (m_next->windows[0].scan && slide == longestDuration)
+        return {};
     return slide > Duration{} && (apart > slide || apart <= Duration{}) ? slide : apart;
+}
+
+Duration Playhead::sweep() const {
+    Duration longest{};
+    for (const Window& window : m_next->windows)
+        longest = std::max(longest, window.scan && !isLive() ? window.scan->duration : Duration{});
+    return std::min(longest, stride());
+}
+
+std::vector<Notice> Playhead::takeNotices() {
+    std::vector<Notice> all;
+    for (const auto& evaluator : m_evaluators)
+        for (Notice& notice : evaluator->takeNotices())
+            all.push_back(std::move(notice));
+    return all;
 }
 
 void Playhead::keepLatest(const Moment& moment) {
@@ -153,7 +187,7 @@ void Playhead::advance() {
     m_owesFrame = true;
 }
 
-Frames Playhead::evaluate(const std::stop_token& stop) {
+Frames Playhead::evaluate(const std::stop_token& stop, const Evaluator::RowListener& rows) {
     if (m_evaluators.empty()) {
         makeEvaluators();
         if (m_current && !isLive() &&
@@ -178,7 +212,8 @@ Frames Playhead::evaluate(const std::stop_token& stop) {
     std::vector<std::vector<Frame>> made(m_plans.size());
     // The first to read a window finds it out of the cache, so they take turns at being first.
     for (std::size_t turn = m_number; turn < m_number + m_plans.size(); ++turn)
-        made[turn % made.size()] = m_evaluators[turn % made.size()]->evaluate(*m_current, {m_pool, stop}, m_number);
+        made[turn % made.size()] =
+            m_evaluators[turn % made.size()]->evaluate(*m_current, {m_pool, stop}, m_number, rows);
     Frames frames;
     for (std::size_t plan = 0; plan < made.size(); ++plan)
         for (Frame& frame : made[plan]) {

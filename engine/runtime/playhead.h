@@ -25,7 +25,9 @@ public:
     /// Of the moment that was last evaluated, if there is one.
     [[nodiscard]] std::optional<Time> now() const { return m_current ? std::optional{m_current->end()} : std::nullopt; }
     /// Empty if there is no frame here.
-    [[nodiscard]] Frames evaluate(const std::stop_token& stop);
+    [[nodiscard]] Frames evaluate(const std::stop_token& stop, const Evaluator::RowListener& rows = {});
+    /// Warnings of scans that were lost since the last call.
+    [[nodiscard]] std::vector<Notice> takeNotices();
 
     [[nodiscard]] bool hasLookedAhead() const { return m_lookedAhead; }
     void lookAhead(const std::stop_token& stop);
@@ -34,6 +36,8 @@ public:
     [[nodiscard]] bool atEnd() const { return !m_next; }
     /// The data time from the current moment to the next.
     [[nodiscard]] Duration stride() const;
+    /// How much of that the next moment's scans took to come.
+    [[nodiscard]] Duration sweep() const;
     void advance();
 
 private:

@@ -37,6 +37,7 @@ Plan cellPlan(const Plan& plan, const Output& output, Point lonLat) {
     Plan made;
     for (const PlanNode& node : plan.nodes())
         made.add(node.operation, node.inputs);
+    made.map = plan.map;
     const Restrict toCell{Polyline{lonLat}};
     const PlanNode& top = plan[output.node];
     Output cell{output.node, "cell", 0, output.type};

@@ -15,6 +15,8 @@ namespace isofield {
 /// copies, reads and projects nothing.
 using Pane = std::shared_ptr<const ReadingBatch>;
 
+struct Scan;
+
 struct PaneSlice {
     Pane pane;
     std::size_t begin = 0;
@@ -32,6 +34,8 @@ struct Window {
     std::size_t cut = 0;
     /// The next from its source belongs to the same moment.
     bool hasFellow = false;
+    /// An image stream has this in place of readings.
+    std::shared_ptr<const Scan> scan{};
 
     [[nodiscard]] std::size_t size() const {
         std::size_t total = 0;

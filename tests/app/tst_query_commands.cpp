@@ -27,21 +27,25 @@ private Q_SLOTS:
     void everyExampleOfTheManualRuns_data() {
         QTest::addColumn<QString>("kind");
         QTest::addColumn<QString>("text");
-        const QString page = QString::fromStdString(contentsOf(projectFile("docs/queries.md").toStdString()));
-        int count = 0;
-        for (const auto& block :
-             QRegularExpression{"```(sql|sh|console)\n(.*?)```", QRegularExpression::DotMatchesEverythingOption}
-                 .globalMatch(page))
-            QTest::addRow("example %d", ++count) << block.captured(1) << block.captured(2);
-        QCOMPARE(2 * (count + 1), page.count("```")); // the other is the grammar
+        for (const auto& [name, others] : {std::pair{"queries", 1}, {"imagery", 0}}) { // the other is the grammar
+            const QString page =
+                QString::fromStdString(contentsOf(projectFile(QString{"docs/%1.md"}.arg(name)).toStdString()));
+            int count = 0;
+            for (const auto& block :
+                 QRegularExpression{"```(sql|sh|console)\n(.*?)```", QRegularExpression::DotMatchesEverythingOption}
+                     .globalMatch(page))
+                QTest::addRow("%s %d", name, ++count) << block.captured(1) << block.captured(2);
+            QCOMPARE(2 * (count + others), page.count("```"));
+        }
     }
     void everyExampleOfTheManualRuns() {
         QFETCH(QString, kind);
         QFETCH(QString, text);
         const QString command =
-            kind == "sql"  ? "isofield run --stream sensors=feed.csv --stream weather=weather.csv --query \"$1\""
-            : kind == "sh" ? text
-                           : text.section('\n', 0, 0).mid(2);
+            kind == "sql" && text.contains("nir") ? "isofield run demo:satellite --frames 1 --query \"$1\""
+            : kind == "sql" ? "isofield run --stream sensors=feed.csv --stream weather=weather.csv --query \"$1\""
+            : kind == "sh"  ? text
+                            : text.section('\n', 0, 0).mid(2);
         QProcess shell;
         shell.setWorkingDirectory(projectFile("docs/examples"));
         shell.setProcessChannelMode(QProcess::MergedChannels);

@@ -25,12 +25,23 @@ private:
 
 [[nodiscard]] double millisecondsOf(const std::function<void()>& job);
 
+struct Execution {
+    double milliseconds = 0;
+    double peakMegabytes = 0;
+    std::string output;
+};
+
+/// Runs a program to its end, with its standard output in a file.
+[[nodiscard]] Execution execute(std::vector<std::string> words, const std::string& outputFile);
+[[nodiscard]] std::vector<double> numbersAfter(const std::string& key, const std::string& text);
+
 /// The threshold that `share` of all cells exceed.
 [[nodiscard]] float thresholdFor(const Raster& field, double share);
 
 /// Prints CSV for charts.py.
 void repeatPaper(const std::string& campFire);
 void measureFields(Scoreboard& board);
+void measureImages(Scoreboard& board, const std::filesystem::path& programFolder);
 void measureLiveRun(Scoreboard& board, const std::filesystem::path& programFolder);
 void measureQuery(Scoreboard& board, const std::filesystem::path& programFolder);
 void measureWholeRun(Scoreboard& board, const std::filesystem::path& programFolder);

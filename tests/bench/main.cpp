@@ -41,8 +41,9 @@ int main(int argc, char** argv) {
     using namespace isofield::bench;
     const std::string part = argc > 1 ? argv[1] : "";
     if (part == "paper" ? argc != 3
-                        : !part.empty() && part != "fields" && part != "run" && part != "query" && part != "live") {
-        std::fputs("usage: benchmark [fields | run | query | live | paper CAMP_FIRE.csv]\n", stderr);
+                        : !part.empty() && part != "fields" && part != "run" && part != "query" && part != "live" &&
+                              part != "images") {
+        std::fputs("usage: benchmark [fields | run | query | live | images | paper CAMP_FIRE.csv]\n", stderr);
         return 2;
     }
     try {
@@ -60,6 +61,8 @@ int main(int argc, char** argv) {
             measureQuery(board, folder);
         if (part.empty() || part == "live")
             measureLiveRun(board, folder);
+        if (part.empty() || part == "images")
+            measureImages(board, folder);
         return board.allMet() ? 0 : 1;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "benchmark: %s\n", error.what());

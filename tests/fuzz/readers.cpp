@@ -130,6 +130,14 @@ void runQuery(std::string_view bytes, bool optimise) {
         if (std::any_of(plan.nodes().begin(), plan.nodes().end(),
                         [&](auto& node) { return std::visit(isLarge, node.operation); }))
             return;
+        Grid largest = plan.grid();
+        for (const PlanNode& node : plan.nodes())
+            if (const auto* each = std::get_if<Transform>(&node.operation))
+                for (const Grid& from : {Grid{largest}, plan.grid()})
+                    if (const Grid grid = gridAfter(each->transform, from); grid.cellCount() > largest.cellCount())
+                        largest = grid;
+        if (largest.cellCount() > 10'000)
+            return;
         Playhead head{assembly.feeds(), {plan}, pool};
         for (int moment = 0; moment < 4 && (head.lookAhead({}), !head.atEnd()); ++moment) {
             head.advance();

@@ -18,6 +18,8 @@ QueryJob::QueryJob(const Inquiry& inquiry, const Options& options, Needs needs, 
         head.advance();
         const Frames more = head.evaluate({});
         frames.insert(frames.end(), more.begin(), more.end());
+        for (const Notice& notice : head.takeNotices())
+            listener.notice(notice);
     }
     for (const auto& [name, feed] : assembly.feeds())
         rows += feed->rows(head.now().value_or(dawnOfTime));

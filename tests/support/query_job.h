@@ -15,7 +15,7 @@ struct QueryJob {
     FittedPlan fitted;
     Frames frames;
     RowCounts rows;
-    /// From reading.
+    /// From reading, and of lost scans.
     std::vector<std::string> warnings;
 };
 

@@ -1,6 +1,7 @@
 #include "ui/dialogs/file_menu.h"
 
 #include "engine/feeds/sources.h"
+#include "engine/imagery/image_source.h"
 #include "engine/sim/scenario.h"
 #include "ui/dialogs/connect_dialog.h"
 #include "ui/dialogs/import_dialog.h"
@@ -18,8 +19,9 @@ std::vector<std::string> sourcesOf(const QStringList& paths) {
     return sources;
 }
 
+/// Of readings.
 bool areFiles(const std::vector<std::string>& sources) {
-    return !sources.empty() && !sources[0].starts_with(demoPrefix);
+    return !sources.empty() && !sources[0].starts_with(demoPrefix) && !isImageSource(sources[0], {});
 }
 
 } // namespace
@@ -55,6 +57,7 @@ FileMenu::FileMenu(Session& session, QWidget* window) : QMenu{"&File", window}, 
         demos->addAction(text.left(1).toUpper() + text.mid(1), this,
                          [this, name] { m_session.open({"demo:" + name}, {}); });
     }
+    demos->addAction("Satellite", this, [this] { m_session.open({std::string{satelliteDemo}}, {}); });
     addSeparator();
     addAction("&Quit", Qt::CTRL | Qt::Key_Q, window, &QWidget::close);
 
@@ -70,11 +73,12 @@ FileMenu::FileMenu(Session& session, QWidget* window) : QMenu{"&File", window}, 
 }
 
 void FileMenu::chooseFiles(bool folder, const std::function<void(const QStringList&)>& take) {
-    auto* dialog = new QFileDialog{parentWidget(),
-                                   "Open sensor readings",
-                                   {},
-                                   "All files (*);;Tables (*.csv *.tsv *.txt *.xlsx *.gz);;JSON and point layers "
-                                   "(*.json *.jsonl *.geojson *.gpkg *.shp);;Scenarios (*.toml)"};
+    auto* dialog = new QFileDialog{
+        parentWidget(),
+        "Open sensor readings or images",
+        {},
+        "All files (*);;Tables (*.csv *.tsv *.txt *.xlsx *.gz);;JSON and point layers "
+        "(*.json *.jsonl *.geojson *.gpkg *.shp);;Images (*.tif *.tiff *.nc *.grib2 *.grb2 *.jp2);;Scenarios (*.toml)"};
     dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QFileDialog::filesSelected, this, take);

@@ -84,10 +84,18 @@ double Backdrop::reachOf(const Grid& grid) {
 }
 
 Backdrop::Backdrop(const Grid& grid, const Scene& scene)
-    : m_map{basemapAround(grid, reachOf(grid) * grid.crs.metresPerUnit())}, m_roads{scene.roads} {
+    : m_map{basemapAround(grid, reachOf(grid) * grid.crs.metresPerUnit())}, m_roads{scene.roads},
+      m_usersLines{scene.lines} {
     const Projection toPlane{Crs{}, grid.crs};
     for (Polyline& road : m_roads)
         toPlane.apply(road);
+    for (Polyline& line : m_usersLines) {
+        toPlane.apply(line);
+        std::erase_if(line, [](Point point) { return !std::isfinite(point.x); });
+    }
+    for (const Town& place : scene.places)
+        if (const auto position = toPlane(place.position))
+            m_usersPlaces.push_back({place.name, *position});
     for (const Marker& marker : scene.markers) {
         const auto position = toPlane(marker.lonLat);
         if (!position)
@@ -130,6 +138,8 @@ BackdropImages Backdrop::paint(const Viewport& viewport, double pixelRatio) cons
     stroke(painter, m_map.countries, viewport, theme::coast.darker(115), 1);
     stroke(painter, m_map.coast, viewport, theme::coastShade, 2.4);
     stroke(painter, m_map.coast, viewport, theme::coast, 0.9);
+    stroke(painter, m_usersLines, viewport, theme::coastShade, 2.8);
+    stroke(painter, m_usersLines, viewport, theme::usersLine, 1.2);
     paintNames(painter, viewport);
     painter.end();
 
@@ -157,6 +167,14 @@ void Backdrop::paintNames(QPainter& painter, const Viewport& viewport) const {
         labels.place(marker.name, at, 11, themeFont(13, QFont::DemiBold), {0, 0});
         for (const Circle& ring : marker.rings)
             labels.place(ring.label, viewport.pixelOf(ring.line[0]), 4, themeFont(10), {0, 0});
+    }
+    for (const Town& place : m_usersPlaces) {
+        const QPointF at = viewport.pixelOf(place.position);
+        painter.setPen({theme::halo, 1.2});
+        painter.setBrush(theme::usersLine);
+        painter.drawEllipse(at, 3, 3);
+        if (!place.name.empty())
+            labels.place(QString::fromStdString(place.name), at, 7, themeFont(11), {6, 2});
     }
     for (const Town& town : m_map.towns) {
         const QPointF at = viewport.pixelOf(town.position);

@@ -42,6 +42,8 @@ private:
 
     Basemap m_map;
     std::vector<Polyline> m_roads;
+    std::vector<Polyline> m_usersLines;
+    std::vector<Town> m_usersPlaces;
     std::vector<Place> m_markers;
 };
 

@@ -38,10 +38,12 @@ void MapMarks::add(const NamedAnswer& answer, const QColor& colour) {
     Mark mark{{}, true, colour, QString::fromStdString(printable(answer.name))};
     if (const auto* placed = std::get_if<PlacedRegion>(&answer.value)) {
         mark.isTrack = false;
+        const Projection toPlane{placed->grid.crs, m_session.plan().grid().crs};
         for (const Ring& ring : placed->region.outline) {
             Polyline& line = mark.lines.emplace_back();
             for (std::size_t i = 0; i <= ring.size(); ++i)
                 line.push_back(placed->grid.pointAt(ring[i % ring.size()].column, ring[i % ring.size()].row));
+            toPlane.apply(line);
         }
     } else if (const auto* point = std::get_if<Point>(&answer.value)) {
         mark.lines = {{*point}};

@@ -3,6 +3,7 @@
 #include "engine/core/errors.h"
 #include "ui/theme.h"
 
+#include "ui/map/image_painter.h"
 #include <QFile>
 #include <QOpenGLFunctions_3_3_Core>
 #include <QOpenGLShaderProgram>
@@ -11,7 +12,7 @@ namespace isofield {
 namespace {
 
 /// Each texture keeps the unit of its number.
-enum Texture : GLuint { Field, Colours, Land, Linework, Marks, TextureCount };
+enum Texture : GLuint { Field, Colours, Land, Linework, Marks, Images, TextureCount };
 enum Mesh : GLuint { Edges, OtherEdges, Sensors, Missed, NoMesh, MeshCount };
 
 QByteArray shaderText(const QString& name) {
@@ -129,6 +130,9 @@ private:
             fill(Linework, GL_RGBA8, images->linework.size(), GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV,
                  images->linework.constBits(), GL_LINEAR);
         }
+        if (next.underlay && next.underlay != m_picture.underlay)
+            fill(Images, GL_RGBA8, next.underlay->pixels.size(), GL_RGBA, GL_UNSIGNED_BYTE,
+                 next.underlay->pixels.constBits(), GL_NEAREST);
         m_picture = next;
     }
 
@@ -136,6 +140,15 @@ private:
         const Viewport& viewport = m_picture.viewport;
         program.setUniformValue("gridCorner", viewport.pixelOf(grid.pointAt(0, 0)) * m_picture.pixelRatio);
         program.setUniformValue("cellPixels", float(grid.cell / viewport.unitsPerPixel * m_picture.pixelRatio));
+    }
+
+    /// Where a picture that was painted for another viewport lies now; without one, out of sight.
+    void placeView(QOpenGLShaderProgram& program, const char* name, const Viewport* painted) const {
+        QRectF place{-2, -2, 1, 1};
+        if (painted)
+            place = {m_picture.viewport.pixelOf(painted->area().at(0, 1)) * m_picture.pixelRatio,
+                     m_picture.viewport.pixelOf(painted->area().at(1, 0)) * m_picture.pixelRatio};
+        program.setUniformValue(name, float(place.x()), float(place.y()), float(place.width()), float(place.height()));
     }
 
     /// Sets what view.glsl and colour.glsl declare.
@@ -147,14 +160,7 @@ private:
         program.setUniformValue("pixelRatio", float(m_picture.pixelRatio));
         if (m_picture.drawing)
             placeGrid(program, m_picture.drawing->frame->field.grid());
-        QRectF place{-2, -2, 1, 1};
-        if (m_picture.backdrop) {
-            const Box area = m_picture.backdrop->viewport.area();
-            place = {m_picture.viewport.pixelOf(area.at(0, 1)) * m_picture.pixelRatio,
-                     m_picture.viewport.pixelOf(area.at(1, 0)) * m_picture.pixelRatio};
-        }
-        program.setUniformValue("backdropPlace", float(place.x()), float(place.y()), float(place.width()),
-                                float(place.height()));
+        placeView(program, "backdropPlace", m_picture.backdrop ? &m_picture.backdrop->viewport : nullptr);
         program.setUniformValue("linework", GLint{Linework});
         const ColourScale& scale = m_picture.scale;
         program.setUniformValue("colours", GLint{Colours});
@@ -173,6 +179,10 @@ private:
         m_map.setUniformValue("seaColour", rgbOf(theme::sea));
         m_map.setUniformValue("landColour", rgbOf(theme::land));
         m_map.setUniformValue("hatchColour", rgbOf(theme::hatch));
+        m_map.setUniformValue("images", GLint{Images});
+        m_map.setUniformValue("hasImages", GLint{m_picture.underlay != nullptr});
+        m_map.setUniformValue("opacity", float(m_picture.opacity));
+        placeView(m_map, "imagesPlace", m_picture.underlay ? &m_picture.underlay->viewport : nullptr);
         setOverlay();
         glDrawArrays(GL_TRIANGLES, 0, 3);
     }
@@ -227,7 +237,7 @@ private:
 
     void drawOutlines(Mesh mesh, const Drawing& drawing, const QColor& colour) {
         use(m_outline, mesh);
-        placeGrid(m_outline, drawing.frame->field.grid());
+        placeGrid(m_outline, drawing.grid());
         m_outline.setUniformValue("halfWidth", 0.75F);
         m_outline.setUniformValue("lineColour", rgbOf(colour));
         m_outline.setUniformValue("gapColour", rgbOf(theme::outlineGap));

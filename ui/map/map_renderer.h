@@ -11,6 +11,8 @@
 
 namespace isofield {
 
+struct Underlay;
+
 /// A layer of which only the regions are drawn.
 struct OutlinedLayer {
     DrawingPtr drawing;
@@ -33,6 +35,9 @@ struct MapPicture {
     Overlay overlay = Overlay::None;
     double searched = 1;
     std::vector<OutlinedLayer> others{};
+    /// The images under the field, and how much of them that hides.
+    std::shared_ptr<const Underlay> underlay{};
+    double opacity = 1;
 };
 
 /// The map's state on the GPU. Make, use and destroy it with one OpenGL 3.3 context current.

@@ -9,18 +9,24 @@
 #include <QOpenGLContext>
 #include <QOpenGLFunctions>
 
+#include <QFrame>
 #include <cmath>
 #include <utility>
 
 namespace isofield {
 
-MapView::MapView(QWidget* parent) : QOpenGLWidget{parent}, m_scaleBar{new ScaleBar{this}} {
+MapView::MapView(QWidget* parent) : QOpenGLWidget{parent}, m_scaleBar{new ScaleBar{this}}, m_dragged{new QFrame{this}} {
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setCursor(Qt::CrossCursor);
     setMinimumSize(160, 100);
     setAccessibleName("Map");
     m_scaleBar->hide();
+    m_dragged->setObjectName("dragged");
+    m_dragged->setAttribute(Qt::WA_TransparentForMouseEvents);
+    m_dragged->hide();
+    connect(&m_underlay, &UnderlaySource::changed, this, &MapView::refresh);
+    connect(&m_underlay, &UnderlaySource::failed, this, &MapView::failed);
     connect(&m_backdrop, &BackdropSource::changed, this, &MapView::refresh);
     connect(&m_backdrop, &BackdropSource::failed, this, &MapView::failed);
 }
@@ -41,6 +47,7 @@ void MapView::setScene(std::shared_ptr<const Scene> scene) {
     m_scene = std::move(scene);
     m_picture = {m_picture.viewport};
     m_grid.reset();
+    m_images = {};
     m_mostSensors = 0;
     m_fitted = true;
     refresh();
@@ -50,16 +57,28 @@ void MapView::setDrawing(DrawingPtr drawing, std::vector<OutlinedLayer> others) 
     m_picture.others = std::move(others);
     m_picture.drawing = std::move(drawing);
     m_picture.searched = 1;
-    if (m_picture.drawing) {
-        const Frame& frame = *m_picture.drawing->frame;
-        if (!m_grid || m_grid->crs != frame.field.grid().crs) {
-            m_toLonLat.emplace(frame.field.grid().crs, Crs{});
+    if (m_picture.drawing || m_images.map) {
+        const Grid& grid = m_images.map ? *m_images.map : m_picture.drawing->grid();
+        if (!m_grid || m_grid->crs != grid.crs) {
+            m_toLonLat.emplace(grid.crs, Crs{});
+            m_toImage.reset();
             m_fitted = m_fitted || m_grid;
         }
-        m_grid = frame.field.grid();
+        m_grid = grid;
         m_backdrop.setPlace(*m_grid, m_scene);
-        m_mostSensors = std::max(m_mostSensors, frame.readings.size());
     }
+    if (m_picture.drawing)
+        m_mostSensors = std::max(m_mostSensors, m_picture.drawing->frame->readings.size());
+    if (const FramePtr& image = m_images.pointed;
+        image && m_grid && (!m_toImage || m_toImage->first != image->field.grid().crs))
+        m_toImage.emplace(image->field.grid().crs, Projection{m_grid->crs, image->field.grid().crs});
+    refresh();
+}
+
+void MapView::changeScene(std::shared_ptr<const Scene> scene) {
+    m_scene = std::move(scene);
+    if (m_grid)
+        m_backdrop.setPlace(*m_grid, m_scene);
     refresh();
 }
 
@@ -79,12 +98,16 @@ void MapView::refresh() {
     }
     m_scaleBar->setVisible(m_grid.has_value());
     m_picture.backdrop = m_grid ? m_backdrop.images() : nullptr;
+    m_underlay.ask(m_grid ? UnderlaySource::Wish{m_images.layers, m_grid->crs, m_picture.viewport, m_picture.pixelRatio}
+                          : UnderlaySource::Wish{});
+    m_picture.underlay = m_underlay.underlay();
+    m_picture.opacity = m_images.fieldOpacity;
+    m_picture.greyed = m_style.greyed;
     if (m_picture.drawing) {
         const Condition& condition = m_picture.drawing->frame->condition;
         const ValueRange& range = m_picture.drawing->frame->range;
         m_picture.colours = m_style.colours ? m_style.colours : &defaultColourMap(condition);
         m_picture.scale = {range, condition, m_style.logarithmic.value_or(range.logarithmic)};
-        m_picture.greyed = m_style.greyed;
         m_picture.sensors = m_style.sensors.value_or(m_mostSensors <= MapStyle::smallNetwork);
         const Frame& frame = *m_picture.drawing->frame;
         const bool possible = m_style.overlay == Overlay::Error ? frame.error.has_value()
@@ -121,19 +144,20 @@ double MapView::metresPerPixel() const {
 }
 
 QString MapView::readout() const {
-    if (!m_pointer || !m_picture.drawing)
+    if (!m_pointer || !(m_picture.drawing || m_images.pointed))
         return {};
-    const Frame& frame = *m_picture.drawing->frame;
+    const Frame& frame = m_images.pointed ? *m_images.pointed : *m_picture.drawing->frame;
     const Point point = m_picture.viewport.pointAt(*m_pointer);
     const auto lonLat = (*m_toLonLat)(point);
     if (!lonLat)
         return {};
     QString value = "outside the grid";
-    if (const auto cell = m_grid->cellAt(point)) {
+    const std::optional<Point> own = m_images.pointed ? m_toImage->second(point) : point;
+    if (const auto cell = own ? frame.field.grid().cellAt(*own) : std::nullopt) {
         value = showCell(frame.field.at(*cell), frame);
         if (frame.trace && frame.trace->missed.at(*cell))
             value += ", missed";
-        if (m_picture.overlay == Overlay::Error && !isNoData(frame.error->at(*cell)))
+        if (m_picture.overlay == Overlay::Error && frame.error && !isNoData(frame.error->at(*cell)))
             value += ", " + showNumber(100 * frame.error->at(*cell)) + "% from the truth";
     }
     return value + "  ·  " + showPlace(*lonLat);
@@ -217,10 +241,21 @@ std::optional<SensorId> MapView::sensorAt(QPointF pixel) const {
 
 void MapView::mousePressEvent(QMouseEvent* event) {
     m_pointer = m_pressed = event->position();
+    m_dragged->setGeometry({event->position().toPoint(), QSize{}});
+    m_dragged->setVisible(m_images.map && event->button() == Qt::LeftButton && event->modifiers() & Qt::ShiftModifier);
 }
 
 void MapView::mouseReleaseEvent(QMouseEvent* event) {
     const auto pressed = std::exchange(m_pressed, {});
+    if (pressed && !m_dragged->isHidden()) {
+        m_dragged->hide();
+        Box box;
+        for (const QPointF corner : {*pressed, event->position()})
+            box.include(m_picture.viewport.pointAt(corner));
+        if (std::min(box.width(), box.height()) >= 4 * m_picture.viewport.unitsPerPixel)
+            Q_EMIT boxDragged(box);
+        return;
+    }
     if (!pressed || (event->position() - *pressed).manhattanLength() >= 4)
         return;
     if (event->button() == Qt::LeftButton)
@@ -232,7 +267,9 @@ void MapView::mouseReleaseEvent(QMouseEvent* event) {
 void MapView::mouseMoveEvent(QMouseEvent* event) {
     const QPointF step = event->position() - m_pointer.value_or(event->position());
     m_pointer = event->position();
-    if (event->buttons() & (Qt::LeftButton | Qt::MiddleButton))
+    if (m_pressed && !m_dragged->isHidden())
+        m_dragged->setGeometry(QRectF{*m_pressed, *m_pointer}.normalized().toRect());
+    else if (event->buttons() & (Qt::LeftButton | Qt::MiddleButton))
         pan(step);
     else
         Q_EMIT changed();

@@ -4,7 +4,10 @@
 #include "ui/map/map_renderer.h"
 #include "ui/map/map_style.h"
 
+#include "ui/map/underlay_source.h"
 #include <QOpenGLWidget>
+
+class QFrame;
 
 namespace isofield {
 
@@ -20,12 +23,25 @@ public:
     /// Clears the map for another feed.
     void setScene(std::shared_ptr<const Scene> scene);
     void setDrawing(DrawingPtr drawing, std::vector<OutlinedLayer> others = {});
+    struct Images {
+        /// What the view keeps to, while the plan has images.
+        std::optional<Grid> map;
+        /// From the top down.
+        std::vector<ImageLayer> layers;
+        /// The one that the readout is about, in place of the field; or null.
+        FramePtr pointed;
+        double fieldOpacity = 1;
+    };
+    /// It takes effect with the next drawing.
+    void setImages(Images images) { m_images = std::move(images); }
+    /// For the same feed.
+    void changeScene(std::shared_ptr<const Scene> scene);
     void setMapStyle(const MapStyle& style);
 
     /// What is drawn, with all that the style left open settled.
     [[nodiscard]] const MapPicture& picture() const { return m_picture; }
     /// Nothing that is being painted in the background is still to come.
-    [[nodiscard]] bool isComplete() const { return m_backdrop.isCurrent(); }
+    [[nodiscard]] bool isComplete() const { return m_backdrop.isCurrent() && m_underlay.isCurrent(); }
     /// The position and value under the pointer; empty if it is elsewhere.
     [[nodiscard]] QString readout() const;
 
@@ -44,6 +60,8 @@ Q_SIGNALS:
     void moved();
     /// `point` is on the plane.
     void clicked(isofield::Point point);
+    /// With Shift held, while there are images. It is on the plane.
+    void boxDragged(isofield::Box box);
     /// `where` is on the screen.
     void sensorClicked(isofield::SensorId sensor, QPoint where);
     void failed(const QString& reason);
@@ -78,9 +96,14 @@ private:
     int m_coveredLeft = 0;
     std::optional<QPointF> m_pointer;
     std::optional<QPointF> m_pressed;
+    Images m_images;
+    /// From the plane to the CRS of the image that is pointed at.
+    std::optional<std::pair<Crs, Projection>> m_toImage;
+    UnderlaySource m_underlay;
     BackdropSource m_backdrop;
     std::unique_ptr<MapRenderer> m_renderer;
     ScaleBar* m_scaleBar;
+    QFrame* m_dragged;
 };
 
 } // namespace isofield

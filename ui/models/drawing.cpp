@@ -20,6 +20,36 @@ std::vector<std::uint32_t> marksOf(const Trace& trace, const Grid& grid) {
     return marks;
 }
 
+/// The same edges in cells of the map, in pieces short enough to follow their curves there.
+std::vector<std::array<float, 4>> movedOnto(const Grid& map, const Grid& own,
+                                            const std::vector<std::array<float, 4>>& edges) {
+    Polyline ends;
+    std::vector<float> open;
+    for (std::size_t i = 0; i < edges.size(); i += 2) {
+        const auto &from = edges[i], &to = edges[i + 1];
+        const int pieces = int(std::abs(to[0] - from[0]) + std::abs(to[1] - from[1])) / 8 + 1;
+        for (int end = 1; end <= 2 * pieces; ++end) {
+            const float share = std::floor(float(end) / 2) / float(pieces);
+            ends.push_back(own.pointAt(std::lerp(from[0], to[0], share), std::lerp(from[1], to[1], share)));
+        }
+        open.resize(ends.size() / 2, from[3]);
+    }
+    Projection{own.crs, map.crs}.apply(ends);
+    std::vector<std::array<float, 4>> moved;
+    float along = 0;
+    for (std::size_t i = 0; i < ends.size(); i += 2) {
+        const Point from = map.placeOf(ends[i]), to = map.placeOf(ends[i + 1]);
+        // A piece that is off the map's plane, or leaps across it, is left out.
+        if (const double length = std::hypot(to.x - from.x, to.y - from.y);
+            length * map.cellMetres() < 400 * own.cellMetres() * std::max(own.aspect, 1.0)) {
+            moved.push_back({float(from.x), float(from.y), along, open[i / 2]});
+            along = std::fmod(along, 1e4F) + float(length);
+            moved.push_back({float(to.x), float(to.y), moved.back()[2] + float(length), open[i / 2]});
+        }
+    }
+    return moved;
+}
+
 } // namespace
 
 Drawing::Drawing(FramePtr source) : frame{std::move(source)} {
@@ -36,6 +66,8 @@ Drawing::Drawing(FramePtr source) : frame{std::move(source)} {
         }
 
     const Grid& grid = frame->field.grid();
+    if (frame->map && !edges.empty())
+        edges = movedOnto(*frame->map, grid, edges);
     sensors.reserve(frame->readings.size());
     const auto addSensor = [&](Point position, float value) {
         sensors.push_back(

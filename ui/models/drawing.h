@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// A frame with its vertices ready for the GPU, in cells from the grid's north-west corner.
+/// A frame with its vertices ready for the GPU, in cells from the north-west corner of `grid()`.
 struct Drawing {
     // Beyond any reading. shaders/sensor.vert knows them.
     static constexpr float silentMark = 1e35F;
@@ -14,6 +14,8 @@ struct Drawing {
     static constexpr float plainMark = -1e35F;
 
     explicit Drawing(FramePtr source);
+
+    [[nodiscard]] const Grid& grid() const { return frame->map ? *frame->map : frame->field.grid(); }
 
     FramePtr frame;
     /// Pairs of column, row, cells along the ring, and 1 where observation ends.

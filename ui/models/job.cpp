@@ -5,7 +5,9 @@ namespace isofield {
 
 Session::Prepared Session::Job::prepare(const Inquiry& asked, const Options& given, const Study& study,
                                         const Workers& workers, const LoadListener& listener) {
-    const std::vector<Options> variants = asked.queries.empty() ? study.variants : std::vector<Options>{};
+    assembly.open(asked, given, workers, listener);
+    const bool isPlain = assembly.inquiry().queries.empty();
+    const std::vector<Options> variants = isPlain ? study.variants : std::vector<Options>{};
     const auto planFor = [&](const Options& own) {
         Needs needs = study.needs;
         needs.everyCell = needs.outlines = needs.sensors = true;
@@ -15,20 +17,22 @@ Session::Prepared Session::Job::prepare(const Inquiry& asked, const Options& giv
         planned.plan.needs.trace |= needs.timing || canMissCells(planned.defaults.algorithm);
         return planned;
     };
-    assembly.open(asked, given, workers, listener);
-    Prepared made{asked, given, planFor(given)};
+    Prepared made{assembly.inquiry(), given, planFor(given)};
     made.plans.assign(variants.empty(), made.planned.plan);
     for (Options variant : variants) {
         variant.insert(given.begin(), given.end());
         made.plans.push_back(planFor(variant).plan);
     }
     // It may fail on its grid, which must not stop the layers that run.
-    if (!asked.queries.empty())
+    if (!isPlain)
         std::ignore = Evaluator{made.planned.plan};
     made.feeds = assembly.feeds();
     made.live = assembly.live();
     made.columns = assembly.columnNames(workers);
     made.usesDefaultWindow = assembly.usesDefaultWindow();
+    made.watched = assembly.watched();
+    made.bands = assembly.bands();
+    made.products = assembly.products();
     return made;
 }
 

@@ -17,6 +17,9 @@ struct Session::Prepared {
     std::vector<std::shared_ptr<LiveFeed>> live{};
     std::vector<std::string> columns{};
     bool usesDefaultWindow = true;
+    std::vector<std::shared_ptr<ImageSet>> watched{};
+    std::vector<std::string> bands{};
+    std::vector<Example> products{};
 };
 
 /// The open streams of a session. It is made and ended in the background, since both take time.
@@ -37,6 +40,7 @@ struct Session::Job {
 
     // For the GUI thread, once it has the job.
     std::vector<std::shared_ptr<LiveFeed>> live;
+    std::vector<std::shared_ptr<ImageSet>> watched;
     std::optional<Duration> listeningTime;
 
     Mailbox mailbox;

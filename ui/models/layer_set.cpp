@@ -1,8 +1,10 @@
 #include "ui/models/layer_set.h"
 
+#include "engine/carto/colour_map.h"
 #include "engine/core/text.h"
 #include "engine/runtime/assembly.h"
 #include "engine/runtime/moment.h"
+#include <utility>
 
 namespace isofield {
 namespace {
@@ -13,6 +15,8 @@ Duration slideOf(const Plan& plan, std::size_t query) {
         for (const NodeId id : output.query == query ? plan.behind(output.node) : std::vector<NodeId>{})
             if (const auto* windows = std::get_if<CutWindows>(&plan[id].operation))
                 shortest = std::min(shortest, StreamCut{{}, {windows->shape}}.slide());
+            else if (const auto* image = std::get_if<ReadImage>(&plan[id].operation))
+                shortest = std::min(shortest, image->schema.interval);
     return shortest;
 }
 
@@ -29,39 +33,102 @@ QString Layer::title() const {
 void LayerSet::setPlan(const Plan& plan, const std::vector<std::string>& queries) {
     const std::vector<Output> outputs = plan.outputs();
     const auto isRaster = [&](const Output& output) { return plan[output.node].flow == Flow::Raster; };
-    std::vector<Layer> layers;
-    std::optional<std::size_t> fresh, stillShown;
+    struct Ranked {
+        double rank;
+        Layer layer;
+        bool isFresh;
+        bool wasShown;
+    };
+    std::vector<Ranked> layers;
+    const auto topImage =
+        std::find_if(m_layers.begin(), m_layers.end(), [](const Layer& layer) { return layer.isImage; });
     for (const Output& output : outputs) {
         const bool served = std::any_of(outputs.begin(), outputs.end(), [&](const Output& other) {
             return other.query == output.query && (isRaster(other) || &other < &output);
         });
         if (!isRaster(output) && served)
             continue;
-        Layer layer{output, queries.empty() ? "" : queries[output.query], isRaster(output),
-                    slideOf(plan, output.query)};
+        Layer layer{output,
+                    queries.empty() ? "" : queries[output.query],
+                    isRaster(output),
+                    slideOf(plan, output.query),
+                    isRaster(output) && (output.isColour || plan.isImage(output.node)),
+                    std::holds_alternative<ApplyPredicate>(plan[output.node].operation)};
         const auto old = std::find_if(m_layers.begin(), m_layers.end(), [&](const Layer& other) {
             return layer.followsControls() ? other.followsControls()
                                            : other.text == layer.text && other.output.name == output.name;
         });
-        if (old == m_layers.end()) {
-            fresh = fresh.value_or(layers.size());
-        } else {
+        const bool isFresh = old == m_layers.end();
+        if (!isFresh) {
             layer.outlined = old->outlined;
             layer.drawing = old->drawing;
-            stillShown = &*old == &shown() ? layers.size() : stillShown;
+            layer.look = old->look;
         }
-        layers.push_back(std::move(layer));
+        const double rank = isFresh && layer.isImage && topImage != old ? double(topImage - m_layers.begin()) - 0.5
+                                                                        : double(old - m_layers.begin());
+        layers.push_back({rank, std::move(layer), isFresh, !isFresh && &*old == &shown()});
     }
-    m_layers = std::move(layers);
-    m_shown = fresh.value_or(stillShown.value_or(0));
+    // An edited field keeps its place among the queries.
+    if (std::any_of(layers.begin(), layers.end(), [](const Ranked& each) { return each.layer.isImage; }))
+        std::stable_sort(layers.begin(), layers.end(),
+                         [](const Ranked& a, const Ranked& b) { return a.rank < b.rank; });
+    const bool isFirst = m_layers[0].text.empty() && !m_layers[0].drawing && layers[0].layer.followsControls();
+    auto chosen = std::find_if(layers.begin(), layers.end(),
+                               [&](const Ranked& each) { return each.isFresh && !(isFirst && each.layer.isImage); });
+    if (chosen == layers.end())
+        chosen = std::find_if(layers.begin(), layers.end(), [](const Ranked& each) { return each.wasShown; });
+    m_shown = chosen == layers.end() ? 0 : std::size_t(chosen - layers.begin());
+    m_layers.resize(layers.size());
+    std::transform(layers.begin(), layers.end(), m_layers.begin(), [](const Ranked& each) { return each.layer; });
 }
 
-void LayerSet::take(const std::vector<DrawingPtr>& drawings) {
-    for (const DrawingPtr& drawing : drawings)
-        for (Layer& layer : m_layers)
-            if (const Frame& frame = *drawing->frame;
-                frame.plan == 0 && frame.query == layer.output.query && frame.name == layer.output.name)
-                layer.drawing = drawing;
+void LayerSet::take(const std::vector<DrawingPtr>& drawings, const Frames& arriving) {
+    for (Layer& layer : m_layers) {
+        const auto isIts = [&](const Frame& frame) {
+            return frame.plan == 0 && frame.query == layer.output.query && frame.name == layer.output.name;
+        };
+        for (const DrawingPtr& drawing : drawings)
+            layer.drawing = isIts(*drawing->frame) ? drawing : layer.drawing;
+        layer.arriving = nullptr;
+        for (const FramePtr& rows : arriving)
+            layer.arriving = isIts(*rows) ? rows : layer.arriving;
+    }
+}
+
+void LayerSet::moveShown(bool up) {
+    if (const std::size_t other = up ? m_shown - 1 : m_shown + 1; other < m_layers.size())
+        std::swap(m_layers[other], m_layers[std::exchange(m_shown, other)]);
+}
+
+bool LayerSet::hasImages() const {
+    return std::any_of(m_layers.begin(), m_layers.end(), [](const Layer& layer) { return layer.isImage; });
+}
+
+const Layer* LayerSet::field() const {
+    const auto isInColour = [](const Layer& layer) { return !layer.isImage && layer.isRaster && layer.outlined; };
+    if (!hasImages() || isInColour(shown()))
+        return &shown();
+    const auto first = std::find_if(m_layers.begin(), m_layers.end(), isInColour);
+    return first == m_layers.end() ? nullptr : &*first;
+}
+
+Look LayerSet::lookOf(const Layer& layer) const {
+    const auto called = [](const char* name) {
+        return &*std::find_if(colourMaps().begin(), colourMaps().end() - 1,
+                              [&](const ColourMap& map) { return map.name == name; });
+    };
+    const bool underField =
+        std::any_of(m_layers.begin(), m_layers.end(), [](const Layer& each) { return !each.isImage && each.isRaster; });
+    Look look = layer.look;
+    look.opacity = look.opacity.value_or(layer.isImage || !hasImages() ? 1 : 0.6);
+    look.onlyPassing = look.onlyPassing.value_or(
+        layer.hasPredicate && std::any_of(m_layers.begin(), m_layers.end(),
+                                          [](const Layer& each) { return each.isImage && !each.hasPredicate; }));
+    // A jump in hue must mean a threshold.
+    const bool mayBreak = layer.hasPredicate && look.spread <= Spread::Logarithmic;
+    if (!look.colours || (look.colours->breaksAtThreshold && !mayBreak))
+        look.colours = mayBreak ? called("Hazard") : underField ? called("Grey") : &defaultColourMap({});
+    return look;
 }
 
 void LayerSet::expire(Time now, bool live) {

@@ -2,6 +2,7 @@
 
 #include "engine/plan/plan.h"
 #include "ui/models/drawing.h"
+#include "ui/models/look.h"
 #include <QString>
 
 namespace isofield {
@@ -14,28 +15,46 @@ struct Layer {
     bool isRaster = true;
     /// Zero for count windows.
     Duration slide{};
-    /// While another is shown, its regions, points and tracks are drawn over that.
+    /// It is painted under the field.
+    bool isImage = false;
+    bool hasPredicate = false;
+    /// It is ticked. While another is shown, its regions, points and tracks are drawn over that, and an image is
+    /// painted.
     bool outlined = true;
     /// Its latest frame; null if there is none for this time.
     DrawingPtr drawing{};
+    /// The rows so far of its next frame, or null.
+    FramePtr arriving{};
+    Look look{};
 
     /// The controls alone say what it is.
     [[nodiscard]] bool followsControls() const;
     [[nodiscard]] QString title() const;
 };
 
-/// The layers of a plan, one of which is shown in colour.
+/// The layers of a plan, from the top down. One is shown, which is to say selected, and one field is in colour.
 class LayerSet {
 public:
-    /// Layers that stay keep their state. A new one is shown.
+    /// Layers that stay keep their state and their order. A new one is shown, and a new image goes on top of the
+    /// others.
     void setPlan(const Plan& plan, const std::vector<std::string>& queries);
-    void take(const std::vector<DrawingPtr>& drawings);
+    void take(const std::vector<DrawingPtr>& drawings, const Frames& arriving);
     /// Lets go of frames that are older than two of their intervals or, unless the feed is live, yet to come.
     void expire(Time now, bool live);
 
     void show(std::size_t index) { m_shown = index; }
     void setOutlined(std::size_t index, bool on) { m_layers.at(index).outlined = on; }
 
+    void setLook(const Look& look) { m_layers.at(m_shown).look = look; }
+    /// Swaps the shown layer with the one above or below it, if there is one.
+    void moveShown(bool up);
+
+    [[nodiscard]] bool hasImages() const;
+    /// The one that is drawn in colour over the images: the shown layer if that is no image, or else the first such
+    /// that is ticked. Among images, it must be ticked, and there may be none.
+    [[nodiscard]] const Layer* field() const;
+    /// With all that the user left open settled.
+    [[nodiscard]] Look lookOf(const Layer& layer) const;
     [[nodiscard]] const std::vector<Layer>& all() const { return m_layers; }
     [[nodiscard]] std::size_t shownIndex() const { return m_shown; }
     [[nodiscard]] const Layer& shown() const { return m_layers.at(m_shown); }

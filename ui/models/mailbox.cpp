@@ -49,6 +49,7 @@ bool Mailbox::put(const Frames& frames, bool last) {
     const bool first = !m_post;
     Post& post = first ? m_post.emplace(Post{m_edition}) : *m_post;
     post.now = now ? now : post.now;
+    post.arriving.clear();
     post.readingsSoFar = readings;
     if (times.ms.size() == frames.size())
         post.times.push_back(std::move(times));
@@ -67,6 +68,14 @@ bool Mailbox::putGap(Time now) {
     const std::lock_guard lock{m_mutex};
     const bool first = !m_post;
     (first ? m_post.emplace(Post{m_edition}) : *m_post).now = now;
+    m_post->arriving.clear();
+    return first;
+}
+
+bool Mailbox::putRows(const Frames& arriving) {
+    const std::lock_guard lock{m_mutex};
+    const bool first = !m_post;
+    (first ? m_post.emplace(Post{m_edition}) : *m_post).arriving = arriving;
     return first;
 }
 

@@ -22,6 +22,8 @@ public:
         /// The end of the latest window that closed.
         std::optional<Time> now{};
         std::vector<DrawingPtr> drawings{};
+        /// The rows so far of scans that are later than those.
+        Frames arriving{};
         std::vector<WindowTimes> times{};
         std::uint64_t readingsSoFar = 0;
         /// Of a live feed, also those that the display skips, as far as `mostBytes` allows.
@@ -37,6 +39,7 @@ public:
     /// Unless they are the `last`, frames do not replace the preview of a later window.
     bool put(const Frames& frames, bool last);
     bool putGap(Time now);
+    bool putRows(const Frames& arriving);
 
     [[nodiscard]] std::optional<Post> take();
 

@@ -19,12 +19,13 @@ Probe::~Probe() {
 
 void Probe::pin(Point point) {
     const DrawingPtr drawing = m_session.drawing();
-    const auto cell = drawing ? drawing->frame->field.grid().cellAt(point) : std::nullopt;
-    if (!cell)
+    if (!drawing)
         return;
     const Grid& grid = drawing->frame->field.grid();
-    if (const auto lonLat = Projection{grid.crs, Crs{}}(grid.centreOf(*cell))) {
-        m_lonLat = lonLat;
+    const auto own = Projection{drawing->grid().crs, grid.crs}(point);
+    const auto cell = own ? grid.cellAt(*own) : std::nullopt;
+    if (const auto lonLat = cell ? Projection{grid.crs, Crs{}}(grid.centreOf(*cell)) : std::nullopt) {
+        m_lonLat = Point{wrappedLongitude(lonLat->x), lonLat->y};
         follow();
     }
 }
@@ -44,6 +45,7 @@ void Probe::follow() {
     const Layer& layer = m_session.layers().shown();
     const Plan plan = layer.isRaster ? cellPlan(m_session.plan(), layer.output, *m_lonLat) : Plan{};
     m_point = Projection{Crs{}, m_session.plan().grid().crs}(*m_lonLat).value_or(Point{NAN, NAN});
+    m_placed.reset();
     if (plan != m_plan || m_session.feeds() != m_feeds) {
         std::exchange(m_running, {}).request_stop();
         m_plan = plan;
@@ -88,20 +90,26 @@ void Probe::runThrough() {
     });
 }
 
+Point Probe::placeOn(const Frame& frame) {
+    if (const Crs& crs = frame.field.grid().crs; !m_placed || m_placed->first != crs)
+        m_placed = {crs, Projection{Crs{}, crs}(*m_lonLat).value_or(Point{NAN, NAN})};
+    return m_placed->second;
+}
+
 void Probe::refresh() {
     if (!m_lonLat)
         return;
     const Layer& layer = m_session.layers().shown();
-    m_current = layer.drawing ? sampleAt(*layer.drawing->frame, m_point) : std::nullopt;
+    m_current = layer.drawing ? sampleAt(*layer.drawing->frame, placeOn(*layer.drawing->frame)) : std::nullopt;
     m_neighbors.clear();
-    if (m_current) {
+    if (m_current && !layer.isImage) {
         const Grid& grid = layer.drawing->frame->field.grid();
         m_neighbors = neighborsAt(*layer.drawing->frame, grid.centreOf(grid.cellAt(m_point).value()));
     }
     for (const FramePtr& frame : m_session.recentFrames())
         if (frame->plan == 0 && frame->query == layer.output.query && frame->name == layer.output.name &&
             !frame->preview)
-            if (const auto sample = sampleAt(*frame, m_point))
+            if (const auto sample = sampleAt(*frame, placeOn(*frame)))
                 m_history[sample->time] = *sample;
     while (m_session.isLive() && m_history.size() > mostSamples)
         m_history.erase(m_history.begin());

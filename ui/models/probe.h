@@ -21,7 +21,7 @@ public:
     Probe(Session& session, QObject* parent);
     ~Probe() override;
 
-    /// `point` is on the plane of the shown frame. Outside its grid, nothing happens.
+    /// `point` is on the map's plane. Outside the shown frame, nothing happens.
     void pin(Point point);
     void remove();
 
@@ -45,10 +45,13 @@ private:
     void follow();
     void runThrough();
     void refresh();
+    /// The pin in the CRS of a frame's cells.
+    [[nodiscard]] Point placeOn(const Frame& frame);
 
     Session& m_session;
     std::optional<Point> m_lonLat;
     Point m_point;
+    std::optional<std::pair<Crs, Point>> m_placed;
     Plan m_plan;
     Feeds m_feeds;
     std::optional<CellSample> m_current;

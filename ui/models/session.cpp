@@ -30,10 +30,19 @@ Session::~Session() {
 
 Duration Session::slide() const {
     if (const Duration own = m_layers.shown().slide; own > Duration{})
-        return own;
+        return own < longestDuration ? own : std::chrono::minutes{1};
     const WindowShape shape = cutsOf(plan())[0].cut.shape;
     return std::max(Duration{1}, std::chrono::round<Duration>((feed().usualLast - feed().usualFirst) /
                                                               feed().expectedWindows(shape)));
+}
+
+double Session::usualSpeed() const {
+    Duration scans = longestDuration;
+    for (const StreamCut& cut : cutsOf(plan()))
+        scans = std::min(scans, cut.isImage() ? cut.slide() : scans);
+    return isLive()                  ? HUGE_VAL
+           : scans < longestDuration ? toSeconds(scans)
+                                     : usualWindowsPerSecond * toSeconds(slide());
 }
 
 void Session::startPlayer() {
@@ -61,8 +70,15 @@ void Session::startPlayer() {
         if (job->mailbox.putGap(now))
             ifCurrent([this] { collect(); });
     };
+    const auto tell = [this, ifCurrent](const Notice& notice) {
+        ifCurrent([this, notice] { Q_EMIT noticed(notice); });
+    };
+    const auto fillIn = [this, job, ifCurrent](const Frames& arriving) {
+        if (job->mailbox.putRows(arriving))
+            ifCurrent([this] { collect(); });
+    };
     job->mailbox.begin(m_edition, m_feeds);
-    job->player.emplace(m_feeds, m_running, m_pool, Player::Listener{publish, stop, pass}, m_clock);
+    job->player.emplace(m_feeds, m_running, m_pool, Player::Listener{publish, stop, pass, tell, fillIn}, m_clock);
 }
 
 void Session::start(const std::shared_ptr<Job>& next, const Prepared& prepared) {
@@ -76,11 +92,12 @@ void Session::start(const std::shared_ptr<Job>& next, const Prepared& prepared) 
     m_now.reset();
     m_wanted = prepared.options;
     m_wantedQueries = prepared.inquiry.queries;
+    m_wantedFocus = prepared.inquiry.focus;
     adopt(prepared);
     startPlayer();
     m_scene = feed().scene;
     m_atEnd = false;
-    m_speed = next->playback.speed.value_or(isLive() ? HUGE_VAL : usualWindowsPerSecond * toSeconds(slide()));
+    m_speed = next->playback.speed.value_or(usualSpeed());
     Q_EMIT loadingEnded();
     Q_EMIT opened();
     Q_EMIT planChanged();
@@ -109,7 +126,7 @@ void Session::collect() {
     std::erase_if(m_recent, [](const FramePtr& frame) { return frame->preview; });
     m_recent.insert(m_recent.end(), post->frames.begin(), post->frames.end());
     Mailbox::trim(m_recent);
-    m_layers.take(post->drawings);
+    m_layers.take(post->drawings, post->arriving);
     if (post->now) {
         m_now = post->now;
         if (!m_inquiry.queries.empty())
@@ -123,7 +140,9 @@ void Session::collect() {
 
 void Session::showDrawings(const std::vector<DrawingPtr>& variants) {
     m_drawings = variants.size() > 1 ? variants : std::vector<DrawingPtr>(drawing() != nullptr, drawing());
-    if (drawing() && std::exchange(m_scene.range, drawing()->frame->range) != drawing()->frame->range)
+    // The threshold's slider spans the field's values, if there is one.
+    const DrawingPtr& gauged = (m_layers.field() ? *m_layers.field() : m_layers.shown()).drawing;
+    if (gauged && std::exchange(m_scene.range, gauged->frame->range) != gauged->frame->range)
         Q_EMIT rangeChanged();
     Q_EMIT drawingChanged();
 }
@@ -136,6 +155,18 @@ void Session::showLayer(std::size_t index) {
 
 void Session::outlineLayer(std::size_t index, bool on) {
     m_layers.setOutlined(index, on);
+    Q_EMIT layersChanged();
+    showDrawings();
+}
+
+void Session::restyleLayer(const Look& look) {
+    m_layers.setLook(look);
+    Q_EMIT layersRestyled();
+    showDrawings();
+}
+
+void Session::moveLayer(bool up) {
+    m_layers.moveShown(up);
     Q_EMIT layersChanged();
     showDrawings();
 }

@@ -11,7 +11,7 @@
 namespace isofield {
 
 struct Playback {
-    /// Times real time. By default, three windows a second.
+    /// Times real time. By default, three windows a second, or where there are images, one scan.
     std::optional<double> speed{};
     /// End after this many frames.
     std::optional<int> frames{};
@@ -54,6 +54,11 @@ public:
     void setStudy(const Study& study);
     void showLayer(std::size_t index);
     void outlineLayer(std::size_t index, bool on);
+    // These are about the shown layer.
+    void restyleLayer(const Look& look);
+    void moveLayer(bool up);
+    /// Images are read and worked out only there. If some have no cell in it, that is a failure, and the old one stays.
+    void setFocus(std::optional<Area> area);
 
     void play();
     void pause();
@@ -98,6 +103,11 @@ public:
     [[nodiscard]] std::vector<std::string> excluded() const;
     /// As far as they are known.
     [[nodiscard]] std::vector<std::string> columns() const;
+    /// The image streams, and the ready products that they allow.
+    [[nodiscard]] const std::vector<std::string>& bands() const { return m_bands; }
+    [[nodiscard]] const std::vector<Example>& products() const { return m_products; }
+    /// The first that the plan reads, if any.
+    [[nodiscard]] std::optional<std::string> sensorStream() const;
     [[nodiscard]] const FittedPlan& planned() const { return m_planned; }
     [[nodiscard]] const Plan& plan() const { return m_planned.plan; }
     [[nodiscard]] const Options& options() const { return m_options; }
@@ -124,6 +134,7 @@ Q_SIGNALS:
     void queriesRefused(const std::exception_ptr& error);
     /// Another is shown, or outlined.
     void layersChanged();
+    void layersRestyled();
     void drawingChanged();
     void playbackChanged();
     /// The feed, or the frames that were asked for, ran out.
@@ -154,6 +165,7 @@ private:
 
     void start(const std::shared_ptr<Job>& next, const Prepared& prepared);
     void startPlayer();
+    [[nodiscard]] double usualSpeed() const;
     void collect();
     void showDrawings(const std::vector<DrawingPtr>& variants = {});
     void measureRate(std::uint64_t readingsSoFar);
@@ -175,6 +187,7 @@ private:
     // These may not be answered yet.
     Options m_wanted;
     std::vector<std::string> m_wantedQueries;
+    std::optional<Area> m_wantedFocus;
     Study m_study;
 
     Inquiry m_inquiry;
@@ -185,6 +198,8 @@ private:
     FeedInfo m_info;
     Scene m_scene;
     std::vector<std::string> m_columns;
+    std::vector<std::string> m_bands;
+    std::vector<Example> m_products;
     bool m_usesDefaultWindow = true;
     std::size_t m_edition = 0; // rises with each change of queries or feeds
 

@@ -34,16 +34,30 @@ std::vector<std::string> exclusionsIn(const Options& options) {
 }
 
 FeedInfo infoOf(const Feeds& feeds, const Plan& plan) {
-    FeedInfo all = feeds.at(cutsOf(plan)[0].stream)->info();
+    const std::vector<StreamCut> cuts = cutsOf(plan);
+    FeedInfo all = feeds.at(cuts[0].stream)->info();
+    std::optional<Time> firstScan;
+    bool isDated = false;
     for (const auto& [name, feed] : feeds) {
         const FeedInfo& own = feed->info();
-        all.first = std::min(all.first, own.first);
-        all.last = std::max(all.last, own.last);
-        all.usualFirst = std::min(all.usualFirst, own.usualFirst);
-        all.usualLast = std::max(all.usualLast, own.usualLast);
+        const auto isItsImage = [&, stream = name](const StreamCut& cut) {
+            return cut.isImage() && cut.stream == stream;
+        };
+        const bool isImage = std::any_of(cuts.begin(), cuts.end(), isItsImage);
+        if (!isImage || own.last != Time{}) { // an image with no time is no part of the timeline
+            const FeedInfo& other = std::exchange(isDated, true) ? all : own;
+            all.first = std::min(other.first, own.first);
+            all.last = std::max(other.last, own.last);
+            all.usualFirst = std::min(other.usualFirst, own.usualFirst);
+            all.usualLast = std::max(other.usualLast, own.usualLast);
+        }
+        if (isImage && own.last != Time{})
+            firstScan = std::min(firstScan.value_or(own.first), own.first);
         all.live = all.live || own.live;
         all.scene.simulated = all.scene.simulated || own.scene.simulated;
     }
+    if (plan.map && !all.scene.opensAt)
+        all.scene.opensAt = firstScan.value_or(all.first);
     return all;
 }
 
@@ -55,8 +69,21 @@ void Session::setOptions(const Options& options) {
 }
 
 void Session::setQueries(std::vector<std::string> queries) {
-    m_wantedQueries = queries == std::vector<std::string>{plainQuery} ? std::vector<std::string>{} : std::move(queries);
+    m_wantedQueries = m_bands.empty() && queries == std::vector<std::string>{plainQuery} ? std::vector<std::string>{}
+                                                                                         : std::move(queries);
     replan();
+}
+
+void Session::setFocus(std::optional<Area> area) {
+    m_wantedFocus = std::move(area);
+    replan();
+}
+
+std::optional<std::string> Session::sensorStream() const {
+    for (const StreamCut& cut : cutsOf(plan()))
+        if (!cut.isImage())
+            return cut.stream;
+    return std::nullopt;
 }
 
 void Session::setStudy(const Study& study) {
@@ -86,6 +113,7 @@ void Session::replan() {
     std::exchange(m_planning, {}).request_stop();
     Inquiry inquiry = m_inquiry;
     inquiry.queries = m_wantedQueries;
+    inquiry.focus = m_wantedFocus;
     m_background.run([this, job = m_job, inquiry, options = m_wanted, study = m_study, stop = m_planning.get_token()] {
         // Newer wishes, or another feed, make the answer moot.
         const auto deliver = [this, stop](bool done) -> Deliver {
@@ -108,9 +136,10 @@ void Session::replan() {
         } catch (const std::exception& error) {
             deliver(true)([this, failure = std::current_exception(), reason = QString::fromUtf8(error.what())] {
                 const bool excluding = exclusionsIn(std::exchange(m_wanted, m_options)) != exclusionsIn(m_options);
+                const bool focusing = std::exchange(m_wantedFocus, m_inquiry.focus) != m_inquiry.focus;
                 if (std::exchange(m_wantedQueries, m_inquiry.queries) != m_inquiry.queries)
                     Q_EMIT queriesRefused(failure);
-                else if (excluding)
+                else if (excluding || focusing)
                     Q_EMIT failed(failure);
                 else
                     Q_EMIT optionsRefused(reason);
@@ -152,6 +181,9 @@ void Session::adopt(const Prepared& prepared) {
     m_columns = prepared.columns;
     m_usesDefaultWindow = prepared.usesDefaultWindow;
     m_layers.setPlan(plan(), m_inquiry.queries);
+    m_bands = prepared.bands;
+    m_products = prepared.products;
+    m_job->watched = prepared.watched;
     m_job->live = prepared.live;
     for (const auto& live : m_job->live)
         live->setSettings(settingsToRecord(m_options, fitted()));

@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/feeds/sources.h"
+#include "engine/imagery/image_set.h"
 #include "ui/models/job.h"
 #include <algorithm>
 #include <utility>
@@ -10,13 +11,31 @@ namespace isofield {
 namespace {
 
 /// One stream that is silent makes the map doubtful, whatever the others do.
-LiveStatus statusOf(const std::vector<std::shared_ptr<LiveFeed>>& feeds) {
-    LiveStatus all = feeds[0]->status();
-    for (const auto& feed : std::span{feeds}.subspan(1)) {
-        const LiveStatus own = feed->status();
-        all.sources.insert(all.sources.end(), own.sources.begin(), own.sources.end());
-        all.silentSince = all.silentSince ? all.silentSince : own.silentSince;
-        all.ended = all.ended && own.ended;
+std::optional<LiveStatus> statusOf(const std::vector<std::shared_ptr<LiveFeed>>& feeds,
+                                   const std::vector<std::shared_ptr<ImageSet>>& folders) {
+    std::optional<LiveStatus> all;
+    const auto add = [&](const LiveStatus& own) {
+        if (!all) {
+            all = own;
+            return;
+        }
+        all->sources.insert(all->sources.end(), own.sources.begin(), own.sources.end());
+        all->silentSince = all->silentSince ? all->silentSince : own.silentSince;
+        all->ended = all->ended && own.ended;
+    };
+    for (const auto& feed : feeds)
+        add(feed->status());
+    for (const auto& folder : folders) {
+        LiveStatus own;
+        own.silentSince = folder->silentSince();
+        SourceStatus& source = own.sources.emplace_back();
+        source.name = folder->title();
+        source.state = LinkState::Listening;
+        source.detail = "for images";
+        source.stale = own.silentSince.has_value();
+        for (const auto& [name, band] : folder->bands())
+            source.rows += band->rows({});
+        add(own);
     }
     return all;
 }
@@ -94,8 +113,11 @@ void Session::ask(Inquiry inquiry, Options options, Playback playback) {
 void Session::connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers& workers, const Deliver& deliver) {
     const std::vector<std::string> sources = job->inquiry.sources(),
                                    taken = old ? old->inquiry.sources() : std::vector<std::string>{};
-    if (job->inquiry.queries.empty())
-        checkSources(sources, parseSettings(job->options).read);
+    const ReadOptions reading = parseSettings(job->options).read;
+    if (job->inquiry.queries.empty() && std::none_of(sources.begin(), sources.end(), [&](const std::string& source) {
+            return isImageSource(source, reading);
+        }))
+        checkSources(sources, reading);
     // A port has one listener at a time.
     if (std::find_first_of(sources.begin(), sources.end(), taken.begin(), taken.end()) != sources.end())
         for (const auto& live : old->assembly.live())
@@ -125,7 +147,7 @@ void Session::connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers
 
 void Session::watchLive() {
     const std::shared_ptr<Job> watched = m_waiting ? m_waiting : m_job;
-    m_liveStatus = watched && !watched->live.empty() ? std::optional{statusOf(watched->live)} : std::nullopt;
+    m_liveStatus = watched ? statusOf(watched->live, watched->watched) : std::nullopt;
     m_liveStatus ? m_liveTimer.start() : m_liveTimer.stop();
     Q_EMIT liveChanged();
     if (!m_waiting || m_fitting)
@@ -166,6 +188,8 @@ void Session::dispose(std::shared_ptr<Job> job) {
             job->player.reset();
             for (const auto& live : job->assembly.live())
                 live->close();
+            for (const auto& folder : job->assembly.watched())
+                folder->finish();
         });
 }
 

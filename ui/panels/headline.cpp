@@ -55,6 +55,8 @@ void Headline::refresh() {
                      : m_session.isLive() ? "Listening…"
                                           : "Loading…");
     const Frame* frame = drawing ? drawing->frame.get() : nullptr;
+    if (frame && frame->map && frame->end == Time{})
+        m_clock->setText("Undated image");
     // Side by side, each map has findings of its own.
     const bool several = m_session.drawings().size() > 1 && frame->condition.isSet();
     QStringList findings{!frame    ? (m_session.now() ? "This layer has no frame at this time" : "")

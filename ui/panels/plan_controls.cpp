@@ -169,6 +169,11 @@ void PlanControls::showPlan() {
         if (!field->isModified()) // the user is still typing there
             field->setText(QString::fromStdString(text));
     };
+    int firstOfFields = 0;
+    QFormLayout::ItemRole role{};
+    m_form->getWidgetPosition(m_slider, &firstOfFields, &role);
+    for (int row = firstOfFields + 1; row < m_form->rowCount() - 1; ++row)
+        m_form->setRowVisible(row, m_session.sensorStream().has_value());
     const Defaults& defaults = m_session.planned().defaults;
     std::visit(
         [&](const auto& shape) {

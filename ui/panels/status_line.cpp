@@ -60,6 +60,15 @@ void StatusLine::refresh() {
     const TimeZone& zone = m_session.scene().zone;
     const QString playing = !m_session.isLive() ? "Replay" : m_session.silentSince() ? "Silent" : "Live";
     const QString state = m_session.isPlaying() ? playing : m_session.isAtEnd() ? "Ended" : "Paused";
+    double ms = 0;
+    for (const DrawingPtr& each : m_session.drawings())
+        ms += each->frame->ms.index + each->frame->ms.field + each->frame->ms.regions;
+    m_cost->setText(QString::number(ms, 'f', 1) + (frame.map ? " ms a scan" : " ms a window"));
+    if (const Grid& grid = frame.field.grid(); frame.map) {
+        m_window->setText(state + "  ·  " + showNumber(grid.columns) + " × " + showNumber(grid.rows) + " cells");
+        m_sensors->clear();
+        return m_rate->clear();
+    }
     m_window->setText(state + "  ·  " + showCount(frame.samples, "reading") + " up to " +
                       showTime(frame.end, zone, m_session.slide()) +
                       (frame.offGrid ? ", " + showNumber(double(frame.offGrid)) + " off the grid" : ""));
@@ -70,10 +79,6 @@ void StatusLine::refresh() {
                        " reporting");
     m_rate->setVisible(!m_session.isLive() && currentMessage().isEmpty()); // the sources have their own
     m_rate->setText(showNumber(std::round(10 * m_session.readingsPerSecond()) / 10) + " readings/s");
-    double ms = 0;
-    for (const DrawingPtr& each : m_session.drawings())
-        ms += each->frame->ms.index + each->frame->ms.field + each->frame->ms.regions;
-    m_cost->setText(QString::number(ms, 'f', 1) + " ms a window");
 }
 
 } // namespace isofield

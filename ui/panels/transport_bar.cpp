@@ -93,6 +93,8 @@ void TransportBar::showFeed() {
     const FeedInfo& feed = m_session.feed();
     m_first->setText(showTime(feed.usualFirst, feed.scene.zone));
     m_last->setText(showTime(feed.usualLast, feed.scene.zone));
+    for (QLabel* label : {m_first, m_last})
+        label->setVisible(m_session.sensorStream() || feed.usualLast != Time{});
 
     std::set<double> speeds{1, m_session.speed(), HUGE_VAL};
     for (const double windowsPerSecond : {0.5, 1.0, 2.0, 3.0, 6.0, 12.0, 24.0})

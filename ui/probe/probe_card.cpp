@@ -82,7 +82,7 @@ void ProbeCard::refresh() {
                          : !drawing->frame->hasRaster ? "This layer is no map"
                          : !current                   ? "Outside this layer"
                                                       : showCell(current->value, *drawing->frame)});
-    m_chart->setVisible(current.has_value());
+    m_chart->setVisible(current && !drawing->frame->isColour);
     m_basis->setVisible(current && drawing->frame->basis);
     m_table->setVisible(!m_probe.neighbors().empty());
     if (current && drawing->frame->basis)

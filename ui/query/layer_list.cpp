@@ -5,6 +5,7 @@
 #include "ui/theme.h"
 #include <QGridLayout>
 #include <QListWidget>
+#include <QMenu>
 #include <QToolButton>
 
 namespace isofield {
@@ -14,11 +15,13 @@ constexpr int rowHeight = 24;
 
 } // namespace
 
-LayerList::LayerList(Session& session) : m_session{session}, m_list{new QListWidget}, m_remove{new QToolButton} {
+LayerList::LayerList(Session& session)
+    : m_session{session}, m_list{new QListWidget}, m_remove{new QToolButton}, m_imageTools{new QWidget} {
     hide();
     m_list->setObjectName("layers");
     m_list->setAccessibleName("Layers");
-    m_list->setToolTip("The selected layer is in colour. Those that are ticked are outlined over it.");
+    m_list->setToolTip("The selected layer is in colour. Those that are ticked are outlined over it, and images are "
+                       "painted under it.");
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     m_list->setIconSize({10, 10});
@@ -30,6 +33,8 @@ LayerList::LayerList(Session& session) : m_session{session}, m_list{new QListWid
     layout->addWidget(plainLabel("", "heading", "LAYERS"), 0, 0);
     layout->addWidget(m_remove, 0, 1, Qt::AlignRight | Qt::AlignBottom);
     layout->addWidget(m_list, 1, 0, 1, 2);
+    layout->addWidget(m_imageTools, 2, 0, 1, 2);
+    addImageTools();
 
     connect(m_list, &QListWidget::currentRowChanged, this, [this](int row) {
         if (row >= 0)
@@ -45,6 +50,44 @@ LayerList::LayerList(Session& session) : m_session{session}, m_list{new QListWid
     });
     connect(&session, &Session::planChanged, this, &LayerList::refresh);
     connect(&session, &Session::layersChanged, this, &LayerList::refresh);
+}
+
+void LayerList::addImageTools() {
+    auto* row = new QHBoxLayout{m_imageTools};
+    row->setContentsMargins({});
+    const auto button = [&](const char* name, const QString& text, const QString& tip) {
+        auto* made = new QToolButton;
+        made->setObjectName(name);
+        made->setText(text);
+        made->setToolTip(tip);
+        made->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+        row->addWidget(made);
+        return made;
+    };
+    QToolButton* add = button("addImage", "Add…", "A ready product, or a band as it is");
+    auto* menu = new QMenu{add};
+    add->setMenu(menu);
+    add->setPopupMode(QToolButton::InstantPopup);
+    connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+        menu->clear();
+        const auto offer = [&](const std::string& title, const std::string& query) {
+            std::vector<std::string> queries = m_session.inquiry().queries;
+            const bool isNew = std::count(queries.begin(), queries.end(), query) == 0;
+            queries.push_back(query);
+            menu->addAction(QString::fromStdString(title).replace('&', "&&"), this,
+                            [this, queries] { m_session.setQueries(queries); })
+                ->setEnabled(isNew);
+        };
+        for (const Example& product : m_session.products())
+            offer(product.title, product.query);
+        menu->addSeparator();
+        for (const std::string& band : m_session.bands())
+            offer(band, queryForBand(band));
+    });
+    connect(button("raiseLayer", "Raise", "Paint the selected image over the one above it"), &QToolButton::clicked,
+            this, [this] { m_session.moveLayer(true); });
+    connect(button("lowerLayer", "Lower", "Paint it under the one below it"), &QToolButton::clicked, this,
+            [this] { m_session.moveLayer(false); });
 }
 
 void LayerList::refresh() {
@@ -69,6 +112,7 @@ void LayerList::refresh() {
     const Inquiry& inquiry = m_session.inquiry();
     m_remove->setEnabled(inquiry.queries.size() > 1 ||
                          (inquiry.streams.size() == 1 && inquiry.streams.contains(defaultStream)));
+    m_imageTools->setVisible(!m_session.bands().empty() || m_session.layers().hasImages());
     setVisible(!inquiry.queries.empty());
 }
 

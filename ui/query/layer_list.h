@@ -9,17 +9,20 @@ namespace isofield {
 
 class Session;
 
-/// Picks the layer that is shown in colour, and those that are outlined over it. Hidden while there is no query.
+/// Picks the layer that is shown, and those that are drawn with it. Images can be added and put in order. Hidden while
+/// there is no query.
 class LayerList final : public QWidget {
 public:
     explicit LayerList(Session& session);
 
 private:
+    void addImageTools();
     void refresh();
 
     Session& m_session;
     QListWidget* m_list;
     QToolButton* m_remove;
+    QWidget* m_imageTools;
 };
 
 } // namespace isofield

@@ -96,6 +96,7 @@ std::vector<std::string> QueryPanel::namesToComplete() const {
     }
     for (const auto& [name, sources] : m_session.inquiry().streams)
         names.push_back(name);
+    names.insert(names.end(), m_session.bands().begin(), m_session.bands().end());
     std::transform(names.begin(), names.end(), names.begin(), asName);
     for (const auto& [name, text] : m_session.inquiry().parameters)
         names.push_back("@" + name);
@@ -105,8 +106,14 @@ std::vector<std::string> QueryPanel::namesToComplete() const {
 void QueryPanel::listExamples() {
     m_examples->clear();
     const ValueRange& range = m_session.scene().range;
-    for (const Example& example : examplesFor(m_session.feeds().begin()->first, m_session.planned().defaults,
-                                              ColourScale{range, {}, range.logarithmic}.anchor))
+    const double typical = ColourScale{range, {}, range.logarithmic}.anchor;
+    const std::optional<std::string> sensors = m_session.sensorStream();
+    const auto* image = m_session.plan().find<ReadImage>(m_session.layers().shown().output.node);
+    std::vector<Example> examples = sensors
+                                        ? examplesFor(*sensors, m_session.planned().defaults, typical)
+                                        : examplesForImage(image ? image->stream : m_session.bands().at(0), typical);
+    examples.insert(examples.end(), m_session.products().begin(), m_session.products().end());
+    for (const Example& example : examples)
         m_examples->addAction(QString::fromStdString(example.title), this,
                               [this, query = QString::fromStdString(example.query)] {
                                   m_editor->replaceText(query);

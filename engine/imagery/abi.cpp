@@ -1,0 +1,83 @@
+#include "engine/imagery/abi.h"
+
+#include "engine/core/errors.h"
+
+#include <gdal_priv.h>
+
+#include "engine/core/text.h"
+#include "engine/imagery/netcdf.h"
+#include <cmath>
+#include <regex>
+
+namespace isofield {
+namespace {
+
+std::string attributeOf(GDALDataset& dataset, const std::string& name) {
+    const char* text = dataset.GetMetadataItem(("NC_GLOBAL#" + name).c_str());
+    return text ? text : "";
+}
+
+} // namespace
+
+bool isAbi(GDALDataset& dataset) {
+    return attributeOf(dataset, "title").starts_with("ABI L") ||
+           attributeOf(dataset, "dataset_name").find("_ABI-L") != std::string::npos;
+}
+
+const char* mainAbiVariable(const std::vector<std::string>& variables) {
+    for (const char* name : {"Rad", "CMI", "AOD", "Mask", "BCM"})
+        if (std::count(variables.begin(), variables.end(), name) > 0)
+            return name;
+    const auto isData = [](const std::string& name) {
+        return name.find("DQF") == std::string::npos && name.find("PQI") == std::string::npos;
+    };
+    return std::count_if(variables.begin(), variables.end(), isData) == 1
+               ? std::find_if(variables.begin(), variables.end(), isData)->c_str()
+               : nullptr;
+}
+
+void describeAbi(GDALDataset& dataset, Plate& plate) {
+    using namespace std::chrono_literals;
+    const std::string scene = attributeOf(dataset, "scene_id"), product = attributeOf(dataset, "dataset_name");
+    const bool isSecond = product.find("M2-M") != std::string::npos;
+    plate.interval = scene == "Mesoscale"                                 ? 1min
+                     : scene == "CONUS"                                   ? 5min
+                     : attributeOf(dataset, "timeline_id").ends_with('3') ? 15min
+                                                                          : 10min;
+    static const std::regex kind{R"(-L\w+-(\w+)-M\d(C\d\d)?_(G\d\d))"};
+    if (std::smatch match; std::regex_search(product, match, kind))
+        plate.family = join({match.str(3), match.str(1) + match.str(2)}, "_");
+    const std::string variable = plate.name;
+    if (variable != "Rad" && variable != "CMI")
+        return;
+
+    plate.scanner = attributeOf(dataset, "platform_ID") + " " + scene + (isSecond ? " 2" : "");
+    const NetCdf scalars{plate.file};
+    if (const double band = scalars["band_id"]; band >= 1 && band <= 16) {
+        plate.name = (band < 10 ? "C0" : "C") + std::to_string(int(band));
+        plate.aliases = {variable, std::to_string(int(band))};
+        plate.role = band == 1    ? "blue"
+                     : band == 2  ? "red"
+                     : band == 3  ? "nir"
+                     : band == 7  ? "mir"
+                     : band == 14 ? "thermal"
+                                  : "";
+    }
+    if (variable == "CMI")
+        return;
+    const std::array planck{scalars["planck_fk1"], scalars["planck_fk2"], scalars["planck_bc1"], scalars["planck_bc2"]};
+    if (const double kappa = scalars["kappa0"]; kappa > 0) {
+        plate.calibration.scale *= kappa;
+        plate.calibration.offset *= kappa;
+        plate.unit = "reflectance";
+    } else if (std::isfinite(planck[0] + planck[1] + planck[2] + planck[3])) {
+        plate.calibration.planck = planck;
+        plate.unit = "K";
+    } else {
+        throw IoError{plate.file,
+                      "it has neither kappa0 nor the Planck constants, so its radiances cannot be calibrated",
+                      "use the file as NOAA gives it"};
+    }
+}
+
+} // namespace isofield

@@ -1,0 +1,118 @@
+#include "ui/map/image_legend.h"
+
+#include "engine/core/text.h"
+#include "ui/theme.h"
+#include "ui/wording.h"
+
+#include <QPainter>
+
+namespace isofield {
+namespace {
+
+constexpr int margin = 14, barWidth = 288, line = 19;
+constexpr std::size_t mostEntries = 4;
+
+} // namespace
+
+ImageLegend::ImageLegend(QWidget* parent) : QWidget{parent} {
+    setObjectName("imageLegend");
+    setAttribute(Qt::WA_TransparentForMouseEvents);
+    hide();
+}
+
+int ImageLegend::Entry::height() const {
+    return line + 5 + (bar.isNull() ? line * int((classes.size() + 1) / 2) : 31);
+}
+
+void ImageLegend::describe(const std::shared_ptr<const Underlay>& underlay, const TimeZone& zone, bool withHatch) {
+    m_entries.clear();
+    m_withHatch = withHatch;
+    QStringList words;
+    int height = 12 + (withHatch ? line + 2 : 0);
+    for (std::size_t i = 0; underlay && i < underlay->layers.size() && m_entries.size() < mostEntries; ++i) {
+        const auto& [layer, tones] = underlay->layers[i];
+        const Frame& frame = layer.latest();
+        if (layer.title.isEmpty())
+            continue;
+        const auto clock = [&](const Frame& of) { return QString::fromStdString(zone.format(of.end, "%H:%M:%S")); };
+        Entry& entry = m_entries.emplace_back(
+            Entry{layer.title + (frame.unit.empty() ? "" : ", " + QString::fromStdString(printable(frame.unit))),
+                  layer.arriving ? clock(*layer.arriving) + " arriving"
+                  : frame.end == Time{}
+                      ? "undated"
+                      : QString::fromStdString(zone.format(frame.end, "%e %b ")).trimmed() + " " + clock(frame)});
+        entry.classes.assign(frame.classes.begin(),
+                             frame.classes.begin() +
+                                 std::ptrdiff_t(std::min(frame.classes.size(), classColours.size())));
+        if (!frame.isColour && frame.classes.empty()) {
+            entry.bar = QImage{&tones.colours()[0].red, ColourMap::steps, 1, QImage::Format_RGBA8888}.copy();
+            const std::optional<float> threshold =
+                frame.condition.above ? frame.condition.above : frame.condition.below;
+            entry.hasThreshold = threshold.has_value();
+            if (threshold)
+                entry.marks.emplace_back(double(tones.stepOf(*threshold) + 1) / ColourMap::steps,
+                                         QString::fromStdString(formatNumber(*threshold)));
+            for (const std::size_t step : {0U, 256U, 128U, 64U, 192U})
+                entry.marks.emplace_back(double(step) / ColourMap::steps, (step == 0     ? "≤ "
+                                                                           : step == 256 ? "≥ "
+                                                                                         : "") +
+                                                                              showNumber(tones.edge(step)));
+        }
+        words += entry.title + " " + entry.time;
+        height += entry.height();
+    }
+    setAccessibleName("Images: " + words.join("; "));
+    setFixedSize(barWidth + 2 * margin - 1, height);
+    setVisible(!m_entries.empty());
+    update();
+}
+
+void ImageLegend::paintEvent(QPaintEvent*) {
+    QPainter painter{this};
+    paintCard(painter, rect(), {}, {});
+    painter.translate(margin, 8);
+    for (const Entry& entry : m_entries) {
+        paintEntry(painter, entry);
+        painter.translate(0, entry.height());
+    }
+    if (m_withHatch) {
+        const QRect swatch{0, 2, 20, 12};
+        painter.fillRect(swatch, theme::land);
+        painter.fillRect(swatch, QBrush{theme::land.lighter(240), Qt::BDiagPattern});
+        painter.setPen(theme::mutedText);
+        painter.drawText(swatch.adjusted(27, -3, 200, 3), Qt::AlignVCenter, "No data");
+    }
+}
+
+void ImageLegend::paintEntry(QPainter& painter, const Entry& entry) const {
+    const QRect head{0, 0, barWidth, line};
+    painter.setFont(themeFont(12, QFont::DemiBold));
+    painter.setPen(theme::text);
+    painter.drawText(head, Qt::AlignVCenter, painter.fontMetrics().elidedText(entry.title, Qt::ElideMiddle, 180));
+    painter.setFont(themeFont(11));
+    painter.setPen(theme::mutedText);
+    painter.drawText(head, Qt::AlignVCenter | Qt::AlignRight, entry.time);
+    for (int i = 0; i < int(entry.classes.size()); ++i) {
+        const QRect swatch{i % 2 * 146, line + 4 + i / 2 * line, 20, 12};
+        painter.fillRect(swatch, theme::classColour(std::size_t(i)));
+        painter.drawText(swatch.adjusted(27, -3, 123, 3), Qt::AlignVCenter,
+                         QString::fromStdString(printable(entry.classes[std::size_t(i)])));
+    }
+    const QRect bar{0, line + 3, barWidth, 10};
+    painter.drawImage(bar, entry.bar);
+    std::vector<QRectF> taken;
+    for (const auto& [share, text] : entry.marks) {
+        const bool isThreshold = entry.hasThreshold && taken.empty();
+        const double x = share * barWidth, width = painter.fontMetrics().horizontalAdvance(text);
+        const QRectF area{std::clamp(x - width / 2, 0.0, barWidth - width), bar.bottom() + 5.0, width, 15};
+        if (std::any_of(taken.begin(), taken.end(),
+                        [&](const QRectF& other) { return other.adjusted(-7, 0, 7, 0).intersects(area); }))
+            continue;
+        painter.setPen({isThreshold ? theme::outline : theme::mutedText, isThreshold ? 2.0 : 1.0});
+        painter.drawLine(QLineF{x, isThreshold ? bar.top() - 2.0 : bar.bottom() + 1.0, x, bar.bottom() + 4.0});
+        painter.drawText(area, Qt::AlignCenter | Qt::TextDontClip, text);
+        taken.push_back(area);
+    }
+}
+
+} // namespace isofield

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ui/map/image_painter.h"
+
+#include <QWidget>
+
+namespace isofield {
+
+/// The name, time and colours of each image on the map. Hidden while there is none.
+class ImageLegend final : public QWidget {
+public:
+    explicit ImageLegend(QWidget* parent);
+
+    /// `withHatch` explains no data, where no other legend does.
+    void describe(const std::shared_ptr<const Underlay>& underlay, const TimeZone& zone, bool withHatch);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    struct Entry {
+        QString title;
+        QString time;
+        /// Null for colours and classes.
+        QImage bar{};
+        /// At shares of the bar, in order of importance.
+        std::vector<std::pair<double, QString>> marks{};
+        bool hasThreshold = false;
+        std::vector<std::string> classes{};
+
+        [[nodiscard]] int height() const;
+    };
+
+    void paintEntry(QPainter& painter, const Entry& entry) const;
+
+    std::vector<Entry> m_entries;
+    bool m_withHatch = false;
+};
+
+} // namespace isofield

@@ -1,0 +1,87 @@
+#include "ui/map/image_painter.h"
+
+#include "engine/raster/stretch.h"
+#include "engine/raster/warp.h"
+
+namespace isofield {
+
+const Cell* ImagePainter::cellsFor(const FramePtr& frame) {
+    if (!frame)
+        return nullptr;
+    Grid grid = frame->field.grid();
+    grid.rows = Grid::longestImageSide;
+    auto found =
+        std::find_if(m_lookups.begin(), m_lookups.end(), [&](const Lookup& each) { return each.grid == grid; });
+    if (found == m_lookups.end())
+        found = m_lookups.insert(
+            found, {grid, Warp{grid, m_view, m_view.cells(), Resampling::Nearest, {}, SIZE_MAX}.sourceCells()});
+    found->isUsed = true;
+    return found->cells.data();
+}
+
+Tones ImagePainter::tonesFor(const ImageLayer& layer) const {
+    const Frame& frame = layer.latest();
+    const Look& look = layer.look;
+    if (frame.isColour)
+        return {};
+    if (look.spread <= Spread::Logarithmic)
+        return {*look.colours, ColourScale{frame.range, frame.condition, look.spread == Spread::Logarithmic}};
+    for (const auto& [old, tones] : m_painted)
+        if (layer.frame && old.frame == layer.frame && old.look == look)
+            return tones;
+    const Stretcher ranks{frame.field, look.spread == Spread::Equalised ? Contrast::Equalize : Contrast::Gaussian,
+                          100'000};
+    return {*look.colours, [&](float position) { return ranks.valueAt(position); }};
+}
+
+void ImagePainter::blend(const ImageLayer& layer, const Tones& tones, QImage& pixels) {
+    const Cell *fresh = cellsFor(layer.arriving), *whole = cellsFor(layer.frame);
+    const Frame& frame = layer.latest();
+    const bool onlyPassing = layer.look.onlyPassing.value_or(false) && frame.hasPredicate();
+    const auto has = [](const Cell* cells, std::size_t i, const FramePtr& of) {
+        return cells && cells[i].row >= 0 && cells[i].row < of->field.grid().rows;
+    };
+    const int alpha = int(std::lround(256 * layer.look.opacity.value_or(1)));
+    auto* out = reinterpret_cast<Colour*>(pixels.bits());
+    for (std::size_t i = 0; i < m_view.cellCount(); ++i) {
+        float value = noData;
+        // A predicate is applied once the scan is whole.
+        if (!onlyPassing && has(fresh, i, layer.arriving))
+            value = layer.arriving->field.at(fresh[i]);
+        else if (has(whole, i, layer.frame) && (!onlyPassing || frame.passing.at(whole[i])))
+            value = frame.field.at(whole[i]);
+        if (std::isnan(value))
+            continue;
+        const Colour colour = frame.isColour          ? unpacked(value)
+                              : frame.classes.empty() ? tones.colourOf(value)
+                                                      : classColours[std::size_t(value) % classColours.size()];
+        const auto over = [alpha](int top, int beneath) {
+            return std::uint8_t((top * alpha + beneath * (256 - alpha)) / 256);
+        };
+        out[i] = {over(colour.red, out[i].red), over(colour.green, out[i].green), over(colour.blue, out[i].blue),
+                  over(255, out[i].alpha)};
+    }
+}
+
+Underlay ImagePainter::paint(const std::vector<ImageLayer>& layers, const Crs& plane, const Viewport& viewport,
+                             double pixelRatio) {
+    const QSize size = (viewport.size * pixelRatio).toSize().expandedTo({1, 1});
+    const Box area = viewport.area();
+    if (const Grid view{plane, area.west, area.north, viewport.unitsPerPixel / pixelRatio, size.width(), size.height()};
+        view != m_view) {
+        m_view = view;
+        m_lookups.clear();
+    }
+    std::erase_if(m_lookups, [](Lookup& each) { return !std::exchange(each.isUsed, false); });
+
+    Underlay made{viewport, {size, QImage::Format_RGBA8888_Premultiplied}, {}};
+    made.pixels.fill(Qt::transparent);
+    for (const ImageLayer& layer : layers)
+        made.layers.emplace_back(layer, tonesFor(layer));
+    for (auto each = made.layers.rbegin(); each != made.layers.rend(); ++each)
+        blend(each->first, each->second, made.pixels);
+    m_painted = made.layers;
+    return made;
+}
+
+} // namespace isofield

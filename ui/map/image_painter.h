@@ -1,0 +1,59 @@
+#pragma once
+
+#include "engine/carto/tones.h"
+#include "engine/core/frame.h"
+#include "ui/map/viewport.h"
+#include "ui/models/look.h"
+
+#include <QImage>
+
+namespace isofield {
+
+/// An image as it is to be painted, with all of its look settled.
+struct ImageLayer {
+    /// Its latest whole frame, and the rows of the next. One of them may be null.
+    FramePtr frame;
+    FramePtr arriving{};
+    Look look{};
+    /// Empty for a backdrop, which has no legend.
+    QString title{};
+
+    [[nodiscard]] const Frame& latest() const { return frame ? *frame : *arriving; }
+    friend bool operator==(const ImageLayer&, const ImageLayer&) = default;
+};
+
+/// Image layers as one picture, for one viewport.
+struct Underlay {
+    Viewport viewport;
+    /// Premultiplied.
+    QImage pixels;
+    /// The top one first, with the tones of each.
+    std::vector<std::pair<ImageLayer, Tones>> layers;
+};
+
+/// Paints images on the map's plane by nearest cell. The picture is the size of the view, so an image may be of any
+/// size and in any CRS. Not for the GUI thread.
+class ImagePainter {
+public:
+    /// The top layer comes first.
+    [[nodiscard]] Underlay paint(const std::vector<ImageLayer>& layers, const Crs& plane, const Viewport& viewport,
+                                 double pixelRatio);
+
+private:
+    /// For each pixel, the cell under it, on grids that differ at most in their number of rows.
+    struct Lookup {
+        Grid grid;
+        std::vector<Cell> cells;
+        bool isUsed = true;
+    };
+
+    [[nodiscard]] const Cell* cellsFor(const FramePtr& frame);
+    [[nodiscard]] Tones tonesFor(const ImageLayer& layer) const;
+    void blend(const ImageLayer& layer, const Tones& tones, QImage& pixels);
+
+    Grid m_view;
+    std::vector<Lookup> m_lookups;
+    std::vector<std::pair<ImageLayer, Tones>> m_painted;
+};
+
+} // namespace isofield

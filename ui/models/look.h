@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+namespace isofield {
+
+struct ColourMap;
+
+enum class Spread { Linear, Logarithmic, Equalised, Gaussian };
+
+/// How the user likes one layer drawn. What is unset follows the data. A sensor field has only an opacity here.
+struct Look {
+    std::optional<double> opacity{};
+    const ColourMap* colours = nullptr;
+    Spread spread = Spread::Linear;
+    /// Cells that fail its predicate show what is beneath.
+    std::optional<bool> onlyPassing{};
+    friend bool operator==(const Look&, const Look&) = default;
+};
+
+} // namespace isofield

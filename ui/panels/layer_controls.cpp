@@ -1,0 +1,77 @@
+#include "ui/panels/layer_controls.h"
+
+#include "engine/carto/colour_map.h"
+#include "ui/models/session.h"
+#include "ui/panels/form.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QSlider>
+#include <QToolButton>
+
+namespace isofield {
+
+template <class Change>
+void LayerControls::restyle(Change change) {
+    Look look = m_session.layers().shown().look;
+    change(look);
+    m_session.restyleLayer(look);
+}
+
+LayerControls::LayerControls(Session& session)
+    : m_session{session}, m_form{new Form{this}},
+      m_opacity{m_form->add("Opacity", "opacity", new QSlider{Qt::Horizontal})},
+      m_colours{m_form->add("Colours", "imageColours", new QComboBox)},
+      m_spread{m_form->add("Stretch", "stretch", new QComboBox,
+                           "How values are spread over the colours. It changes no result.")},
+      m_onlyPassing{new QCheckBox{"Only its regions"}},
+      m_focusHint{plainLabel("", "hint", "Shift-drag the map to pick a region.")}, m_wholeScene{new QToolButton} {
+    hide();
+    m_opacity->setRange(0, 100);
+    for (const ColourMap& map : colourMaps())
+        m_colours->addItem(QString::fromStdString(map.name));
+    m_spread->addItems({"Linear", "Logarithmic", "Equalised", "Gaussian"});
+    m_onlyPassing->setObjectName("onlyPassing");
+    m_wholeScene->setObjectName("wholeScene");
+    m_wholeScene->setText("Back to the whole scene");
+    m_wholeScene->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    for (QWidget* row : std::initializer_list<QWidget*>{m_onlyPassing, m_focusHint, m_wholeScene})
+        m_form->addRow(row);
+
+    connect(m_opacity, &QSlider::valueChanged, this,
+            [this](int percent) { restyle([&](Look& look) { look.opacity = percent / 100.0; }); });
+    connect(m_colours, &QComboBox::activated, this, [this](int index) {
+        restyle([&](Look& look) {
+            look.colours = &colourMaps()[std::size_t(index)];
+            if (look.colours->breaksAtThreshold && look.spread > Spread::Logarithmic)
+                look.spread = Spread::Linear;
+        });
+    });
+    connect(m_spread, &QComboBox::activated, this,
+            [this](int index) { restyle([&](Look& look) { look.spread = Spread(index); }); });
+    connect(m_onlyPassing, &QCheckBox::clicked, this,
+            [this](bool on) { restyle([&](Look& look) { look.onlyPassing = on; }); });
+    connect(m_wholeScene, &QToolButton::clicked, this, [this] { m_session.setFocus(std::nullopt); });
+    for (const auto signal : {&Session::planChanged, &Session::layersChanged, &Session::layersRestyled})
+        connect(&session, signal, this, &LayerControls::refresh);
+}
+
+void LayerControls::refresh() {
+    const LayerSet& layers = m_session.layers();
+    const Layer& layer = layers.shown();
+    const Look look = layers.lookOf(layer);
+    const QSignalBlocker quiet{m_opacity};
+    m_opacity->setValue(int(std::lround(100 * *look.opacity)));
+    m_colours->setCurrentIndex(int(look.colours - colourMaps().data()));
+    m_spread->setCurrentIndex(int(look.spread));
+    m_onlyPassing->setChecked(*look.onlyPassing);
+    const bool hasScale = layer.isImage && !layer.output.isColour && layer.output.type == ValueType::Float;
+    m_form->setRowVisible(m_colours, hasScale);
+    m_form->setRowVisible(m_spread, hasScale);
+    m_form->setRowVisible(m_onlyPassing, layer.isImage && layer.hasPredicate);
+    m_form->setRowVisible(m_focusHint, !m_session.inquiry().focus);
+    m_form->setRowVisible(m_wholeScene, m_session.inquiry().focus.has_value());
+    setVisible(layers.hasImages());
+}
+
+} // namespace isofield
