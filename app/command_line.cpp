@@ -31,7 +31,8 @@ struct Command {
 std::vector<Command> commands() {
     constexpr const char* files = "Files, folders, recordings, demo:fukushima, demo:cambridge or demo:FILE.toml";
     constexpr const char* sources =
-        "Files, folders, recordings, images (FILE#BAND), demo:fukushima, demo:cambridge, demo:satellite or "
+        "A project, or files, folders, recordings, images (FILE#BAND), demo:fukushima, demo:cambridge, demo:satellite "
+        "or "
         "demo:FILE.toml; or live: - (standard input), "
         "tcp://[ADDRESS]:PORT, udp://[ADDRESS]:PORT, http[s]://URL, mqtt[s]://HOST/TOPIC, kafka[s]://BROKER/TOPIC";
     const auto all = [](std::string_view) { return true; };
@@ -43,6 +44,7 @@ std::vector<Command> commands() {
                     {"query-file", "FILE", "The same, from a file", true},
                     {"stream", "NAME=SOURCE", "A stream for queries; a SOURCE alone is the stream 'sensors'", true},
                     {"param", "NAME=TEXT", "The text of @NAME in queries, or a file of polygons", true},
+                    {"save-project", "FILE", "Write all this as a project, NAME.isofield, and run nothing"},
                     {"no-optimize", nullptr, "Run queries as they are written; the results are the same"}});
         return own;
     };
@@ -67,7 +69,7 @@ std::vector<Command> commands() {
          "Print a table of the algorithms side by side, or of how well settings foretell readings",
          "SOURCE",
          files,
-         [](std::string_view group) { return group != liveGroup && group != linkGroup; },
+         [](std::string_view group) { return group != liveGroup && group != linkGroup && group != alertGroup; },
          {{"validate", nullptr,
            "Hold out sensors and blocks, and score some values of --neighbors, --power and --radius"},
           {"csv", nullptr, "Print CSV in place of a table"},
@@ -80,6 +82,15 @@ std::vector<Command> commands() {
          files,
          [](std::string_view group) { return group == readingGroup; },
          {threads}},
+        {"alerts",
+         alertsCommand,
+         "List the alerts of a journal, or act on one",
+         "JOURNAL",
+         "The file that --journal was given",
+         [](std::string_view) { return false; },
+         {{"all", nullptr, "Also those that are over and acknowledged"},
+          {"acknowledge", "ID", "Say that this alert has been seen"},
+          {"close", "ID", "Clear this alert, which has no data"}}},
         {"simulate",
          simulateCommand,
          "Print a simulated feed as CSV, or send it",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/plan/settings.h"
-#include "engine/runtime/assembly.h"
+#include "engine/runtime/project.h"
 
 namespace isofield {
 
@@ -18,8 +18,10 @@ struct Request {
     /// Those of them that may be given again, in their order.
     std::map<std::string, std::vector<std::string>> lists;
 
-    /// Throws an Error.
-    [[nodiscard]] Inquiry inquiry() const;
+    /// The job: that of a project among the sources, with all else that is given in place of its own. Throws an Error.
+    [[nodiscard]] Project project() const;
+    /// Writes the job to the file of `--save-project`. False if there is none. Throws an Error.
+    [[nodiscard]] bool savesProject(const Project& job) const;
 
     // These check the text of one of the command's own options, and throw UsageError.
     [[nodiscard]] std::optional<int> integer(const std::string& name, int least, int most) const;

@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/core/text_file.h"
 #include "engine/core/thread_pool.h"
+#include "engine/output/whole_file.h"
 #include "engine/plan/option_values.h"
 
 namespace isofield {
@@ -18,7 +19,7 @@ auto readOwn(const Options& own, const std::string& name, Read read) {
 
 } // namespace
 
-Inquiry Request::inquiry() const {
+Project Request::project() const {
     const auto each = [&](const std::string& name) {
         return lists.contains(name) ? lists.at(name) : std::vector<std::string>{};
     };
@@ -35,7 +36,11 @@ Inquiry Request::inquiry() const {
         TextFile{path}.read(text, 2 * longestQuery);
         made.queries.push_back(asUtf8(text));
     }
-    if (!operands.empty())
+    const auto file = std::find_if(operands.begin(), operands.end(), isProject);
+    if (file != operands.end() && operands.size() > 1)
+        throw UsageError{*file, "a project has its own sources",
+                         "give it alone, or replace one of its streams with --stream"};
+    if (file == operands.end() && !operands.empty())
         made.streams[defaultStream] = operands;
     for (const std::string& text : each("stream")) {
         const auto [name, source] = cut("stream", text);
@@ -45,10 +50,25 @@ Inquiry Request::inquiry() const {
         const auto [name, value] = cut("param", text);
         made.parameters[name] = value;
     }
+    if (file != operands.end())
+        return Project::load(*file).overriddenBy({made, options});
     if (made.queries.empty() && (!each("stream").empty() || !made.parameters.empty()))
         throw UsageError{made.parameters.empty() ? "--stream" : "--param", "there is no query to use it",
                          "give --query too"};
-    return made;
+    return {made, options};
+}
+
+bool Request::savesProject(const Project& job) const {
+    const auto file = path("save-project");
+    if (!file)
+        return false;
+    if (!isProject(*file))
+        throw UsageError{"--save-project", inQuotes(*file) + " would not be taken for a project",
+                         "end it in .isofield"};
+    if (job.inquiry.streams.empty())
+        throw UsageError{"--save-project", "no source is given", "name a file, a folder or a URL"};
+    writeWholeFile(*file, job.text(*file));
+    return true;
 }
 
 std::optional<int> Request::integer(const std::string& name, int least, int most) const {

@@ -10,7 +10,9 @@
 #include "engine/feeds/sources.h"
 #include "engine/imagery/image_set.h"
 #include "engine/live/live_feed.h"
+#include "engine/output/alert_messages.h"
 #include "engine/plan/explain.h"
+#include "engine/runtime/alerting.h"
 #include "engine/runtime/evaluator.h"
 #include <algorithm>
 #include <future>
@@ -43,9 +45,13 @@ std::string folderFor(const Output& output) {
 /// One `isofield run`.
 class Run {
 public:
-    explicit Run(const Request& request)
-        : m_request{request}, m_settings{parseSettings(request.options)}, m_kinds{kindsOf(request)},
-          m_folder{request.path("out")}, m_inquiry{request.inquiry()} {
+    Run(const Request& request, const Project& job)
+        : m_request{request}, m_options{job.options}, m_settings{parseSettings(m_options)},
+          m_alerts{alertsOf(m_settings, job.rules)}, m_kinds{kindsOf(request)}, m_folder{request.path("out")},
+          m_inquiry{job.inquiry} {
+        if (m_alerts.rules.empty() && !(m_alerts.journal.empty() && m_alerts.targets.empty()))
+            throw UsageError{m_alerts.journal.empty() ? "--notify" : "--journal", "no rule raises alerts",
+                             "give --alert too"};
         std::ignore =
             std::tuple{request.speed(), request.frames(), request.threads()}; // wrong usage shows before a long load
         onInterrupt([interrupt = m_interrupt] { interrupt.request_stop(); });
@@ -56,14 +62,20 @@ public:
     std::optional<RowCounts> execute() {
         try {
             const bool live = anyIsLive(m_inquiry.sources(), m_settings.read);
-            m_assembly.open(m_inquiry, m_request.options, {*m_pool, m_interrupt.get_token()},
+            m_assembly.open(m_inquiry, m_options, {*m_pool, m_interrupt.get_token()},
                             live ? LoadListener{printNotice} : m_progress.listener());
             m_progress.clear();
             const std::stop_callback onSignal{m_interrupt.get_token(), [watched = m_assembly.watched()] {
                                                   for (const auto& folders : watched)
                                                       folders->finish();
                                               }};
-            return m_assembly.live().empty() ? replay() : watch();
+            if (!m_alerts.rules.empty() && !m_request.own.contains("explain"))
+                openDesk();
+            const std::optional<RowCounts> rows = m_assembly.live().empty() ? replay() : watch();
+            m_sentry = {};
+            if (m_desk)
+                m_desk->finish(std::chrono::seconds{3});
+            return rows;
         } catch (const Cancelled&) {
             m_progress.clear();
             printError("interrupted before the first window");
@@ -74,6 +86,24 @@ public:
     }
 
 private:
+    /// Sources can go stale before there is any plan.
+    void openDesk() {
+        const auto status = [live = m_assembly.live(), folders = m_assembly.watched()] {
+            return statusOf(live, folders);
+        };
+        const auto print = [](const Alert& alert) { printOutput(alertObject(alert).done() + "\n"); };
+        m_desk.emplace(m_alerts, m_settings.live.link, isExercise(m_assembly.feeds()),
+                       AlertDesk::Listener{print, printNotice});
+        if (status())
+            m_sentry = std::jthread{[this, status](const std::stop_token& stop) {
+                for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds{100}))
+                    try {
+                        m_desk->observe(sourcesIn(status()));
+                    } catch (const IoError&) { // the output is gone, which ends the run at its next frame
+                    }
+            }};
+    }
+
     /// One raster has the folder to itself, and several have one each within it.
     void openFiles(const Plan& plan) {
         std::vector<Output> rasters = plan.outputs();
@@ -91,8 +121,10 @@ private:
             if (titles.insert(feed->info().scene.title).second)
                 printOrigin(feed->info().scene);
         Needs needs = m_folder ? m_kinds.needs() : Needs{};
+        needs.everyCell = needs.everyCell || m_desk;
+        needs.sensors = m_desk.has_value();
         needs.timing = m_request.own.contains("timing");
-        const FittedPlan fitted = m_assembly.plan(m_request.options, needs, workers);
+        const FittedPlan fitted = m_assembly.plan(m_options, needs, workers);
         if (m_request.own.contains("explain")) {
             printFit(fitted);
             printOutput(fitted.explanation);
@@ -100,12 +132,16 @@ private:
                 printOutput("For each frame:\n" + explain(fitted.plan, Evaluator{fitted.plan}.remarks()));
             return std::nullopt;
         }
+        if (m_desk) {
+            m_desk->watch(m_alerts.rules, layersOf(fitted.plan), m_alerts.minAreaKm2);
+            m_desk->takeOrders();
+        }
         openFiles(fitted.plan);
         printFit(fitted);
         if (canMissCells(m_settings.algorithm))
             printNotice({Notice::Level::Warning,
                          nameOf(m_settings.algorithm) + std::string{" can miss cells and whole regions; auto cannot"}});
-        m_assembly.record(m_request.options, fitted.fitted, workers, printNotice);
+        m_assembly.record(m_options, fitted.fitted, workers, printNotice);
         return fitted.plan;
     }
 
@@ -133,6 +169,8 @@ private:
                 if (frame->number + 1 == most && !frame->preview)
                     player->finish();
             }
+            if (m_desk)
+                m_desk->observe(frames);
         };
         const auto onStop = [&](const std::exception_ptr& failure) {
             if (!std::exchange(stopped, true))
@@ -167,7 +205,7 @@ private:
     /// An interrupt ends the sources, and all else follows from that.
     std::optional<RowCounts> watch() {
         const auto& feeds = m_assembly.live();
-        m_assembly.record(m_request.options, {}, *m_pool, printNotice);
+        m_assembly.record(m_options, {}, *m_pool, printNotice);
         const std::stop_callback onSignal{m_interrupt.get_token(), [&] {
                                               for (const auto& feed : feeds)
                                                   feed->finish();
@@ -201,7 +239,9 @@ private:
     }
 
     const Request& m_request;
+    Options m_options;
     Settings m_settings;
+    AlertOptions m_alerts;
     FileKinds m_kinds;
     std::optional<std::string> m_folder;
     Inquiry m_inquiry;
@@ -212,12 +252,15 @@ private:
     std::map<std::pair<std::size_t, std::string>, FrameFiles> m_files; // by query and column
     Time m_reached = dawnOfTime;
     bool m_warned = false;
+    std::optional<AlertDesk> m_desk;
+    std::jthread m_sentry; // tells it of stale sources
 };
 
 } // namespace
 
 int runCommand(const Request& request) {
-    if (const auto rows = Run{request}.execute())
+    const Project job = request.project();
+    if (const auto rows = request.savesProject(job) ? std::nullopt : Run{request, job}.execute())
         printOutput(summaryLine(*rows) + "\n");
     return 0;
 }

@@ -46,14 +46,17 @@ void saveScreenshot(QWidget& window, const std::string& path) {
 } // namespace
 
 int viewCommand(const Request& request) {
-    Inquiry inquiry = request.inquiry();
+    Project job = request.project();
+    if (request.savesProject(job))
+        return 0;
+    Inquiry& inquiry = job.inquiry;
     if (inquiry.streams.empty())
         inquiry.streams[defaultStream] = {"demo:fukushima"};
     const auto screenshot = request.path("screenshot");
     const Playback playback{request.speed(), screenshot ? request.frames().value_or(1) : request.frames(),
                             screenshot && !request.frames()};
     const unsigned threads = request.threads();
-    const ReadOptions reading = parseSettings(request.options).read;
+    const ReadOptions reading = parseSettings(job.options).read;
 
     std::stop_source interrupt;
     onInterrupt([interrupt] { interrupt.request_stop(); });
@@ -121,7 +124,9 @@ int viewCommand(const Request& request) {
 
     for (const std::string& path : request.lists.at("backdrop"))
         window.addBackdrop(path);
-    session.ask(inquiry, request.options, playback);
+    session.openProject(job, playback);
+    if (!request.operands.empty() && isProject(request.operands[0]))
+        window.setProjectPath(request.operands[0]);
     window.show();
     QApplication::exec();
     if (failure)

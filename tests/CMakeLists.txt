@@ -27,7 +27,7 @@ function(isofield_suites program label)
 endfunction()
 
 isofield_suites(engine_tests engine
-    FOLDERS core store carto sim feeds imagery window live field raster predicate regions fit query runtime study app
+    FOLDERS core store carto sim feeds imagery window live field raster predicate regions alerts fit query runtime study app
     LINKS GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka PkgConfig::httplib)
 isofield_suites(ui_tests ui
     FOLDERS ui

@@ -20,10 +20,16 @@
 #include <QScrollArea>
 #include <QToolButton>
 
+#include "engine/core/text.h"
+#include "ui/console/alert_banner.h"
+#include "ui/console/alert_panel.h"
+#include "ui/console/region_panel.h"
+#include "ui/console/track_marks.h"
 #include "ui/dialogs/file_menu.h"
 #include "ui/map/card_layout.h"
 #include "ui/map/image_legend.h"
 #include "ui/map/map_marks.h"
+#include "ui/models/alert_model.h"
 #include "ui/models/probe.h"
 #include "ui/panels/exclusion_list.h"
 #include "ui/panels/layer_controls.h"
@@ -35,6 +41,8 @@
 #include "ui/theme.h"
 #include "ui/wording.h"
 #include <QFileDialog>
+#include <QTabBar>
+#include <QTabWidget>
 #include <utility>
 
 namespace isofield {
@@ -91,6 +99,7 @@ QWidget* sidebarOf(std::initializer_list<QWidget*> panels, QWidget* foot) {
 MainWindow::MainWindow(Session& session)
     : m_session{session}, m_map{new MapView}, m_compare{new CompareView{session}},
       m_comparing{new QAction{"&Compare algorithms", this}}, m_querying{new QAction{"&Query", this}},
+      m_listing{new QAction{"&Regions and alerts", this}}, m_tracking{new QAction{"&Tracks", this}},
       m_files{new FileMenu{session, this}} {
     auto* exclusions = new ExclusionList{session};
     auto* notices = new NoticeBar{session};
@@ -118,18 +127,19 @@ MainWindow::MainWindow(Session& session)
     layout->addWidget(
         sidebarOf({new LayerList{session}, new LayerControls{session}, exclusions, new PlanControls{session}, style},
                   buttonsFor({{"query", m_querying}, {"compare", m_comparing}})),
-        0, 0, 5, 1);
+        0, 0, 7, 1);
     layout->addWidget(new SilenceBanner{session}, 0, 1);
-    layout->addWidget(notices, 1, 1);
-    layout->addWidget(m_map, 2, 1);
-    layout->addWidget(m_compare, 2, 1);
+    layout->addWidget(notices, 2, 1);
+    layout->addWidget(m_map, 3, 1);
+    layout->addWidget(m_compare, 3, 1);
     m_compare->hide();
-    layout->addWidget(queries, 3, 1);
-    layout->addWidget(transport, 5, 0, 1, 2);
-    layout->addWidget(new SourcesPanel{session}, 4, 1);
-    layout->setRowStretch(2, 1);
+    layout->addWidget(queries, 5, 1);
+    layout->addWidget(transport, 7, 0, 1, 2);
+    layout->addWidget(new SourcesPanel{session}, 6, 1);
+    layout->setRowStretch(3, 1);
     setStatusBar(status);
     addQueryTools(queries);
+    addConsole(*layout);
     addMenus(transport->actions(), *notices);
     setAcceptDrops(true);
     resize(QSize{1360, 860}.boundedTo(screen()->availableSize()));
@@ -170,6 +180,7 @@ MainWindow::MainWindow(Session& session)
         status->showReadout(readout);
     });
     connect(m_compare, &CompareView::failed, notices, &NoticeBar::showFailure, Qt::QueuedConnection);
+    connect(m_files, &FileMenu::failed, notices, &NoticeBar::showFailure);
     connect(m_map, &MapView::failed, notices, &NoticeBar::showFailure, Qt::QueuedConnection);
     connect(m_map, &MapView::changed, this, [=, this] {
         if (m_comparing->isChecked())
@@ -203,6 +214,45 @@ void MainWindow::addQueryTools(QWidget* panel) {
                                       : "Algorithms are compared on the controls' map alone; remove the queries first");
     });
     connect(&m_session, &Session::queriesRefused, this, [this] { m_querying->setChecked(true); });
+}
+
+void MainWindow::addConsole(QGridLayout& layout) {
+    auto* alerts = new AlertModel{m_session, this};
+    auto* banner = new AlertBanner{m_session, *alerts};
+    auto* tabs = new QTabWidget;
+    tabs->setObjectName("console");
+    tabs->setDocumentMode(true);
+    tabs->tabBar()->setDrawBase(false);
+    tabs->setFixedHeight(212);
+    tabs->addTab(new RegionPanel{m_session, *m_map}, "Regions");
+    tabs->addTab(new AlertPanel{m_session, *alerts, *m_map}, "Alerts");
+    layout.addWidget(banner, 1, 1);
+    layout.addWidget(tabs, 4, 1);
+    tabs->hide();
+
+    for (const auto& [action, name, key] :
+         {std::tuple{m_listing, "listing", Qt::Key_R}, {m_tracking, "tracking", Qt::Key_T}}) {
+        action->setObjectName(name);
+        action->setCheckable(true);
+        action->setShortcut(Qt::CTRL | key);
+    }
+    connect(m_listing, &QAction::toggled, tabs, &QWidget::setVisible);
+    auto* tracks = new TrackMarks{*m_map, m_session};
+    connect(m_tracking, &QAction::toggled, tracks, &TrackMarks::setTracksShown);
+    const auto showAlerts = [this, tabs] {
+        tabs->setCurrentIndex(1);
+        m_listing->setChecked(true);
+    };
+    connect(banner, &AlertBanner::listWanted, this, showAlerts);
+    connect(&m_session, &Session::opened, this, [this, showAlerts] {
+        if (!m_session.watchList().alerts.rules.empty())
+            showAlerts();
+    });
+    connect(alerts, &QAbstractItemModel::modelReset, tabs, [tabs, alerts] {
+        const auto up = std::count_if(alerts->alerts().begin(), alerts->alerts().end(),
+                                      [](const Alert& alert) { return alert.state != AlertState::Cleared; });
+        tabs->setTabText(1, up > 0 ? "Alerts  ▲ " + showNumber(double(up)) : "Alerts");
+    });
 }
 
 /// For a moment after a switch, the frames are still those of the other view, and are not shown.
@@ -260,11 +310,26 @@ void MainWindow::whenDrawn(std::function<void()> action) {
 
 std::shared_ptr<const Scene> MainWindow::sceneWithBackdrops() const {
     Scene scene = m_session.scene();
+    const WatchList& watched = m_session.watchList();
+    scene.places = watched.places;
+    for (const Zone& zone : watched.zones) {
+        Box bounds;
+        for (const auto& rings : zone.shapes) {
+            scene.lines.insert(scene.lines.end(), rings.begin(), rings.end());
+            for (const Point point : rings.at(0))
+                bounds.include(point);
+        }
+        scene.places.push_back({printable(zone.name), bounds.centre()});
+    }
     for (const UserBackdrop& backdrop : m_backdrops) {
         scene.lines.insert(scene.lines.end(), backdrop.lines.begin(), backdrop.lines.end());
         scene.places.insert(scene.places.end(), backdrop.places.begin(), backdrop.places.end());
     }
     return std::make_shared<const Scene>(std::move(scene));
+}
+
+void MainWindow::setProjectPath(const std::string& path) {
+    m_files->setProjectPath(QString::fromStdString(path));
 }
 
 void MainWindow::addBackdrop(const std::string& path) {
@@ -321,6 +386,8 @@ void MainWindow::addMenus(const QList<QAction*>& playback, NoticeBar& notices) {
     view->addAction("Zoom &out", Qt::Key_Minus, this, zoomBy(1 / 1.5));
     view->addAction("&Whole map", Qt::Key_0, this, [this] { leadingMap().fit(); });
     view->addSeparator();
+    view->addAction(m_listing);
+    view->addAction(m_tracking);
     view->addAction(m_querying);
     view->addAction(m_comparing);
     view->addSeparator();

@@ -8,6 +8,8 @@
 #include "ui/models/user_backdrop.h"
 #include <functional>
 
+class QGridLayout;
+
 namespace isofield {
 
 class CompareView;
@@ -23,6 +25,8 @@ public:
 
     /// Calls `action` once the map is complete, backdrop included.
     void whenDrawn(std::function<void()> action);
+    /// Of the project that is about to be opened.
+    void setProjectPath(const std::string& path);
     /// It stays when other sources are opened. Throws an Error.
     void addBackdrop(const std::string& path);
 
@@ -33,6 +37,7 @@ protected:
 private:
     void addMenus(const QList<QAction*>& playback, NoticeBar& notices);
     void addQueryTools(QWidget* panel);
+    void addConsole(QGridLayout& layout);
     void addBackdropActions(QMenu& menu, NoticeBar& notices);
     void showBackdrops();
     [[nodiscard]] std::shared_ptr<const Scene> sceneWithBackdrops() const;
@@ -47,6 +52,8 @@ private:
     CompareView* m_compare;
     QAction* m_comparing;
     QAction* m_querying;
+    QAction* m_listing;
+    QAction* m_tracking;
     FileMenu* m_files;
     MapStyle m_style;
     std::function<void()> m_whenDrawn;

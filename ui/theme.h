@@ -15,6 +15,8 @@ namespace theme {
 inline constexpr QColor text{230, 235, 242};
 inline constexpr QColor mutedText{152, 163, 179};
 inline constexpr QColor problem{255, 157, 148};
+/// For what has lost its data.
+inline constexpr QColor doubt{255, 200, 87};
 inline constexpr QColor card{20, 25, 33};
 inline constexpr QColor cardEdge{52, 61, 75};
 

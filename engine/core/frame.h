@@ -55,6 +55,8 @@ struct Frame {
     Time end{};
     /// The window is still open. It has the number of the next frame.
     bool preview = false;
+    /// A seek has led to it, and so it raises no alert.
+    bool sought = false;
     std::string unit;
     /// What a colour scale should span, as far as the feed knows by now.
     ValueRange range;
@@ -96,6 +98,9 @@ struct Frame {
     std::size_t passingCells = 0;
     /// In the order of their first cells, row by row.
     std::vector<Region> regions;
+    std::vector<RegionEvent> events;
+    /// Earlier regions that have lost their sensors, as they were last seen.
+    std::vector<Region> unobserved;
 
     /// Set if the plan needs it and has a predicate.
     std::optional<Trace> trace;

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/sock_diag.h>
 #include <pthread.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -84,6 +85,18 @@ void pageOut(std::span<const std::byte> bytes) {
     void* first = const_cast<std::byte*>(bytes.data());
     if (std::size_t size = bytes.size(); std::align(page, page, first, size))
         madvise(first, size / page * page, MADV_DONTNEED);
+}
+
+FileLock::FileLock(const std::filesystem::path& path) : m_descriptor{open(path.c_str(), O_RDONLY | O_CLOEXEC)} {
+    if (m_descriptor >= 0 && flock(m_descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        close(m_descriptor);
+        throw IoError{path.string(), "another isofield is using it", "end that one, or give another file"};
+    }
+}
+
+FileLock::~FileLock() {
+    if (m_descriptor >= 0)
+        close(m_descriptor);
 }
 
 ScratchFile::ScratchFile() {

@@ -38,6 +38,18 @@ void surviveFailedWrites();
 /// Takes the whole pages among these bytes of a mapped ScratchFile out of memory. They come back when they are used.
 void pageOut(std::span<const std::byte> bytes);
 
+/// Says that this process has a file to itself, until it lets go or ends. Throws IoError if another has.
+class FileLock {
+public:
+    explicit FileLock(const std::filesystem::path& path);
+    ~FileLock();
+    FileLock(const FileLock&) = delete;
+    FileLock& operator=(const FileLock&) = delete;
+
+private:
+    int m_descriptor;
+};
+
 /// A nameless file in the temporary folder, gone with this object or the process. Threads may read at once.
 class ScratchFile {
 public:

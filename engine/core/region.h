@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/core/geometry.h"
+#include "engine/core/grid.h"
+#include "engine/core/time.h"
 
 #include <cstddef>
 #include <vector>
@@ -31,6 +32,26 @@ struct Region {
     bool atLeast = false;
     /// The outer ring, then the holes. Empty unless the plan needs outlines.
     std::vector<Ring> outline;
+    Cell peakCell;
+
+    // These come of tracking it from frame to frame.
+    Duration age{};
+    /// Since the previous frame, if it was seen there.
+    std::optional<double> growthKm2PerHour;
+    /// Of its centroid. Unknown too across a split or a merge.
+    std::optional<double> metresPerSecond;
+    /// Clockwise from north; unknown too while it stands still.
+    std::optional<double> headingDegrees;
 };
+
+/// What has become of a region since the previous frame.
+struct RegionEvent {
+    enum class Kind { Appear, Split, Merge, Vanish };
+    Kind kind = Kind::Appear;
+    int id = 0;
+    /// The parts that have left it, or the regions that have ended in it.
+    std::vector<int> others{};
+};
+inline constexpr const char* regionEventNames[] = {"appear", "split", "merge", "vanish"};
 
 } // namespace isofield

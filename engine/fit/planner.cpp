@@ -254,7 +254,8 @@ Options settingsToRecord(Options given, Options fitted, const Options& presets) 
     given.merge(fitted);
     for (const OptionSpec& spec : optionSpecs())
         if (const std::string_view group = spec.group, name = spec.name;
-            (group == readingGroup || group == liveGroup || group == linkGroup) && name != "exclude")
+            (group == readingGroup || group == liveGroup || group == linkGroup || group == alertGroup) &&
+            name != "exclude")
             given.erase(spec.name);
     return given;
 }

@@ -19,6 +19,11 @@ namespace isofield {
 [[nodiscard]] std::unique_ptr<Sender> publishToMqtt(const Address& address, const LinkOptions& options);
 [[nodiscard]] std::unique_ptr<Sender> produceToKafka(const Address& address, const LinkOptions& options);
 
+void postToHttp(const Address& address, const LinkOptions& options, const std::string& id, const std::string& body,
+                const std::stop_token& stop);
+void postToMqtt(const Address& address, const LinkOptions& options, const std::string& body,
+                const std::stop_token& stop);
+
 /// How long a receiver waits before it looks at its stop token again.
 inline constexpr int patienceMs = 100;
 inline constexpr std::size_t readBytes = std::size_t{256} << 10;

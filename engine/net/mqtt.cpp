@@ -119,6 +119,13 @@ std::unique_ptr<Receiver> subscribeToMqtt(const Address& address, const LinkOpti
     return std::make_unique<MqttSubscriber>(address, options);
 }
 
+void postToMqtt(const Address& address, const LinkOptions& options, const std::string& body,
+                const std::stop_token& stop) {
+    MqttClient client{address, options, {groupOf({})}, stop};
+    client.publish(body);
+    client.awaitReceipts(0, stop);
+}
+
 std::unique_ptr<Sender> publishToMqtt(const Address& address, const LinkOptions& options) {
     if (mosquitto_pub_topic_check(address.path.c_str()) != MOSQ_ERR_SUCCESS)
         throw UsageError{address.name, "nothing can be sent to a wildcard", "name one topic"};

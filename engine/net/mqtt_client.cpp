@@ -132,8 +132,8 @@ void MqttClient::publish(std::string_view payload) {
                             false));
 }
 
-void MqttClient::awaitReceipts(std::size_t most) {
-    await([&] { return m_unreceipted <= most; }, {});
+void MqttClient::awaitReceipts(std::size_t most, const std::stop_token& stop) {
+    await([&] { return m_unreceipted <= most; }, stop);
 }
 
 } // namespace isofield

@@ -34,7 +34,7 @@ public:
     void subscribe(const std::stop_token& stop);
     void publish(std::string_view payload);
     /// Waits until no more than `most` messages lack the broker's receipt.
-    void awaitReceipts(std::size_t most);
+    void awaitReceipts(std::size_t most, const std::stop_token& stop = {});
     /// Does the traffic that is due, waiting up to that long for some. True if a message came.
     bool pump(int timeoutMs);
 

@@ -40,6 +40,12 @@ std::unique_ptr<Receiver> openReceiver(const Address& address, const LinkOptions
     return consumeKafka(address, options);
 }
 
+void post(const Address& address, const LinkOptions& options, const std::string& id, const std::string& body,
+          const std::stop_token& stop) {
+    address.scheme == Address::Scheme::Http ? postToHttp(address, options, id, body, stop)
+                                            : postToMqtt(address, options, body, stop);
+}
+
 std::unique_ptr<Sender> openSender(const Address& address, const LinkOptions& options) {
     checkLink(address, options);
     switch (address.scheme) {

@@ -85,6 +85,11 @@ public:
     virtual void finish() {}
 };
 
+/// Sends one JSON message to a webhook or an MQTT topic, and returns once the other side has taken it. A webhook gets
+/// `id` as its Idempotency-Key. Throws an Error, which holds no secret.
+void post(const Address& address, const LinkOptions& options, const std::string& id, const std::string& body,
+          const std::stop_token& stop);
+
 /// For TCP, UDP, MQTT or Kafka. Throws an Error.
 [[nodiscard]] std::unique_ptr<Sender> openSender(const Address& address, const LinkOptions& options);
 

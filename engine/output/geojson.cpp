@@ -68,7 +68,7 @@ std::string geometryOf(const Region& region, const Ground& ground) {
 std::string regionsGeoJson(const Frame& frame, const Ground& ground) {
     std::vector<std::string> features;
     for (const Region& region : frame.regions) {
-        JsonObject properties = regionObject(region);
+        JsonObject properties = trackedObject(region);
         properties.text("start", formatTime(frame.start)).text("end", formatTime(frame.end));
         if (!frame.unit.empty())
             properties.text("unit", frame.unit);

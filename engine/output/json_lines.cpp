@@ -21,7 +21,32 @@ JsonObject regionObject(const Region& region) {
     return object;
 }
 
+JsonObject trackedObject(const Region& region) {
+    JsonObject object = regionObject(region);
+    object.number("age_s", toSeconds(region.age));
+    for (const auto& [key, figure] : {std::pair{"growth_km2_per_h", region.growthKm2PerHour},
+                                      {"speed_m_per_s", region.metresPerSecond},
+                                      {"heading_deg", region.headingDegrees}})
+        figure ? object.number(key, roundToDigits(*figure, 4)) : object.raw(key, "null");
+    return object;
+}
+
 namespace {
+
+template <class Item, class Write>
+std::string listOf(const std::vector<Item>& items, Write write) {
+    std::vector<std::string> parts(items.size());
+    std::transform(items.begin(), items.end(), parts.begin(), write);
+    return "[" + join(parts, ",") + "]";
+}
+
+std::string eventText(const RegionEvent& event) {
+    return JsonObject{}
+        .text("kind", regionEventNames[int(event.kind)])
+        .count("id", std::uint64_t(event.id))
+        .raw("others", listOf(event.others, [](int id) { return std::to_string(id); }))
+        .done();
+}
 
 Point rounded(Point lonLat) {
     return {roundToDecimals(lonLat.x, 7), roundToDecimals(lonLat.y, 7)};
@@ -72,10 +97,7 @@ struct AnswerWriter {
 } // namespace
 
 std::string frameLine(const Frame& frame, bool withTiming) {
-    std::vector<std::string> regions;
-    regions.reserve(frame.regions.size());
-    for (const Region& region : frame.regions)
-        regions.push_back(regionObject(region).done());
+    const auto regionText = [](const Region& region) { return trackedObject(region).done(); };
     JsonObject line;
     line.text("type", frame.preview ? "preview" : "frame")
         .count("frame", frame.number)
@@ -85,16 +107,16 @@ std::string frameLine(const Frame& frame, bool withTiming) {
         .count("off_grid", frame.offGrid)
         .raw("cells",
              JsonObject{}.count("passing", frame.passingCells).count("interpolated", frame.interpolatedCells).done())
-        .raw("regions", "[" + join(regions, ",") + "]");
+        .raw("regions", listOf(frame.regions, regionText))
+        .raw("events", listOf(frame.events, eventText));
+    if (!frame.unobserved.empty())
+        line.raw("unobserved", listOf(frame.unobserved, regionText));
     if (!frame.name.empty() && frame.hasRaster)
         line.text("name", frame.name);
     if (frame.query > 0)
         line.count("query", frame.query);
-    if (!frame.classes.empty()) {
-        std::vector<std::string> names(frame.classes.size());
-        std::transform(frame.classes.begin(), frame.classes.end(), names.begin(), jsonString);
-        line.raw("classes", "[" + join(names, ",") + "]");
-    }
+    if (!frame.classes.empty())
+        line.raw("classes", listOf(frame.classes, jsonString));
     if (!frame.values.empty()) {
         JsonObject values;
         for (const NamedAnswer& answer : frame.values)

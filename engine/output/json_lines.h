@@ -7,6 +7,8 @@
 namespace isofield {
 
 [[nodiscard]] JsonObject regionObject(const Region& region);
+/// With its age and its motion too.
+[[nodiscard]] JsonObject trackedObject(const Region& region);
 [[nodiscard]] std::string frameLine(const Frame& frame, bool withTiming);
 [[nodiscard]] std::string summaryLine(const RowCounts& rows);
 

@@ -66,6 +66,8 @@ public:
     [[nodiscard]] bool isImage(NodeId id) const;
 
     Needs needs;
+    /// Smaller regions are in no event.
+    double minAreaKm2 = 0;
     /// Where images belong, in a plan that has some.
     std::optional<Grid> map;
     /// Only the cells that lead to a result are read and worked out, and per-cell operators in a row run as one.

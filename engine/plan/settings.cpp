@@ -201,9 +201,44 @@ const OptionSpec specs[] = {
      }},
     {predicate, "tile", "N", "Side of a tile in cells, for tiles and informed (default: 4)",
      [](Settings& s, Text t) { s.tileSide = readInteger(t, smallestTile, largestTile); }},
+
+    {alertGroup, "min-area", "KM2", "Keep smaller regions out of the table, the events and the alerts",
+     [](Settings& s, Text t) { s.alerts.minAreaKm2 = readNumber(t, 0, 1e9); }},
+    {alertGroup, "places", "FILE", "Named points, for the window to list in each region",
+     [](Settings& s, Text t) { s.places = readPath(t); }},
+    {alertGroup, "alert", "", "Make the predicate a rule that raises alerts",
+     [](Settings& s, Text t) {
+         s.alerting = readChoice(t, {"false", "true"}) == 1;
+     },
+     Form::Flag},
+    {alertGroup, "rule", "NAME", "That rule's name (default: alert)",
+     [](Settings& s, Text t) { s.rule.name = t.empty() ? throw BadValue{"give a name"} : t; }},
+    {alertGroup, "severity", "LEVEL", "minor, moderate, severe (default) or extreme",
+     [](Settings& s, Text t) {
+         s.rule.severity = Severity(readChoice(t, {severityNames.begin(), severityNames.end()}));
+     }},
+    {alertGroup, "clear", "V", "An alert clears once all is back to V (default: the threshold)",
+     [](Settings& s, Text t) { s.rule.clear = readThreshold(t); }},
+    {alertGroup, "hold", "DURATION", "How long a region must last before it raises one",
+     [](Settings& s, Text t) { s.rule.hold = readDuration(t, 0s); }},
+    {alertGroup, "zones", "FILE", "Named polygons that each alert by themselves (default: each region does)",
+     [](Settings& s, Text t) { s.rule.zones = readPath(t); }},
+    {alertGroup, "exercise", "", "Mark the alerts of live sources as exercises, as those of replays and demos are",
+     [](Settings& s, Text t) {
+         s.alerts.exercise = readChoice(t, {"false", "true"}) == 1;
+     },
+     Form::Flag},
+    {alertGroup, "journal", "FILE", "Keep alerts in this file, across restarts",
+     [](Settings& s, Text t) { s.alerts.journal = readPath(t); }},
+    {alertGroup, "notify", "TARGET",
+     "Send alerts to http[s]://URL, mqtt[s]://HOST/TOPIC or cap:FOLDER; may be repeated",
+     [](Settings& s, Text t) { s.alerts.targets.push_back(t); }, Form::Repeatable},
 };
 
 void checkTogether(const Options& options, const Settings& settings) {
+    for (const std::string name : {"rule", "severity", "clear", "hold", "zones"})
+        if (options.contains(name) && !options.contains("alert"))
+            throw UsageError{"--" + name, "there is no rule for it", "give --alert too"};
     if (options.contains("cell") && options.contains("size"))
         throw UsageError{"--cell and --size", "both set the size of a cell", "give one of them"};
     if (settings.condition.floor() >= settings.condition.ceiling())

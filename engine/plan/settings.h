@@ -3,6 +3,7 @@
 #include "engine/core/method.h"
 #include "engine/core/read_options.h"
 
+#include "engine/core/alert.h"
 #include "engine/core/live_options.h"
 #include <map>
 #include <span>
@@ -45,6 +46,14 @@ struct Settings {
     Condition condition;
     Algorithm algorithm = Algorithm::Auto;
     int tileSide = 4;
+
+    /// Without its rules.
+    AlertOptions alerts;
+    /// The predicate is this rule.
+    bool alerting = false;
+    Rule rule{"alert"};
+    /// A file of places to name in regions.
+    std::string places;
 };
 
 struct OptionSpec {
@@ -66,6 +75,7 @@ struct OptionSpec {
 
 /// The groups of options that say how sources are read, and how a broker or a server is reached.
 inline constexpr const char *readingGroup = "Reading", *liveGroup = "Live sources", *linkGroup = "Connections";
+inline constexpr const char* alertGroup = "Regions and alerts";
 
 [[nodiscard]] std::span<const OptionSpec> optionSpecs();
 

@@ -25,6 +25,17 @@ std::size_t firstRunOf(std::vector<CellRun>& runs, std::size_t run) {
 
 } // namespace
 
+std::vector<CellRun>::const_iterator firstRunFrom(const std::vector<CellRun>& runs, Cell cell) {
+    return std::partition_point(runs.begin(), runs.end(), [cell](const CellRun& run) {
+        return run.row != cell.row ? run.row < cell.row : run.right <= cell.column;
+    });
+}
+
+const CellRun* runHolding(const std::vector<CellRun>& runs, Cell cell) {
+    const auto run = firstRunFrom(runs, cell);
+    return run != runs.end() && run->row == cell.row && run->left <= cell.column ? &*run : nullptr;
+}
+
 Labelling labelRegions(const CellMask& mask, const Grid& grid) {
     Labelling labelling;
     std::vector<CellRun>& runs = labelling.runs;

@@ -23,4 +23,15 @@ struct Labelling {
 
 [[nodiscard]] Labelling labelRegions(const CellMask& mask, const Grid& grid);
 
+[[nodiscard]] inline bool isBefore(const CellRun& a, const CellRun& b) {
+    return a.row != b.row ? a.row < b.row : a.left < b.left;
+}
+
+// These take runs in row order that do not overlap.
+
+/// The first that holds the cell or comes after it.
+[[nodiscard]] std::vector<CellRun>::const_iterator firstRunFrom(const std::vector<CellRun>& runs, Cell cell);
+/// Null if none does.
+[[nodiscard]] const CellRun* runHolding(const std::vector<CellRun>& runs, Cell cell);
+
 } // namespace isofield

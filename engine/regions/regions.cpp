@@ -41,8 +41,12 @@ bool anyBeyond(const float* begin, const float* end, float sign, float extreme) 
 } // namespace
 
 std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool withOutlines) {
+    return findRegions(frame, labelRegions(frame.passing, ground.grid()), ground, withOutlines);
+}
+
+std::vector<Region> findRegions(const Frame& frame, const Labelling& labelling, const Ground& ground,
+                                bool withOutlines) {
     const Grid& grid = ground.grid();
-    const Labelling labelling = labelRegions(frame.passing, grid);
     const float sign = frame.condition.seeksLows() ? -1 : 1;
     std::vector<Region> regions(labelling.regions);
     std::vector<Tally> tallies(labelling.regions);
@@ -78,6 +82,7 @@ std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool w
         regions[i].areaKm2 = tallies[i].squareMetres / 1e6;
         regions[i].centroidLonLat = places[2 * i];
         regions[i].peak = frame.field.at(tallies[i].peak);
+        regions[i].peakCell = tallies[i].peak;
         regions[i].peakLonLat = places[2 * i + 1];
     }
     if (withOutlines)
@@ -86,10 +91,7 @@ std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool w
 }
 
 std::size_t regionHolding(const CellMask& passing, const Grid& grid, Cell cell) {
-    const Labelling labelling = labelRegions(passing, grid);
-    return std::find_if(labelling.runs.begin(), labelling.runs.end(),
-                        [&](const CellRun& run) { return run.row == cell.row && cell.column < run.right; })
-        ->region;
+    return runHolding(labelRegions(passing, grid).runs, cell)->region;
 }
 
 std::size_t countMissedRegions(const CellMask& found, const CellMask& missed, const Grid& grid) {

@@ -2,11 +2,15 @@
 
 #include "engine/core/frame.h"
 #include "engine/core/ground.h"
+#include "engine/regions/labelling.h"
 
 namespace isofield {
 
 /// Labels and measures the passing cells of a frame whose grid is that of `ground`. Ids count from 1.
 [[nodiscard]] std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool withOutlines);
+/// The same, with the labelling done.
+[[nodiscard]] std::vector<Region> findRegions(const Frame& frame, const Labelling& labelling, const Ground& ground,
+                                              bool withOutlines);
 
 /// The place among those regions of the one that holds a passing cell.
 [[nodiscard]] std::size_t regionHolding(const CellMask& passing, const Grid& grid, Cell cell);

@@ -218,6 +218,7 @@ FittedPlan Assembly::plan(const Options& options, Needs needs, const Workers& wo
             plan.add(node.flow == Flow::Readings ? m_draft.nodes()[0].operation : node.operation, node.inputs);
         plan.needs = needs;
         fitted.plan = m_inquiry.optimise ? plan : optimised(plan, false, fitted.defaults.algorithm);
+        fitted.plan.minAreaKm2 = parseSettings(options).alerts.minAreaKm2;
         fitted.explanation = "The plan:\n" + explain(fitted.plan);
         return fitted;
     }
@@ -239,6 +240,7 @@ FittedPlan Assembly::plan(const Options& options, Needs needs, const Workers& wo
     written.needs = needs;
     const Plan plain = optimised(written, false, fitted.defaults.algorithm);
     fitted.plan = m_inquiry.optimise ? optimised(written, true, fitted.defaults.algorithm) : plain;
+    fitted.plan.minAreaKm2 = parseSettings(options).alerts.minAreaKm2;
     fitted.explanation =
         "As written:\n" + explain(plain) + (m_inquiry.optimise ? "After rewriting:\n" + explain(fitted.plan) : "");
     return fitted;

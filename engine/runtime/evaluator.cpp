@@ -3,6 +3,7 @@
 #include "engine/feeds/value_census.h"
 #include "engine/predicate/algorithm.h"
 #include "engine/regions/regions.h"
+#include "engine/regions/tracker.h"
 #include "engine/runtime/graph.h"
 #include "engine/runtime/sensor_counts.h"
 #include <utility>
@@ -60,6 +61,7 @@ struct Evaluator::Selection {
     /// Set if it searches its field directly.
     std::shared_ptr<PredicateAlgorithm> algorithm{};
     std::optional<Ground> ground{};
+    Tracker tracker{};
     std::optional<ValueRange> range{};
     std::optional<Projection> toPlane{};
 };
@@ -100,6 +102,8 @@ Evaluator::Evaluator(const Plan& plan, Evaluator* earlier)
             if (graph.predecessorOf(selection.subject) == old.subject) {
                 selection.ground = old.ground;
                 selection.range = old.range;
+                if (old.output.name == output.name && old.output.query == output.query)
+                    selection.tracker = old.tracker;
             }
             if (graph.predecessorOf(output.node) == old.output.node && direct && old.algorithm)
                 selection.algorithm = old.algorithm;
@@ -228,13 +232,8 @@ Frame Evaluator::frameOf(Selection& selection, Frame frame, const Workers& worke
         frame.field = filledWith(m_graph->plan().grid(), noData);
         frame.passing = CellMask{frame.field.grid()};
     }
-    if (frame.hasRaster && frame.passingCells > 0) {
-        if (!selection.ground || selection.ground->grid() != frame.field.grid())
-            selection.ground.emplace(frame.field.grid());
-        Stopwatch stopwatch;
-        frame.regions = findRegions(frame, *selection.ground, needs.outlines);
-        frame.ms.regions = stopwatch.lapMs();
-    }
+    if (frame.hasRaster && frame.hasPredicate())
+        findRegionsOf(selection, frame);
     if (frame.trace)
         frame.trace->missedRegions = countMissedRegions(frame.passing, frame.trace->missed, frame.field.grid());
     describeSources(selection, frame);
@@ -245,6 +244,42 @@ Frame Evaluator::frameOf(Selection& selection, Frame frame, const Workers& worke
         frame.range = selection.range.value_or(ValueRange{});
     }
     return frame;
+}
+
+void Evaluator::findRegionsOf(Selection& selection, Frame& frame) {
+    // In a denser window, a few sensors more or less say nothing.
+    constexpr std::size_t mostReadings = 50'000;
+    const Grid& grid = frame.field.grid();
+    if (frame.passingCells > 0 && (!selection.ground || selection.ground->grid() != grid))
+        selection.ground.emplace(grid);
+    Stopwatch stopwatch;
+    Graph& graph = *m_graph;
+    const Labelling labelling = labelRegions(frame.passing, grid);
+    if (labelling.regions > 0)
+        frame.regions = findRegions(frame, labelling, *selection.ground, graph.plan().needs.outlines);
+
+    const NodeId source = beneathRestrictions(graph.plan(), selection.subject);
+    const auto hasData = [&](Cell cell) {
+        if (const float value = frame.field.at(cell); !selection.algorithm || !std::isnan(value) || isNoData(value))
+            return !isNoData(value);
+        const Cell within{cell.column % patchSide, cell.row % patchSide};
+        PatchCells patch;
+        graph[selection.subject].sampler->evaluate(
+            {cell.column - within.column, cell.row - within.row},
+            blocksOf({within.column, within.row, within.column + 1, within.row + 1}), patch, 0);
+        return !std::isnan(patch.row(within.row)[within.column]);
+    };
+    const auto readings = [&] {
+        const auto* field = std::get_if<Interpolate>(&graph.plan()[source].operation);
+        const auto* observations = field && field->field.type == ValueType::Float && frame.condition.isSet()
+                                       ? &graph[graph.plan()[source].inputs[0]].observations
+                                       : nullptr;
+        return observations && *observations && (*observations)->window().size() <= mostReadings
+                   ? readingsIn((*observations)->component({field->field.value, field->field.type}).window)
+                   : std::vector<Reading>{};
+    };
+    selection.tracker.follow(frame, labelling, {hasData, readings}, graph.plan().minAreaKm2);
+    frame.ms.regions = stopwatch.lapMs();
 }
 
 void Evaluator::search(Selection& selection, Frame& frame, const Workers& workers) {

@@ -43,6 +43,7 @@ private:
     [[nodiscard]] Frame blankFrame(const Selection& selection, const Window& window, std::size_t number);
     [[nodiscard]] std::vector<Frame> arrivingFrames(const Moment& moment, std::size_t number);
     [[nodiscard]] Frame frameOf(Selection& selection, Frame frame, const Workers& workers);
+    void findRegionsOf(Selection& selection, Frame& frame);
     void search(Selection& selection, Frame& frame, const Workers& workers);
     void copyCells(const Selection& selection, Frame& frame);
     void describeSources(Selection& selection, Frame& frame);

@@ -97,6 +97,7 @@ void Playhead::setFeeds(Feeds feeds) {
 
 void Playhead::seek(Time time) {
     m_position = time;
+    m_isSought = m_started;
     restart();
     m_owesFrame = true;
 }
@@ -183,6 +184,7 @@ void Playhead::takeNext() {
 void Playhead::advance() {
     takeNext();
     m_position = m_current->end();
+    m_isSought = false;
     m_number = m_published;
     m_owesFrame = true;
 }
@@ -218,6 +220,7 @@ Frames Playhead::evaluate(const std::stop_token& stop, const Evaluator::RowListe
     for (std::size_t plan = 0; plan < made.size(); ++plan)
         for (Frame& frame : made[plan]) {
             frame.plan = plan;
+            frame.sought = m_isSought;
             if (m_plans[plan].needs.error && frame.basis && frame.basis->direct && frame.basis->isOfValue)
                 frame.error = errorOf(frame);
             frames.push_back(std::make_shared<const Frame>(std::move(frame)));

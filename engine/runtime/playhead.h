@@ -70,6 +70,7 @@ private:
     bool m_lookedAhead = false;
     bool m_owesFrame = false;
     bool m_started = false;
+    bool m_isSought = false;
 
     Grid m_placedGrid;
     Polyline m_cellsLonLat;

@@ -69,7 +69,8 @@ Database::Database(const std::string& path, const FileFormat& format, Access acc
     const int flags = SQLITE_OPEN_READWRITE | (access == Access::Write ? SQLITE_OPEN_CREATE : 0);
     sqlite3* file = nullptr;
     std::error_code ignored;
-    const int opened = sqlite3_open_v2(std::filesystem::absolute(path, ignored).c_str(), &file, flags, nullptr);
+    const int opened = sqlite3_open_v2(path.empty() ? ":memory:" : std::filesystem::absolute(path, ignored).c_str(),
+                                       &file, flags, nullptr);
     m_file = {file, sqlite3_close_v2};
     if (opened != SQLITE_OK)
         fail(path, file);

@@ -62,6 +62,7 @@ public:
     enum class Access { Read, Write };
 
     /// To write, it makes the file if need be. It refuses any other file, and a newer version of the format.
+    /// With no path, it is in memory.
     Database(const std::string& path, const FileFormat& format, Access access);
 
     /// Looks only at the first bytes.

@@ -27,13 +27,14 @@ private Q_SLOTS:
     void everyExampleOfTheManualRuns_data() {
         QTest::addColumn<QString>("kind");
         QTest::addColumn<QString>("text");
-        for (const auto& [name, others] : {std::pair{"queries", 1}, {"imagery", 0}}) { // the other is the grammar
+        for (const auto& [name, others] :
+             {std::pair{"queries", 1}, {"imagery", 0}, {"alerts", 0}}) { // the other is the grammar
             const QString page =
                 QString::fromStdString(contentsOf(projectFile(QString{"docs/%1.md"}.arg(name)).toStdString()));
             int count = 0;
-            for (const auto& block :
-                 QRegularExpression{"```(sql|sh|console)\n(.*?)```", QRegularExpression::DotMatchesEverythingOption}
-                     .globalMatch(page))
+            for (const auto& block : QRegularExpression{"```(sql|sh|console|toml)\n(.*?)```",
+                                                        QRegularExpression::DotMatchesEverythingOption}
+                                         .globalMatch(page))
                 QTest::addRow("%s %d", name, ++count) << block.captured(1) << block.captured(2);
             QCOMPARE(2 * (count + others), page.count("```"));
         }
@@ -44,21 +45,26 @@ private Q_SLOTS:
         const QString command =
             kind == "sql" && text.contains("nir") ? "isofield run demo:satellite --frames 1 --query \"$1\""
             : kind == "sql" ? "isofield run --stream sensors=feed.csv --stream weather=weather.csv --query \"$1\""
-            : kind == "sh"  ? text
-                            : text.section('\n', 0, 0).mid(2);
+            : kind == "toml"
+                ? "cd \"$2\" && cp \"$OLDPWD\"/* . && echo \"$1\" >job.isofield && isofield run job.isofield"
+            : kind == "sh" ? text
+                           : text.section('\n', 0, 0).mid(2);
+        const ScratchFolder folder;
         QProcess shell;
         shell.setWorkingDirectory(projectFile("docs/examples"));
         shell.setProcessChannelMode(QProcess::MergedChannels);
-        shell.start("sh", {"-c", "PATH=$0:$PATH; " + command, QCoreApplication::applicationDirPath() + "/..", text});
+        shell.start("sh", {"-c", "PATH=$0:$PATH; " + command, QCoreApplication::applicationDirPath() + "/..", text,
+                           QString::fromStdString(folder.path(""))});
         QVERIFY(shell.waitForFinished(300'000));
         const QString printed = shell.readAll();
         QCOMPARE(shell.exitCode(), text.contains("^^^") ? 2 : 0);
         if (kind == "console")
             VERIFY_HAS(printed, text.section('\n', 1));
         else // it must find something
-            QVERIFY2(printed.contains(QRegularExpression{R"("passing":[1-9]|"values":\{"\w+":[^n])"}) &&
-                         !printed.contains("warning"),
-                     qPrintable(printed));
+            QVERIFY2(
+                printed.contains(QRegularExpression{R"("state":"raised"|"passing":[1-9]|"values":\{"\w+":[^n])"}) &&
+                    !printed.contains("warning"),
+                qPrintable(printed));
     }
 
     void severalRastersGetAFolderEachAndNamesStayText() {

@@ -3,6 +3,7 @@
 #include "tests/program.h"
 #include "tests/support/scratch_folder.h"
 
+#include "engine/alerts/alert_desk.h"
 #include <QStandardPaths>
 #include <librdkafka/rdkafka.h>
 #include <librdkafka/rdkafka_mock.h>
@@ -84,6 +85,27 @@ class TestBrokers : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void anAlertReachesATopicOnceTheBrokerIsBack() {
+        Mosquitto broker;
+        std::atomic<bool> hasFailed = false;
+        AlertDesk desk{
+            {.targets = {broker.url("alerts")}}, {}, false, {.notice = [&](const Notice&) { hasFailed = true; }}};
+        desk.observe(std::vector<AlertDesk::Source>{{"tcp", true, true}});
+        QVERIFY(eventually([&] { return hasFailed.load(); }));
+        QVERIFY(broker.start());
+        desk.finish(std::chrono::seconds{60});
+
+        QProcess subscriber;
+        const QStringList session{"-h", "127.0.0.1", "-p",     QString::number(broker.port), "-t", "alerts", "-q", "1",
+                                  "-c", "-i",        "watcher"};
+        QCOMPARE(quietly("mosquitto_sub", session + QStringList{"-E"}), 0);
+        desk.observe(std::vector<AlertDesk::Source>{{"tcp", false, true}});
+        subscriber.start("mosquitto_sub", session + QStringList{"-C", "1"});
+        QVERIFY(subscriber.waitForFinished(60'000));
+        // Messages go in order, so the first has been taken.
+        VERIFY_HAS(QString{subscriber.readAll()}, R"("state":"cleared","rule":"stale source","zone":"tcp")");
+    }
+
     void mqttTakesWildcardsAndSurvivesARestart() {
         Mosquitto broker;
         QVERIFY(broker.start());

@@ -10,6 +10,7 @@
 #include <QApplication>
 #include <QComboBox>
 #include <QDropEvent>
+#include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
@@ -62,6 +63,22 @@ struct Desk {
         QDropEvent release{{400, 400}, Qt::CopyAction, &data, Qt::LeftButton, {}};
         QApplication::sendEvent(&window, &enter);
         QApplication::sendEvent(&window, &release);
+    }
+
+    /// Waits for one, and gives it a name in the scratch folder.
+    [[nodiscard]] bool answerFileDialog(const std::string& name) const {
+        const auto open = [&]() -> QFileDialog* {
+            for (QFileDialog* dialog : window.findChildren<QFileDialog*>())
+                if (dialog->isVisible())
+                    return dialog;
+            return nullptr;
+        };
+        if (!until([&] { return open() != nullptr; }))
+            return false;
+        auto* field = open()->findChild<QLineEdit*>("fileNameEdit");
+        field->setText(QString::fromStdString(folder.path(name)));
+        QTest::keyClick(field, Qt::Key_Return);
+        return !open();
     }
 
     [[nodiscard]] QPoint pixelOf(Point point) const { return map().picture().viewport.pixelOf(point).toPoint(); }

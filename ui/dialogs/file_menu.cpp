@@ -2,10 +2,12 @@
 
 #include "engine/feeds/sources.h"
 #include "engine/imagery/image_source.h"
+#include "engine/output/whole_file.h"
 #include "engine/sim/scenario.h"
 #include "ui/dialogs/connect_dialog.h"
 #include "ui/dialogs/import_dialog.h"
 #include "ui/models/session.h"
+#include "ui/wording.h"
 #include <QFileDialog>
 #include <utility>
 
@@ -59,26 +61,37 @@ FileMenu::FileMenu(Session& session, QWidget* window) : QMenu{"&File", window}, 
     }
     demos->addAction("Satellite", this, [this] { m_session.open({std::string{satelliteDemo}}, {}); });
     addSeparator();
+    QAction* saving = add("save", "&Save project", QKeySequence::Save,
+                          [this] { m_projectPath.isEmpty() ? chooseWhereToSave() : save(m_projectPath); });
+    QAction* savingAs =
+        add("saveAs", "Save project &as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, [this] { chooseWhereToSave(); });
+    for (QAction* action : {saving, savingAs}) {
+        action->setEnabled(false);
+        connect(&session, &Session::opened, action, [action] { action->setEnabled(true); });
+    }
+    addSeparator();
     addAction("&Quit", Qt::CTRL | Qt::Key_Q, window, &QWidget::close);
 
     connect(&session, &Session::opened, this, [this, again] {
         m_trying.reset();
+        m_projectPath = std::exchange(m_opening, {});
         again->setEnabled(!m_session.isLive() && m_session.inquiry().streams.size() == 1 &&
                           areFiles(m_session.inquiry().sources()));
     });
     connect(&session, &Session::failed, this, [this] {
+        m_opening.clear();
         if (const auto sources = std::exchange(m_trying, {}); sources && areFiles(*sources))
             import(*sources, {});
     });
 }
 
 void FileMenu::chooseFiles(bool folder, const std::function<void(const QStringList&)>& take) {
-    auto* dialog = new QFileDialog{
-        parentWidget(),
-        "Open sensor readings or images",
-        {},
-        "All files (*);;Tables (*.csv *.tsv *.txt *.xlsx *.gz);;JSON and point layers "
-        "(*.json *.jsonl *.geojson *.gpkg *.shp);;Images (*.tif *.tiff *.nc *.grib2 *.grb2 *.jp2);;Scenarios (*.toml)"};
+    auto* dialog = new QFileDialog{parentWidget(),
+                                   "Open sensor readings or images",
+                                   {},
+                                   "All files (*);;Tables (*.csv *.tsv *.txt *.xlsx *.gz);;JSON and point layers "
+                                   "(*.json *.jsonl *.geojson *.gpkg *.shp);;Images (*.tif *.tiff *.nc *.grib2 *.grb2 "
+                                   "*.jp2);;Projects (*.isofield);;Scenarios (*.toml)"};
     dialog->setFileMode(folder ? QFileDialog::Directory : QFileDialog::ExistingFiles);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QFileDialog::filesSelected, this, take);
@@ -86,8 +99,38 @@ void FileMenu::chooseFiles(bool folder, const std::function<void(const QStringLi
 }
 
 void FileMenu::openFiles(const QStringList& paths) {
+    if (paths.size() == 1 && isProject(paths[0].toStdString())) {
+        try {
+            m_trying.reset();
+            m_session.openProject(Project::load(paths[0].toStdString()));
+            m_opening = paths[0];
+        } catch (const Error& error) {
+            Q_EMIT failed(error.what());
+        }
+        return;
+    }
+    m_opening.clear();
     m_trying = sourcesOf(paths);
     m_session.open(*m_trying, {});
+}
+
+void FileMenu::chooseWhereToSave() {
+    auto* dialog = new QFileDialog{parentWidget(), "Save the project", m_projectPath, "Projects (*.isofield)"};
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix("isofield");
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this](const QString& path) { save(isProject(path.toStdString()) ? path : path + ".isofield"); });
+    dialog->open();
+}
+
+void FileMenu::save(const QString& path) {
+    try {
+        writeWholeFile(path.toStdString(), m_session.project().text(path.toStdString()));
+        m_projectPath = path;
+    } catch (const std::exception&) {
+        Q_EMIT failed(showFailure(std::current_exception()));
+    }
 }
 
 void FileMenu::import(const std::vector<std::string>& sources, const Options& options) {

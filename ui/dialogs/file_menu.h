@@ -11,17 +11,27 @@ class Session;
 
 /// The ways to give a session its sources. Files that cannot be read as they stand go to the import dialog.
 class FileMenu final : public QMenu {
+    Q_OBJECT
 public:
     FileMenu(Session& session, QWidget* window);
 
     void openFiles(const QStringList& paths);
+    /// Where Save writes to, once it is open.
+    void setProjectPath(const QString& path) { m_opening = path; }
+
+Q_SIGNALS:
+    void failed(const QString& reason);
 
 private:
     void chooseFiles(bool folder, const std::function<void(const QStringList&)>& take);
+    void save(const QString& path);
+    void chooseWhereToSave();
     void import(const std::vector<std::string>& sources, const Options& options);
 
     Session& m_session;
     ConnectDialog* m_connect = nullptr;
+    QString m_opening;
+    QString m_projectPath;
     /// Files that are being opened with no options.
     std::optional<std::vector<std::string>> m_trying;
 };

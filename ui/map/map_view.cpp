@@ -169,6 +169,17 @@ void MapView::fit() {
     Q_EMIT moved();
 }
 
+void MapView::zoomTo(const Box& box) {
+    if (!m_grid || box.empty())
+        return;
+    Viewport& view = m_picture.viewport;
+    const int covered = width() >= 2 * m_coveredLeft ? m_coveredLeft : 0;
+    view.unitsPerPixel =
+        std::max({1.5 * box.width() / (width() - covered), 1.5 * box.height() / height(), m_grid->cell / 16});
+    view.centre = {box.centre().x - view.unitsPerPixel * covered / 2, box.centre().y};
+    pan({});
+}
+
 void MapView::follow(const MapView& leader) {
     m_fitted = leader.m_fitted;
     m_picture.viewport = leader.m_picture.viewport;

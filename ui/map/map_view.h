@@ -49,6 +49,8 @@ public:
     void setCoveredLeft(int pixels) { m_coveredLeft = pixels; }
     /// Shows the whole grid, and goes on doing so until the user moves the view.
     void fit();
+    /// Shows a box of the plane, with some room round it.
+    void zoomTo(const Box& box);
     void zoom(double factor, QPointF about);
     /// Takes over the centre and the scale of another map.
     void follow(const MapView& leader);

@@ -1,4 +1,5 @@
 #include "ui/models/job.h"
+#include "engine/runtime/alerting.h"
 #include "engine/runtime/evaluator.h"
 
 namespace isofield {
@@ -33,6 +34,18 @@ Session::Prepared Session::Job::prepare(const Inquiry& asked, const Options& giv
     made.watched = assembly.watched();
     made.bands = assembly.bands();
     made.products = assembly.products();
+
+    const bool isLive = !made.live.empty() || !made.watched.empty();
+    made.watchList = WatchList::of({made.inquiry, given, rules}, isLive);
+    const AlertOptions& alerts = made.watchList.alerts;
+    AlertDesk::check(alerts.rules, layersOf(made.planned.plan));
+    if (!alerts.rules.empty() && !desk.load()) {
+        if (const auto old = previous.lock(); old && !alerts.journal.empty() && old->journal == alerts.journal)
+            old->desk.store(nullptr);
+        desk.store(std::make_shared<AlertDesk>(alerts, parseSettings(given).live.link, isExercise(made.feeds),
+                                               alertListener, clock));
+        journal = alerts.journal;
+    }
     return made;
 }
 

@@ -60,6 +60,8 @@ void Session::startPlayer() {
                           (!frames[0]->preview || playback.previewsCount);
         if (last)
             job->player->finish();
+        if (const auto own = job->desk.load())
+            own->observe(frames);
         if (job->mailbox.put(frames, last))
             ifCurrent([this] { collect(); });
     };
@@ -93,6 +95,7 @@ void Session::start(const std::shared_ptr<Job>& next, const Prepared& prepared) 
     m_wanted = prepared.options;
     m_wantedQueries = prepared.inquiry.queries;
     m_wantedFocus = prepared.inquiry.focus;
+    next->firstQueries = prepared.inquiry.queries;
     adopt(prepared);
     startPlayer();
     m_scene = feed().scene;
@@ -101,6 +104,7 @@ void Session::start(const std::shared_ptr<Job>& next, const Prepared& prepared) 
     Q_EMIT loadingEnded();
     Q_EMIT opened();
     Q_EMIT planChanged();
+    Q_EMIT alertsChanged();
     Q_EMIT drawingChanged();
     watchLive();
 

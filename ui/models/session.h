@@ -1,9 +1,11 @@
 #pragma once
 
+#include "engine/alerts/alert_desk.h"
 #include "engine/runtime/assembly.h"
 #include "ui/models/background.h"
 #include "ui/models/layer_set.h"
 #include "ui/models/mailbox.h"
+#include "ui/models/watch_list.h"
 #include <QElapsedTimer>
 #include <QTimer>
 #include <deque>
@@ -38,7 +40,8 @@ public:
 
     /// Starts playing once loaded, or once a live feed is fitted. Until then, and if that fails, the previous feed
     /// stays.
-    void ask(Inquiry inquiry, Options options, Playback playback = {});
+    void ask(Inquiry inquiry, Options options, Playback playback = {}, std::vector<Rule> rules = {});
+    void openProject(const Project& project, Playback playback = {});
     /// The same, for one stream and no query.
     void open(std::vector<std::string> sources, Options options, Playback playback = {});
     void cancelLoading();
@@ -59,6 +62,9 @@ public:
     void moveLayer(bool up);
     /// Images are read and worked out only there. If some have no cell in it, that is a failure, and the old one stays.
     void setFocus(std::optional<Area> area);
+
+    /// It does nothing unless there has been a rule.
+    void actOnAlerts(const std::function<void(AlertDesk&)>& act);
 
     void play();
     void pause();
@@ -92,6 +98,10 @@ public:
     /// Of the latest windows under the current variants, with none skipped.
     [[nodiscard]] const std::deque<WindowTimes>& times() const { return m_times; }
     [[nodiscard]] const Study& study() const { return m_study; }
+    /// Null until there has been a rule.
+    [[nodiscard]] std::shared_ptr<AlertDesk> desk() const;
+    [[nodiscard]] const WatchList& watchList() const { return m_watchList; }
+    [[nodiscard]] const Clock& clock() const { return *m_clock; }
     [[nodiscard]] ThreadPool& pool() { return m_pool; }
 
     // These need an open feed.
@@ -99,6 +109,8 @@ public:
     [[nodiscard]] const FeedInfo& feed() const { return m_info; }
     [[nodiscard]] const Feeds& feeds() const { return m_feeds; }
     [[nodiscard]] const Scene& scene() const { return m_scene; }
+    /// The job as it stands.
+    [[nodiscard]] Project project() const;
     [[nodiscard]] const Inquiry& inquiry() const { return m_inquiry; }
     [[nodiscard]] std::vector<std::string> excluded() const;
     /// As far as they are known.
@@ -137,6 +149,10 @@ Q_SIGNALS:
     void layersRestyled();
     void drawingChanged();
     void playbackChanged();
+    /// Its state has.
+    void alertChanged(const isofield::Alert& alert);
+    /// The list of them has, in any way.
+    void alertsChanged();
     /// The feed, or the frames that were asked for, ran out.
     void ended();
     /// About the feed that is open.
@@ -157,6 +173,10 @@ private:
     void connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers& workers, const Deliver& deliver);
     void watchLive();
     void dispose(std::shared_ptr<Job> job);
+
+    // In session_alerts.cpp.
+    [[nodiscard]] AlertDesk::Listener alertListener();
+    void watchAlerts(const Prepared& prepared);
 
     // In session_plans.cpp.
     void replan();
@@ -197,6 +217,7 @@ private:
     Feeds m_feeds;
     FeedInfo m_info;
     Scene m_scene;
+    WatchList m_watchList;
     std::vector<std::string> m_columns;
     std::vector<std::string> m_bands;
     std::vector<Example> m_products;

@@ -165,6 +165,7 @@ void Session::switchTo(const Prepared& prepared) {
     if (excluding && isLive() && m_atEnd) // no later window will show it
         seek(dawnOfTime);
     Q_EMIT planChanged();
+    Q_EMIT alertsChanged();
     if (newEdition) {
         watchLive();
         showDrawings();
@@ -181,6 +182,7 @@ void Session::adopt(const Prepared& prepared) {
     m_columns = prepared.columns;
     m_usesDefaultWindow = prepared.usesDefaultWindow;
     m_layers.setPlan(plan(), m_inquiry.queries);
+    watchAlerts(prepared);
     m_bands = prepared.bands;
     m_products = prepared.products;
     m_job->watched = prepared.watched;

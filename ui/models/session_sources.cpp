@@ -3,44 +3,12 @@
 #include "engine/core/text.h"
 #include "engine/feeds/sources.h"
 #include "engine/imagery/image_set.h"
+#include "engine/runtime/alerting.h"
 #include "ui/models/job.h"
 #include <algorithm>
 #include <utility>
 
 namespace isofield {
-namespace {
-
-/// One stream that is silent makes the map doubtful, whatever the others do.
-std::optional<LiveStatus> statusOf(const std::vector<std::shared_ptr<LiveFeed>>& feeds,
-                                   const std::vector<std::shared_ptr<ImageSet>>& folders) {
-    std::optional<LiveStatus> all;
-    const auto add = [&](const LiveStatus& own) {
-        if (!all) {
-            all = own;
-            return;
-        }
-        all->sources.insert(all->sources.end(), own.sources.begin(), own.sources.end());
-        all->silentSince = all->silentSince ? all->silentSince : own.silentSince;
-        all->ended = all->ended && own.ended;
-    };
-    for (const auto& feed : feeds)
-        add(feed->status());
-    for (const auto& folder : folders) {
-        LiveStatus own;
-        own.silentSince = folder->silentSince();
-        SourceStatus& source = own.sources.emplace_back();
-        source.name = folder->title();
-        source.state = LinkState::Listening;
-        source.detail = "for images";
-        source.stale = own.silentSince.has_value();
-        for (const auto& [name, band] : folder->bands())
-            source.rows += band->rows({});
-        add(own);
-    }
-    return all;
-}
-
-} // namespace
 
 void Session::open(std::vector<std::string> sources, Options options, Playback playback) {
     ask({{{defaultStream, std::move(sources)}}}, std::move(options), playback);
@@ -88,10 +56,12 @@ LoadListener Session::listenerFor(const Inquiry& inquiry, const Deliver& deliver
             }};
 }
 
-void Session::ask(Inquiry inquiry, Options options, Playback playback) {
+void Session::ask(Inquiry inquiry, Options options, Playback playback, std::vector<Rule> rules) {
     cancelLoading();
     inquiry.openEnded = true;
-    const auto job = std::make_shared<Job>(std::move(inquiry), std::move(options), playback, m_clock);
+    const auto job = std::make_shared<Job>(std::move(inquiry), std::move(options), playback, std::move(rules), m_clock);
+    job->alertListener = alertListener();
+    job->previous = m_job;
     inBackground([this, job, old = m_job](const Workers& workers, const Deliver& deliver) {
         LoadListener listener = listenerFor(job->inquiry, deliver);
         listener.progress({}, std::nullopt);
@@ -149,6 +119,8 @@ void Session::watchLive() {
     const std::shared_ptr<Job> watched = m_waiting ? m_waiting : m_job;
     m_liveStatus = watched ? statusOf(watched->live, watched->watched) : std::nullopt;
     m_liveStatus ? m_liveTimer.start() : m_liveTimer.stop();
+    if (const auto own = m_liveStatus && !m_waiting ? desk() : nullptr)
+        own->observe(sourcesIn(m_liveStatus));
     Q_EMIT liveChanged();
     if (!m_waiting || m_fitting)
         return;
@@ -186,6 +158,8 @@ void Session::dispose(std::shared_ptr<Job> job) {
     if (job)
         m_background.run([job = std::move(job)] {
             job->player.reset();
+            if (const auto desk = job->desk.exchange(nullptr))
+                desk->finish(std::chrono::milliseconds{500});
             for (const auto& live : job->assembly.live())
                 live->close();
             for (const auto& folder : job->assembly.watched())

@@ -12,6 +12,7 @@
 #include <QLineEdit>
 #include <QSlider>
 
+#include <QCheckBox>
 #include <cmath>
 
 namespace isofield {
@@ -40,6 +41,8 @@ bool slideFits(const std::string& slide, const std::string& window) {
 PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Form{this}} {
     setEnabled(false);
     addThreshold();
+    addAlerting();
+    m_fieldRows = m_form->rowCount();
     m_form->addHeading("Window");
     addField("Size", "window", "How much data each map holds: 90s, 5min, 1h, 2d or 1000rows");
     addField("Slide", "slide", "The step from one map to the next");
@@ -74,6 +77,7 @@ PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Fo
     connect(&session, &Session::rangeChanged, this, &PlanControls::placeSlider);
     connect(&session, &Session::optionsRefused, this, [this](const QString& reason) {
         m_wanted = m_session.options();
+        m_alerting->setChecked(parseSettings(m_wanted).alerting);
         showProblem("Not applied: " + (reason.startsWith("--") ? reason.section(": ", 1) : reason));
     });
 }
@@ -112,6 +116,34 @@ void PlanControls::addThreshold() {
         m_threshold->setText(QString::fromStdString(formatNumber(float(value))));
         apply(m_threshold);
     });
+}
+
+void PlanControls::addAlerting() {
+    m_alerting = new QCheckBox{"Raise alerts"};
+    m_alerting->setObjectName("alerting");
+    m_form->addRow(m_alerting);
+    addField("Clear at", "clear", "An alert clears once all is back to this value; by default, the threshold");
+    addField("Hold for", "hold", "How long a region must last before it raises one, such as 10min");
+    m_fields["clear"]->setPlaceholderText("the threshold");
+    m_fields["hold"]->setPlaceholderText("no time");
+    connect(m_alerting, &QCheckBox::clicked, this, [this](bool on) {
+        m_edited = nullptr;
+        m_wanted["alert"] = on ? "true" : "false";
+        m_session.setOptions(m_wanted);
+    });
+}
+
+void PlanControls::showAlerting(const Settings& settings) {
+    m_alerting->setChecked(settings.alerting);
+    const std::vector<Layer>& layers = m_session.layers().all();
+    m_form->setRowVisible(
+        m_alerting, std::any_of(layers.begin(), layers.end(), [](const Layer& layer) { return layer.hasPredicate; }));
+    for (const std::string option : {"clear", "hold"}) {
+        QLineEdit* field = m_fields[option];
+        m_form->setRowVisible(field, settings.alerting);
+        if (!field->isModified())
+            field->setText(QString::fromStdString(m_wanted.contains(option) ? m_wanted.at(option) : ""));
+    }
 }
 
 void PlanControls::addField(const QString& label, const char* option, const QString& tip) {
@@ -169,10 +201,7 @@ void PlanControls::showPlan() {
         if (!field->isModified()) // the user is still typing there
             field->setText(QString::fromStdString(text));
     };
-    int firstOfFields = 0;
-    QFormLayout::ItemRole role{};
-    m_form->getWidgetPosition(m_slider, &firstOfFields, &role);
-    for (int row = firstOfFields + 1; row < m_form->rowCount() - 1; ++row)
+    for (int row = m_fieldRows; row < m_form->rowCount() - 1; ++row)
         m_form->setRowVisible(row, m_session.sensorStream().has_value());
     const Defaults& defaults = m_session.planned().defaults;
     std::visit(
@@ -192,6 +221,7 @@ void PlanControls::showPlan() {
         QString{"%1 × %2 cells of %3 m"}.arg(grid.columns).arg(grid.rows).arg(showNumber(grid.cellMetres())));
 
     const Settings settings = parseSettings(m_session.options(), m_session.feed().presets);
+    showAlerting(settings);
     m_algorithm->setCurrentIndex(int(settings.algorithm));
     show(m_fields["tile"], std::to_string(settings.tileSide));
     // Side by side, each map has these for itself.

@@ -5,6 +5,7 @@
 #include <QTimer>
 #include <QWidget>
 
+class QCheckBox;
 class QComboBox;
 class QLabel;
 class QLineEdit;
@@ -23,6 +24,8 @@ public:
 
 private:
     void addThreshold();
+    void addAlerting();
+    void showAlerting(const Settings& settings);
     void addField(const QString& label, const char* option, const QString& tip);
     void watch(QLineEdit* field);
     void apply(QLineEdit* field);
@@ -38,6 +41,9 @@ private:
     QLineEdit* m_threshold = nullptr;
     QLineEdit* m_upper = nullptr;
     QSlider* m_slider = nullptr;
+    QCheckBox* m_alerting = nullptr;
+    /// The first row that is about sensor fields.
+    int m_fieldRows = 0;
     QLabel* m_gridHint = nullptr;
     QLabel* m_problem = nullptr;
     std::map<std::string, QLineEdit*> m_fields;

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "engine/alerts/alert_watch.h"
+#include "engine/alerts/target.h"
+#include "engine/core/clock.h"
+#include "engine/core/platform.h"
+#include "engine/store/journal.h"
+
+#include <thread>
+
+namespace isofield {
+
+/// Applies rules to frames, keeps the journal, and sends each change on. Any thread may call it.
+///
+/// Each target has a thread that sends its messages in order, and tries again until each is taken.
+class AlertDesk {
+public:
+    static constexpr const char* staleRule = "stale source";
+
+    struct Listener {
+        /// For each change of state, once it is in the journal. It must not call the desk.
+        std::function<void(const Alert&)> changed = [](const Alert&) {};
+        NoticeSink notice = [](const Notice&) {};
+    };
+
+    /// Without a journal, nothing outlasts it. `exercise` marks what it raises. Throws an Error.
+    AlertDesk(const AlertOptions& options, const LinkOptions& link, bool exercise, Listener listener,
+              std::shared_ptr<const Clock> clock = std::make_shared<Clock>());
+    ~AlertDesk();
+
+    struct Layer {
+        std::size_t query = 0;
+        std::string name;
+        /// Its predicate's, if it has one.
+        std::optional<Condition> condition;
+    };
+    /// Says which layer each rule watches from now on. Throws UsageError, and changes nothing, if one has none.
+    void watch(const std::vector<Rule>& rules, const std::vector<Layer>& layers, double minAreaKm2);
+    /// Throws what that would.
+    static void check(const std::vector<Rule>& rules, const std::vector<Layer>& layers);
+
+    void observe(const Frames& frames);
+    struct Source {
+        std::string name;
+        bool stale = false;
+        bool hasSpoken = false;
+    };
+    /// Call it a few times a second. It also carries out what `isofield alerts` has asked.
+    void observe(const std::vector<Source>& sources);
+    /// Only the latter. Nothing is done before the rules are known.
+    void takeOrders();
+
+    void acknowledge(AlertId id);
+    void shelve(AlertId id, Duration duration);
+    /// Clears one that has no data, or whose rule is gone, on the operator's word.
+    void close(AlertId id);
+    [[nodiscard]] bool canClose(const Alert& alert) const;
+
+    /// Those that are up or have yet to be acknowledged, by id.
+    [[nodiscard]] std::vector<Alert> listed() const;
+    /// Waits this long at most for the messages to go out, and warns of any that have not.
+    void finish(Duration patience);
+
+private:
+    struct Watched {
+        AlertWatch watch;
+        Layer layer;
+    };
+
+    void record(Alert alert, const std::string& what);
+    void save();
+    void deliver(const Target& target, const std::stop_token& stop);
+    [[nodiscard]] bool isOrphan(const Alert& alert) const;
+
+    Listener m_listener;
+    std::shared_ptr<const Clock> m_clock;
+    bool m_exercise;
+    bool m_isKept;
+    std::vector<Target> m_targets;
+    std::optional<FileLock> m_lock;
+    Journal m_journal;
+    std::string m_token;
+
+    mutable std::recursive_mutex m_mutex;
+    std::condition_variable_any m_changed;
+    std::vector<Watched> m_watched;
+    double m_minAreaKm2 = 0;
+    std::map<AlertId, Alert> m_alerts;
+    std::map<AlertId, std::pair<std::int64_t, Time>> m_lastChanges; // their entries and wall times
+    std::vector<std::string> m_sources;
+    AlertId m_lastAlert;
+    std::int64_t m_lastEntry;
+    std::vector<Journal::Entry> m_unsaved;
+    std::size_t m_told = 0; // of those
+    bool m_isFailing = false;
+    std::vector<std::jthread> m_couriers;
+};
+
+} // namespace isofield

@@ -1,0 +1,411 @@
+#include "engine/alerts/alert_watch.h"
+
+#include "engine/core/text.h"
+#include "engine/core/vector_file.h"
+#include "engine/raster/cells.h"
+#include "engine/raster/clip.h"
+#include "engine/regions/labelling.h"
+
+#include <numeric>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+using Case = Evidence::Case;
+using CellList = std::vector<std::uint32_t>;
+
+std::uint32_t indexOf(Cell cell, const Grid& grid) {
+    return std::uint32_t(cell.row) * std::uint32_t(grid.columns) + std::uint32_t(cell.column);
+}
+
+Cell cellOf(std::uint32_t index, const Grid& grid) {
+    return {int(index % std::uint32_t(grid.columns)), int(index / std::uint32_t(grid.columns))};
+}
+
+void tidy(CellList& cells) {
+    std::sort(cells.begin(), cells.end());
+    cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+}
+
+void unite(CellList& cells, const CellList& more) {
+    CellList all;
+    std::set_union(cells.begin(), cells.end(), more.begin(), more.end(), std::back_inserter(all));
+    cells = std::move(all);
+}
+
+/// Those whose centres are in it or, if it is too small to hold any, those under its corners.
+CellList cellsOf(const Zone& zone, const Grid& grid) {
+    Polyline corners;
+    for (const auto& rings : zone.shapes)
+        corners.insert(corners.end(), rings.at(0).begin(), rings.at(0).end());
+    CellList cells;
+    for (const Place& place : {Place{Area{zone.shapes, Crs{}, zone.name}}, Place{corners}}) {
+        try {
+            const Clip clip{grid, place};
+            for (int row = clip.box().top; row < clip.box().bottom; ++row)
+                for (const Clip::Run run : clip.runsIn(row))
+                    for (int column = run.left; column < run.right; ++column)
+                        cells.push_back(indexOf({column, row}, grid));
+            break;
+        } catch (const UsageError&) { // it keeps none
+        }
+    }
+    return cells;
+}
+
+} // namespace
+
+/// One frame, as a rule sees it.
+class AlertWatch::Look {
+public:
+    Look(AlertWatch& watch, const Frame& frame, AlertId& lastId)
+        : m_watch{watch}, m_cases{watch.m_evidence.cases}, m_frame{frame}, m_grid{frame.field.grid()}, m_lastId{lastId},
+          m_raising{watch.m_rule.condition.isSet() ? watch.m_rule.condition : frame.condition},
+          m_passing{watch.m_rule.condition.isSet() ? cellsPassing(frame.field, m_raising) : frame.passing} {
+        const Rule& rule = watch.m_rule;
+        m_holding = rule.clear ? cellsPassing(frame.field, holdingCondition(rule, m_raising)) : m_passing;
+        // A preview's end is yet to come.
+        m_now = frame.preview && !frame.readings.empty() ? dawnOfTime : frame.end;
+        for (const Reading& reading : frame.preview ? std::span{frame.readings} : std::span<const Reading>{})
+            m_now = std::max(m_now, reading.time);
+
+        m_regions = labelRegions(m_passing, m_grid);
+        m_areasKm2.resize(m_regions.regions);
+        for (const CellRun& run : m_regions.runs)
+            m_areasKm2[run.region] += watch.m_ground->measure(run.row, run.left, run.right).squareMetres / 1e6;
+    }
+
+    std::vector<Alert> take() && {
+        m_watch.m_rule.zones.empty() ? lookAtRegions() : lookAtZones();
+        std::erase_if(m_cases, [](const Case& each) { return each.state == AlertState::Cleared; });
+        return std::move(m_changes);
+    }
+
+private:
+    [[nodiscard]] bool raises(std::uint32_t cell) const {
+        const CellRun* run = runHolding(m_regions.runs, cellOf(cell, m_grid));
+        return run && m_areasKm2[run->region] >= m_watch.m_minAreaKm2;
+    }
+
+    [[nodiscard]] bool anyRaises(const CellList& cells) const {
+        return std::any_of(cells.begin(), cells.end(),
+                           [&](std::uint32_t cell) { return m_passing.at(cellOf(cell, m_grid)) && raises(cell); });
+    }
+
+    void lookAtZones() {
+        for (std::size_t i = 0; i < m_watch.m_zones.size(); ++i) {
+            const CellList& cells = m_watch.m_zoneCells[i];
+            const std::string& name = m_watch.m_zones[i].name;
+            auto own =
+                std::find_if(m_cases.begin(), m_cases.end(), [&](const Case& each) { return each.zone == name; });
+            if (own == m_cases.end() && anyRaises(cells))
+                own = m_cases.insert(own, Case{.zone = name, .since = m_now});
+            if (own != m_cases.end())
+                judge(*own, cells);
+        }
+        for (Case& each : m_cases) // its zone has left the file
+            if (std::none_of(m_watch.m_zones.begin(), m_watch.m_zones.end(),
+                             [&](const Zone& zone) { return zone.name == each.zone; }))
+                judge(each, {});
+    }
+
+    /// Each region at the clearing level takes the oldest alert that overlaps it and that no larger one has taken.
+    void lookAtRegions() {
+        const Labelling labelling = labelRegions(m_holding, m_grid);
+        std::vector<CellList> regions(labelling.regions);
+        for (const CellRun& run : labelling.runs)
+            for (int column = run.left; column < run.right; ++column)
+                regions[run.region].push_back(indexOf({column, run.row}, m_grid));
+        std::stable_partition(m_cases.begin(), m_cases.end(),
+                              [](const Case& each) { return each.id != AlertId::None; });
+        std::vector<std::vector<std::size_t>> touching(regions.size());
+        for (std::size_t i = 0; i < m_cases.size(); ++i)
+            for (const CellList* cells : {&m_cases[i].footprint, &m_cases[i].passed})
+                for (const std::uint32_t cell : *cells)
+                    if (const CellRun* run = m_holding.at(cellOf(cell, m_grid))
+                                                 ? runHolding(labelling.runs, cellOf(cell, m_grid))
+                                                 : nullptr)
+                        if (std::vector<std::size_t>& cases = touching[run->region]; cases.empty() || cases.back() != i)
+                            cases.push_back(i);
+
+        std::vector<std::size_t> order(regions.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::stable_sort(order.begin(), order.end(),
+                         [&](std::size_t a, std::size_t b) { return regions[a].size() > regions[b].size(); });
+        std::vector<CellList> own(m_cases.size());
+        std::vector<bool> isWatched(regions.size());
+        for (const std::size_t region : order) {
+            const auto free = std::find_if(touching[region].begin(), touching[region].end(),
+                                           [&](std::size_t i) { return own[i].empty(); });
+            if (free != touching[region].end()) {
+                own[*free] = regions[region];
+                isWatched[region] = m_cases[*free].id != AlertId::None;
+            } else if (anyRaises(regions[region])) {
+                m_cases.push_back({.since = m_now});
+                own.push_back(regions[region]);
+                isWatched[region] = m_watch.m_rule.hold == Duration{};
+            }
+        }
+
+        // An alert also keeps the parts that have none of their own, and shares the region that it has merged into.
+        std::vector<bool> hasOwn(own.size());
+        std::transform(own.begin(), own.end(), hasOwn.begin(), [](const CellList& cells) { return !cells.empty(); });
+        for (std::size_t region = 0; region < regions.size(); ++region)
+            for (const std::size_t i : touching[region]) {
+                if (m_cases[i].id != AlertId::None && (!isWatched[region] || !hasOwn[i]))
+                    unite(own[i], regions[region]);
+            }
+        for (std::size_t i = 0; i < m_cases.size(); ++i) {
+            Case& each = m_cases[i];
+            if (hasOwn[i] && !m_frame.preview) // what has gone to another alert is that one's to answer for
+                std::erase_if(each.passed, [&](std::uint32_t cell) {
+                    return m_passing.at(cellOf(cell, m_grid)) &&
+                           !std::binary_search(own[i].begin(), own[i].end(), cell);
+                });
+            m_frame.preview ? unite(each.footprint, own[i]) : void(each.footprint = own[i]);
+            judge(each, own[i]);
+        }
+    }
+
+    /// `cells` are those that it answers for now.
+    void judge(Case& each, const CellList& cells) {
+        CellList passing;
+        std::copy_if(cells.begin(), cells.end(), std::back_inserter(passing),
+                     [&](std::uint32_t cell) { return m_passing.at(cellOf(cell, m_grid)); });
+        if (each.id == AlertId::None && !anyRaises(passing)) {
+            each.state = m_frame.preview ? each.state : AlertState::Cleared;
+            return;
+        }
+        const auto holds = [&](std::uint32_t cell) { return m_holding.at(cellOf(cell, m_grid)); };
+        const auto isUnknown = [&](std::uint32_t cell) { return std::isnan(m_frame.field.cells()[cell]); };
+        if (!m_frame.preview) {
+            std::erase_if(each.passed, [&](std::uint32_t cell) { return !holds(cell) && !isUnknown(cell); });
+            std::erase_if(each.owed, [&](const auto& station) {
+                return m_watch.m_stations.hasReportedSince(station.first, station.second);
+            });
+        }
+        unite(each.passed, passing);
+        if (!passing.empty())
+            noteStations(each, passing);
+
+        if (each.id == AlertId::None) {
+            if (m_now - each.since >= m_watch.m_rule.hold) {
+                each.id = m_lastId = AlertId{std::int64_t(m_lastId) + 1};
+                tell(each, AlertState::Raised, passing);
+            }
+        } else if (m_frame.preview
+                       ? !passing.empty()
+                       : !each.footprint.empty() || std::any_of(each.passed.begin(), each.passed.end(), holds)) {
+            if (each.state != AlertState::Raised)
+                tell(each, AlertState::Raised, passing);
+        } else if (!m_frame.preview) {
+            const std::string reason = whatIsLacking(each);
+            if (const AlertState state = reason.empty() ? AlertState::Cleared : AlertState::NoData; state != each.state)
+                tell(each, state, {}, reason);
+        }
+    }
+
+    [[nodiscard]] static std::string whatIsLacking(const Case& each) {
+        std::vector<std::string> parts, names;
+        if (const std::size_t cells = each.passed.size() + each.beyond.size(); cells > 0)
+            parts.push_back("no data in " + countOf(cells, "cell") + " that passed");
+        for (const auto& [station, time] : each.owed)
+            if (names.size() < 5)
+                names.push_back(inQuotes(station));
+        if (!names.empty())
+            parts.push_back("no new reading from " + join(names) +
+                            (each.owed.size() > names.size()
+                                 ? " and " + formatCount(each.owed.size() - names.size()) + " more"
+                                 : ""));
+        return join(parts, "; ");
+    }
+
+    /// Where the cells are not of the readings' own values, there is no telling which passed, so those on the cells
+    /// count.
+    void noteStations(Case& each, const CellList& passing) const {
+        if (m_watch.m_stations.reports().empty())
+            return;
+        const bool direct = m_frame.basis->direct && m_raising.isSet();
+        const double reach = direct ? m_frame.basis->method.radiusMetres / m_grid.cellMetres() : 0.71;
+        for (const auto& [station, reading] : m_watch.m_stations.reports())
+            if ((!direct || m_raising.passes(reading.value)) &&
+                isNear(passing, m_grid.placeOf(reading.position), reach))
+                each.owed[station] = reading.time;
+    }
+
+    [[nodiscard]] bool isNear(const CellList& cells, Point place, double reach) const {
+        const auto within = [](double at, int count) { return int(std::clamp(at, -1.0, double(count))); };
+        for (int row = std::max(within(place.y - reach, m_grid.rows), 0);
+             row <= std::min(within(place.y + reach, m_grid.rows), m_grid.rows - 1); ++row) {
+            const double down = row + 0.5 - place.y, half = std::sqrt(std::max(reach * reach - down * down, 0.0));
+            const int left = std::max(within(std::ceil(place.x - half - 0.5), m_grid.columns), 0),
+                      right = std::min(within(std::floor(place.x + half - 0.5), m_grid.columns), m_grid.columns - 1);
+            if (const auto first = std::lower_bound(cells.begin(), cells.end(), indexOf({left, row}, m_grid));
+                std::abs(down) <= reach && left <= right && first != cells.end() &&
+                *first <= indexOf({right, row}, m_grid))
+                return true;
+        }
+        return false;
+    }
+
+    [[nodiscard]] Alert::Extent extentOf(const CellList& passing) const {
+        const Ground& ground = *m_watch.m_ground;
+        const auto values = m_frame.field.cells();
+        const float sign = m_raising.seeksLows() ? -1 : 1;
+        const std::uint32_t peak =
+            *std::max_element(passing.begin(), passing.end(),
+                              [&](std::uint32_t a, std::uint32_t b) { return sign * values[a] < sign * values[b]; });
+        Alert::Extent extent{values[peak], ground.lonLat(m_grid.centreOf(cellOf(peak, m_grid))), 0, {}};
+        CellBox box;
+        for (const std::uint32_t index : passing) {
+            const auto [column, row] = cellOf(index, m_grid);
+            extent.areaKm2 += ground.measure(row, column, column + 1).squareMetres / 1e6;
+            box = box.with({column, row, column + 1, row + 1});
+        }
+        for (const double down : {0.0, 0.5, 1.0})
+            for (const double across : {0.0, 0.5, 1.0}) {
+                const Point corner = ground.lonLat(m_grid.part(box).extent().at(across, down));
+                extent.bounds.include(
+                    {extent.peakLonLat.x + wrappedLongitude(corner.x - extent.peakLonLat.x), corner.y});
+            }
+        return extent;
+    }
+
+    void tell(Case& each, AlertState state, const CellList& passing, const std::string& reason = {}) {
+        each.state = state;
+        const Rule& rule = m_watch.m_rule;
+        m_changes.push_back({.id = each.id,
+                             .rule = rule.name,
+                             .zone = each.zone,
+                             .severity = rule.severity,
+                             .state = state,
+                             .time = m_now,
+                             .raised = m_now,
+                             .reason = reason,
+                             .extent = passing.empty() ? std::nullopt : std::optional{extentOf(passing)},
+                             .unit = m_frame.unit});
+    }
+
+    AlertWatch& m_watch;
+    std::vector<Case>& m_cases;
+    const Frame& m_frame;
+    const Grid& m_grid;
+    AlertId& m_lastId;
+    Condition m_raising;
+    CellMask m_passing;
+    CellMask m_holding;
+    Time m_now;
+    Labelling m_regions; // of the passing cells
+    std::vector<double> m_areasKm2;
+    std::vector<Alert> m_changes;
+};
+
+AlertWatch::AlertWatch(Rule rule, std::vector<Zone> zones, double minAreaKm2, Evidence evidence)
+    : m_rule{std::move(rule)}, m_zones{std::move(zones)}, m_minAreaKm2{minAreaKm2}, m_evidence{std::move(evidence)} {}
+
+void AlertWatch::moveTo(const Grid& grid, const NoticeSink& notice) {
+    const bool isFirst = !m_ground;
+    m_ground.emplace(grid);
+    m_zoneCells.clear();
+    std::vector<std::string> outside;
+    for (const Zone& zone : m_zones)
+        if (m_zoneCells.emplace_back(cellsOf(zone, grid)).empty())
+            outside.push_back(zone.name);
+    if (isFirst && !outside.empty())
+        notice({Notice::Level::Warning, m_rule.zones + ": " + countOf(outside.size(), "zone") +
+                                            " outside the map, such as " + inQuotes(outside[0]) +
+                                            ", can raise no alert; widen --extent"});
+
+    const Grid old = std::exchange(m_evidence.grid, grid);
+    if (old == grid || m_evidence.cases.empty())
+        return;
+    const Projection toLonLat{old.crs, Crs{}}, toPlane{Crs{}, grid.crs};
+    const auto placesOf = [&](const CellList& cells) {
+        Polyline places(cells.size());
+        std::transform(cells.begin(), cells.end(), places.begin(),
+                       [&](std::uint32_t cell) { return old.centreOf(cellOf(cell, old)); });
+        toLonLat.apply(places);
+        return places;
+    };
+    const auto settle = [&](const Polyline& lonLats, CellList& cells, Polyline& rest) {
+        Polyline places = lonLats;
+        toPlane.apply(places);
+        cells.clear();
+        for (std::size_t i = 0; i < places.size(); ++i)
+            if (const auto cell = grid.cellAt(places[i]))
+                cells.push_back(indexOf(*cell, grid));
+            else
+                rest.push_back(lonLats[i]);
+        tidy(cells);
+    };
+    for (Case& each : m_evidence.cases) {
+        Polyline passed = placesOf(each.passed), ignored;
+        passed.insert(passed.end(), each.beyond.begin(), each.beyond.end());
+        each.beyond.clear();
+        settle(passed, each.passed, each.beyond);
+        settle(placesOf(each.footprint), each.footprint, ignored);
+    }
+}
+
+std::vector<Alert> AlertWatch::observe(const Frame& frame, AlertId& lastId, const NoticeSink& notice) {
+    // Windows of rows may end together.
+    if (frame.end < m_evidence.seenUntil || (frame.end == m_evidence.seenUntil && frame.number != m_nextNumber))
+        return {};
+    if (!m_ground || m_ground->grid() != frame.field.grid())
+        moveTo(frame.field.grid(), notice);
+    m_stations.take(frame);
+    std::vector<Alert> changes = Look{*this, frame, lastId}.take();
+    if (!frame.preview) {
+        m_evidence.seenUntil = frame.end;
+        m_nextNumber = frame.number + 1;
+    }
+    return changes;
+}
+
+void AlertWatch::forget(AlertId id) {
+    std::erase_if(m_evidence.cases, [id](const Case& each) { return each.id == id; });
+}
+
+std::vector<Zone> readZones(const std::string& path) {
+    std::vector<Zone> zones;
+    std::map<std::string, std::size_t> places;
+    std::size_t features = 0;
+    readShapes(path, {"name", "zone", "title", "label", "id"}, std::nullopt, [&](Shape& shape) {
+        const auto given = std::find_if(shape.attributes.begin(), shape.attributes.end(),
+                                        [](const std::string& text) { return !text.empty(); });
+        const std::string name = given != shape.attributes.end() ? *given : "zone " + std::to_string(features + 1);
+        ++features;
+        // One that is passed over would never alert.
+        if (shape.rings.empty() && shape.points.empty())
+            throw IoError{path, inQuotes(name) + " is neither a polygon nor a point", "draw it as one, or take it out"};
+        if (places.try_emplace(name, zones.size()).second)
+            zones.push_back({name, {}});
+        Zone& zone = zones[places[name]];
+        for (const Point point : shape.points)
+            zone.shapes.push_back({{point, point}});
+        if (!shape.rings.empty())
+            zone.shapes.push_back(std::move(shape.rings));
+    });
+    if (zones.empty())
+        throw IoError{path, "it holds no zone", "draw each as a polygon with a name"};
+    return zones;
+}
+
+Condition holdingCondition(const Rule& rule, const Condition& raising) {
+    if (!rule.clear)
+        return raising;
+    if (raising.above.has_value() == raising.below.has_value())
+        throw UsageError{"--clear", "the rule " + inQuotes(rule.name) + " has no single threshold to come back from",
+                         "leave it out"};
+    if (raising.above ? *rule.clear > *raising.above : *rule.clear < *raising.below)
+        throw UsageError{"--clear",
+                         formatNumber(*rule.clear) + " is beyond the threshold of " +
+                             formatNumber(raising.above ? *raising.above : *raising.below),
+                         raising.above ? "give a value below it" : "give a value above it"};
+    if (rule.clear == raising.above || rule.clear == raising.below)
+        return raising;
+    return raising.above ? Condition{.above = rule.clear} : Condition{.below = rule.clear};
+}
+
+} // namespace isofield

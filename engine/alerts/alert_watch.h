@@ -1,0 +1,49 @@
+#pragma once
+
+#include "engine/alerts/station_log.h"
+#include "engine/core/errors.h"
+#include "engine/core/ground.h"
+
+namespace isofield {
+
+/// Applies one rule to the frames of one layer. One thread at a time.
+///
+/// An alert clears only on evidence: each cell that passed has been seen past the clearing level, and each fixed
+/// station that passed within a radius of those cells has reported again. Otherwise it has no data, and stays up.
+class AlertWatch {
+public:
+    /// Frames must have every cell and their sensors. `evidence` is what an earlier one left.
+    AlertWatch(Rule rule, std::vector<Zone> zones, double minAreaKm2, Evidence evidence = {});
+
+    /// The alerts that change, with new ones numbered on from `lastId`. A frame that ends no later than an earlier one
+    /// changes nothing, and a preview can only raise. Throws UsageError if the rule does not suit the frame.
+    [[nodiscard]] std::vector<Alert> observe(const Frame& frame, AlertId& lastId, const NoticeSink& notice);
+    /// Lets go of one that an operator has closed. If its cells pass again, that is a new alert.
+    void forget(AlertId id);
+
+    [[nodiscard]] const Rule& rule() const { return m_rule; }
+    [[nodiscard]] const Evidence& evidence() const { return m_evidence; }
+
+private:
+    class Look;
+
+    void moveTo(const Grid& grid, const NoticeSink& notice);
+
+    Rule m_rule;
+    std::vector<Zone> m_zones;
+    double m_minAreaKm2;
+    Evidence m_evidence;
+    std::optional<Ground> m_ground;
+    std::vector<std::vector<std::uint32_t>> m_zoneCells; // for each zone, on that grid
+    StationLog m_stations;
+    std::optional<std::size_t> m_nextNumber;
+};
+
+/// The polygons of a vector file, by their names. Those of one name are one zone. Throws IoError.
+[[nodiscard]] std::vector<Zone> readZones(const std::string& path);
+
+/// What must go on holding for an alert to stay up. Throws UsageError if the clearing level does not suit the
+/// threshold.
+[[nodiscard]] Condition holdingCondition(const Rule& rule, const Condition& raising);
+
+} // namespace isofield

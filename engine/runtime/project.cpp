@@ -1,0 +1,241 @@
+#include "engine/runtime/project.h"
+
+#include "engine/core/encoding.h"
+#include "engine/core/text.h"
+#include "engine/core/toml_table.h"
+#include "engine/feeds/sources.h"
+#include "engine/net/address.h"
+#include "engine/plan/option_values.h"
+
+namespace isofield {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Move = std::function<std::string(const std::string&)>;
+
+bool isFileParameter(const std::string& text) {
+    const std::string suffix = lowerCase(fs::path{text}.extension().string());
+    return suffix == ".geojson" || suffix == ".json" || suffix == ".shp" || suffix == ".gpkg" || suffix == ".kml" ||
+           suffix == ".fgb";
+}
+
+/// With each path in it moved.
+Project moved(Project project, const Move& move) {
+    const auto source = [&](std::string& text) {
+        if (text.starts_with(demoPrefix) && text.ends_with(".toml"))
+            text = std::string{demoPrefix} + move(text.substr(demoPrefix.size()));
+        else if (!text.starts_with(demoPrefix) && !isAddress(text))
+            text = move(text);
+    };
+    for (auto& [name, sources] : project.inquiry.streams)
+        std::for_each(sources.begin(), sources.end(), source);
+    for (auto& [name, text] : project.inquiry.parameters)
+        text = isFileParameter(text) ? move(text) : text;
+    for (Rule& rule : project.rules)
+        rule.zones = rule.zones.empty() ? "" : move(rule.zones);
+    for (const OptionSpec& spec : optionSpecs()) {
+        const auto option = project.options.find(spec.name);
+        if (option == project.options.end())
+            continue;
+        std::vector<std::string> values = split(option->second, '\n');
+        for (std::string& value : values)
+            value = spec.valueName == std::string_view{"FILE"}               ? move(value)
+                    : option->first == "notify" && value.starts_with("cap:") ? "cap:" + move(value.substr(4))
+                                                                             : value;
+        option->second = join(values, "\n");
+    }
+    return project;
+}
+
+std::string spelled(const std::string& text) {
+    if (!isUtf8(text))
+        throw UsageError{inQuotes(text), "it is not UTF-8, which a project must be", "rename it"};
+    const bool inLines = text.find('\n') != std::string::npos;
+    std::string escaped;
+    for (const char c : text)
+        if (c == '"' || c == '\\')
+            escaped += {'\\', c};
+        else if ((c >= 0 && c < ' ' && c != '\n') || c == 0x7F)
+            escaped += std::string{"\\u00"} + char('0' + c / 16) + "0123456789ABCDEF"[c % 16];
+        else
+            escaped += c;
+    return inLines ? "\"\"\"\n" + escaped + "\"\"\"" : "\"" + escaped + "\"";
+}
+
+std::string listOf(std::vector<std::string> texts) {
+    std::transform(texts.begin(), texts.end(), texts.begin(), spelled);
+    return texts.size() > 1 ? "[\n    " + join(texts, ",\n    ") + ",\n]" : "[" + join(texts) + "]";
+}
+
+std::string line(const std::string& key, const std::string& value) {
+    const bool bare =
+        !key.empty() && lowerCase(key).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
+    return (bare ? key : spelled(key)) + " = " + value + "\n";
+}
+
+/// A number stays one if it reads back as the same text.
+std::string valueOf(const std::string& text) {
+    const auto number = parseNumber(text);
+    return number && std::abs(*number) < 1e15 && formatNumber(*number) == text && text != "-0" ? text : spelled(text);
+}
+
+void readOptions(const TomlTable& table, Options& options) {
+    std::vector<std::string> known;
+    for (const OptionSpec& spec : optionSpecs())
+        known.emplace_back(spec.name);
+    table.allowOnly(known);
+    for (const OptionSpec& spec : optionSpecs()) {
+        if (!table.has(spec.name))
+            continue;
+        const std::string& text = options[spec.name] =
+            spec.form == OptionSpec::Form::Flag         ? (table.flag(spec.name) ? "true" : "false")
+            : spec.form == OptionSpec::Form::Repeatable ? join(table.texts(spec.name), "\n")
+                                                        : table.spelling(spec.name);
+        try {
+            Settings scratch;
+            for (const std::string& value :
+                 spec.form == OptionSpec::Form::Repeatable ? split(text, '\n') : std::vector{text})
+                spec.apply(scratch, value);
+        } catch (const std::runtime_error& wanted) {
+            table.refuse(spec.name, "cannot be " + inQuotes(text) + "; " + wanted.what());
+        }
+    }
+}
+
+Rule ruleOf(const TomlTable& table) {
+    table.allowOnly({"name", "severity", "layer", "above", "below", "clear", "hold", "zones"});
+    const auto level = [&](const char* key) {
+        return table.has(key) ? std::optional{float(table.number(key, -largestValue, largestValue))} : std::nullopt;
+    };
+    const auto text = [&](const char* key) { return table.has(key) ? table.text(key) : ""; };
+    Rule rule{table.text("name"), Severity::Severe,
+              text("layer"),      {level("above"), level("below")},
+              level("clear"),     table.has("hold") ? table.duration("hold") : Duration{},
+              text("zones")};
+    try {
+        if (table.has("severity"))
+            rule.severity = Severity(readChoice(table.text("severity"), {severityNames.begin(), severityNames.end()}));
+    } catch (const BadValue& wanted) {
+        table.refuse("severity", std::string{"is none that is known; "} + wanted.what());
+    }
+    if (rule.condition.floor() >= rule.condition.ceiling())
+        table.refuse("below", "must be higher than 'above'");
+    return rule;
+}
+
+std::string textOf(const Rule& rule) {
+    std::string text = "\n[[rule]]\n" + line("name", spelled(rule.name)) +
+                       line("severity", spelled(severityNames.at(std::size_t(rule.severity))));
+    for (const auto& [key, level] :
+         {std::pair{"above", rule.condition.above}, {"below", rule.condition.below}, {"clear", rule.clear}})
+        text += level ? line(key,
+                             formatNumber(*level) +
+                                 (std::abs(*level) >= 1e15F && isAllDigits(formatNumber(std::abs(*level))) ? ".0" : ""))
+                      : "";
+    for (const auto& [key, value] : {std::pair{"layer", rule.layer},
+                                     {"hold", rule.hold > Duration{} ? formatDuration(rule.hold) : ""},
+                                     {"zones", rule.zones}})
+        text += value.empty() ? "" : line(key, spelled(value));
+    return text;
+}
+
+} // namespace
+
+bool isProject(const std::string& source) {
+    return !isAddress(source) && lowerCase(source).ends_with(Project::suffix);
+}
+
+Project Project::load(const fs::path& path) {
+    const TomlTable file = TomlTable::load(path);
+    if (file.integer("format", 1, INT32_MAX) > format)
+        file.refuse("format", "is newer than " + std::to_string(format) +
+                                  ", the latest that this isofield knows; use a newer one");
+    file.allowOnly({"format", "sources", "queries", "streams", "parameters", "options", "rule"});
+    Project project;
+    Inquiry& inquiry = project.inquiry;
+    inquiry.queries = file.texts("queries");
+    if (file.has("sources"))
+        inquiry.streams[defaultStream] = file.texts("sources");
+    for (const std::string& name : file.has("streams") ? file.table("streams").keys() : std::vector<std::string>{})
+        inquiry.streams[name] = file.table("streams").texts(name);
+    std::erase_if(inquiry.streams, [](const auto& stream) { return stream.second.empty(); });
+    if (inquiry.streams.empty())
+        file.refuse("sources", "must name a file, a folder or a URL");
+    if (inquiry.queries.empty() && (inquiry.streams.size() > 1 || !inquiry.streams.contains(defaultStream)))
+        file.refuse("queries", "must say what to make of the streams");
+    for (const std::string& name :
+         file.has("parameters") ? file.table("parameters").keys() : std::vector<std::string>{})
+        inquiry.parameters[name] = file.table("parameters").spelling(name);
+    if (file.has("options"))
+        readOptions(file.table("options"), project.options);
+    for (const TomlTable& table : file.tables("rule")) {
+        const Rule rule = ruleOf(table);
+        if (rule.name.empty() || std::any_of(project.rules.begin(), project.rules.end(),
+                                             [&](const Rule& other) { return other.name == rule.name; }))
+            table.refuse("name", "must differ from that of every other rule");
+        project.rules.push_back(rule);
+    }
+    return moved(project, [&](const std::string& own) { return (path.parent_path() / own).string(); });
+}
+
+std::string Project::text(const fs::path& path) const {
+    const fs::path folder = fs::weakly_canonical(fs::absolute(path).parent_path());
+    const Project saved = moved(*this, [&](const std::string& own) {
+        // Its last part may be a link that is meant to move, or end in #BAND.
+        const fs::path whole = fs::absolute(own);
+        const std::string relative =
+            (fs::weakly_canonical(whole.parent_path()) / whole.filename()).lexically_proximate(folder).generic_string();
+        return isAddress(relative) || relative.starts_with(demoPrefix) ? "./" + relative : relative;
+    });
+    for (const std::vector<std::string>& texts : {inquiry.sources(), parseSettings(options).alerts.targets})
+        for (const std::string& text : texts)
+            if (isAddress(text))
+                std::ignore = parseAddress(text); // it refuses a password
+
+    std::string text = line("format", std::to_string(format)), streams, parameters, settings;
+    for (const auto& [name, sources] : saved.inquiry.streams)
+        (name == defaultStream ? text : streams) += line(name == defaultStream ? "sources" : name, listOf(sources));
+    text += inquiry.queries.empty() ? "" : line("queries", listOf(inquiry.queries));
+    for (const auto& [name, value] : saved.inquiry.parameters)
+        parameters += line(name, spelled(value));
+    for (const OptionSpec& spec : optionSpecs())
+        if (const auto option = saved.options.find(spec.name); option != saved.options.end())
+            settings +=
+                line(spec.name, spec.form == OptionSpec::Form::Flag         ? option->second
+                                : spec.form == OptionSpec::Form::Repeatable ? listOf(split(option->second, '\n'))
+                                                                            : valueOf(option->second));
+    for (const auto& [name, lines] : {std::pair{"streams", streams}, {"parameters", parameters}, {"options", settings}})
+        text += lines.empty() ? "" : join({"\n[", name, "]\n", lines}, "");
+    for (const Rule& rule : saved.rules)
+        text += textOf(rule);
+    return text;
+}
+
+Project Project::overriddenBy(const Project& other) const {
+    Project both = *this;
+    for (const auto& [name, sources] : other.inquiry.streams)
+        both.inquiry.streams[name] = sources;
+    for (const auto& [name, text] : other.inquiry.parameters) {
+        std::erase_if(both.inquiry.parameters,
+                      [wanted = lowerCase(name)](const auto& each) { return lowerCase(each.first) == wanted; });
+        both.inquiry.parameters[name] = text;
+    }
+    if (!other.inquiry.queries.empty())
+        both.inquiry.queries = other.inquiry.queries;
+    both.inquiry.optimise = other.inquiry.optimise;
+    both.options = withPresets(other.options, options);
+    return both;
+}
+
+AlertOptions alertsOf(const Settings& settings, const std::vector<Rule>& rules) {
+    AlertOptions alerts = settings.alerts;
+    alerts.rules = rules;
+    if (settings.alerting) {
+        std::erase_if(alerts.rules, [&](const Rule& rule) { return rule.name == settings.rule.name; });
+        alerts.rules.insert(alerts.rules.begin(), settings.rule);
+    }
+    return alerts;
+}
+
+} // namespace isofield

@@ -1,0 +1,292 @@
+#include "engine/alerts/alert_desk.h"
+#include "engine/core/text.h"
+#include "engine/output/alert_messages.h"
+#include "engine/runtime/alerting.h"
+#include "engine/runtime/project.h"
+#include "engine/sim/dice.h"
+#include "tests/suites.h"
+#include "tests/support/made_image.h"
+#include "tests/support/manual_clock.h"
+#include "tests/support/query_job.h"
+#include "tests/support/scratch_folder.h"
+#include <QXmlStreamReader>
+
+using namespace isofield;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// Stations in a row, 2 km apart. Each string is one minute's values, with '-' for a station that is silent.
+struct Street {
+    Street(const std::vector<std::string>& minutes, Options more) : options{std::move(more)} {
+        std::string csv = "id,time,x,y,value\n";
+        for (std::size_t minute = 0; minute < minutes.size(); ++minute)
+            for (std::size_t place = 0; const std::string& value : split(minutes[minute], ' '))
+                if (++place; value != "-")
+                    csv += join({"s" + std::to_string(place), std::to_string(60 * minute + 60),
+                                 std::to_string(498'500 + 2000 * place), "4000500", value + "\n"},
+                                ",");
+        options.insert({{"source-crs", "EPSG:32654"},
+                        {"extent", "500000,4000000,513000,4001000"},
+                        {"cell", "1km"},
+                        {"radius", "1100"},
+                        {"window", "1min"},
+                        {"time-scale", "0"},
+                        {"above", "100"},
+                        {"alert", "true"}});
+        job.emplace(Inquiry{{{defaultStream, {folder.write("feed.csv", csv)}}}}, options,
+                    Needs{.everyCell = true, .sensors = true});
+    }
+
+    void openDesk(const std::string& journal = {}) {
+        AlertOptions alerts = alertsOf(parseSettings(options), {});
+        alerts.journal = journal;
+        desk.reset();
+        const auto note = [this](const Alert& alert) {
+            told.push_back(join({std::to_string(alert.time.time_since_epoch() / 1min),
+                                 alertStateNames.at(std::size_t(alert.state)),
+                                 alert.zone.empty() ? "#" + std::to_string(std::int64_t(alert.id)) : alert.zone},
+                                " "));
+        };
+        desk.emplace(alerts, LinkOptions{}, false, AlertDesk::Listener{note}, clock);
+        desk->watch(alerts.rules, layersOf(job->fitted.plan), alerts.minAreaKm2);
+    }
+
+    /// Each change, with its minute.
+    std::string play(std::size_t first = 0, std::size_t end = SIZE_MAX) {
+        if (!desk)
+            openDesk();
+        for (std::size_t i = first; i < std::min(end, job->frames.size()); ++i)
+            desk->observe(Frames{job->frames[i]});
+        return join(std::exchange(told, {}));
+    }
+
+    ScratchFolder folder;
+    Options options;
+    std::optional<QueryJob> job;
+    std::shared_ptr<ManualClock> clock = std::make_shared<ManualClock>(false);
+    std::vector<std::string> told;
+    std::optional<AlertDesk> desk;
+};
+
+std::string zonesFile(const ScratchFolder& folder, const std::vector<std::pair<std::string, Box>>& zones) {
+    std::vector<std::string> features;
+    features.reserve(zones.size());
+    for (const auto& [name, box] : zones) {
+        std::vector<std::string> corners;
+        for (const Point share : {Point{0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}})
+            corners.push_back(join(
+                {"[", formatNumber(box.at(share.x, share.y).x), ",", formatNumber(box.at(share.x, share.y).y), "]"},
+                ""));
+        features.push_back(join({R"({"type":"Feature","properties":{"NAME":")", name,
+                                 R"("},"geometry":{"type":"Polygon","coordinates":[[)", join(corners), "]]}}"},
+                                ""));
+    }
+    return folder.write(
+        "zones.geojson",
+        R"({"type":"FeatureCollection","crs":{"type":"name","properties":{"name":"EPSG:32654"}},"features":[)" +
+            join(features) + "]}");
+}
+
+} // namespace
+
+class TestAlerts : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void rules_data() {
+        QTest::addColumn<QString>("minutes");
+        QTest::addColumn<QString>("options");
+        QTest::addColumn<QString>("wanted");
+        const auto row = [](const char* title, const char* minutes, const char* options, const char* wanted) {
+            QTest::newRow(title) << minutes << options << wanted;
+        };
+        row("once with a clearing level", "98|101|99|102|89", "clear=90", "2 raised #1, 5 cleared #1");
+        row("twice without", "98|101|100|102|89", "", "2 raised #1, 3 cleared #1, 4 raised #2, 5 cleared #2");
+        row("lows", "5|-1|1|3", "above=none below=0 clear=2", "2 raised #1, 4 cleared #1");
+        row("it must last", "101|101|99|101|101|101|50", "hold=2min clear=90", "6 raised #1, 7 cleared #1");
+        row("a gap starts the hold again", "101 - - 1|- - - 1|101 - - 1|101 - - 1", "hold=1min", "4 raised #1");
+        row("silence clears nothing", "150 - - 1|- - - 1|- - - 1|95 - - 1|- - - 1|10 - - 1", "clear=90",
+            "1 raised #1, 2 no-data #1, 4 raised #1, 5 no-data #1, 6 cleared #1");
+        row("an empty window clears nothing", "150|-|-|-|1", "", "1 raised #1, 2 no-data #1, 5 cleared #1");
+        row("cleaner neighbours are no evidence", "1 500|1 -|1 -|1 2", "radius=20km",
+            "1 raised #1, 2 no-data #1, 4 cleared #1");
+        row("a station that died earlier still counts", "500 500|- 500|- 1|1 1", "radius=20km",
+            "1 raised #1, 3 no-data #1, 4 cleared #1");
+        row("a high reading that is still in the window is no new one", "1 101 1|1 - 1|1 1 1",
+            "radius=5km window=2min slide=1min time-scale=1000", "1 raised #1, 2 no-data #1, 3 cleared #1");
+        row("a clean station may fall silent", "1 150 1|- 1 -", "radius=5km", "1 raised #1, 2 cleared #1");
+        row("a standing alert hides no other", "150 1 1 1|150 1 1 150|1 1 1 150|1 1 1 1", "",
+            "1 raised #1, 2 raised #2, 3 cleared #1, 4 cleared #2");
+        row("peaks in one region at the clearing level are one", "150 95 95 1|150 95 150 1|95 95 150 1|1 1 1 1",
+            "clear=90", "1 raised #1, 4 cleared #1");
+        row("a plume that moves keeps its alert", "150 95 1 1|1 150 95 1|1 1 150 95|1 1 1 1", "clear=90",
+            "1 raised #1, 4 cleared #1");
+        row("parts that split and join raise once each", "150 150 150|150 1 150|150 150 150|150 1 150|1 1 150|1 1 1",
+            "", "1 raised #1, 2 raised #2, 5 cleared #2, 6 cleared #1");
+        row("specks raise none", "1 150 1 1|1 150 150 1|1 150 1 1|1 1 1 1", "min-area=2", "2 raised #1, 4 cleared #1");
+    }
+    void rules() {
+        QFETCH(QString, minutes);
+        QFETCH(QString, options);
+        QFETCH(QString, wanted);
+        Options given;
+        for (const QString& option : options.split(' ', Qt::SkipEmptyParts))
+            given[option.section('=', 0, 0).toStdString()] = option.section('=', 1).toStdString();
+        QCOMPARE(QString::fromStdString(Street(split(minutes.toStdString(), '|'), given).play()), wanted);
+    }
+
+    void eachZoneAlertsByItself() {
+        const ScratchFolder folder;
+        const std::string zones = zonesFile(folder, {{"district", {500'000, 4'000'000, 503'000, 4'001'000}},
+                                                     {"school", {504'100, 4'000'100, 504'150, 4'000'150}},
+                                                     {"between", {507'000, 4'000'000, 508'000, 4'001'000}}});
+        QCOMPARE(
+            Street({"150 1 1 1", "150 150 150 1", "1 1 95 1", "1 1 1 1"}, {{"zones", zones}, {"clear", "90"}}).play(),
+            "1 raised district, 2 raised school, 3 cleared district, 4 cleared school");
+        // Its station is outside it.
+        QCOMPARE(Street({"1 1 1 500 1", "1 1 1 - 1", "1 1 1 1 1"}, {{"zones", zones}}).play(),
+                 "1 raised between, 2 no-data between, 3 cleared between");
+    }
+
+    /// Against the plainest reading of the promise, and the same again with a restart after every frame.
+    void noStationOverTheThresholdIsEverWithoutAnAlert() {
+        for (std::uint64_t seed = 0; seed < 12; ++seed) {
+            Dice dice{seed};
+            std::vector<std::string> minutes;
+            std::vector<bool> owes;
+            std::array<std::string, 6> last;
+            for (int minute = 0; minute < 25; ++minute) {
+                std::vector<std::string> values;
+                for (std::string& own : last) {
+                    const double luck = dice.uniform();
+                    values.emplace_back(luck < 0.08                       ? "900"
+                                        : luck < 0.16                     ? "95"
+                                        : luck < 0.45 && &own != &last[0] ? "-"
+                                                                          : "1");
+                    own = values.back() == "-" ? own : values.back();
+                }
+                minutes.push_back(join(values, " "));
+                owes.push_back(std::count(last.begin(), last.end(), "900") > 0);
+            }
+            const Options options{{"clear", "90"}, {"radius", seed % 2 ? "3km" : "1100"}};
+            Street steady{minutes, options}, restarted{minutes, options};
+            const std::string journal = restarted.folder.path("journal");
+            for (std::size_t i = 0; i < minutes.size(); ++i) {
+                restarted.openDesk(journal);
+                QCOMPARE(restarted.play(0, i + 1), steady.play(i, i + 1));
+                const std::vector<Alert> listed = steady.desk->listed();
+                QVERIFY(!owes[i] || std::any_of(listed.begin(), listed.end(),
+                                                [](const Alert& alert) { return alert.state != AlertState::Cleared; }));
+            }
+        }
+    }
+
+    void aPreviewRaisesButNeverClears() {
+        Street street{{"1", "150", "1", "1"}, {}};
+        const auto asPreview = [&](std::size_t index) {
+            const Frame& whole = *street.job->frames[index];
+            Frame frame;
+            frame.end = whole.end + 30s;
+            frame.preview = true;
+            frame.condition = whole.condition;
+            frame.field = whole.field.shared();
+            frame.passing = whole.passing;
+            frame.readings = whole.readings;
+            street.desk->observe(Frames{std::make_shared<const Frame>(std::move(frame))});
+            return join(std::exchange(street.told, {}));
+        };
+        QCOMPARE(street.play(0, 1), "");
+        QCOMPARE(asPreview(1), "2 raised #1");
+        QCOMPARE(street.play(1, 2), "");
+        QCOMPARE(asPreview(2), "");
+        QCOMPARE(street.play(), "3 cleared #1");
+    }
+
+    void anOperatorAcknowledgesShelvesAndCloses() {
+        Street street{{"150 - - 150", "1 - - -", "150 - - -", "150 - - 150"}, {}};
+        const std::string journal = street.folder.path("journal");
+        street.openDesk(journal);
+        QCOMPARE(street.play(0, 2), "1 raised #1, 1 raised #2, 2 no-data #1, 2 cleared #2");
+        street.desk->shelve(AlertId{1}, 1h);
+        street.openDesk(journal);
+        QCOMPARE(street.desk->listed().size(), 2);
+        QCOMPARE(street.desk->listed()[0].shelvedUntil, ManualClock::start + 1h);
+        QCOMPARE(street.desk->listed()[0].reason, "no data in 3 cells that passed; no new reading from 's4'");
+        street.desk->acknowledge(AlertId{2});
+        street.desk->close(AlertId{1});
+        QVERIFY(street.desk->listed().empty());
+        QCOMPARE(street.play(), "2 cleared #1, 3 raised #3, 4 raised #4");
+        street.desk->close(AlertId{3});
+        QCOMPARE(street.play(), "");
+
+        VERIFY_HAS(failureOf([&] { AlertDesk({.journal = journal}, {}, false, {}); }), "another isofield is using it");
+        street.desk.reset();
+        VERIFY_HAS(failureOf([&] { AlertDesk({.journal = journal}, {}, true, {}); }), "this is an exercise");
+        QCOMPARE(Journal(journal, Database::Access::Read).alerts(true).at(0).reason, "closed by an operator");
+    }
+
+    void aStaleSourceIsAnAlertUntilItSpeaks() {
+        Street street{{"1"}, {}};
+        const std::string journal = street.folder.path("journal");
+        const auto after = [&](bool stale, bool hasSpoken) {
+            street.desk->observe(std::vector<AlertDesk::Source>{{"tcp", stale, hasSpoken}});
+            return street.told.size();
+        };
+        street.openDesk(journal);
+        QCOMPARE(after(false, true), 0);
+        QCOMPARE(after(true, true), 1);
+        street.openDesk(journal);
+        QCOMPARE(after(false, false), 1);
+        QCOMPARE(after(true, false), 1);
+        QCOMPARE(after(false, true), 2);
+        QVERIFY(street.told[1].ends_with("cleared tcp"));
+    }
+
+    void anImageThatMovesAwayClearsNothing() {
+        const ScratchFolder folder;
+        const Grid grid{Crs::parse("EPSG:32610").value(), 500'000, 4'300'000, 100, 10, 10};
+        std::vector<std::string> files;
+        for (const auto& [left, value] : {std::pair{0, 9.0F}, {20, 0.0F}, {-5, 0.0F}})
+            files.push_back(MadeImage{
+                grid.part({left, 0, left + 10, 10}), {[peak = value](int column, int) {
+                    return column == 2 ? peak : 0;
+                }}}.write(folder.path("a_2024010" + std::to_string(files.size() + 1) + ".tif")));
+        const QueryJob job{{{{defaultStream, files}}}, {}};
+        AlertWatch watch{{.name = "hot", .condition = {.above = 5}}, {}, 0};
+        AlertId last{};
+        for (std::size_t i = 0; i < 3; ++i)
+            QCOMPARE(watch.observe(*job.frames.at(i), last, {}).at(0).state, AlertState(i));
+    }
+
+    void aCapMessageKeepsToItsForm() {
+        const Time time = parseTime("2024-03-01T10:00:00.5Z").value();
+        Alert alert{.id = AlertId{1},
+                    .rule = "<b>PM & more</b>",
+                    .zone = "]]>\x01",
+                    .time = time,
+                    .raised = time,
+                    .exercise = true,
+                    .extent = Alert::Extent{120, {179.5, -17}, 4, {179, -18, 181, -16}}};
+        const QString first = QString::fromStdString(capMessage(alert, {"a-1", time}, {}));
+        alert.state = AlertState::Cleared;
+        alert.reason = "closed by an operator";
+        const QString last = QString::fromStdString(capMessage(alert, {"a-2", time + 1h}, MessageStamp{"a-1", time}));
+        for (const char* part :
+             {"<sent>2024-03-01T10:00:00-00:00</sent>", "<status>Exercise</status>", "<msgType>Alert</msgType>",
+              "<polygon>-18,179 -18,180 -16,180 -16,179 -18,179</polygon>", "<polygon>-18,-180 -18,-179 "})
+            VERIFY_HAS(first, part);
+        VERIFY_HAS(last, "<references>isofield,a-1,2024-03-01T10:00:00-00:00</references>");
+        QVERIFY(last.contains("<msgType>Cancel") && !last.contains("AllClear"));
+        QXmlStreamReader reader{first};
+        QString event;
+        while (!reader.atEnd())
+            if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == u"event")
+                event = reader.readElementText();
+        QVERIFY(!reader.hasError());
+        QCOMPARE(event, "<b>PM & more</b>");
+    }
+};
+
+static const bool registered = registerSuite<TestAlerts>("alerts");
+#include "tst_alerts.moc"

@@ -1,0 +1,181 @@
+#include "engine/core/text.h"
+#include "tests/suites.h"
+#include "tests/ui/desk.h"
+#include "ui/console/alert_banner.h"
+
+#include <QAbstractItemModelTester>
+#include <QHeaderView>
+#include <QMenu>
+#include <QSignalSpy>
+#include <QTabWidget>
+#include <QTableView>
+#include <QToolButton>
+
+using namespace isofield;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// Two stations, whose names are markup. The western passes in minutes 1 and 2, and the eastern in 1 before it dies.
+constexpr const char* readings =
+    "id,time,x,y,value\n<b>west</b>,60,502000,4002000,150\neast,60,518000,4002000,300\nmid,60,515000,4002000,1\n"
+    "<b>west</b>,120,502000,4002000,150\n<b>west</b>,180,502000,4002000,1\n<b>west</b>,240,502000,4002000,1\n";
+
+Options settings(Options more = {}) {
+    more.insert({{"source-crs", "EPSG:32654"},
+                 {"extent", "496000,3996000,524000,4008000"},
+                 {"cell", "200"},
+                 {"radius", "3km"},
+                 {"window", "1min"},
+                 {"above", "100"}});
+    return more;
+}
+
+struct Console : Desk {
+    explicit Console(const Options& more = {}) : Desk{readings, settings(more)} {}
+
+    [[nodiscard]] QTableView& table(const char* name) const { return find<QTableView>(name); }
+    [[nodiscard]] QString column(const char* name, int column) const {
+        const QAbstractItemModel& model = *table(name).model();
+        QStringList cells;
+        for (int row = 0; row < model.rowCount(); ++row)
+            cells += model.index(row, column).data().toString();
+        return cells.join(" | ");
+    }
+    void clickRow(const char* name, int row) const {
+        QTest::mouseClick(table(name).viewport(), Qt::LeftButton, {},
+                          table(name).visualRect(table(name).model()->index(row, 0)).center());
+    }
+    [[nodiscard]] bool stepsTo(int minute) {
+        session.step();
+        return until([&] { return frame().end == Time{1min * minute}; });
+    }
+    [[nodiscard]] bool lists(const QString& states) const {
+        return until([&] { return column("alerts", 0) == states; });
+    }
+};
+
+} // namespace
+
+class TestConsole : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void theTableSaysWhatIsInEachRegion() {
+        const ScratchFolder folder;
+        const Point school = Projection{Crs::parse("EPSG:32654").value(), {}}({502'500, 4'002'000}).value();
+        Console desk{
+            {{"places",
+              folder.write(
+                  "places.geojson",
+                  join(
+                      {R"({"type":"Feature","properties":{"name":"<i>School"},"geometry":{"type":"Point","coordinates":[)",
+                       formatNumber(school.x), ",", formatNumber(school.y), "]}}"},
+                      ""))}}};
+        QVERIFY(desk.ready);
+        const QAbstractItemModelTester tester{desk.table("regions").model()};
+        desk.find<QAction>("listing").trigger();
+        QCOMPARE(desk.column("regions", 6), "<b>west</b> | east");
+        QCOMPARE(desk.column("regions", 7), "<i>School | None known; there may be people");
+        const QHeaderView& header = *desk.table("regions").horizontalHeader();
+        for (int click = 0; click < 2; ++click)
+            QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
+                              {header.sectionViewportPosition(2) + 40 + 20 * click, 8});
+        QCOMPARE(desk.column("regions", 2), "300 | 150");
+
+        const double whole = desk.map().picture().viewport.unitsPerPixel;
+        desk.clickRow("regions", 0);
+        const Viewport view = desk.map().picture().viewport;
+        QVERIFY(view.unitsPerPixel < whole && view.area().contains({520'000, 4'004'000}) &&
+                !view.area().contains({502'000, 4'002'000}));
+
+        QVERIFY(desk.stepsTo(2));
+        QCOMPARE(desk.column("regions", 6), "None: unobserved | <b>west</b>");
+        QCOMPARE(desk.column("regions", 5), "– | still");
+        QVERIFY(desk.find("tracks").isVisible());
+        QCOMPARE(desk.table("regions").selectionModel()->selectedRows().at(0).row(), 0);
+    }
+
+    void anOperatorSeesToAlerts() {
+        Console desk{{{"alert", "true"}}};
+        const QAbstractItemModelTester tester{desk.table("alerts").model()};
+        QVERIFY(desk.lists("▲ Raised | ▲ Raised"));
+        QVERIFY(desk.find("alertBanner").isVisible() && desk.table("alerts").isVisible());
+        VERIFY_HAS(desk.text("alertText"), "EXERCISE  ·  Severe  ·  alert: raised");
+        desk.clickRow("alerts", 0);
+        QVERIFY(!desk.find("closeAlert").isEnabled());
+        desk.click("acknowledge");
+        QVERIFY(desk.lists("▲ Raised | ▲ Raised, seen"));
+        desk.clickRow("alerts", 0);
+        desk.find<QToolButton>("shelve").menu()->actions().at(0)->trigger();
+        QVERIFY(desk.find("alertBanner").isHidden());
+        desk.clock->advance(16min);
+        QVERIFY(Desk::until([&] { return desk.find("alertBanner").isVisible(); }));
+
+        // The one that came and went stays listed.
+        QVERIFY(desk.stepsTo(2) && desk.stepsTo(3));
+        QVERIFY(desk.lists("? No data | ✓ Cleared"));
+        desk.clickRow("alerts", 0);
+        desk.click("closeAlert");
+        QVERIFY(desk.lists("✓ Cleared"));
+        desk.click("acknowledgeAll");
+        QVERIFY(desk.lists("") && desk.find("alertBanner").isHidden());
+    }
+
+    void seekingRaisesNothingAndSendsNothingAgain() {
+        Console desk;
+        const QSignalSpy changes{&desk.session, &Session::alertChanged},
+            notifications{desk.window.findChild<AlertBanner*>(), &AlertBanner::notified};
+        QVERIFY(desk.stepsTo(2));
+        desk.session.seek(dawnOfTime);
+        QVERIFY(Desk::until([&] { return desk.frame().end == Time{1min}; }));
+        desk.click("alerting");
+        QVERIFY(Desk::until([&] { return desk.find("clear").isVisible(); }));
+        desk.type("clear", "101");
+        QVERIFY(Desk::until([&] { return desk.text("problem").contains("give a value below it"); }));
+        QVERIFY(changes.empty());
+        QVERIFY(desk.stepsTo(2) && desk.stepsTo(3) && desk.lists("✓ Cleared"));
+        desk.session.seek(dawnOfTime);
+        QVERIFY(desk.stepsTo(2) && desk.stepsTo(3) && desk.stepsTo(4));
+        QCOMPARE(changes.size(), 2);
+        QCOMPARE(notifications.size(), 1);
+    }
+
+    void aLiveFeedKeepsAJournalUnasked() {
+        const ScratchFolder folder;
+        const std::string path = folder.write(
+            "growing.csv",
+            "id,time,x,y,value\na,60,502000,4002000,150\na,120,502000,4002000,150\na,180,502000,4002000,150\n");
+        for (const int raised : {1, 0}) {
+            Console desk;
+            const QSignalSpy changes{&desk.session, &Session::alertChanged};
+            desk.session.open({path}, settings({{"follow", "true"}, {"alert", "true"}}));
+            QVERIFY(Desk::until([&] {
+                desk.clock->advance(20ms); // the first readings are held for a second
+                return desk.session.isLive() && desk.session.now() == Time{2min};
+            }));
+            QVERIFY(desk.lists("▲ Raised"));
+            QCOMPARE(changes.size(), raised);
+            QVERIFY(desk.text("alertNote").startsWith("Journal: ") && !desk.text("alertText").contains("EXERCISE"));
+        }
+    }
+
+    void aSavedProjectOpensAsItWas() {
+        Console desk{{{"alert", "true"}}};
+        desk.type("radius", "2500m");
+        QVERIFY(Desk::until([&] { return desk.session.options().at("radius") == "2500m"; }));
+        desk.find<QAction>("save").trigger();
+        QVERIFY(desk.answerFileDialog("shift"));
+        VERIFY_HAS(QString::fromStdString(contentsOf(desk.folder.path("shift.isofield"))), "sources = [\"feed.csv\"]");
+
+        Console other;
+        other.drop(desk.folder.path("shift.isofield"));
+        QVERIFY(other.lists("▲ Raised | ▲ Raised"));
+        QVERIFY(other.session.project() == desk.session.project());
+        other.drop(desk.folder.write("bad.isofield", "format = 1\nsorces = []\n"));
+        VERIFY_HAS(other.text("noticeText"), "bad.isofield:2: there is no key 'sorces'");
+    }
+};
+
+static const bool registered = registerSuite<TestConsole>("console");
+#include "tst_console.moc"

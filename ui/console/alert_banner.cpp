@@ -1,0 +1,62 @@
+#include "ui/console/alert_banner.h"
+
+#include "ui/models/alert_model.h"
+#include "ui/models/session.h"
+#include "ui/panels/labels.h"
+#include "ui/wording.h"
+
+#include <QApplication>
+#include <QHBoxLayout>
+#include <QSystemTrayIcon>
+#include <QToolButton>
+
+namespace isofield {
+
+AlertBanner::AlertBanner(Session& session, AlertModel& model) {
+    setObjectName("alertBanner");
+    hide();
+    QLabel* text = plainLabel("alertText");
+    text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* list = new QToolButton;
+    list->setObjectName("listAlerts");
+    list->setText("Show the list");
+    auto* layout = new QHBoxLayout{this};
+    layout->setContentsMargins(14, 4, 8, 4);
+    layout->addWidget(text, 1);
+    layout->addWidget(list);
+    connect(list, &QToolButton::clicked, this, &AlertBanner::listWanted);
+
+    connect(&model, &QAbstractItemModel::modelReset, this, [this, text, &model] {
+        std::vector<Alert> unseen = model.alerts();
+        std::erase_if(unseen, [&](const Alert& alert) { return !model.wantsAttention(alert); });
+        setVisible(!unseen.empty());
+        if (unseen.empty())
+            return;
+        text->setText((unseen[0].state == AlertState::Cleared ? "✓  " : "▲  ") + model.summaryOf(unseen[0]) +
+                      (unseen.size() > 1 ? "  ·  and " + showNumber(double(unseen.size() - 1)) + " more" : ""));
+        setStyleFlag(*this, "over", unseen[0].state == AlertState::Cleared);
+    });
+    // Of a burst, the desktop hears the first.
+    auto* quiet = new QTimer{this};
+    quiet->setSingleShot(true);
+    connect(&session, &Session::alertChanged, this, [this, quiet, &model](const Alert& alert) {
+        if (alert.state != AlertState::Cleared && !model.isShelved(alert) && !quiet->isActive()) {
+            notify(model.summaryOf(alert));
+            quiet->start(alert.exercise ? 30'000 : 1000);
+        }
+    });
+}
+
+void AlertBanner::notify(const QString& text) {
+    Q_EMIT notified(text);
+    QApplication::alert(window());
+    if (!m_tray && QSystemTrayIcon::isSystemTrayAvailable()) {
+        m_tray = new QSystemTrayIcon{style()->standardIcon(QStyle::SP_MessageBoxWarning), this};
+        m_tray->show();
+    }
+    // A desktop may read markup in the body, and never does in the title.
+    if (m_tray)
+        m_tray->showMessage(text, "isofield", QSystemTrayIcon::Warning);
+}
+
+} // namespace isofield

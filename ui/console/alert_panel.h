@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/core/alert.h"
+
+#include <QWidget>
+
+class QTableView;
+class QToolButton;
+
+namespace isofield {
+
+class AlertModel;
+class MapView;
+class Session;
+
+/// Lists the alerts, and lets an operator acknowledge, shelve and close them.
+class AlertPanel final : public QWidget {
+public:
+    AlertPanel(Session& session, AlertModel& model, MapView& map);
+
+private:
+    [[nodiscard]] const Alert* chosen() const;
+    void refresh();
+
+    Session& m_session;
+    AlertModel& m_model;
+    QTableView* m_table;
+    QToolButton* m_acknowledge;
+    QToolButton* m_shelve;
+    QToolButton* m_close;
+    AlertId m_chosen = AlertId::None;
+};
+
+} // namespace isofield

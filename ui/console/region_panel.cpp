@@ -1,0 +1,89 @@
+#include "ui/console/region_panel.h"
+
+#include "engine/carto/basemap.h"
+#include "engine/core/transforms.h"
+#include "ui/console/tables.h"
+#include "ui/map/map_view.h"
+#include "ui/models/region_model.h"
+#include "ui/models/session.h"
+#include "ui/panels/labels.h"
+#include "ui/wording.h"
+
+#include <QVBoxLayout>
+
+namespace isofield {
+
+RegionPanel::RegionPanel(Session& session, MapView& map)
+    : m_session{session}, m_map{map}, m_model{new RegionModel{this}},
+      m_table{tableOf(m_model, "regions", "Regions", {48, 120, 120, 64, 110, 100, 140})},
+      m_note{plainLabel("regionNote", "hint")} {
+    m_table->setSortingEnabled(true);
+    m_table->sortByColumn(RegionModel::Area, Qt::DescendingOrder);
+    m_note->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    auto* layout = new QVBoxLayout{this};
+    layout->setContentsMargins(14, 4, 14, 8);
+    layout->addWidget(m_table);
+    layout->addWidget(m_note);
+    for (const auto signal : {&QTableView::pressed, &QTableView::activated})
+        connect(m_table, signal, this, [this](const QModelIndex& index) { zoomTo(index.row()); });
+    connect(m_model, &QAbstractItemModel::modelReset, this, [this] {
+        for (int row = 0; row < m_model->rowCount(); ++row)
+            if (m_model->regionAt(row).id == m_chosen)
+                m_table->selectionModel()->select(m_model->index(row, 0),
+                                                  QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    });
+    connect(&session, &Session::opened, this, [this] { m_chosen.reset(); });
+    connect(&session, &Session::drawingChanged, this, &RegionPanel::refresh);
+    connect(&session, &Session::planChanged, this, &RegionPanel::refresh);
+}
+
+void RegionPanel::showEvent(QShowEvent*) {
+    refresh();
+}
+
+void RegionPanel::findTowns() {
+    if (const Grid& grid = m_session.plan().grid(); std::exchange(m_grid, grid) != grid)
+        m_background.run([this, grid] {
+            try {
+                m_background.deliver([this, towns = basemapWithin(footprintOf(grid, Crs{})).towns] {
+                    m_towns = towns;
+                    refresh();
+                });
+            } catch (const Error&) { // the map says so, since it lacks its backdrop too
+            }
+        });
+}
+
+void RegionPanel::refresh() {
+    if (!isVisible() || !m_session.isOpen())
+        return;
+    findTowns();
+    std::vector<Town> places = m_session.watchList().places;
+    places.insert(places.end(), m_towns.begin(), m_towns.end());
+    const DrawingPtr drawing = m_session.drawing();
+    m_model->setFrame(drawing ? drawing->frame : nullptr, places, m_session.plan().minAreaKm2);
+    const QString specks = m_model->specks() ? showCount(m_model->specks(), "smaller region") + " not listed. " : "";
+    m_note->setText(drawing && !drawing->frame->hasPredicate() ? "This layer has no threshold, and so no regions."
+                    : m_session.watchList().places.empty()
+                        ? specks + "Only large towns are known; add places with --places."
+                        : specks + "Only large towns and the places of your file are known.");
+}
+
+void RegionPanel::zoomTo(int row) {
+    const Region& region = m_model->regionAt(row);
+    m_chosen = region.id;
+    const Crs& plane = m_session.plan().grid().crs;
+    const Grid& grid = m_session.drawing()->frame->field.grid();
+    Box box;
+    if (!region.outline.empty()) {
+        for (const Corner corner : region.outline[0])
+            box.include(grid.pointAt(corner.column, corner.row));
+        box = Projection{grid.crs, plane}.bounds(box);
+    } else if (const auto centre = Projection{Crs{}, plane}(region.centroidLonLat)) {
+        box.include(*centre);
+        box = box.grownBy(700 * std::sqrt(region.areaKm2) / plane.metresPerUnit());
+    }
+    m_map.zoomTo(box);
+}
+
+} // namespace isofield

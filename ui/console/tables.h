@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QHeaderView>
+#include <QTableView>
+
+namespace isofield {
+
+/// A table of whole rows, whose last column takes the room that is left. `widths` are those of the others.
+[[nodiscard]] inline QTableView* tableOf(QAbstractItemModel* model, const char* name, const QString& title,
+                                         std::initializer_list<int> widths) {
+    auto* table = new QTableView;
+    table->setObjectName(name);
+    table->setAccessibleName(title);
+    table->setModel(model);
+    table->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table->setSelectionMode(QAbstractItemView::SingleSelection);
+    table->setTabKeyNavigation(false);
+    table->setShowGrid(false);
+    table->setWordWrap(false);
+    table->verticalHeader()->hide();
+    table->verticalHeader()->setDefaultSectionSize(23);
+    table->horizontalHeader()->setStretchLastSection(true);
+    table->horizontalHeader()->setHighlightSections(false);
+    table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    for (int column = 0; const int width : widths)
+        table->setColumnWidth(column++, width);
+    return table;
+}
+
+} // namespace isofield

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/core/crs.h"
+#include "engine/core/time.h"
+
+#include <QWidget>
+
+#include <map>
+
+namespace isofield {
+
+class MapView;
+class Session;
+
+/// Draws over a map where the shown layer's regions have been, if that is wanted, and always where one is unobserved.
+class TrackMarks final : public QWidget {
+public:
+    TrackMarks(MapView& map, const Session& session);
+
+    void setTracksShown(bool shown);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    static constexpr std::size_t longestTrack = 500;
+
+    void collect();
+
+    MapView& m_map;
+    const Session& m_session;
+    bool m_tracksShown = false;
+    /// On the map's plane, by id, of the frames that were shown.
+    std::map<int, Polyline> m_tracks;
+    Polyline m_unobserved;
+    Time m_latest = dawnOfTime;
+    std::optional<Projection> m_toPlane;
+};
+
+} // namespace isofield

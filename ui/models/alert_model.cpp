@@ -1,0 +1,97 @@
+#include "ui/models/alert_model.h"
+
+#include "engine/core/text.h"
+#include "engine/output/alert_messages.h"
+#include "ui/models/session.h"
+#include "ui/theme.h"
+#include "ui/wording.h"
+
+#include <QFont>
+
+namespace isofield {
+namespace {
+
+QString plain(const std::string& text) {
+    return QString::fromStdString(printable(text));
+}
+
+QString levelOf(const Alert& alert) {
+    QString level = severityNames.at(std::size_t(alert.severity));
+    level[0] = level[0].toUpper();
+    return level;
+}
+
+} // namespace
+
+AlertModel::AlertModel(Session& session, QObject* parent) : QAbstractTableModel{parent}, m_session{session} {
+    connect(&session, &Session::alertsChanged, this, &AlertModel::refresh);
+    // Shelving runs out.
+    auto* timer = new QTimer{this};
+    connect(timer, &QTimer::timeout, this, [this] {
+        if (std::any_of(m_alerts.begin(), m_alerts.end(),
+                        [](const Alert& alert) { return alert.shelvedUntil != Time{}; }))
+            refresh();
+    });
+    timer->start(1000);
+}
+
+bool AlertModel::isShelved(const Alert& alert) const {
+    return alert.shelvedUntil > m_session.clock().utc();
+}
+
+void AlertModel::refresh() {
+    const auto desk = m_session.desk();
+    std::vector<Alert> alerts = desk ? desk->listed() : std::vector<Alert>{};
+    const auto rankOf = [&](const Alert& alert) {
+        return std::tuple{alert.state != AlertState::Cleared, wantsAttention(alert), alert.severity, alert.id};
+    };
+    std::sort(alerts.begin(), alerts.end(), [&](const Alert& a, const Alert& b) { return rankOf(a) > rankOf(b); });
+    beginResetModel();
+    m_alerts = std::move(alerts);
+    endResetModel();
+}
+
+QString AlertModel::summaryOf(const Alert& alert) const {
+    return (alert.exercise ? "EXERCISE  ·  " : "") + levelOf(alert) + "  ·  " + plain(headlineOf(alert)) +
+           (alert.zone.empty() && alert.extent ? "  ·  " + showPlace(alert.extent->peakLonLat) : "");
+}
+
+QString AlertModel::textOf(const Alert& alert, Column column) const {
+    const TimeZone& zone = m_session.scene().zone;
+    switch (column) {
+    case State:
+        return std::array{"▲ Raised", "? No data", "✓ Cleared"}.at(std::size_t(alert.state)) +
+               (isShelved(alert) ? ", shelved to " + QString::fromStdString(zone.format(alert.shelvedUntil, "%H:%M"))
+                : alert.acknowledged ? ", seen"
+                                     : "");
+    case Level: return levelOf(alert);
+    case RuleName: return plain(alert.rule);
+    case Place: return alert.zone.empty() && alert.extent ? showPlace(alert.extent->peakLonLat) : plain(alert.zone);
+    case Since: return showTime(std::chrono::floor<std::chrono::seconds>(alert.time), zone);
+    default: break;
+    }
+    if (!alert.reason.empty() || !alert.extent)
+        return plain(alert.reason);
+    return showValue(alert.extent->peak, {}, alert.unit) + " and " + showNumber(alert.extent->areaKm2) +
+           " km² when raised";
+}
+
+QVariant AlertModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const Alert& alert = m_alerts[std::size_t(index.row())];
+    if (role == Qt::FontRole)
+        return themeFont(12, wantsAttention(alert) ? QFont::Bold : QFont::Normal);
+    if (role == Qt::ForegroundRole && (index.column() == State || isShelved(alert)))
+        return alert.state == AlertState::Cleared || isShelved(alert) ? theme::mutedText
+               : alert.state == AlertState::Raised                    ? theme::problem
+                                                                      : theme::doubt;
+    return role == Qt::DisplayRole ? textOf(alert, Column(index.column())) : QVariant{};
+}
+
+QVariant AlertModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    constexpr std::array<const char*, ColumnCount> names{"State", "Severity", "Rule", "Where", "Since", "Detail"};
+    return orientation == Qt::Horizontal && role == Qt::DisplayRole ? names.at(std::size_t(section)) : QVariant{};
+}
+
+} // namespace isofield

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/core/alert.h"
+
+#include <QAbstractTableModel>
+
+namespace isofield {
+
+class Session;
+
+/// The alerts that are up, or that no one has acknowledged, the most pressing first. GUI thread only.
+class AlertModel final : public QAbstractTableModel {
+    Q_OBJECT
+public:
+    enum Column { State, Level, RuleName, Place, Since, Detail, ColumnCount };
+
+    AlertModel(Session& session, QObject* parent);
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override {
+        return parent.isValid() ? 0 : int(m_alerts.size());
+    }
+    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override {
+        return parent.isValid() ? 0 : ColumnCount;
+    }
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+    [[nodiscard]] const std::vector<Alert>& alerts() const { return m_alerts; }
+    [[nodiscard]] bool isShelved(const Alert& alert) const;
+    /// It is neither acknowledged nor shelved.
+    [[nodiscard]] bool wantsAttention(const Alert& alert) const { return !alert.acknowledged && !isShelved(alert); }
+    /// "Severe: PM2.5 at Oak School: raised".
+    [[nodiscard]] QString summaryOf(const Alert& alert) const;
+    void refresh();
+
+private:
+    [[nodiscard]] QString textOf(const Alert& alert, Column column) const;
+
+    Session& m_session;
+    std::vector<Alert> m_alerts;
+};
+
+} // namespace isofield

@@ -1,0 +1,57 @@
+// The part of Session that keeps its alerts and its project.
+
+#include "engine/runtime/alerting.h"
+#include "ui/models/job.h"
+
+namespace isofield {
+
+void Session::openProject(const Project& project, Playback playback) {
+    ask(project.inquiry, project.options, playback, project.rules);
+}
+
+Project Session::project() const {
+    Project job{m_inquiry, m_options, m_job->rules};
+    if (m_job->inquiry.queries.empty() && m_inquiry.queries == m_job->firstQueries) // they only stand for the sources
+        job.inquiry.queries.clear();
+    return job;
+}
+
+std::shared_ptr<AlertDesk> Session::desk() const {
+    return m_job ? m_job->desk.load() : nullptr;
+}
+
+void Session::actOnAlerts(const std::function<void(AlertDesk&)>& act) {
+    if (const auto own = desk())
+        act(*own);
+    Q_EMIT alertsChanged();
+}
+
+AlertDesk::Listener Session::alertListener() {
+    // A burst of changes is listed once.
+    const auto pending = std::make_shared<std::atomic<bool>>(false);
+    return {[this, pending](const Alert& alert) {
+                m_background.deliver([this, alert] { Q_EMIT alertChanged(alert); }, m_alive.get_token());
+                if (!pending->exchange(true))
+                    m_background.deliver(
+                        [this, pending] {
+                            *pending = false;
+                            Q_EMIT alertsChanged();
+                        },
+                        m_alive.get_token());
+            },
+            [this](const Notice& notice) {
+                m_background.deliver([this, notice] { Q_EMIT noticed(notice); }, m_alive.get_token());
+            }};
+}
+
+void Session::watchAlerts(const Prepared& prepared) {
+    m_watchList = prepared.watchList;
+    try {
+        if (const auto own = desk())
+            own->watch(m_watchList.alerts.rules, layersOf(plan()), m_watchList.alerts.minAreaKm2);
+    } catch (const Error&) { // a file has changed since it was checked
+        Q_EMIT failed(std::current_exception());
+    }
+}
+
+} // namespace isofield

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/core/alert.h"
+#include "engine/core/scene.h"
+#include "engine/runtime/project.h"
+
+namespace isofield {
+
+/// What a session looks out for, and where.
+struct WatchList {
+    /// Reads the files that the settings name. A live feed with rules always gets a journal: unless one is named, that
+    /// of its sources, in the user's own folder of data. Throws an Error.
+    [[nodiscard]] static WatchList of(const Project& job, bool live);
+
+    AlertOptions alerts;
+    /// In lon/lat.
+    std::vector<Town> places;
+    std::vector<Zone> zones;
+};
+
+} // namespace isofield
