@@ -1,4 +1,5 @@
 #include "app/command_line.h"
+#include "engine/carto/levels.h"
 #include "engine/core/encoding.h"
 #include "engine/core/text.h"
 #include "engine/core/text_file.h"
@@ -50,12 +51,18 @@ Project Request::project() const {
         const auto [name, value] = cut("param", text);
         made.parameters[name] = value;
     }
-    if (file != operands.end())
-        return Project::load(*file).overriddenBy({made, options});
-    if (made.queries.empty() && (!each("stream").empty() || !made.parameters.empty()))
+    if (file == operands.end() && made.queries.empty() && (!each("stream").empty() || !made.parameters.empty()))
         throw UsageError{made.parameters.empty() ? "--stream" : "--param", "there is no query to use it",
                          "give --query too"};
-    return {made, options};
+    Project job = file == operands.end() ? Project{made, options} : Project::load(*file).overriddenBy({made, options});
+    for (const std::string& path : each("backdrop"))
+        job.view.backdrops.push_back(path);
+    if (own.contains("levels")) {
+        std::ignore = LevelSet::parse(own.at("levels"));
+        job.view.levels = own.at("levels");
+    }
+    job.view.loops = job.view.loops || own.contains("loop");
+    return job;
 }
 
 bool Request::savesProject(const Project& job) const {

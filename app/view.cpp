@@ -9,6 +9,8 @@
 
 #include "engine/feeds/sources.h"
 #include "engine/imagery/image_source.h"
+#include "engine/plan/option_values.h"
+#include "ui/models/user_backdrop.h"
 #include <QApplication>
 #include <QBuffer>
 #include <QFileInfo>
@@ -50,11 +52,19 @@ int viewCommand(const Request& request) {
     if (request.savesProject(job))
         return 0;
     Inquiry& inquiry = job.inquiry;
-    if (inquiry.streams.empty())
+    const bool isAimless = inquiry.streams.empty();
+    if (isAimless)
         inquiry.streams[defaultStream] = {"demo:fukushima"};
     const auto screenshot = request.path("screenshot");
     const Playback playback{request.speed(), screenshot ? request.frames().value_or(1) : request.frames(),
                             screenshot && !request.frames()};
+    // A run that ends by itself looks the same for everyone.
+    Preferences preferences = playback.frames ? Preferences{} : Preferences::usual();
+    Theme look = preferences.value("theme").toString() == "light" ? Theme::Light : Theme::Dark;
+    if (const auto name = request.own.find("theme"); name != request.own.end())
+        readOption(name->first, name->second, [&] {
+            look = Theme(readChoice(name->second, {themeNames.begin(), themeNames.end()}));
+        });
     const unsigned threads = request.threads();
     const ReadOptions reading = parseSettings(job.options).read;
 
@@ -73,7 +83,7 @@ int viewCommand(const Request& request) {
     QApplication application{argc, argv.data()};
     const std::string lack = whatOpenGlLacks();
     qInstallMessageHandler(nullptr);
-    applyTheme(application);
+    applyTheme(look);
     if (screenshot)
         formatOf(*screenshot);
     if (!lack.empty()) {
@@ -89,7 +99,7 @@ int viewCommand(const Request& request) {
     }
 
     Session session{threads};
-    MainWindow window{session};
+    MainWindow window{session, std::move(preferences)};
     std::exception_ptr failure;
     const auto endWith = [&](const std::exception_ptr& error) {
         failure = error;
@@ -107,10 +117,11 @@ int viewCommand(const Request& request) {
     });
     if (playback.frames)
         QObject::connect(&session, &Session::ended, [&] {
+            if (!screenshot)
+                return endWith(nullptr);
             window.whenDrawn([&] {
                 try {
-                    if (screenshot)
-                        saveScreenshot(window, *screenshot);
+                    saveScreenshot(window, *screenshot);
                     endWith(nullptr);
                 } catch (const Error&) {
                     endWith(std::current_exception());
@@ -119,15 +130,24 @@ int viewCommand(const Request& request) {
         });
     const std::stop_callback onSignal{interrupt.get_token(), [&] {
                                           QMetaObject::invokeMethod(
-                                              &application, [] { QApplication::exit(); }, Qt::QueuedConnection);
+                                              &window,
+                                              [&] {
+                                                  window.close();
+                                                  QApplication::exit();
+                                              },
+                                              Qt::QueuedConnection);
                                       }};
 
+    // One that is named here must be there, while a project still opens without one of its own.
     for (const std::string& path : request.lists.at("backdrop"))
-        window.addBackdrop(path);
+        std::ignore = UserBackdrop::read(path);
     session.openProject(job, playback);
     if (!request.operands.empty() && isProject(request.operands[0]))
         window.setProjectPath(request.operands[0]);
     window.show();
+    if (isAimless && !playback.frames)
+        window.offerStartPage();
+    window.setPresenting(request.own.contains("full-screen"));
     QApplication::exec();
     if (failure)
         std::rethrow_exception(failure);

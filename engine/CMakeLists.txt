@@ -21,7 +21,7 @@ isofield_module(engine/query USES core plan)
 isofield_module(engine/fit USES core feeds plan LINKS Boost::headers)
 isofield_module(engine/output USES core carto LINKS GDAL::GDAL)
 isofield_module(engine/alerts USES core net store raster regions output)
-isofield_module(engine/runtime USES core net store alerts feeds imagery window live field raster predicate regions plan query fit LINKS Boost::headers)
+isofield_module(engine/runtime USES core net store carto alerts feeds imagery window live field raster predicate regions plan query fit LINKS Boost::headers)
 isofield_module(engine/study USES core feeds window field plan runtime)
 
 # All of the engine, for the window, the commands and the tests.

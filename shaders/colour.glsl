@@ -1,22 +1,21 @@
 // The colour of a value. It follows ColourScale::stepOf in engine/carto, which the tests hold it to.
 uniform sampler2D colours;
 uniform vec3 scale; // low, anchor, high
+uniform vec3 warped; // the anchor, and the steps in a unit below and above it, all after `warp`
 uniform bool logarithmic;
 uniform bool reversed;
 uniform bool greyed;
-uniform bool classed; // values are places in a list
-uniform vec3 classColours[10];
+uniform bool classed; // values are places in a list, whose colours are in the second row
 
 float warp(float value) {
     return logarithmic ? log(value) : value;
 }
 
 vec3 colourOf(float value) {
-    float end = value > scale.y ? scale.z : scale.x;
-    float share = (warp(clamp(value, scale.x, scale.z)) - warp(scale.y)) / (warp(end) - warp(scale.y));
-    int fromAnchor = clamp(int(share * 128.0), 0, 127);
+    float steps = (warp(clamp(value, scale.x, scale.z)) - warped.x) * (value > scale.y ? warped.z : warped.y);
+    int fromAnchor = clamp(int(steps), 0, 127);
     bool beyond = reversed ? value < scale.y : value > scale.y;
-    vec3 rgb = classed ? classColours[int(value) % 10]
-                       : texelFetch(colours, ivec2(beyond ? 128 + fromAnchor : 127 - fromAnchor, 0), 0).rgb;
+    ivec2 place = classed ? ivec2(mod(value + 0.5, 10.0), 1) : ivec2(beyond ? 128 + fromAnchor : 127 - fromAnchor, 0);
+    vec3 rgb = texelFetch(colours, place, 0).rgb;
     return greyed ? vec3(0.1 + 0.5 * dot(rgb, vec3(0.3, 0.6, 0.1))) : rgb;
 }

@@ -1,28 +1,22 @@
 // Land and sea, then images, then the field or the hatch of no data, then the basemap's lines and names.
-uniform sampler2D field;
+// The renderer gives the constants hasField, hasImages, fading, and overlay, which is as the enumeration Overlay.
+uniform sampler2D cells; // as cells.frag paints them
+uniform sampler2D cellsBefore;
+uniform float blend; // the share of the frame's own colours
 uniform sampler2D land;
 uniform vec3 seaColour;
 uniform vec3 landColour;
 uniform vec3 hatchColour;
-uniform bool hasField;
 uniform float opacity;
 uniform sampler2D images; // premultiplied
 uniform vec4 imagesPlace;
-uniform bool hasImages;
 uniform usampler2D marks; // as Drawing::marks
-uniform int overlay;      // as the enumeration Overlay
 uniform int searchedCells; // -1 unless a search is being replayed
 uniform vec3 seedColour;
 uniform vec3 tileColours[6];
-uniform vec3 errorColours[3];
-uniform float largestError;
 out vec4 colour;
 
-const int seeds = 1, interpolated = 2, tiles = 3, error = 4;
-
-vec3 errorColour(float share) {
-    return mix(errorColours[1], errorColours[share < 0.0 ? 0 : 2], min(abs(share) / largestError, 1.0));
-}
+const int seeds = 1, interpolated = 2, tiles = 3;
 
 vec3 overlaid(vec3 paint, int mark) {
     vec3 faded = tileColours[0] + 0.22 * dot(paint, vec3(0.3, 0.6, 0.1));
@@ -42,20 +36,23 @@ void main() {
     vec3 paint = mix(seaColour, landColour, backdropAt(land, gl_FragCoord.xy).r);
 
     ivec2 cell = ivec2(floor((pixel - gridCorner) / cellPixels));
-    ivec2 inside = clamp(cell, ivec2(0), textureSize(field, 0) - 1);
-    float value = texelFetch(field, inside, 0).r;
-    // Drivers may optimise isnan() away.
-    bool hasValue = cell == inside && (floatBitsToUint(value) & 0x7FFFFFFFu) <= 0x7F800000u;
+    ivec2 inside = clamp(cell, ivec2(0), textureSize(cells, 0) - 1);
+    vec4 own = texelFetch(cells, inside, 0);
+    bool hasValue = cell == inside && own.a > 0.5;
+    if (fading) { // colours fade and not values, so no level shows that neither frame has; data comes and goes at once
+        vec4 before = texelFetch(cellsBefore, inside, 0);
+        own.rgb = mix(own.rgb, before.rgb, (1.0 - blend) * before.a);
+    }
     float stripe = clamp(1.2 - abs(mod((pixel.x + pixel.y) / pixelRatio, 9.0) - 4.5), 0.0, 1.0);
     if (hasImages) {
         vec4 image = paintedAt(images, imagesPlace, gl_FragCoord.xy);
         image.rgb = greyed ? vec3(0.1 * image.a + 0.5 * dot(image.rgb, vec3(0.3, 0.6, 0.1))) : image.rgb;
-        paint = (paint + float(!hasField) * hatchColour * stripe) * (1.0 - image.a) + image.rgb;
+        paint = (paint + float(!hasField) * hatchColour * stripe * (paint.g > 0.6 ? -2.0 : 1.0)) * (1.0 - image.a) + image.rgb;
     }
-    // On a bright image, the hatch is dark.
+    // On a bright ground, the hatch is dark.
     vec3 hatch = hatchColour * stripe * (paint.g > 0.6 ? -2.0 : 1.0);
     if (hasField)
-        paint = !hasValue ? paint + hatch : mix(paint, overlay == error ? errorColour(value) : colourOf(value), opacity);
+        paint = !hasValue ? paint + hatch : mix(paint, own.rgb, opacity);
     if (hasField && overlay >= seeds && overlay <= tiles)
         paint = overlaid(paint, cell == inside ? int(texelFetch(marks, inside, 0).r) : 0);
 

@@ -1,5 +1,6 @@
 layout(location = 0) in vec3 reading; // column, row, value
 uniform float diameter;
+uniform bool plain; // the colours are of something else
 flat out vec3 fill;
 flat out int silent;
 
@@ -7,5 +8,5 @@ void main() {
     gl_Position = clipOf(pixelOf(reading.xy));
     silent = int(reading.z > 1e34);
     gl_PointSize = (silent == 1 ? max(diameter, 7.0) : diameter) * pixelRatio;
-    fill = reading.z < -1e34 ? vec3(0.13, 0.15, 0.18) : colourOf(reading.z);
+    fill = plain || reading.z < -1e34 ? vec3(0.13, 0.15, 0.18) : colourOf(reading.z);
 }

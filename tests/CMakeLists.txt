@@ -31,8 +31,13 @@ isofield_suites(engine_tests engine
     LINKS GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka PkgConfig::httplib)
 isofield_suites(ui_tests ui
     FOLDERS ui
-    LINKS isofield_ui Qt6::Widgets Qt6::OpenGLWidgets
+    LINKS isofield_ui GDAL::GDAL Qt6::Widgets Qt6::OpenGLWidgets
     LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/with-display.sh)
+foreach(scale 1.5 2)
+    add_test(NAME picking_at_${scale} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-display.sh $<TARGET_FILE:ui_tests> picking)
+    set_tests_properties(picking_at_${scale} PROPERTIES LABELS ui
+        ENVIRONMENT "QT_SCALE_FACTOR=${scale};SCREEN=2880x1800;LIBGL_ALWAYS_SOFTWARE=1;QT_QPA_PLATFORM=xcb")
+endforeach()
 
 # Debian's NumPy and GDAL belong to its own Python, which need not be the first on the path.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)

@@ -41,8 +41,8 @@ QString sharedFile(const QString& name) {
 int main(int argc, char** argv) {
 #ifdef QT_WIDGETS_LIB
     isofield::requestOpenGl();
-    QApplication application{argc, argv};
-    isofield::applyTheme(application);
+    const QApplication application{argc, argv};
+    isofield::applyTheme();
 #else
     const QCoreApplication application{argc, argv};
 #endif

@@ -1,64 +1,99 @@
 #pragma once
 
 #include "ui/map/map_style.h"
+#include "ui/preferences.h"
+#include "ui/theme.h"
 
 #include <QMainWindow>
-
-#include "ui/models/background.h"
-#include "ui/models/user_backdrop.h"
 #include <functional>
 
 class QGridLayout;
 
 namespace isofield {
 
+class AlertModel;
+class CaptionCard;
 class CompareView;
 class FileMenu;
+class MapPresenter;
 class MapView;
 class NoticeBar;
 class Session;
+class Sketch;
+class StoryMenu;
+class StyleControls;
+class Timeline;
+struct Project;
 
-/// Arranges the map, the panels and the menus round a session.
+/// Arranges the map, the docks and the menus round a session.
 class MainWindow final : public QMainWindow {
 public:
-    explicit MainWindow(Session& session);
+    explicit MainWindow(Session& session, Preferences preferences = {});
 
-    /// Calls `action` once the map is complete, backdrop included.
+    /// Calls `action` once the map is complete, backdrop included, and the timeline is or has had ten seconds.
     void whenDrawn(std::function<void()> action);
     /// Of the project that is about to be opened.
     void setProjectPath(const std::string& path);
-    /// It stays when other sources are opened. Throws an Error.
-    void addBackdrop(const std::string& path);
+    /// Unless the user has turned it off.
+    void offerStartPage();
+    /// The whole screen, with only the map, its captions and the timeline.
+    void setPresenting(bool on);
+    /// It is remembered.
+    void setTheme(Theme wanted);
+    /// With its view.
+    [[nodiscard]] Project project() const;
 
 protected:
+    void closeEvent(QCloseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
-    void addMenus(const QList<QAction*>& playback, NoticeBar& notices);
-    void addQueryTools(QWidget* panel);
+    QDockWidget* addDock(const char* name, const QString& title, QWidget* content, Qt::DockWidgetArea area);
+    void addCards();
+    void addControls();
+    void addQueryTools();
     void addConsole(QGridLayout& layout);
-    void addBackdropActions(QMenu& menu, NoticeBar& notices);
-    void showBackdrops();
-    [[nodiscard]] std::shared_ptr<const Scene> sceneWithBackdrops() const;
-    void showFrames();
+    void addComparing();
     void applyStyle(const MapStyle& style);
     void updateStudy();
+    void checkDrawn();
     /// The one that the menus steer; any others follow it.
     [[nodiscard]] MapView& leadingMap() const;
 
+    // In main_menus.cpp.
+    void addMenus(const QList<QAction*>& playback);
+    void addViewMenu();
+    void addBackdropActions(QMenu& menu);
+    void addZoneChoices(QMenu& menu);
+
     Session& m_session;
+    Preferences m_preferences;
     MapView* m_map;
+    MapPresenter* m_presenter;
     CompareView* m_compare;
-    QAction* m_comparing;
-    QAction* m_querying;
-    QAction* m_listing;
-    QAction* m_tracking;
+    NoticeBar* m_notices;
+    StyleControls* m_styles;
+    Timeline* m_timeline;
+    AlertModel* m_alerts;
     FileMenu* m_files;
+    Sketch* m_sketch = nullptr;
+    CaptionCard* m_caption = nullptr;
+    StoryMenu* m_story = nullptr;
+    QAction* m_comparing;
+    QAction* m_tracking;
+    QAction* m_presenting;
+    QAction* m_querying = nullptr;
+    QAction* m_listing = nullptr;
+    QDockWidget* m_controls = nullptr;
+    QDockWidget* m_start = nullptr;
     MapStyle m_style;
     std::function<void()> m_whenDrawn;
-    std::vector<UserBackdrop> m_backdrops;
-    Background m_background;
+    bool m_waitsForTimeline = true;
+    /// As they were before it began to present, while it does.
+    QByteArray m_usualDocks;
+    QByteArray m_usualGeometry;
 };
 
 } // namespace isofield

@@ -6,32 +6,57 @@
 
 #include <array>
 
-class QApplication;
-
 namespace isofield {
 
 /// The colours that code paints with. Those of widgets are in resources/theme.qss.
 namespace theme {
-inline constexpr QColor text{230, 235, 242};
-inline constexpr QColor mutedText{152, 163, 179};
-inline constexpr QColor problem{255, 157, 148};
+// `applyTheme` sets these, so only the GUI thread may read them.
+inline QColor text;
+inline QColor mutedText;
+inline QColor problem;
 /// For what has lost its data.
-inline constexpr QColor doubt{255, 200, 87};
-inline constexpr QColor card{20, 25, 33};
-inline constexpr QColor cardEdge{52, 61, 75};
+inline QColor doubt;
+inline QColor accent;
+inline QColor card;
+inline QColor cardEdge;
+inline QColor sea;
+inline QColor land;
+inline QColor threshold;
+// For the text of queries.
+inline QColor keyword;
+inline QColor function;
+inline QColor number;
+inline QColor string;
+inline QColor parameter;
+inline QColor fault;
 
-inline constexpr QColor sea{12, 16, 23};
-inline constexpr QColor land{33, 38, 46};
-/// Added to what lies beneath.
+/// For the basemap's lines and names.
+struct Ink {
+    QColor text;
+    QColor halo;
+    QColor coast;
+    /// Sets the coast off from the field.
+    QColor coastShade;
+    QColor border;
+    QColor road;
+    /// Of a vector file that the user has added.
+    QColor usersLine;
+};
+inline Ink ink;
+
+// What is drawn of the data means the same in both themes.
+/// Added to what lies beneath, or taken from it if that is bright.
 inline constexpr QColor hatch{15, 16, 18};
-inline constexpr QColor coast{168, 182, 200, 200};
-/// Sets the coast off from a bright field.
-inline constexpr QColor coastShade{10, 13, 19, 96};
-inline constexpr QColor border{168, 182, 200, 72};
-inline constexpr QColor road{200, 214, 232, 34};
-/// Of a vector file that the user has added.
-inline constexpr QColor usersLine{255, 226, 150};
-inline constexpr QColor halo{10, 13, 19, 205};
+/// Round and under the marks on a map.
+inline constexpr QColor casing{10, 13, 19, 205};
+inline constexpr QColor caution{255, 200, 87};
+inline constexpr QColor passingArea{240, 130, 70};
+/// For named levels, from the lowest. Their lines also widen.
+inline constexpr std::array<QColor, 6> levels{
+    {{140, 240, 170}, {255, 245, 140}, {255, 160, 225}, {185, 140, 255}, {110, 225, 255}, {255, 255, 255}}};
+[[nodiscard]] constexpr float levelWidth(std::size_t rank) {
+    return 1 + 0.5F * float(rank);
+}
 inline constexpr QColor outline{255, 255, 255};
 inline constexpr QColor outlineGap{40, 20, 24};
 inline constexpr QColor missed{255, 79, 216};
@@ -48,15 +73,6 @@ inline constexpr double largestError = 0.5;
 /// For maps side by side, and their lines in the chart.
 inline constexpr std::array<QColor, 6> series{
     {{94, 168, 255}, {255, 176, 70}, {110, 220, 160}, {240, 120, 150}, {190, 150, 255}, {225, 225, 130}}};
-inline constexpr QColor threshold{255, 200, 87};
-
-// For the text of queries.
-inline constexpr QColor keyword{190, 150, 255};
-inline constexpr QColor function{110, 180, 255};
-inline constexpr QColor number{255, 190, 110};
-inline constexpr QColor string{126, 226, 160};
-inline constexpr QColor parameter{110, 214, 220};
-inline constexpr QColor fault{92, 38, 36};
 
 /// For the outlines and marks of a layer. They repeat.
 [[nodiscard]] QColor layerColour(std::size_t index);
@@ -65,7 +81,12 @@ inline constexpr QColor fault{92, 38, 36};
 
 enum class Symbol { Play, Pause, Step, Restart };
 
-void applyTheme(QApplication& application);
+enum class Theme { Dark, Light };
+inline constexpr std::array themeNames{"dark", "light"};
+
+/// To the whole application. Widgets that have kept a colour hear of it as a change of palette.
+void applyTheme(Theme wanted = Theme::Dark);
+[[nodiscard]] Theme currentTheme();
 [[nodiscard]] QFont themeFont(int pixels, QFont::Weight weight = QFont::Normal);
 [[nodiscard]] QFont codeFont(int pixels);
 [[nodiscard]] QIcon iconOf(Symbol symbol);

@@ -131,10 +131,20 @@ QString showTime(Time time, const TimeZone& zone, Duration step) {
 
 QString showDuration(Duration duration) {
     const double seconds = toSeconds(duration);
-    for (const auto& [length, unit] : {std::pair{86'400, " d"}, {3600, " h"}, {60, " min"}})
-        if (seconds >= 2 * length)
-            return showNumber(roundToDecimals(seconds / length, seconds < 10 * length)) + unit;
+    for (const auto& [length, unit] : {std::pair{31'556'952, " years"}, {86'400, " d"}, {3600, " h"}, {60, " min"}})
+        if (seconds >= 2.0 * length)
+            return showNumber(roundToDecimals(seconds / length, seconds < 10.0 * length)) + unit;
     return showNumber(roundToDecimals(seconds, seconds < 10)) + " s";
+}
+
+QString plainTip(const QString& text) {
+    return "<p style='white-space:pre'>" + text.toHtmlEscaped() + "</p>";
+}
+
+QString plainItem(const std::string& text) {
+    constexpr qsizetype longest = 60;
+    QString line = QString::fromStdString(printable(text));
+    return QString{line.size() > longest ? line.first(longest - 1) + "…" : line}.replace('&', "&&");
 }
 
 QString showFailure(const std::exception_ptr& failure, bool withPlace) {

@@ -29,8 +29,12 @@ namespace isofield {
 [[nodiscard]] QString showAlgorithm(Algorithm algorithm);
 /// "15 Mar 2011  18:00 JST", with seconds if there are any or `step` has some.
 [[nodiscard]] QString showTime(Time time, const TimeZone& zone, Duration step = {});
-/// Roughly: "0.3 s", "12 min", "3.5 h".
+/// Roughly: "0.3 s", "12 min", "3.5 h", "15 years".
 [[nodiscard]] QString showDuration(Duration duration);
+/// A tooltip that shows this text as it stands, whatever markup it seems to have.
+[[nodiscard]] QString plainTip(const QString& text);
+/// The same for an item of a menu, cut to a line.
+[[nodiscard]] QString plainItem(const std::string& text);
 /// What went wrong, and what to do.
 [[nodiscard]] QString showFailure(const std::exception_ptr& failure, bool withPlace = true);
 /// "37.4214° N, 141.0325° E".

@@ -98,9 +98,7 @@ void AlertDesk::watch(const std::vector<Rule>& rules, const std::vector<Layer>& 
             return each.id != AlertId::None &&
                    (!m_alerts.contains(each.id) || m_alerts.at(each.id).state == AlertState::Cleared);
         });
-        watched.push_back(
-            {{rule, rule.zones.empty() ? std::vector<Zone>{} : readZones(rule.zones), minAreaKm2, std::move(evidence)},
-             layerFor(rule, layers)});
+        watched.push_back({{rule, zonesOf(rule), minAreaKm2, std::move(evidence)}, layerFor(rule, layers)});
     }
     m_watched = std::move(watched);
     m_minAreaKm2 = minAreaKm2;

@@ -77,7 +77,7 @@ public:
     }
 
     std::vector<Alert> take() && {
-        m_watch.m_rule.zones.empty() ? lookAtRegions() : lookAtZones();
+        m_watch.m_rule.zones.empty() && m_watch.m_rule.drawn.empty() ? lookAtRegions() : lookAtZones();
         std::erase_if(m_cases, [](const Case& each) { return each.state == AlertState::Cleared; });
         return std::move(m_changes);
     }
@@ -313,9 +313,9 @@ void AlertWatch::moveTo(const Grid& grid, const NoticeSink& notice) {
         if (m_zoneCells.emplace_back(cellsOf(zone, grid)).empty())
             outside.push_back(zone.name);
     if (isFirst && !outside.empty())
-        notice({Notice::Level::Warning, m_rule.zones + ": " + countOf(outside.size(), "zone") +
-                                            " outside the map, such as " + inQuotes(outside[0]) +
-                                            ", can raise no alert; widen --extent"});
+        notice({Notice::Level::Warning, (m_rule.zones.empty() ? m_rule.name : m_rule.zones) + ": " +
+                                            countOf(outside.size(), "zone") + " outside the map, such as " +
+                                            inQuotes(outside[0]) + ", can raise no alert; widen --extent"});
 
     const Grid old = std::exchange(m_evidence.grid, grid);
     if (old == grid || m_evidence.cases.empty())
@@ -389,6 +389,17 @@ std::vector<Zone> readZones(const std::string& path) {
     });
     if (zones.empty())
         throw IoError{path, "it holds no zone", "draw each as a polygon with a name"};
+    return zones;
+}
+
+std::vector<Zone> zonesOf(const Rule& rule) {
+    std::vector<Zone> zones = rule.zones.empty() ? std::vector<Zone>{} : readZones(rule.zones);
+    for (const Zone& drawn : rule.drawn) {
+        auto same = std::find_if(zones.begin(), zones.end(), [&](const Zone& zone) { return zone.name == drawn.name; });
+        if (same == zones.end())
+            same = zones.insert(same, {drawn.name, {}});
+        same->shapes.insert(same->shapes.end(), drawn.shapes.begin(), drawn.shapes.end());
+    }
     return zones;
 }
 

@@ -41,6 +41,8 @@ private:
 
 /// The polygons of a vector file, by their names. Those of one name are one zone. Throws IoError.
 [[nodiscard]] std::vector<Zone> readZones(const std::string& path);
+/// Those of its file, and those that are drawn. Throws IoError.
+[[nodiscard]] std::vector<Zone> zonesOf(const Rule& rule);
 
 /// What must go on holding for an alert to stay up. Throws UsageError if the clearing level does not suit the
 /// threshold.

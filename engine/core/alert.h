@@ -31,6 +31,8 @@ struct Rule {
     Duration hold{};
     /// A file of named polygons, each of which alerts by itself. Without one, each region does.
     std::string zones{};
+    /// Zones beside those, of one ring each.
+    std::vector<Zone> drawn{};
     friend bool operator==(const Rule&, const Rule&) = default;
 };
 

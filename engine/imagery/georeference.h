@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/imagery/gdal_thread.h"
+#include "engine/core/gdal_thread.h"
 #include "engine/imagery/plate.h"
 
 namespace isofield {

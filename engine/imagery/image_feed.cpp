@@ -57,6 +57,15 @@ bool ImageFeed::hasEnded() const {
     return m_ended || !m_info.live;
 }
 
+std::shared_ptr<const ImageFeed> ImageFeed::frozen() const {
+    const auto copy = std::make_shared<ImageFeed>(m_info.scene, m_schema, m_role, false);
+    const std::lock_guard lock{m_mutex};
+    copy->m_scans = m_scans;
+    copy->m_info.first = copy->m_info.usualFirst = m_scans.begin()->first;
+    copy->m_info.last = copy->m_info.usualLast = m_scans.rbegin()->first;
+    return copy;
+}
+
 bool ImageFeed::add(Scan scan) {
     const Time time = scan.time;
     const std::lock_guard lock{m_mutex};

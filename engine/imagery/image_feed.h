@@ -24,6 +24,9 @@ public:
     /// No more scans will be added.
     [[nodiscard]] bool hasEnded() const;
 
+    /// A feed that ends, of the scans so far.
+    [[nodiscard]] std::shared_ptr<const ImageFeed> frozen() const;
+
     /// False, and it is counted as late, unless it is later than all before it.
     bool add(Scan scan);
     /// Counts a file that cannot be used or, with a time, a scan that has failed to be read.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/core/gdal_thread.h"
 #include "engine/core/time.h"
-#include "engine/imagery/gdal_thread.h"
 
 class GDALGroup;
 

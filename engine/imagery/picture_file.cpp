@@ -1,6 +1,6 @@
 #include "engine/imagery/picture_file.h"
 
-#include "engine/imagery/gdal_thread.h"
+#include "engine/core/gdal_thread.h"
 #include "engine/imagery/image_source.h"
 
 #include <gdal_priv.h>

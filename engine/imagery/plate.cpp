@@ -1,9 +1,9 @@
 #include "engine/imagery/plate.h"
 
 #include "engine/core/errors.h"
+#include "engine/core/gdal_thread.h"
 #include "engine/core/raster.h"
 #include "engine/core/reading.h"
-#include "engine/imagery/gdal_thread.h"
 #include "engine/imagery/georeference.h"
 
 #include <gdal_priv.h>

@@ -30,7 +30,13 @@ void History::release(Time time) {
         }
         spare -= page->readings.size();
         m_size -= page->readings.size();
+        m_olderSize += page->readings.size();
+        m_older.push_back(std::move(*page));
         page = m_pages.erase(page);
+    }
+    for (; m_olderSize > m_room; m_older.pop_front()) {
+        m_olderSize -= m_older.front().readings.size();
+        m_wholeAfter = std::max(m_wholeAfter, m_older.front().latest);
     }
 }
 
@@ -45,6 +51,12 @@ void History::remove(const std::function<bool(const Reading&)>& unwanted) {
 void History::forEach(const std::function<void(const ReadingBatch&)>& visit) const {
     for (const Page& page : m_pages)
         visit(page.readings);
+}
+
+void History::forEachKept(const std::function<void(const ReadingBatch&)>& visit) const {
+    for (const Page& page : m_older)
+        visit(page.readings);
+    forEach(visit);
 }
 
 } // namespace isofield

@@ -18,7 +18,14 @@ public:
     void remove(const std::function<bool(const Reading&)>& unwanted);
     void forEach(const std::function<void(const ReadingBatch&)>& visit) const;
 
+    /// Without those that are kept for looking back.
     [[nodiscard]] std::size_t size() const { return m_size; }
+
+    /// Up to this many of those that it lets go from now on are kept for looking back.
+    void keep(std::size_t readings) { m_room = readings; }
+    void forEachKept(const std::function<void(const ReadingBatch&)>& visit) const;
+    /// It has all readings that are later than this.
+    [[nodiscard]] Time wholeAfter() const { return m_wholeAfter; }
 
 private:
     struct Page {
@@ -28,6 +35,10 @@ private:
 
     std::deque<Page> m_pages;
     std::size_t m_size = 0;
+    std::deque<Page> m_older;
+    std::size_t m_olderSize = 0;
+    std::size_t m_room = 0;
+    Time m_wholeAfter = dawnOfTime;
 };
 
 } // namespace isofield

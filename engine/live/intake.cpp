@@ -212,7 +212,7 @@ void Intake::cutInto(const std::vector<Cut>& cuts, const Crs& plane) {
     const bool first = !m_cut;
     m_cut = {cuts, plane};
     if (first)
-        m_history = {};
+        m_history.remove([](const Reading&) { return true; });
     rebuild();
     for (auto& [id, lane] : m_lanes) {
         lane.staleAfter = 0s;

@@ -75,6 +75,9 @@ public:
     [[nodiscard]] std::optional<Time> silentSince() const;
     /// The latest readings without the excluded ones, in the source's CRS.
     [[nodiscard]] ReadingBatch recent() const;
+    [[nodiscard]] History& history() { return m_history; }
+    [[nodiscard]] const History& history() const { return m_history; }
+    [[nodiscard]] const std::vector<SensorId>& excluded() const { return m_excluded; }
     [[nodiscard]] std::size_t sources() const { return m_sources.size(); }
     [[nodiscard]] std::size_t kept() const { return m_history.size(); }
 

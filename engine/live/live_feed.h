@@ -27,6 +27,18 @@ public:
     /// usable reading, this throws the Error that says why.
     [[nodiscard]] virtual std::shared_ptr<const Feed> sample() const = 0;
 
+    struct Kept {
+        /// It ends. The live feed must outlive it.
+        std::shared_ptr<const Feed> feed;
+        /// Readings up to this time may be lacking.
+        Time wholeAfter = dawnOfTime;
+    };
+    /// The readings so far, late ones too: those of its recording if that has lost none, or else those in memory.
+    /// Throws IoError, or Cancelled.
+    [[nodiscard]] virtual Kept kept(const Workers& workers) const = 0;
+    /// From now on it keeps this many readings in memory beyond those that it needs.
+    virtual void keep(std::size_t readings) = 0;
+
     [[nodiscard]] virtual LiveStatus status() const = 0;
 
     /// For rows from now on; further columns may only be added. Exclusions also act on the open windows.

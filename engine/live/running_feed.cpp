@@ -158,6 +158,50 @@ std::shared_ptr<const Feed> RunningFeed::sample() const {
     return feedOf(std::move(readings), std::move(info), m_names);
 }
 
+void RunningFeed::keep(std::size_t readings) {
+    const std::lock_guard lock{m_working};
+    m_intake->history().keep(readings);
+}
+
+LiveFeed::Kept RunningFeed::kept(const Workers& workers) const {
+    FeedInfo info = m_info;
+    info.live = false;
+    info.scene.unit = unit();
+    info.scene.range = range();
+    if (m_recorder)
+        m_recorder->flush();
+    const bool isRecorded = m_recorder && m_recorder->progress().lost == 0;
+
+    std::vector<ReadingBatch> pages;
+    std::unique_lock lock{m_working};
+    if (!isRecorded)
+        m_intake->history().forEachKept([&](const ReadingBatch& batch) { pages.push_back(batch); });
+    const Time wholeAfter = isRecorded ? dawnOfTime : m_intake->history().wholeAfter();
+    const std::vector<SensorId> excluded = m_intake->excluded();
+    const RecordedRun own = m_run;
+    lock.unlock();
+
+    const auto fill = [&](const std::function<void(ReadingBatch&)>& add) {
+        const auto take = [&](ReadingBatch& batch) {
+            workers.throwIfStopped();
+            dropSensors(batch, excluded);
+            add(batch);
+        };
+        for (ReadingBatch& page : pages) {
+            take(page);
+            page = {};
+        }
+        if (isRecorded) // earlier runs count if they are of the same thing
+            readRecording(m_recordingPath, m_names, [&](const RecordedRun& run, ReadingBatch& batch, double) {
+                if (run.crs == own.crs && (run.unit == own.unit || run.unit.empty() || own.unit.empty()) &&
+                    run.valueName == own.valueName && !run.simulated && run.columns.size() <= own.columns.size() &&
+                    std::equal(run.columns.begin(), run.columns.end(), own.columns.begin()))
+                    take(batch);
+            });
+    };
+    return {feedOf(fill, std::move(info), m_names, stations()), wholeAfter};
+}
+
 LiveStatus RunningFeed::status() const {
     std::unique_lock lock{m_mutex};
     const Report report = m_report;

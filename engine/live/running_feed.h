@@ -29,6 +29,8 @@ public:
     [[nodiscard]] bool hasListenedFor(Duration duration) const override;
     void listenFor(Duration duration, const std::stop_token& stop) const override;
     [[nodiscard]] std::shared_ptr<const Feed> sample() const override;
+    [[nodiscard]] Kept kept(const Workers& workers) const override;
+    void keep(std::size_t readings) override;
     [[nodiscard]] LiveStatus status() const override;
     void setReading(const ReadOptions& options) override;
     void setSettings(const std::map<std::string, std::string>& settings) override;
@@ -84,10 +86,10 @@ private:
     std::shared_ptr<const Clock> m_clock;
     NoticeSink m_notice;
     FeedInfo m_info;
-    SensorNames m_names;
+    mutable SensorNames m_names;
     std::shared_ptr<const StationList> m_stations;
     std::string m_recordingPath;
-    std::optional<Recorder> m_recorder;
+    mutable std::optional<Recorder> m_recorder;
 
     mutable std::mutex m_mutex;
     mutable std::condition_variable_any m_changed;

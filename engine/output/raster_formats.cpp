@@ -17,12 +17,8 @@ constexpr int stripRows = 16;
 }
 
 void describe(GDALDataset* image, const Frame& frame) {
-    image->SetMetadataItem("WINDOW_START", formatTime(frame.start).c_str());
-    image->SetMetadataItem("WINDOW_END", formatTime(frame.end).c_str());
-    for (std::size_t i = 0; i < frame.classes.size(); ++i)
-        image->SetMetadataItem(("CLASS_" + std::to_string(i)).c_str(), frame.classes[i].c_str());
-    if (frame.simulated)
-        image->SetMetadataItem("SIMULATED", "Simulated, with hypothetical sensors");
+    for (const auto& [key, text] : metadataOf(frame))
+        image->SetMetadataItem(key.c_str(), text.c_str());
 }
 
 bool writeRows(GDALDataset& image, const Frame& frame, bool onlyPassing) {
@@ -68,6 +64,18 @@ std::string encode(GDALDataset& image, const std::string& format, const char* op
 }
 
 } // namespace
+
+std::vector<std::pair<std::string, std::string>> metadataOf(const Frame& frame) {
+    std::vector<std::pair<std::string, std::string>> items{{"WINDOW_START", formatTime(frame.start)},
+                                                           {"WINDOW_END", formatTime(frame.end)}};
+    for (std::size_t i = 0; i < frame.classes.size(); ++i)
+        items.emplace_back("CLASS_" + std::to_string(i), frame.classes[i]);
+    if (frame.simulated)
+        items.emplace_back("SIMULATED", "Simulated, with hypothetical sensors");
+    if (frame.preview)
+        items.emplace_back("PREVIEW", "The window was still open");
+    return items;
+}
 
 bool writeGeoTiff(const std::string& path, const Frame& frame, bool onlyPassing, const std::string& wkt) {
     initGdalFormats();

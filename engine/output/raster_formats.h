@@ -7,6 +7,8 @@
 
 namespace isofield {
 
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> metadataOf(const Frame& frame);
+
 /// North-up Float32, with NaN for no data, and for a frame of colours three bands from 0 to 1. `wkt` is the grid's CRS.
 /// It takes a few rows of memory. False if it fails, and the system then has the reason.
 [[nodiscard]] bool writeGeoTiff(const std::string& path, const Frame& frame, bool onlyPassing, const std::string& wkt);

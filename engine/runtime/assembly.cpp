@@ -227,7 +227,8 @@ FittedPlan Assembly::plan(const Options& options, Needs needs, const Workers& wo
     Scope scope = m_scope;
     scope.defaults = fitted.defaults;
     scope.isDraft = false;
-    scope.focus = m_inquiry.focus;
+    if (m_inquiry.focus)
+        scope.focus = Area{m_inquiry.focus->box, m_inquiry.focus->crs};
     if (!hasSensors) { // otherwise these options are the field's
         const Settings settings = parseSettings(options);
         scope.imageCrs = settings.crs || settings.cellMetres ? std::optional{fitted.defaults.grid.crs} : std::nullopt;

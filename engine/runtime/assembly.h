@@ -7,6 +7,13 @@
 
 namespace isofield {
 
+/// A region of interest.
+struct Focus {
+    Box box;
+    Crs crs;
+    friend bool operator==(const Focus&, const Focus&) = default;
+};
+
 /// What is asked of which streams, beside the options.
 struct Inquiry {
     /// Their sources, by name.
@@ -18,7 +25,7 @@ struct Inquiry {
     /// Other queries may follow, so filters stay out of the readers.
     bool openEnded = false;
     /// Selected images are restricted to it.
-    std::optional<Area> focus{};
+    std::optional<Focus> focus{};
 
     /// Of all streams.
     [[nodiscard]] std::vector<std::string> sources() const;

@@ -64,6 +64,13 @@ struct Evaluator::Selection {
     Tracker tracker{};
     std::optional<ValueRange> range{};
     std::optional<Projection> toPlane{};
+    /// What no threshold changes of its latest frame, for another one at the same moment.
+    struct Whole {
+        std::size_t serial = 0;
+        Raster field;
+        std::optional<std::pair<std::vector<Reading>, std::size_t>> sensors{};
+    };
+    std::shared_ptr<Whole> whole{};
 };
 
 Evaluator::Evaluator(const Plan& plan, Evaluator* earlier)
@@ -102,6 +109,7 @@ Evaluator::Evaluator(const Plan& plan, Evaluator* earlier)
             if (graph.predecessorOf(selection.subject) == old.subject) {
                 selection.ground = old.ground;
                 selection.range = old.range;
+                selection.whole = old.whole;
                 if (old.output.name == output.name && old.output.query == output.query)
                     selection.tracker = old.tracker;
             }
@@ -284,11 +292,26 @@ void Evaluator::findRegionsOf(Selection& selection, Frame& frame) {
 
 void Evaluator::search(Selection& selection, Frame& frame, const Workers& workers) {
     Stopwatch stopwatch;
-    Search search{*(*m_graph)[selection.subject].sampler, workers, m_graph->plan().needs, frame};
+    const Needs& needs = m_graph->plan().needs;
+    const Graph::Node& subject = (*m_graph)[selection.subject];
+    const bool isWhole = needs.everyCell && !needs.trace && !frame.preview && selection.predicate &&
+                         selection.predicate->algorithm == Algorithm::Auto;
+    if (isWhole && !m_hasEvaluated && selection.whole && selection.whole->serial == subject.serial) {
+        frame.field = selection.whole->field.shared();
+        frame.passing = cellsPassing(frame.field, frame.condition);
+        frame.passingCells = frame.passing.count();
+        frame.interpolatedCells = frame.field.grid().cellCount();
+        frame.ms.field += stopwatch.lapMs();
+        return;
+    }
+    selection.whole.reset();
+    Search search{*subject.sampler, workers, needs, frame};
     search.trace.algorithm = selection.predicate ? selection.predicate->algorithm : Algorithm::Auto;
     selection.algorithm->run(search);
     search.trace.ms = frame.ms.index + (frame.ms.field += stopwatch.lapMs());
     search.finish();
+    if (isWhole)
+        selection.whole = std::make_shared<Selection::Whole>(Selection::Whole{subject.serial, frame.field.shared()});
     frame.ms.field += stopwatch.lapMs();
 }
 
@@ -358,10 +381,17 @@ void Evaluator::describeSources(Selection& selection, Frame& frame) {
                    ofValue};
     if (!plan.needs.sensors)
         return;
-    frame.readings = graph[id].sharesIndex
-                         ? readingsIn(first.observations->component({field.field.value, field.field.type}).window)
-                         : graph[id].indexed->readings();
-    frame.sensorsReporting = countSensors(frame.readings);
+    Selection::Whole* whole = selection.algorithm ? selection.whole.get() : nullptr;
+    if (whole && whole->sensors) {
+        std::tie(frame.readings, frame.sensorsReporting) = *whole->sensors;
+    } else {
+        frame.readings = graph[id].sharesIndex
+                             ? readingsIn(first.observations->component({field.field.value, field.field.type}).window)
+                             : graph[id].indexed->readings();
+        frame.sensorsReporting = countSensors(frame.readings);
+        if (whole)
+            whole->sensors = {frame.readings, frame.sensorsReporting};
+    }
     if (first.feed)
         findSilentStations(*first.feed, first.observations->window(), selection.toPlane, frame);
 }

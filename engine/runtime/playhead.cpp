@@ -52,6 +52,10 @@ void Playhead::check(const std::vector<Plan>& plans) {
         throw std::invalid_argument{"a player's plans must share their windows and their plane"};
 }
 
+Duration Playhead::leadIn(const Plan& plan) {
+    return leadInOf(plan).forWindows;
+}
+
 bool Playhead::isLive() const {
     return std::any_of(m_shelf.feeds().begin(), m_shelf.feeds().end(),
                        [](const auto& feed) { return feed.second->info().live; });

@@ -12,6 +12,9 @@ public:
     /// Throws std::invalid_argument unless the plans have fields and share their windows and their plane.
     static void check(const std::vector<Plan>& plans);
 
+    /// How long before a moment the windows begin to end that its frames depend on.
+    [[nodiscard]] static Duration leadIn(const Plan& plan);
+
     Playhead(Feeds feeds, std::vector<Plan> plans, ThreadPool& pool)
         : m_shelf{std::move(feeds)}, m_plans{std::move(plans)}, m_pool{pool} {}
 

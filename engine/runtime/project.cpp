@@ -1,8 +1,8 @@
 #include "engine/runtime/project.h"
 
-#include "engine/core/encoding.h"
 #include "engine/core/text.h"
 #include "engine/core/toml_table.h"
+#include "engine/core/toml_text.h"
 #include "engine/feeds/sources.h"
 #include "engine/net/address.h"
 #include "engine/plan/option_values.h"
@@ -32,6 +32,8 @@ Project moved(Project project, const Move& move) {
         std::for_each(sources.begin(), sources.end(), source);
     for (auto& [name, text] : project.inquiry.parameters)
         text = isFileParameter(text) ? move(text) : text;
+    for (std::string& backdrop : project.view.backdrops)
+        backdrop = move(backdrop);
     for (Rule& rule : project.rules)
         rule.zones = rule.zones.empty() ? "" : move(rule.zones);
     for (const OptionSpec& spec : optionSpecs()) {
@@ -48,36 +50,10 @@ Project moved(Project project, const Move& move) {
     return project;
 }
 
-std::string spelled(const std::string& text) {
-    if (!isUtf8(text))
-        throw UsageError{inQuotes(text), "it is not UTF-8, which a project must be", "rename it"};
-    const bool inLines = text.find('\n') != std::string::npos;
-    std::string escaped;
-    for (const char c : text)
-        if (c == '"' || c == '\\')
-            escaped += {'\\', c};
-        else if ((c >= 0 && c < ' ' && c != '\n') || c == 0x7F)
-            escaped += std::string{"\\u00"} + char('0' + c / 16) + "0123456789ABCDEF"[c % 16];
-        else
-            escaped += c;
-    return inLines ? "\"\"\"\n" + escaped + "\"\"\"" : "\"" + escaped + "\"";
-}
-
-std::string listOf(std::vector<std::string> texts) {
-    std::transform(texts.begin(), texts.end(), texts.begin(), spelled);
-    return texts.size() > 1 ? "[\n    " + join(texts, ",\n    ") + ",\n]" : "[" + join(texts) + "]";
-}
-
-std::string line(const std::string& key, const std::string& value) {
-    const bool bare =
-        !key.empty() && lowerCase(key).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string::npos;
-    return (bare ? key : spelled(key)) + " = " + value + "\n";
-}
-
 /// A number stays one if it reads back as the same text.
 std::string valueOf(const std::string& text) {
     const auto number = parseNumber(text);
-    return number && std::abs(*number) < 1e15 && formatNumber(*number) == text && text != "-0" ? text : spelled(text);
+    return number && std::abs(*number) < 1e15 && formatNumber(*number) == text && text != "-0" ? text : tomlText(text);
 }
 
 void readOptions(const TomlTable& table, Options& options) {
@@ -103,8 +79,34 @@ void readOptions(const TomlTable& table, Options& options) {
     }
 }
 
+Zone zoneOf(const TomlTable& table) {
+    table.allowOnly({"name", "corners"});
+    const std::vector<double> numbers = table.numbers("corners");
+    Polyline ring;
+    for (std::size_t i = 0; i + 1 < numbers.size() && std::abs(numbers[i]) <= 360 && std::abs(numbers[i + 1]) <= 90;
+         i += 2)
+        ring.push_back({numbers[i], numbers[i + 1]});
+    if (ring.size() < 3 || 2 * ring.size() != numbers.size())
+        table.refuse("corners", "must be a longitude and then a latitude for each of three or more");
+    if (table.text("name").empty())
+        table.refuse("name", "must not be empty");
+    ring.push_back(ring[0]);
+    return {table.text("name"), {{ring}}};
+}
+
+Focus focusOf(const TomlTable& table) {
+    table.allowOnly({"box", "crs"});
+    const std::vector<double> sides = table.numbers("box");
+    if (sides.size() != 4 || sides[0] >= sides[2] || sides[1] >= sides[3])
+        table.refuse("box", "must be [west, south, east, north]");
+    const auto crs = table.has("crs") ? Crs::parse(table.text("crs")) : Crs{};
+    if (!crs)
+        table.refuse("crs", "must be a CRS, such as \"EPSG:32654\"");
+    return {{sides[0], sides[1], sides[2], sides[3]}, *crs};
+}
+
 Rule ruleOf(const TomlTable& table) {
-    table.allowOnly({"name", "severity", "layer", "above", "below", "clear", "hold", "zones"});
+    table.allowOnly({"name", "severity", "layer", "above", "below", "clear", "hold", "zones", "zone"});
     const auto level = [&](const char* key) {
         return table.has(key) ? std::optional{float(table.number(key, -largestValue, largestValue))} : std::nullopt;
     };
@@ -119,24 +121,31 @@ Rule ruleOf(const TomlTable& table) {
     } catch (const BadValue& wanted) {
         table.refuse("severity", std::string{"is none that is known; "} + wanted.what());
     }
+    for (const TomlTable& zone : table.tables("zone"))
+        rule.drawn.push_back(zoneOf(zone));
     if (rule.condition.floor() >= rule.condition.ceiling())
         table.refuse("below", "must be higher than 'above'");
     return rule;
 }
 
 std::string textOf(const Rule& rule) {
-    std::string text = "\n[[rule]]\n" + line("name", spelled(rule.name)) +
-                       line("severity", spelled(severityNames.at(std::size_t(rule.severity))));
+    std::string text = "\n[[rule]]\n" + tomlLine("name", tomlText(rule.name)) +
+                       tomlLine("severity", tomlText(severityNames.at(std::size_t(rule.severity))));
     for (const auto& [key, level] :
          {std::pair{"above", rule.condition.above}, {"below", rule.condition.below}, {"clear", rule.clear}})
-        text += level ? line(key,
-                             formatNumber(*level) +
-                                 (std::abs(*level) >= 1e15F && isAllDigits(formatNumber(std::abs(*level))) ? ".0" : ""))
-                      : "";
+        text += level ? tomlLine(key, tomlNumber(*level)) : "";
     for (const auto& [key, value] : {std::pair{"layer", rule.layer},
                                      {"hold", rule.hold > Duration{} ? formatDuration(rule.hold) : ""},
                                      {"zones", rule.zones}})
-        text += value.empty() ? "" : line(key, spelled(value));
+        text += tomlTextLine(key, value);
+    for (const Zone& zone : rule.drawn) {
+        std::vector<double> numbers;
+        const Polyline& ring = zone.shapes.at(0).at(0);
+        for (const Point corner : std::span{ring}.first(ring.size() - 1))
+            numbers.insert(numbers.end(), {corner.x, corner.y});
+        text += join(
+            {"\n[[rule.zone]]\n", tomlLine("name", tomlText(zone.name)), tomlLine("corners", tomlList(numbers))}, "");
+    }
     return text;
 }
 
@@ -151,7 +160,8 @@ Project Project::load(const fs::path& path) {
     if (file.integer("format", 1, INT32_MAX) > format)
         file.refuse("format", "is newer than " + std::to_string(format) +
                                   ", the latest that this isofield knows; use a newer one");
-    file.allowOnly({"format", "sources", "queries", "streams", "parameters", "options", "rule"});
+    file.allowOnly({"format", "sources", "queries", "streams", "parameters", "options", "focus", "rule", "view",
+                    "layer", "story"});
     Project project;
     Inquiry& inquiry = project.inquiry;
     inquiry.queries = file.texts("queries");
@@ -169,6 +179,9 @@ Project Project::load(const fs::path& path) {
         inquiry.parameters[name] = file.table("parameters").spelling(name);
     if (file.has("options"))
         readOptions(file.table("options"), project.options);
+    if (file.has("focus"))
+        inquiry.focus = focusOf(file.table("focus"));
+    project.view = ProjectView::read(file);
     for (const TomlTable& table : file.tables("rule")) {
         const Rule rule = ruleOf(table);
         if (rule.name.empty() || std::any_of(project.rules.begin(), project.rules.end(),
@@ -193,23 +206,29 @@ std::string Project::text(const fs::path& path) const {
             if (isAddress(text))
                 std::ignore = parseAddress(text); // it refuses a password
 
-    std::string text = line("format", std::to_string(format)), streams, parameters, settings;
+    std::string text = tomlLine("format", std::to_string(format)), streams, parameters, settings;
     for (const auto& [name, sources] : saved.inquiry.streams)
-        (name == defaultStream ? text : streams) += line(name == defaultStream ? "sources" : name, listOf(sources));
-    text += inquiry.queries.empty() ? "" : line("queries", listOf(inquiry.queries));
+        (name == defaultStream ? text : streams) +=
+            tomlLine(name == defaultStream ? "sources" : name, tomlList(sources));
+    text += inquiry.queries.empty() ? "" : tomlLine("queries", tomlList(inquiry.queries));
     for (const auto& [name, value] : saved.inquiry.parameters)
-        parameters += line(name, spelled(value));
+        parameters += tomlLine(name, tomlText(value));
     for (const OptionSpec& spec : optionSpecs())
         if (const auto option = saved.options.find(spec.name); option != saved.options.end())
             settings +=
-                line(spec.name, spec.form == OptionSpec::Form::Flag         ? option->second
-                                : spec.form == OptionSpec::Form::Repeatable ? listOf(split(option->second, '\n'))
-                                                                            : valueOf(option->second));
+                tomlLine(spec.name, spec.form == OptionSpec::Form::Flag         ? option->second
+                                    : spec.form == OptionSpec::Form::Repeatable ? tomlList(split(option->second, '\n'))
+                                                                                : valueOf(option->second));
     for (const auto& [name, lines] : {std::pair{"streams", streams}, {"parameters", parameters}, {"options", settings}})
         text += lines.empty() ? "" : join({"\n[", name, "]\n", lines}, "");
+    if (const auto& focus = inquiry.focus)
+        text += "\n[focus]\n" +
+                tomlLine("box",
+                         tomlList(std::vector{focus->box.west, focus->box.south, focus->box.east, focus->box.north})) +
+                tomlTextLine("crs", focus->crs.text());
     for (const Rule& rule : saved.rules)
         text += textOf(rule);
-    return text;
+    return text + saved.view.text();
 }
 
 Project Project::overriddenBy(const Project& other) const {

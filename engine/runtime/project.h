@@ -1,10 +1,11 @@
 #pragma once
 
 #include "engine/runtime/assembly.h"
+#include "engine/runtime/project_view.h"
 
 namespace isofield {
 
-/// A job as a file: what a command line would say, and any number of rules.
+/// A job as a file: what a command line would say, any number of rules, and how it looks.
 struct Project {
     static constexpr int format = 1;
     static constexpr std::string_view suffix = ".isofield";
@@ -13,6 +14,7 @@ struct Project {
     Options options;
     /// Beside that which `--alert` makes.
     std::vector<Rule> rules{};
+    ProjectView view{};
 
     /// Its paths count from its own folder. Throws IoError, with the line.
     [[nodiscard]] static Project load(const std::filesystem::path& path);

@@ -2,6 +2,7 @@
 
 #include "engine/core/errors.h"
 #include "engine/core/text.h"
+#include <algorithm>
 
 namespace isofield {
 namespace {
@@ -141,14 +142,25 @@ Lattice Plume::truth() const {
 Lattice PlumeHistory::at(int tick) const {
     const std::lock_guard lock{m_mutex};
     const Plume& checkpoint = m_checkpoints[std::min(std::size_t(tick / m_spacing), m_checkpoints.size() - 1)];
-    if (m_plume.ticksDone() > tick || m_plume.ticksDone() < checkpoint.ticksDone())
-        m_plume = checkpoint;
-    while (m_plume.ticksDone() < tick) {
-        m_plume.advance();
-        if (m_plume.ticksDone() == int(m_checkpoints.size()) * m_spacing)
-            m_checkpoints.push_back(m_plume);
+    constexpr std::size_t mostReaders = 4;
+    auto nearest = m_running.end();
+    for (auto each = m_running.begin(); each != m_running.end(); ++each)
+        if (each->ticksDone() <= tick &&
+            each->ticksDone() >= (nearest == m_running.end() ? checkpoint : *nearest).ticksDone())
+            nearest = each;
+    if (nearest != m_running.end())
+        std::rotate(nearest, nearest + 1, m_running.end());
+    else
+        m_running.push_back(checkpoint);
+    if (m_running.size() > mostReaders)
+        m_running.erase(m_running.begin());
+    Plume& plume = m_running.back();
+    while (plume.ticksDone() < tick) {
+        plume.advance();
+        if (plume.ticksDone() == int(m_checkpoints.size()) * m_spacing)
+            m_checkpoints.push_back(plume);
     }
-    return m_plume.truth();
+    return plume.truth();
 }
 
 } // namespace isofield

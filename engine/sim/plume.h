@@ -67,14 +67,15 @@ private:
 class PlumeHistory {
 public:
     explicit PlumeHistory(const Scenario& scenario)
-        : m_spacing{scenario.ticks / 20 + 1}, m_plume{scenario}, m_checkpoints{m_plume} {}
+        : m_spacing{scenario.ticks / 20 + 1}, m_checkpoints{Plume{scenario}} {}
 
     [[nodiscard]] Lattice at(int tick) const;
 
 private:
     int m_spacing;
     mutable std::mutex m_mutex;
-    mutable Plume m_plume;
+    /// Where each of a few readers has got to, the latest last.
+    mutable std::vector<Plume> m_running;
     mutable std::vector<Plume> m_checkpoints;
 };
 

@@ -29,7 +29,8 @@ Scene readScene(const TomlTable& file) {
     scene.simulated = true;
 
     const TomlTable display = file.table("display");
-    display.allowOnly({"timezone", "opens_at", "low", "high", "logarithmic", "levels", "marker"});
+    display.allowOnly(
+        {"timezone", "opens_at", "low", "high", "logarithmic", "levels", "marker", "caption", "bookmark"});
     const auto zone = TimeZone::named(display.has("timezone") ? display.text("timezone") : "UTC");
     if (!zone)
         display.refuse("timezone", "must name a zone, such as \"Asia/Tokyo\"");
@@ -39,10 +40,7 @@ Scene readScene(const TomlTable& file) {
     const double low = display.number("low", -huge, huge), high = display.number("high", low, huge);
     scene.range = {low, high, low > 0 ? low : high / 1000, display.has("logarithmic") && display.flag("logarithmic")};
     scene.levels = display.numbers("levels");
-    for (const TomlTable& marker : display.tables("marker")) {
-        marker.allowOnly({"name", "lon", "lat", "rings_km"});
-        scene.markers.push_back({marker.text("name"), placeOf(marker), marker.numbers("rings_km")});
-    }
+    scene.markers = Story::read(display).markers;
     return scene;
 }
 
@@ -133,6 +131,7 @@ Scenario loadScenario(const std::string& nameOrPath) {
                     "display", "network", "plume"});
     Scenario scenario;
     scenario.scene = readScene(file);
+    scenario.story = Story::read(file.table("display"));
     scenario.start = file.time("start");
     scenario.tick = file.duration("tick");
     if (scenario.tick > std::chrono::days{7})

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/core/scene.h"
+#include "engine/core/story.h"
 
 #include <map>
 #include <string>
@@ -70,6 +71,7 @@ struct Scenario {
     static constexpr int mostTicks = 100'000;
 
     Scene scene;
+    Story story;
     /// Command-line options without their dashes, which hold where the user gives none.
     std::map<std::string, std::string> options;
     /// The first tick comes one `tick` later.

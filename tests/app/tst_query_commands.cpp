@@ -28,7 +28,7 @@ private Q_SLOTS:
         QTest::addColumn<QString>("kind");
         QTest::addColumn<QString>("text");
         for (const auto& [name, others] :
-             {std::pair{"queries", 1}, {"imagery", 0}, {"alerts", 0}}) { // the other is the grammar
+             {std::pair{"queries", 1}, {"imagery", 0}, {"alerts", 0}, {"projects", 0}}) { // the other is the grammar
             const QString page =
                 QString::fromStdString(contentsOf(projectFile(QString{"docs/%1.md"}.arg(name)).toStdString()));
             int count = 0;

@@ -8,6 +8,11 @@ target_link_libraries(bench_peer PRIVATE nanoflann::nanoflann Threads::Threads)
 add_executable(csv_peer csv_peer.cpp)
 target_link_libraries(csv_peer PRIVATE bench_peer)
 
-add_executable(benchmark main.cpp fields.cpp images.cpp live_run.cpp process.cpp paper.cpp whole_run.cpp)
+add_executable(benchmark main.cpp fields.cpp images.cpp live_run.cpp process.cpp paper.cpp scoreboard.cpp whole_run.cpp)
 target_link_libraries(benchmark PRIVATE bench_peer isofield_support isofield_engine GDAL::GDAL Boost::headers)
 add_dependencies(benchmark isofield csv_peer)
+
+add_executable(window_benchmark window.cpp scoreboard.cpp)
+target_include_directories(window_benchmark PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(window_benchmark PRIVATE isofield_ui isofield_engine Qt6::Widgets Qt6::OpenGLWidgets)
+add_dependencies(window_benchmark isofield)

@@ -1,5 +1,5 @@
+#include "engine/core/gdal_thread.h"
 #include "engine/core/text.h"
-#include "engine/imagery/gdal_thread.h"
 #include "engine/imagery/image_set.h"
 #include "engine/imagery/image_times.h"
 #include "engine/imagery/picture_file.h"

@@ -20,7 +20,8 @@ namespace isofield {
 /// A real window on a clock that stands still, so that frames come only when a test asks for them.
 struct Desk {
     /// Opens the CSV text and waits until its first frame is drawn.
-    explicit Desk(const std::string& csv, const Options& options) {
+    explicit Desk(const std::string& csv, const Options& options, Preferences preferences = {})
+        : window{session, std::move(preferences)} {
         window.show();
         session.open({folder.write("feed.csv", csv)}, options);
         ready = QTest::qWaitForWindowExposed(&window) && until([&] { return session.drawing() && map().isComplete(); });
@@ -48,6 +49,39 @@ struct Desk {
         QTest::keyClicks(&field, text);
         QTest::keyClick(&field, Qt::Key_Return);
     }
+    /// As a shortcut, or else to the widget that has the focus.
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
+        window.activateWindow();
+        QVERIFY(until([&] { return QApplication::activeWindow() == &window; }));
+        QTest::keyClick(window.focusWidget(), key, modifiers);
+    }
+    /// Waits for a dialog of questions, fills in the first lines and accepts. It gives any complaint.
+    [[nodiscard]] QString answer(const QStringList& lines) const {
+        if (!until([&] { return shown<QDialog>("question") != nullptr; }))
+            return "there is no dialog";
+        auto* dialog = shown<QDialog>("question");
+        const QList<QLineEdit*> fields = dialog->findChildren<QLineEdit*>();
+        for (qsizetype i = 0; i < lines.size(); ++i)
+            fields.at(i)->setText(lines[i]);
+        QTest::keyClick(fields.at(0), Qt::Key_Return);
+        return dialog->isVisible() ? dialog->findChild<QLabel*>("questionProblem")->text() : "";
+    }
+    template <class Widget>
+    [[nodiscard]] Widget* shown(const QString& name = {}) const {
+        for (Widget* widget : window.findChildren<Widget*>(name))
+            if (widget->isVisible())
+                return widget;
+        return nullptr;
+    }
+    /// For a look by eye, if ISOFIELD_SHOTS names a folder.
+    void shoot(const QString& name, QWidget* widget = nullptr) {
+        const QString shots = qEnvironmentVariable("ISOFIELD_SHOTS");
+        if (shots.isEmpty())
+            return;
+        QTest::qWait(600); // for layouts and the timeline
+        if (until([&] { return map().isComplete(); }))
+            (widget ? widget : &window)->grab().save(shots + "/" + name + ".png");
+    }
     /// Steps through a list with the arrow keys.
     void choose(const char* name, const QString& start) const {
         auto& list = find<QComboBox>(name);
@@ -67,12 +101,7 @@ struct Desk {
 
     /// Waits for one, and gives it a name in the scratch folder.
     [[nodiscard]] bool answerFileDialog(const std::string& name) const {
-        const auto open = [&]() -> QFileDialog* {
-            for (QFileDialog* dialog : window.findChildren<QFileDialog*>())
-                if (dialog->isVisible())
-                    return dialog;
-            return nullptr;
-        };
+        const auto open = [&] { return shown<QFileDialog>(); };
         if (!until([&] { return open() != nullptr; }))
             return false;
         auto* field = open()->findChild<QLineEdit*>("fileNameEdit");
@@ -86,7 +115,7 @@ struct Desk {
     ScratchFolder folder;
     std::shared_ptr<ManualClock> clock = std::make_shared<ManualClock>(false);
     Session session{2, clock};
-    MainWindow window{session};
+    MainWindow window;
     bool ready = false;
 };
 

@@ -1,4 +1,5 @@
 #include "engine/core/text.h"
+#include "tests/program.h"
 #include "tests/suites.h"
 #include "tests/ui/desk.h"
 #include "ui/console/alert_banner.h"
@@ -115,6 +116,7 @@ private Q_SLOTS:
         // The one that came and went stays listed.
         QVERIFY(desk.stepsTo(2) && desk.stepsTo(3));
         QVERIFY(desk.lists("? No data | ✓ Cleared"));
+        desk.shoot("alerts");
         desk.clickRow("alerts", 0);
         desk.click("closeAlert");
         QVERIFY(desk.lists("✓ Cleared"));
@@ -139,6 +141,38 @@ private Q_SLOTS:
         QVERIFY(desk.stepsTo(2) && desk.stepsTo(3) && desk.stepsTo(4));
         QCOMPARE(changes.size(), 2);
         QCOMPARE(notifications.size(), 1);
+    }
+
+    void aDrawnZoneAlertsBesideTheRegions() {
+        Console desk{{{"alert", "true"}}};
+        QVERIFY(desk.lists("▲ Raised | ▲ Raised"));
+        desk.press(Qt::Key_D, Qt::ControlModifier);
+        for (const Point corner : {Point{501'000, 4'001'000}, {504'000, 4'001'000}, {510'000, 4'006'000}})
+            QTest::mouseClick(&desk.map(), Qt::LeftButton, {}, desk.pixelOf(corner));
+        desk.press(Qt::Key_Backspace);
+        QTest::mouseClick(&desk.map(), Qt::LeftButton, {}, desk.pixelOf({502'000, 4'002'000}));
+        QVERIFY(!desk.shown<QMenu>("sensorMenu"));
+        desk.shoot("zone-drawing");
+        desk.press(Qt::Key_Return);
+        VERIFY_HAS(desk.answer({""}), "it has no name");
+        desk.shoot("zone-name", desk.shown<QDialog>());
+        QCOMPARE(desk.answer({"<b>Oak & Elm"}), "");
+        QVERIFY(Desk::until([&] { return desk.session.watchList().zones.size() == 1; }));
+        QCOMPARE(desk.session.watchList().zones[0].shapes[0][0].size(), 4U);
+        QVERIFY(desk.stepsTo(2) && Desk::until([&] { return desk.column("alerts", 3).contains("<b>Oak & Elm"); }));
+        QCOMPARE(desk.table("alerts").model()->rowCount(), 3);
+        desk.shoot("zone-alert");
+
+        const std::string path = desk.folder.path("zones.isofield");
+        desk.folder.write("zones.isofield", desk.window.project().text(path));
+        Program run{{"run", QString::fromStdString(path)}};
+        QCOMPARE(run.finish(), 0);
+        VERIFY_HAS(run.out, "\"rule\":\"drawn zones\",\"zone\":\"<b>Oak & Elm\"");
+
+        QAction* removal = desk.find<QMenu>("removeZone").actions().at(0);
+        QCOMPARE(removal->text(), "<b>Oak && Elm");
+        removal->trigger();
+        QVERIFY(Desk::until([&] { return desk.session.rules().empty(); }));
     }
 
     void aLiveFeedKeepsAJournalUnasked() {

@@ -2,6 +2,7 @@
 #include "tests/suites.h"
 #include "tests/support/made_image.h"
 #include "tests/ui/desk.h"
+#include "ui/map/map_presenter.h"
 #include "ui/models/probe.h"
 
 #include <QListWidget>
@@ -193,17 +194,25 @@ private Q_SLOTS:
     void usersAddTheirOwnBackdrops() {
         Gallery desk;
         const auto all = [](float value) { return [value](int, int) { return value; }; };
-        desk.window.addBackdrop(
-            MadeImage{scene(), {all(200), all(40), all(0)}, "Byte"}.write(desk.folder.path("photo.tif")));
+        const auto adds = [&](const char* name) {
+            desk.find<QAction>("addBackdrop").trigger();
+            return desk.answerFileDialog(name) &&
+                   Desk::until([&] { return !desk.window.findChild<MapPresenter*>()->isReading(); });
+        };
+        std::ignore = MadeImage{scene(), {all(200), all(40), all(0)}, "Byte"}.write(desk.folder.path("photo.tif"));
+        QVERIFY(adds("photo.tif"));
         QVERIFY(desk.colourAt(west).red() >= 200 && desk.colourAt(west).blue() < 20);
         const Point lonLat = Projection{scene().crs, {}}(east).value();
-        desk.window.addBackdrop(desk.folder.write("school.geojson", QString{R"({"type":"Point","coordinates":[%1,%2]})"}
-                                                                        .arg(lonLat.x, 0, 'f', 7)
-                                                                        .arg(lonLat.y, 0, 'f', 7)
-                                                                        .toStdString()));
+        desk.folder.write("school.geojson", QString{R"({"type":"Point","coordinates":[%1,%2]})"}
+                                                .arg(lonLat.x, 0, 'f', 7)
+                                                .arg(lonLat.y, 0, 'f', 7)
+                                                .toStdString());
+        QVERIFY(adds("school.geojson"));
         QCOMPARE(desk.colourAt(east), QColor(255, 226, 150));
-        VERIFY_HAS(failureOf([&] { desk.window.addBackdrop(desk.folder.write("notes.txt", "hello")); }),
-                   "cannot be read as a vector file");
+        desk.folder.write("notes.txt", "hello");
+        QVERIFY(adds("notes.txt"));
+        VERIFY_HAS(desk.text("noticeText"), "cannot be read as a vector file");
+        QCOMPARE(desk.window.project().view.backdrops.size(), 2U);
         Q_EMIT desk.find<QAction>("removeBackdrops").triggered();
         QVERIFY(desk.colourAt(west).red() < 60);
     }

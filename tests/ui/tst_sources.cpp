@@ -14,19 +14,13 @@ const std::string csv = "id,time,lon,lat,value\na,10,10,50,1\nb&c,10,11,50,900\n
                         "a,20,10,50,1\nb&c,20,11,50,900\nmute,20,10.5,50.5,1\na,30,10,50,1\nb&c,30,11,50,900\n";
 const Options options{{"window", "10s"}, {"radius", "40km"}, {"above", "100"}, {"size", "64"}};
 
-template <class Widget>
-Widget& shownIn(const QWidget& parent, const char* name = nullptr) {
-    const QList<Widget*> all = parent.findChildren<Widget*>(name ? name : QString{});
-    return **std::find_if(all.begin(), all.end(), [](const Widget* widget) { return widget->isVisible(); });
-}
-
 /// Clicks the sensor that reads the most, and takes the offer.
 QString excludeHighest(Desk& desk) {
     const auto& readings = desk.frame().readings;
     const Reading highest =
         *std::max_element(readings.begin(), readings.end(), [](auto& a, auto& b) { return a.value < b.value; });
     QTest::mouseClick(&desk.map(), Qt::LeftButton, {}, desk.pixelOf(highest.position));
-    auto& menu = shownIn<QMenu>(desk.window, "sensorMenu");
+    auto& menu = *desk.shown<QMenu>("sensorMenu");
     QString offer = menu.actions().back()->iconText();
     QTest::mouseClick(&menu, Qt::LeftButton, {}, menu.actionGeometry(menu.actions().back()).center());
     return offer;

@@ -8,7 +8,10 @@ namespace isofield {
 /// A table of whole rows, whose last column takes the room that is left. `widths` are those of the others.
 [[nodiscard]] inline QTableView* tableOf(QAbstractItemModel* model, const char* name, const QString& title,
                                          std::initializer_list<int> widths) {
-    auto* table = new QTableView;
+    struct Table final : QTableView {
+        [[nodiscard]] QSize sizeHint() const override { return {600, 128}; }
+    };
+    QTableView* table = new Table;
     table->setObjectName(name);
     table->setAccessibleName(title);
     table->setModel(model);
@@ -16,6 +19,7 @@ namespace isofield {
     table->setSelectionMode(QAbstractItemView::SingleSelection);
     table->setTabKeyNavigation(false);
     table->setShowGrid(false);
+    table->setMinimumHeight(72);
     table->setWordWrap(false);
     table->verticalHeader()->hide();
     table->verticalHeader()->setDefaultSectionSize(23);

@@ -72,7 +72,7 @@ void TrackMarks::paintEvent(QPaintEvent*) {
         const double half = std::max(8.0, painter.fontMetrics().horizontalAdvance(text) / 2.0 + 4);
         const QRectF area{centre.x() - half, centre.y() - 8, 2 * half, 16};
         painter.setPen({colour, 1.2});
-        painter.setBrush(theme::halo);
+        painter.setBrush(theme::casing);
         painter.drawRoundedRect(area, 8, 8);
         painter.drawText(area, Qt::AlignCenter, text);
     };
@@ -80,7 +80,7 @@ void TrackMarks::paintEvent(QPaintEvent*) {
         QPolygonF pixels;
         for (const Point point : track)
             pixels.push_back(view.pixelOf(point));
-        for (const QPen& pen : {QPen{theme::halo, 4}, QPen{theme::outline, 1.6}}) {
+        for (const QPen& pen : {QPen{theme::casing, 4}, QPen{theme::outline, 1.6}}) {
             painter.setPen(pen);
             painter.drawPolyline(pixels);
         }
@@ -88,7 +88,7 @@ void TrackMarks::paintEvent(QPaintEvent*) {
             badge(pixels.back(), QString::number(id), theme::outline);
     }
     for (const Point place : std::span{m_unobserved}.first(std::min(m_unobserved.size(), mostLabels)))
-        badge(view.pixelOf(place), "?", theme::doubt);
+        badge(view.pixelOf(place), "?", theme::caution);
 }
 
 } // namespace isofield

@@ -3,10 +3,10 @@
 #include "engine/feeds/sources.h"
 #include "engine/imagery/image_source.h"
 #include "engine/output/whole_file.h"
-#include "engine/sim/scenario.h"
 #include "ui/dialogs/connect_dialog.h"
 #include "ui/dialogs/import_dialog.h"
 #include "ui/models/session.h"
+#include "ui/preferences.h"
 #include "ui/wording.h"
 #include <QFileDialog>
 #include <utility>
@@ -28,7 +28,14 @@ bool areFiles(const std::vector<std::string>& sources) {
 
 } // namespace
 
-FileMenu::FileMenu(Session& session, QWidget* window) : QMenu{"&File", window}, m_session{session} {
+std::vector<FileMenu::Demo> FileMenu::demos() {
+    return {{"demo:fukushima", "Fukushima", "Five days of a radioactive plume, told in captions"},
+            {"demo:cambridge", "Cambridge", "A release in a city, seen by sensors on its streets"},
+            {std::string{satelliteDemo}, "Satellite", "A geostationary scanner over clouds and a growing fire"}};
+}
+
+FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Project()> project, QWidget* window)
+    : QMenu{"&File", window}, m_session{session}, m_preferences{preferences}, m_project{std::move(project)} {
     const auto add = [this](const char* name, const QString& text, const QKeySequence& key,
                             const std::function<void()>& act) {
         QAction* action = addAction(text, key, this, act);
@@ -48,18 +55,23 @@ FileMenu::FileMenu(Session& session, QWidget* window) : QMenu{"&File", window}, 
             m_connect = new ConnectDialog{parentWidget()};
             connect(m_connect, &QDialog::accepted, this, [this] {
                 m_trying.reset();
+                m_opening.clear();
                 m_session.open(m_connect->sources(), m_connect->options());
             });
         }
         m_connect->open();
     });
-    QMenu* demos = addMenu("Open &demo");
-    for (const std::string& name : scenarioNames()) {
-        const QString text = QString::fromStdString(name);
-        demos->addAction(text.left(1).toUpper() + text.mid(1), this,
-                         [this, name] { m_session.open({"demo:" + name}, {}); });
-    }
-    demos->addAction("Satellite", this, [this] { m_session.open({std::string{satelliteDemo}}, {}); });
+    QMenu* recent = addMenu("Open r&ecent");
+    recent->setObjectName("recent");
+    connect(this, &QMenu::aboutToShow, this, [this, recent] {
+        recent->clear();
+        for (const QStringList& paths : m_preferences.recent())
+            recent->addAction(Preferences::titleOf(paths), this, [this, paths] { openFiles(paths); });
+        recent->setEnabled(!recent->isEmpty());
+    });
+    QMenu* simulated = addMenu("Open &demo");
+    for (const Demo& demo : demos())
+        simulated->addAction(demo.title, this, [this, source = demo.source] { openDemo(source); });
     addSeparator();
     QAction* saving = add("save", "&Save project", QKeySequence::Save,
                           [this] { m_projectPath.isEmpty() ? chooseWhereToSave() : save(m_projectPath); });
@@ -69,12 +81,11 @@ FileMenu::FileMenu(Session& session, QWidget* window) : QMenu{"&File", window}, 
         action->setEnabled(false);
         connect(&session, &Session::opened, action, [action] { action->setEnabled(true); });
     }
-    addSeparator();
-    addAction("&Quit", Qt::CTRL | Qt::Key_Q, window, &QWidget::close);
 
     connect(&session, &Session::opened, this, [this, again] {
         m_trying.reset();
         m_projectPath = std::exchange(m_opening, {});
+        remember();
         again->setEnabled(!m_session.isLive() && m_session.inquiry().streams.size() == 1 &&
                           areFiles(m_session.inquiry().sources()));
     });
@@ -83,6 +94,24 @@ FileMenu::FileMenu(Session& session, QWidget* window) : QMenu{"&File", window}, 
         if (const auto sources = std::exchange(m_trying, {}); sources && areFiles(*sources))
             import(*sources, {});
     });
+}
+
+void FileMenu::openDemo(const std::string& source) {
+    m_trying.reset();
+    m_opening.clear();
+    m_session.open({source}, {});
+}
+
+/// A URL may hold a key, and is not kept.
+void FileMenu::remember() {
+    if (!m_projectPath.isEmpty())
+        return m_preferences.addRecent({m_projectPath});
+    QStringList paths;
+    for (const std::string& source : m_session.inquiry().sources())
+        paths += QString::fromStdString(source);
+    if (!m_session.isLive() && m_session.inquiry().streams.size() == 1 &&
+        std::all_of(paths.begin(), paths.end(), [](const QString& path) { return QFileInfo::exists(path); }))
+        m_preferences.addRecent(paths);
 }
 
 void FileMenu::chooseFiles(bool folder, const std::function<void(const QStringList&)>& take) {
@@ -126,8 +155,10 @@ void FileMenu::chooseWhereToSave() {
 
 void FileMenu::save(const QString& path) {
     try {
-        writeWholeFile(path.toStdString(), m_session.project().text(path.toStdString()));
+        writeWholeFile(path.toStdString(), m_project().text(path.toStdString()));
         m_projectPath = path;
+        remember();
+        Q_EMIT saved(path);
     } catch (const std::exception&) {
         Q_EMIT failed(showFailure(std::current_exception()));
     }

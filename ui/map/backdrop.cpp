@@ -41,7 +41,8 @@ void stroke(QPainter& painter, const std::vector<Polyline>& lines, const Viewpor
 /// Places names where they cover no earlier one.
 class Labeller {
 public:
-    Labeller(QPainter& painter, const Viewport& viewport) : m_painter{painter}, m_visible{{}, viewport.size} {}
+    Labeller(QPainter& painter, const Viewport& viewport, const theme::Ink& ink)
+        : m_painter{painter}, m_ink{ink}, m_visible{{}, viewport.size} {}
 
     void reserve(const QRectF& area) { m_taken.push_back(area); }
 
@@ -61,9 +62,9 @@ public:
             const QPointF baseline = QPointF{left, area.top() + metrics.ascent()}.toPoint();
             QPainterPath letters;
             letters.addText(baseline, font, text);
-            m_painter.strokePath(letters, {theme::halo, 3, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});
+            m_painter.strokePath(letters, {m_ink.halo, 3, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});
             m_painter.setFont(font);
-            m_painter.setPen(theme::text);
+            m_painter.setPen(m_ink.text);
             m_painter.drawText(baseline, text);
             reserve(area);
             return true;
@@ -73,6 +74,7 @@ public:
 
 private:
     QPainter& m_painter;
+    const theme::Ink& m_ink;
     QRectF m_visible;
     std::vector<QRectF> m_taken;
 };
@@ -100,7 +102,7 @@ Backdrop::Backdrop(const Grid& grid, const Scene& scene)
         const auto position = toPlane(marker.lonLat);
         if (!position)
             continue;
-        Place& place = m_markers.emplace_back(Place{*position, QString::fromStdString(marker.name), {}});
+        Place& place = m_markers.emplace_back(Place{*position, QString::fromStdString(printable(marker.name)), {}});
         const Projection fromMarker{Crs::equalAreaAt(marker.lonLat), grid.crs};
         const Point centre = Projection{Crs{}, Crs::equalAreaAt(marker.lonLat)}(marker.lonLat).value_or(Point{});
         for (const double km : marker.ringsKm) {
@@ -116,7 +118,7 @@ Backdrop::Backdrop(const Grid& grid, const Scene& scene)
     }
 }
 
-BackdropImages Backdrop::paint(const Viewport& viewport, double pixelRatio) const {
+BackdropImages Backdrop::paint(const Viewport& viewport, double pixelRatio, const theme::Ink& ink) const {
     const QSize size = (viewport.size * pixelRatio).toSize().expandedTo({1, 1});
     BackdropImages images{viewport, {size, QImage::Format_RGB32}, {size, QImage::Format_ARGB32_Premultiplied}};
     images.land.fill(Qt::black);
@@ -133,35 +135,37 @@ BackdropImages Backdrop::paint(const Viewport& viewport, double pixelRatio) cons
     painter.begin(&images.linework);
     painter.scale(pixelRatio, pixelRatio);
     painter.setRenderHint(QPainter::Antialiasing);
-    stroke(painter, m_roads, viewport, theme::road, 1);
-    stroke(painter, m_map.provinces, viewport, theme::border, 0.9);
-    stroke(painter, m_map.countries, viewport, theme::coast.darker(115), 1);
-    stroke(painter, m_map.coast, viewport, theme::coastShade, 2.4);
-    stroke(painter, m_map.coast, viewport, theme::coast, 0.9);
-    stroke(painter, m_usersLines, viewport, theme::coastShade, 2.8);
-    stroke(painter, m_usersLines, viewport, theme::usersLine, 1.2);
-    paintNames(painter, viewport);
+    stroke(painter, m_roads, viewport, ink.road, 1);
+    stroke(painter, m_map.provinces, viewport, ink.border, 0.9);
+    stroke(painter, m_map.countries, viewport, ink.coast.darker(115), 1);
+    stroke(painter, m_map.coast, viewport, ink.coastShade, 2.4);
+    stroke(painter, m_map.coast, viewport, ink.coast, 0.9);
+    stroke(painter, m_usersLines, viewport, ink.halo, 3.4);
+    stroke(painter, m_usersLines, viewport, ink.usersLine, 1.4);
+    paintNames(painter, viewport, ink);
     painter.end();
 
     images.land.convertTo(QImage::Format_Grayscale8);
     return images;
 }
 
-void Backdrop::paintNames(QPainter& painter, const Viewport& viewport) const {
-    Labeller labels{painter, viewport};
+void Backdrop::paintNames(QPainter& painter, const Viewport& viewport, const theme::Ink& ink) const {
+    Labeller labels{painter, viewport, ink};
     labels.reserve({viewport.size.width() - 150, viewport.size.height() - 40, 150, 40}); // the scale bar
     const auto dot = [&](QPointF at, double radius) {
-        painter.setPen({theme::halo, 1.2});
-        painter.setBrush(theme::text);
+        painter.setPen({ink.halo, 1.2});
+        painter.setBrush(ink.text);
         painter.drawRect(QRectF{at.x() - radius, at.y() - radius, 2 * radius, 2 * radius});
         labels.reserve({at.x() - radius, at.y() - radius, 2 * radius, 2 * radius});
     };
     for (const Place& marker : m_markers) {
         const QPointF at = viewport.pixelOf(marker.position);
-        for (const Circle& ring : marker.rings)
-            stroke(painter, {ring.line}, viewport, {230, 235, 242, 150}, 1);
-        painter.setPen({theme::halo, 1.5});
-        painter.setBrush(theme::text);
+        for (const Circle& ring : marker.rings) {
+            stroke(painter, {ring.line}, viewport, {10, 13, 19, 70}, 2.4);
+            stroke(painter, {ring.line}, viewport, {236, 240, 246, 190}, 1);
+        }
+        painter.setPen({ink.halo, 1.5});
+        painter.setBrush(ink.text);
         painter.drawPolygon(QPolygonF{{at + QPointF{0, -7}, at + QPointF{6.5, 5}, at + QPointF{-6.5, 5}}});
         labels.reserve({at.x() - 6, at.y() - 7, 12, 12});
         labels.place(marker.name, at, 11, themeFont(13, QFont::DemiBold), {0, 0});
@@ -170,8 +174,8 @@ void Backdrop::paintNames(QPainter& painter, const Viewport& viewport) const {
     }
     for (const Town& place : m_usersPlaces) {
         const QPointF at = viewport.pixelOf(place.position);
-        painter.setPen({theme::halo, 1.2});
-        painter.setBrush(theme::usersLine);
+        painter.setPen({ink.halo, 1.2});
+        painter.setBrush(ink.usersLine);
         painter.drawEllipse(at, 3, 3);
         if (!place.name.empty())
             labels.place(QString::fromStdString(place.name), at, 7, themeFont(11), {6, 2});

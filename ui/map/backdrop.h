@@ -2,6 +2,7 @@
 
 #include "engine/carto/basemap.h"
 #include "ui/map/viewport.h"
+#include "ui/theme.h"
 
 #include <QImage>
 
@@ -25,7 +26,7 @@ public:
 
     Backdrop(const Grid& grid, const Scene& scene);
 
-    [[nodiscard]] BackdropImages paint(const Viewport& viewport, double pixelRatio) const;
+    [[nodiscard]] BackdropImages paint(const Viewport& viewport, double pixelRatio, const theme::Ink& ink) const;
 
 private:
     struct Circle {
@@ -38,7 +39,7 @@ private:
         std::vector<Circle> rings;
     };
 
-    void paintNames(QPainter& painter, const Viewport& viewport) const;
+    void paintNames(QPainter& painter, const Viewport& viewport, const theme::Ink& ink) const;
 
     Basemap m_map;
     std::vector<Polyline> m_roads;

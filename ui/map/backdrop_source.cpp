@@ -26,13 +26,13 @@ void BackdropSource::paint() {
     if (m_painting || !m_place || !std::exchange(m_outdated, false))
         return;
     m_painting = true;
-    m_background.run([this, place = m_place, viewport = m_viewport, pixelRatio = m_pixelRatio] {
+    m_background.run([this, place = m_place, viewport = m_viewport, pixelRatio = m_pixelRatio, ink = theme::ink] {
         std::shared_ptr<const BackdropImages> images;
         QString failure;
         try {
             if (!place->backdrop)
                 place->backdrop.emplace(place->grid, *place->scene);
-            images = std::make_shared<const BackdropImages>(place->backdrop->paint(viewport, pixelRatio));
+            images = std::make_shared<const BackdropImages>(place->backdrop->paint(viewport, pixelRatio, ink));
         } catch (const std::exception& error) {
             failure = QString::fromUtf8(error.what());
         }

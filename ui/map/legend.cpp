@@ -32,10 +32,10 @@ void Legend::describe(const MapPicture& picture, const std::vector<double>& leve
     m_note = "+ is expanded";
     if (picture.overlay == Overlay::Error)
         describeErrors();
-    else if (!frame.classes.empty() || !frame.hasRaster)
+    else if (!picture.gauge && (!frame.classes.empty() || !frame.hasRaster))
         describeClasses(frame);
     else if (picture.overlay != Overlay::Tiles)
-        describeValues(picture, levels);
+        describeValues(picture, picture.gauge ? std::vector<double>{} : levels);
     describeKeys(picture, withMissed);
 
     QStringList words{m_title};
@@ -48,9 +48,11 @@ void Legend::describe(const MapPicture& picture, const std::vector<double>& leve
 }
 
 void Legend::describeValues(const MapPicture& picture, const std::vector<double>& levels) {
-    const Frame& frame = *picture.drawing->frame;
+    const Frame& frame = picture.coloured();
     const ColourScale& scale = picture.scale;
     m_title = frame.unit.empty() ? "Value (no unit given)" : QString::fromStdString(printable(frame.unit));
+    if (picture.gauge)
+        m_title = QString::fromStdString(frame.name + ", " + frame.unit);
     m_note = scale.logarithmic ? "logarithmic" : "linear";
     m_colours = QImage{&picture.colours->colours[0].red, ColourMap::steps, 1, QImage::Format_RGBA8888}.mirrored(
         scale.reversed, false);
@@ -66,6 +68,9 @@ void Legend::describeValues(const MapPicture& picture, const std::vector<double>
             mark(*threshold, "", true);
     mark(scale.low, "≤ ", false);
     mark(scale.high, "≥ ", false);
+    for (const Level& level : picture.levels)
+        if (!picture.gauge && level.value > scale.low && level.value < scale.high)
+            mark(level.value, "", false);
     for (const std::vector<double>& values : {levels, scale.ticks()})
         for (const double value : values)
             if (value > scale.low && value < scale.high)
@@ -92,7 +97,8 @@ void Legend::describeKeys(const MapPicture& picture, bool withMissed) {
     using enum Key::Shape;
     const Frame& frame = *picture.drawing->frame;
     m_keys.clear();
-    for (const std::string& name : std::span{frame.classes}.first(std::min(frame.classes.size(), classColours.size())))
+    const std::span classes{picture.coloured().classes};
+    for (const std::string& name : classes.first(std::min(classes.size(), classColours.size())))
         m_keys.push_back({Patch, QString::fromStdString(printable(name)), theme::classColour(m_keys.size())});
     m_keys.push_back({Hatch, "No data"});
     if (picture.overlay == Overlay::Tiles) {
@@ -101,11 +107,16 @@ void Legend::describeKeys(const MapPicture& picture, bool withMissed) {
             m_keys.push_back({Patch, name, theme::tileClasses[m_keys.size()]});
     }
     if (picture.sensors && frame.basis)
-        m_keys.push_back({Sensor, frame.basis->direct ? "Sensor and reading" : "Sensor"});
+        m_keys.push_back({Sensor, frame.basis->direct && !picture.gauge ? "Sensor and reading" : "Sensor"});
     if (picture.sensors && !frame.silentStations.empty())
         m_keys.push_back({Cross, "Silent station"});
     if (picture.outlines && frame.hasPredicate())
         m_keys.insert(m_keys.end(), {{Line, "Region", theme::outline}, {Dashes, "Where data ends", theme::outline}});
+    for (std::size_t rank = 0; const Level& level : picture.levels) {
+        m_keys.push_back({Line, QString::fromStdString(formatNumber(level.value) + "  " + printable(level.name)),
+                          theme::levels.at(rank), theme::levelWidth(rank)});
+        ++rank;
+    }
     for (const OutlinedLayer& other : picture.others)
         if (other.drawing->frame->hasPredicate())
             m_keys.push_back({Line, other.title, other.colour});
@@ -138,7 +149,7 @@ void Legend::paintScale(QPainter& painter) const {
         const bool free = std::none_of(taken.begin(), taken.end(), [&](const QRectF& other) {
             return other.adjusted(-7, 0, 7, 0).intersects(area);
         });
-        painter.setPen({threshold ? theme::outline : theme::mutedText, threshold ? 2.0 : 1.0});
+        painter.setPen({threshold ? theme::text : theme::mutedText, threshold ? 2.0 : 1.0});
         if (free || threshold)
             painter.drawLine(QLineF{x, threshold ? bar.top() - 2.0 : bar.bottom() + 1.0, x, bar.bottom() + 4.0});
         if (free) {
@@ -160,7 +171,8 @@ void Legend::paintKeys(QPainter& painter) const {
         switch (key.shape) {
         case Key::Shape::Hatch:
             painter.fillRect(swatch, theme::land);
-            painter.fillRect(swatch, QBrush{theme::land.lighter(240), Qt::BDiagPattern});
+            painter.fillRect(
+                swatch, QBrush{theme::cardEdge.lighter(currentTheme() == Theme::Dark ? 140 : 90), Qt::BDiagPattern});
             break;
         case Key::Shape::Sensor:
             painter.setPen({theme::text, 1.2});
@@ -168,14 +180,15 @@ void Legend::paintKeys(QPainter& painter) const {
             painter.drawEllipse(swatch.center(), 3.5, 3.5);
             break;
         case Key::Shape::Cross:
-            painter.setPen({theme::coast, 1.4});
+            painter.setPen({theme::mutedText, 1.4});
             for (const double slope : {-3.0, 3.0})
                 painter.drawLine(swatch.center() - QPointF{3, slope}, swatch.center() + QPointF{3, slope});
             break;
         case Key::Shape::Line:
         case Key::Shape::Dashes:
+            painter.fillRect(swatch.adjusted(0, 2, 0, -2), theme::casing);
             painter.setPen(
-                {key.colour, 1.6, key.shape == Key::Shape::Line ? Qt::SolidLine : Qt::DashLine, Qt::FlatCap});
+                {key.colour, key.width, key.shape == Key::Shape::Line ? Qt::SolidLine : Qt::DashLine, Qt::FlatCap});
             painter.drawLine(QLineF{swatch.left(), swatch.center().y(), swatch.right(), swatch.center().y()});
             break;
         case Key::Shape::Patch:

@@ -24,6 +24,7 @@ private:
         enum class Shape { Hatch, Sensor, Cross, Line, Dashes, Patch } shape;
         QString text;
         QColor colour{};
+        double width = 1.6;
     };
     struct Mark {
         double position;

@@ -70,18 +70,18 @@ void MapMarks::paintEvent(QPaintEvent*) {
             QPolygonF pixels;
             for (const Point point : line)
                 pixels.push_back(view.pixelOf(point));
-            for (const QPen& pen : {QPen{theme::halo, 4}, QPen{mark.colour, 2}}) {
+            for (const QPen& pen : {QPen{theme::casing, 4}, QPen{mark.colour, 2}}) {
                 painter.setPen(pen);
                 painter.drawPolyline(pixels);
             }
             if (!mark.isTrack)
                 continue;
-            painter.setPen({theme::halo, 1.5});
+            painter.setPen({theme::casing, 1.5});
             painter.setBrush(mark.colour);
             painter.drawEllipse(pixels.back(), 5, 5);
             const QRectF label =
                 painter.boundingRect(QRectF{pixels.back() + QPointF{12, 0}, QSizeF{}}, Qt::AlignVCenter, mark.name);
-            painter.fillRect(label.adjusted(-3, 0, 3, 0), theme::halo);
+            painter.fillRect(label.adjusted(-3, 0, 3, 0), theme::casing);
             painter.setPen(mark.colour);
             painter.drawText(label, mark.name);
         }
@@ -94,7 +94,7 @@ void MapMarks::paintProbe(QPainter& painter) const {
     const QPointF pin = view.pixelOf(m_probe.point());
     const std::span<const Neighbor> neighbors = m_probe.neighbors();
     painter.setBrush(Qt::NoBrush);
-    for (const auto& [colour, extra] : {std::pair{theme::halo, 2.0}, {theme::outline, 0.0}}) {
+    for (const auto& [colour, extra] : {std::pair{theme::casing, 2.0}, {theme::outline, 0.0}}) {
         for (const Neighbor& neighbor : neighbors.first(std::min<std::size_t>(neighbors.size(), 64)))
             if (QLineF spoke{view.pixelOf(neighbor.reading.position), pin}; spoke.length() > 8) {
                 spoke.setLength(spoke.length() - 7);

@@ -4,30 +4,34 @@
 #include "ui/theme.h"
 
 #include "ui/map/image_painter.h"
+#include "ui/models/level_lines.h"
 #include <QFile>
 #include <QOpenGLFunctions_3_3_Core>
 #include <QOpenGLShaderProgram>
+#include <cmath>
+#include <map>
 
 namespace isofield {
 namespace {
 
 /// Each texture keeps the unit of its number.
-enum Texture : GLuint { Field, Colours, Land, Linework, Marks, Images, TextureCount };
-enum Mesh : GLuint { Edges, OtherEdges, Sensors, Missed, NoMesh, MeshCount };
+enum Texture : GLuint { Field, Colours, Land, Linework, Marks, Images, Cells, CellsBefore, TextureCount };
+enum Mesh : GLuint { Edges, OtherEdges, Sensors, Missed, Levels, NoMesh, MeshCount };
 
 QByteArray shaderText(const QString& name) {
     QFile file{":/shaders/" + name};
     return file.open(QFile::ReadOnly) ? file.readAll() : QByteArray{};
 }
 
-void build(QOpenGLShaderProgram& program, const QString& name) {
-    const QByteArray preamble = "#version 330 core\n" + shaderText("view.glsl") + shaderText("colour.glsl");
+void build(QOpenGLShaderProgram& program, const QString& name, const QByteArray& constants = {}) {
+    const QByteArray preamble = "#version 330 core\n" + constants + shaderText("view.glsl") + shaderText("colour.glsl");
     bool good = true;
     for (const auto& [stage, suffix] : {std::pair{QOpenGLShader::Vertex, ".vert"},
                                         {QOpenGLShader::Geometry, ".geom"},
                                         {QOpenGLShader::Fragment, ".frag"}})
-        if (const QByteArray text = shaderText(name + suffix); !text.isEmpty())
-            good = good && program.addShaderFromSourceCode(stage, preamble + text);
+        if (const QByteArray text = shaderText(name + suffix); !text.isEmpty() || stage == QOpenGLShader::Vertex)
+            good = good && program.addShaderFromSourceCode(
+                               stage, preamble + (text.isEmpty() ? shaderText("whole.vert") : text));
     if (!good || !program.link())
         throw IoError{"shaders/" + name.toStdString(), "the graphics driver refuses it: " + program.log().toStdString(),
                       "update the driver, or set LIBGL_ALWAYS_SOFTWARE=1"};
@@ -37,17 +41,24 @@ QVector3D rgbOf(const QColor& colour) {
     return {colour.redF(), colour.greenF(), colour.blueF()};
 }
 
+void setColours(QOpenGLShaderProgram& program, const char* name, std::span<const QColor> colours) {
+    std::vector<QVector3D> rgb(colours.size());
+    std::transform(colours.begin(), colours.end(), rgb.begin(), rgbOf);
+    program.setUniformValueArray(name, rgb.data(), int(rgb.size()));
+}
+
 } // namespace
 
 class MapRenderer::State final : private QOpenGLFunctions_3_3_Core {
 public:
     State() {
         initializeOpenGLFunctions();
-        build(m_map, "map");
+        build(m_cells, "cells");
         build(m_outline, "outline");
         build(m_sensor, "sensor");
         build(m_missed, "missed");
         glGenTextures(TextureCount, m_textures.data());
+        glGenFramebuffers(1, &m_target);
         glGenBuffers(MeshCount, m_buffers.data());
         glGenVertexArrays(MeshCount, m_arrays.data());
         glGetIntegerv(GL_MAX_TEXTURE_SIZE, &m_largestTexture);
@@ -55,16 +66,31 @@ public:
 
     ~State() override {
         glDeleteTextures(TextureCount, m_textures.data());
+        glDeleteFramebuffers(1, &m_target);
         glDeleteBuffers(MeshCount, m_buffers.data());
         glDeleteVertexArrays(MeshCount, m_arrays.data());
     }
 
     void draw(const MapPicture& picture) {
+        const auto colouring = [](const MapPicture& each) {
+            const ColourScale& scale = each.scale;
+            return std::tuple{each.drawing, each.gauge,   each.overlay, each.colours,      each.greyed,
+                              scale.low,    scale.anchor, scale.high,   scale.logarithmic, scale.reversed};
+        };
+        const bool recolours = picture.drawing && colouring(picture) != colouring(m_picture);
+        if (recolours)
+            m_hasBefore = picture.before && picture.before == m_picture.drawing;
+        if (recolours && m_hasBefore)
+            std::swap(m_textures[Cells], m_textures[CellsBefore]);
         upload(picture);
+        glDisable(GL_BLEND);
         for (GLuint texture = 0; texture < TextureCount; ++texture)
             bind(Texture(texture));
-        glDisable(GL_BLEND);
+        if (recolours)
+            paintCells();
         drawMap();
+        if (picture.drawing && !picture.levels.empty())
+            drawLevels();
         if (picture.drawing && picture.sensors)
             drawSensors();
         for (const OutlinedLayer& other : picture.others) {
@@ -105,9 +131,10 @@ private:
     }
 
     void upload(const MapPicture& next) {
-        if (next.drawing && (next.drawing != m_picture.drawing || next.overlay != m_picture.overlay)) {
+        if (next.drawing &&
+            (next.drawing != m_picture.drawing || next.overlay != m_picture.overlay || next.gauge != m_picture.gauge)) {
             const Frame& frame = *next.drawing->frame;
-            const Raster& field = next.overlay == Overlay::Error ? *frame.error : frame.field;
+            const Raster& field = next.overlay == Overlay::Error ? *frame.error : next.coloured().field;
             const QSize size{field.grid().columns, field.grid().rows};
             if (std::max(size.width(), size.height()) > m_largestTexture)
                 throw IoError{"",
@@ -120,15 +147,23 @@ private:
             if (!next.drawing->marks.empty())
                 fill(Marks, GL_R32UI, size, GL_RED_INTEGER, GL_UNSIGNED_INT, next.drawing->marks.data(), GL_NEAREST);
         }
+        if (next.drawing && !next.levels.empty() &&
+            (next.drawing != m_picture.drawing || next.levels != m_picture.levels)) {
+            LevelLines lines = levelLinesOf(next.drawing->frame->field, next.levels);
+            fill(Levels, lines.edges);
+            m_levelEnds = std::move(lines.ends);
+        }
         if (next.drawing && next.sensors && (next.drawing != m_picture.drawing || !m_picture.sensors))
             fill(Sensors, next.drawing->sensors);
-        if (next.colours && next.colours != m_picture.colours)
-            fill(Colours, GL_RGBA8, {ColourMap::steps, 1}, GL_RGBA, GL_UNSIGNED_BYTE, next.colours->colours.data(),
-                 GL_NEAREST);
+        if (next.colours && next.colours != m_picture.colours) {
+            std::array rows{next.colours->colours, next.colours->colours};
+            std::copy(classColours.begin(), classColours.end(), rows[1].begin());
+            fill(Colours, GL_RGBA8, {ColourMap::steps, 2}, GL_RGBA, GL_UNSIGNED_BYTE, rows.data(), GL_NEAREST);
+        }
         if (const auto& images = next.backdrop; images && images != m_picture.backdrop) {
-            fill(Land, GL_R8, images->land.size(), GL_RED, GL_UNSIGNED_BYTE, images->land.constBits(), GL_LINEAR);
+            fill(Land, GL_R8, images->land.size(), GL_RED, GL_UNSIGNED_BYTE, images->land.constBits(), GL_NEAREST);
             fill(Linework, GL_RGBA8, images->linework.size(), GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV,
-                 images->linework.constBits(), GL_LINEAR);
+                 images->linework.constBits(), GL_NEAREST);
         }
         if (next.underlay && next.underlay != m_picture.underlay)
             fill(Images, GL_RGBA8, next.underlay->pixels.size(), GL_RGBA, GL_UNSIGNED_BYTE,
@@ -165,48 +200,82 @@ private:
         const ColourScale& scale = m_picture.scale;
         program.setUniformValue("colours", GLint{Colours});
         program.setUniformValue("scale", scale.low, scale.anchor, scale.high);
+        const auto warp = [&](double value) { return scale.logarithmic ? std::log(value) : value; };
+        const auto stepsTo = [&](float end) {
+            return float(ColourMap::steps / 2.0 / (warp(end) - warp(scale.anchor)));
+        };
+        program.setUniformValue("warped", float(warp(scale.anchor)), stepsTo(scale.low), stepsTo(scale.high));
         program.setUniformValue("logarithmic", GLint{scale.logarithmic});
         program.setUniformValue("greyed", GLint{m_picture.greyed});
         program.setUniformValue("reversed", GLint{scale.reversed});
-        program.setUniformValue("classed", GLint{m_picture.drawing && !m_picture.drawing->frame->classes.empty()});
+        program.setUniformValue("classed", GLint{m_picture.drawing && !m_picture.coloured().classes.empty()});
+    }
+
+    void paintCells() {
+        GLint screen = 0;
+        std::array<GLint, 4> view{};
+        glGetIntegerv(GL_FRAMEBUFFER_BINDING, &screen);
+        glGetIntegerv(GL_VIEWPORT, view.data());
+        const Grid& grid = m_picture.drawing->frame->field.grid();
+        fill(Cells, GL_RGBA8, {grid.columns, grid.rows}, GL_RGBA, GL_UNSIGNED_BYTE, nullptr, GL_NEAREST);
+        glBindFramebuffer(GL_FRAMEBUFFER, m_target);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, m_textures[Cells], 0);
+        const bool isReady = glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+        glViewport(0, 0, grid.columns, grid.rows);
+        use(m_cells, NoMesh);
+        m_cells.setUniformValue("field", GLint{Field});
+        m_cells.setUniformValue("isError", GLint{m_picture.overlay == Overlay::Error});
+        m_cells.setUniformValue("largestError", float(theme::largestError));
+        setColours(m_cells, "errorColours", theme::errors);
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        glBindFramebuffer(GL_FRAMEBUFFER, GLuint(screen));
+        glViewport(view[0], view[1], view[2], view[3]);
+        if (!isReady) {
+            m_picture = {};
+            throw IoError{"", "this graphics card has no room for the grid", "use a smaller one"};
+        }
+    }
+
+    /// A software renderer pays for both sides of a branch, so what a picture does without is left out of its shader.
+    QOpenGLShaderProgram& mapProgram() {
+        const auto constant = [](const char* name, bool value) {
+            return QByteArray{"const bool "} + name + (value ? " = true;\n" : " = false;\n");
+        };
+        const QByteArray constants = constant("hasField", m_picture.drawing != nullptr) +
+                                     constant("hasImages", m_picture.underlay != nullptr) +
+                                     constant("fading", m_hasBefore && m_picture.blend < 1) +
+                                     "const int overlay = " + QByteArray::number(int(m_picture.overlay)) + ";\n";
+        const auto [found, isNew] = m_maps.try_emplace(constants);
+        if (isNew)
+            build(found->second, "map", constants);
+        return found->second;
     }
 
     void drawMap() {
-        use(m_map, NoMesh);
-        m_map.setUniformValue("field", GLint{Field});
-        m_map.setUniformValue("land", GLint{Land});
-        m_map.setUniformValue("hasField", GLint{m_picture.drawing != nullptr});
-        m_map.setUniformValue("seaColour", rgbOf(theme::sea));
-        m_map.setUniformValue("landColour", rgbOf(theme::land));
-        m_map.setUniformValue("hatchColour", rgbOf(theme::hatch));
-        m_map.setUniformValue("images", GLint{Images});
-        m_map.setUniformValue("hasImages", GLint{m_picture.underlay != nullptr});
-        m_map.setUniformValue("opacity", float(m_picture.opacity));
-        placeView(m_map, "imagesPlace", m_picture.underlay ? &m_picture.underlay->viewport : nullptr);
-        setOverlay();
+        QOpenGLShaderProgram& map = mapProgram();
+        use(map, NoMesh);
+        map.setUniformValue("cells", GLint{Cells});
+        map.setUniformValue("land", GLint{Land});
+        map.setUniformValue("seaColour", rgbOf(theme::sea));
+        map.setUniformValue("landColour", rgbOf(theme::land));
+        map.setUniformValue("hatchColour", rgbOf(theme::hatch));
+        map.setUniformValue("images", GLint{Images});
+        map.setUniformValue("opacity", float(m_picture.opacity));
+        placeView(map, "imagesPlace", m_picture.underlay ? &m_picture.underlay->viewport : nullptr);
+        map.setUniformValue("cellsBefore", GLint{CellsBefore});
+        map.setUniformValue("blend", float(m_picture.blend));
+        setOverlay(map);
         glDrawArrays(GL_TRIANGLES, 0, 3);
     }
 
-    void setOverlay() {
-        const auto setColours = [&](const char* name, std::span<const QColor> colours) {
-            std::vector<QVector3D> rgb(colours.size());
-            std::transform(colours.begin(), colours.end(), rgb.begin(), rgbOf);
-            m_map.setUniformValueArray(name, rgb.data(), int(rgb.size()));
-        };
-        m_map.setUniformValue("marks", GLint{Marks});
-        m_map.setUniformValue("overlay", GLint(m_picture.overlay));
-        m_map.setUniformValue("searchedCells",
-                              m_picture.searched < 1
-                                  ? GLint(m_picture.searched * double(m_picture.drawing->frame->trace->order.size()))
-                                  : -1);
-        m_map.setUniformValue("seedColour", rgbOf(theme::seed));
-        m_map.setUniformValue("largestError", float(theme::largestError));
-        setColours("tileColours", theme::tileClasses);
-        setColours("errorColours", theme::errors);
-        std::array<QColor, classColours.size()> classes;
-        for (std::size_t i = 0; i < classes.size(); ++i)
-            classes[i] = theme::classColour(i);
-        setColours("classColours", classes);
+    void setOverlay(QOpenGLShaderProgram& map) const {
+        map.setUniformValue("marks", GLint{Marks});
+        map.setUniformValue("searchedCells",
+                            m_picture.searched < 1
+                                ? GLint(m_picture.searched * double(m_picture.drawing->frame->trace->order.size()))
+                                : -1);
+        map.setUniformValue("seedColour", rgbOf(theme::seed));
+        setColours(map, "tileColours", theme::tileClasses);
     }
 
     void drawMissed() {
@@ -228,11 +297,22 @@ private:
             m_picture.drawing->frame->field.grid().extent().longerSide() / m_picture.viewport.unitsPerPixel;
         m_sensor.setUniformValue(
             "diameter", count > 5000 ? 1.5F : float(std::clamp(gridPixels / 90, 3.0, count <= 500 ? 8.0 : 6.0)));
+        m_sensor.setUniformValue("plain", GLint{m_picture.gauge != nullptr});
         glEnable(GL_PROGRAM_POINT_SIZE);
         glEnable(GL_BLEND);
         glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
         glDrawArrays(GL_POINTS, 0, GLsizei(count));
         glDisable(GL_BLEND);
+    }
+
+    void drawLevels() {
+        use(m_outline, Levels);
+        for (const bool isCasing : {true, false})
+            for (std::size_t rank = 0, begin = 0; rank < m_levelEnds.size(); begin = m_levelEnds[rank++]) {
+                m_outline.setUniformValue("halfWidth", theme::levelWidth(rank) / 2 + (isCasing ? 0.8F : 0));
+                m_outline.setUniformValue("lineColour", rgbOf(isCasing ? theme::outlineGap : theme::levels.at(rank)));
+                glDrawArrays(GL_LINES, GLint(begin), GLsizei(m_levelEnds[rank] - begin));
+            }
     }
 
     void drawOutlines(Mesh mesh, const Drawing& drawing, const QColor& colour) {
@@ -244,14 +324,18 @@ private:
         glDrawArrays(GL_LINES, 0, GLsizei(drawing.edges.size()));
     }
 
-    QOpenGLShaderProgram m_map;
+    std::map<QByteArray, QOpenGLShaderProgram> m_maps;
+    QOpenGLShaderProgram m_cells;
     QOpenGLShaderProgram m_outline;
     QOpenGLShaderProgram m_sensor;
     QOpenGLShaderProgram m_missed;
     std::array<GLuint, TextureCount> m_textures{};
     std::array<GLuint, MeshCount> m_buffers{};
     std::array<GLuint, MeshCount> m_arrays{};
+    GLuint m_target = 0;
+    bool m_hasBefore = false; // the cells that it fades from are painted
     GLint m_largestTexture = 0;
+    std::vector<std::size_t> m_levelEnds;
     MapPicture m_picture; // as uploaded
 };
 

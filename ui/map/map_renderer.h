@@ -38,6 +38,16 @@ struct MapPicture {
     /// The images under the field, and how much of them that hides.
     std::shared_ptr<const Underlay> underlay{};
     double opacity = 1;
+    /// Distances or ages, which are in colour in place of the field; or null.
+    FramePtr gauge{};
+    /// Those that suit the frame's unit.
+    std::vector<Level> levels{};
+    /// Below 1, this much of the colours is the drawing's, and the rest that of the one before it.
+    double blend = 1;
+    DrawingPtr before{};
+
+    /// The frame whose unit and range the colours are of. There must be a drawing.
+    [[nodiscard]] const Frame& coloured() const { return gauge ? *gauge : *drawing->frame; }
 };
 
 /// The map's state on the GPU. Make, use and destroy it with one OpenGL 3.3 context current.

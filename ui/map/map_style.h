@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/carto/levels.h"
 #include "engine/core/method.h"
 
 #include <optional>
@@ -9,7 +10,7 @@ namespace isofield {
 struct ColourMap;
 
 /// What is drawn over the field, or in its place. shaders/map.frag knows the numbers.
-enum class Overlay { None, Seeds, Interpolated, Tiles, Error };
+enum class Overlay { None, Seeds, Interpolated, Tiles, Error, Distance, Age };
 
 /// How the user likes the map drawn. What is unset follows the data.
 struct MapStyle {
@@ -22,10 +23,15 @@ struct MapStyle {
     Overlay overlay = Overlay::None;
     /// Below 1, the map shows the algorithm's search as it stood after this share of its cells.
     double searched = 1;
+    /// As `--levels` takes them, and parsed.
+    std::string levelsText{};
+    LevelSet levels{};
+
+    [[nodiscard]] bool wantsSupport() const { return overlay == Overlay::Distance || overlay == Overlay::Age; }
 
     /// What the engine must add to its frames for this.
     [[nodiscard]] Needs needs() const {
-        return {.trace = searched < 1 || (overlay != Overlay::None && overlay != Overlay::Error),
+        return {.trace = searched < 1 || (overlay >= Overlay::Seeds && overlay <= Overlay::Tiles),
                 .order = searched < 1,
                 .error = overlay == Overlay::Error};
     }

@@ -2,6 +2,7 @@
 
 #include "engine/core/errors.h"
 #include "engine/core/ground.h"
+#include "engine/core/text.h"
 #include "ui/map/scale_bar.h"
 #include "ui/wording.h"
 
@@ -14,6 +15,16 @@
 #include <utility>
 
 namespace isofield {
+namespace {
+
+/// The one is played straight after the other, and a value has the same colour in both.
+bool follows(const Frame& next, const Frame& frame) {
+    return next.number > frame.number && next.end > frame.end && !next.sought && next.name == frame.name &&
+           next.query == frame.query && next.field.grid() == frame.field.grid() && next.condition == frame.condition &&
+           next.classes.empty() && frame.classes.empty();
+}
+
+} // namespace
 
 MapView::MapView(QWidget* parent) : QOpenGLWidget{parent}, m_scaleBar{new ScaleBar{this}}, m_dragged{new QFrame{this}} {
     setMouseTracking(true);
@@ -27,6 +38,10 @@ MapView::MapView(QWidget* parent) : QOpenGLWidget{parent}, m_scaleBar{new ScaleB
     m_dragged->hide();
     connect(&m_underlay, &UnderlaySource::changed, this, &MapView::refresh);
     connect(&m_underlay, &UnderlaySource::failed, this, &MapView::failed);
+    connect(&m_support, &SupportSource::changed, this, &MapView::refresh);
+    connect(&m_support, &SupportSource::failed, this, &MapView::failed);
+    m_fadeTimer.setInterval(33);
+    connect(&m_fadeTimer, &QTimer::timeout, this, &MapView::fadeOn);
     connect(&m_backdrop, &BackdropSource::changed, this, &MapView::refresh);
     connect(&m_backdrop, &BackdropSource::failed, this, &MapView::failed);
 }
@@ -50,11 +65,40 @@ void MapView::setScene(std::shared_ptr<const Scene> scene) {
     m_images = {};
     m_mostSensors = 0;
     m_fitted = true;
+    m_wantedOutlook.reset();
     refresh();
+}
+
+void MapView::setFade(std::chrono::milliseconds length, const Clock& clock) {
+    m_fade = length;
+    m_clock = &clock;
+    fadeOn();
+}
+
+void MapView::fadeOn() {
+    const double blend = m_picture.before && m_fade.count() > 0
+                             ? std::min(1.0, std::chrono::duration<double>{m_clock->now() - m_fadeBegan} / m_fade)
+                             : 1;
+    if (blend == 1) {
+        m_picture.before = nullptr;
+        m_fadeTimer.stop();
+    }
+    if (std::exchange(m_picture.blend, blend) != blend)
+        update();
 }
 
 void MapView::setDrawing(DrawingPtr drawing, std::vector<OutlinedLayer> others) {
     m_picture.others = std::move(others);
+    if (drawing != m_picture.drawing) {
+        const bool fades = m_fade.count() > 0 && drawing && m_picture.drawing && m_style.overlay == Overlay::None &&
+                           follows(*drawing->frame, *m_picture.drawing->frame);
+        m_picture.before = fades ? m_picture.drawing : nullptr;
+        if (fades) {
+            m_fadeBegan = m_clock->now();
+            m_fadeTimer.start();
+        }
+        fadeOn();
+    }
     m_picture.drawing = std::move(drawing);
     m_picture.searched = 1;
     if (m_picture.drawing || m_images.map) {
@@ -84,6 +128,8 @@ void MapView::changeScene(std::shared_ptr<const Scene> scene) {
 
 void MapView::setMapStyle(const MapStyle& style) {
     m_style = style;
+    m_picture.before = nullptr;
+    fadeOn();
     refresh();
 }
 
@@ -103,30 +149,46 @@ void MapView::refresh() {
     m_picture.underlay = m_underlay.underlay();
     m_picture.opacity = m_images.fieldOpacity;
     m_picture.greyed = m_style.greyed;
-    if (m_picture.drawing) {
-        const Condition& condition = m_picture.drawing->frame->condition;
-        const ValueRange& range = m_picture.drawing->frame->range;
-        m_picture.colours = m_style.colours ? m_style.colours : &defaultColourMap(condition);
-        m_picture.scale = {range, condition, m_style.logarithmic.value_or(range.logarithmic)};
-        m_picture.sensors = m_style.sensors.value_or(m_mostSensors <= MapStyle::smallNetwork);
-        const Frame& frame = *m_picture.drawing->frame;
-        const bool possible = m_style.overlay == Overlay::Error ? frame.error.has_value()
-                                                                : frame.trace && (m_style.overlay != Overlay::Tiles ||
-                                                                                  !frame.trace->tiles.classes.empty());
-        m_picture.searched = frame.trace && !frame.trace->order.empty() ? m_style.searched : 1;
-        m_picture.overlay = m_picture.searched < 1 ? Overlay::Interpolated : possible ? m_style.overlay : Overlay::None;
-        m_picture.outlines = m_style.outlines && m_picture.searched == 1;
-    }
+    const bool hasSupport = m_picture.drawing && m_picture.drawing->frame->basis && m_picture.drawing->frame->hasRaster;
+    m_support.ask(hasSupport && m_style.wantsSupport() ? m_picture.drawing->frame : nullptr);
+    if (m_picture.drawing)
+        settleColours();
     update();
     Q_EMIT changed();
+}
+
+void MapView::settleColours() {
+    const Frame& frame = *m_picture.drawing->frame;
+    m_picture.gauge = m_style.overlay == Overlay::Age ? m_support.ages() : m_support.distances();
+    const Frame& coloured = m_picture.coloured();
+    m_picture.colours = m_style.colours && !m_picture.gauge ? m_style.colours : &defaultColourMap(coloured.condition);
+    m_picture.scale = {coloured.range, coloured.condition,
+                       !m_picture.gauge && m_style.logarithmic.value_or(coloured.range.logarithmic)};
+    m_picture.sensors = m_style.sensors.value_or(m_mostSensors <= MapStyle::smallNetwork);
+    const bool possible = m_style.wantsSupport()              ? m_picture.gauge != nullptr
+                          : m_style.overlay == Overlay::Error ? frame.error.has_value()
+                                                              : frame.trace && (m_style.overlay != Overlay::Tiles ||
+                                                                                !frame.trace->tiles.classes.empty());
+    m_picture.searched = frame.trace && !frame.trace->order.empty() ? m_style.searched : 1;
+    m_picture.overlay = m_picture.searched < 1 ? Overlay::Interpolated : possible ? m_style.overlay : Overlay::None;
+    m_picture.outlines = m_style.outlines && m_picture.searched == 1;
+    const bool suitsLevels = frame.classes.empty() && frame.hasRaster && m_style.levels.objectionTo(frame.unit).empty();
+    m_picture.levels = suitsLevels ? m_style.levels.levels : std::vector<Level>{};
 }
 
 /// Keeps the view on the grid, and within the part of the basemap that is loaded.
 void MapView::settleViewport() {
     Viewport& view = m_picture.viewport;
     const Box extent = m_grid->extent();
-    const int covered = width() >= 2 * m_coveredLeft ? m_coveredLeft : 0;
+    const int covered = coveredLeft();
     const double whole = 1.03 * std::max(extent.width() / (width() - covered), extent.height() / height());
+    if (const auto wanted = std::exchange(m_wantedOutlook, {}))
+        if (const auto centre = Projection{Crs{}, m_grid->crs}(wanted->lonLat)) {
+            view.unitsPerPixel =
+                1000 * wanted->acrossKm / m_grid->cellMetres() * m_grid->cell / std::min(width(), height());
+            view.centre = {centre->x - view.unitsPerPixel * covered / 2, centre->y};
+            m_fitted = false;
+        }
     if (m_fitted)
         view = {{extent.centre().x - whole * covered / 2, extent.centre().y}, whole, view.size};
     const double farthest = 1.5 * Backdrop::reachOf(*m_grid) / std::max(width(), height());
@@ -157,6 +219,10 @@ QString MapView::readout() const {
         value = showCell(frame.field.at(*cell), frame);
         if (frame.trace && frame.trace->missed.at(*cell))
             value += ", missed";
+        if (const Frame* gauge = m_images.pointed ? nullptr : m_picture.gauge.get();
+            gauge && !isNoData(gauge->field.at(*cell)))
+            value += ", nearest reading " + showNumber(gauge->field.at(*cell)) + " " +
+                     QString::fromStdString(gauge->unit) + (m_style.overlay == Overlay::Age ? " old" : " away");
         if (m_picture.overlay == Overlay::Error && frame.error && !isNoData(frame.error->at(*cell)))
             value += ", " + showNumber(100 * frame.error->at(*cell)) + "% from the truth";
     }
@@ -173,11 +239,32 @@ void MapView::zoomTo(const Box& box) {
     if (!m_grid || box.empty())
         return;
     Viewport& view = m_picture.viewport;
-    const int covered = width() >= 2 * m_coveredLeft ? m_coveredLeft : 0;
+    const int covered = coveredLeft();
     view.unitsPerPixel =
         std::max({1.5 * box.width() / (width() - covered), 1.5 * box.height() / height(), m_grid->cell / 16});
     view.centre = {box.centre().x - view.unitsPerPixel * covered / 2, box.centre().y};
     pan({});
+}
+
+std::optional<Point> MapView::lonLatOf(Point point) const {
+    const auto place = m_grid ? (*m_toLonLat)(point) : std::nullopt;
+    return place ? std::optional{Point{roundToDecimals(wrappedLongitude(place->x), 6), roundToDecimals(place->y, 6)}}
+                 : std::nullopt;
+}
+
+std::optional<Outlook> MapView::outlook() const {
+    const Viewport& view = m_picture.viewport;
+    const auto centre =
+        m_fitted ? std::nullopt : lonLatOf({view.centre.x + view.unitsPerPixel * coveredLeft() / 2, view.centre.y});
+    if (!centre)
+        return m_wantedOutlook;
+    const double across = view.unitsPerPixel * std::min(width(), height()) / m_grid->cell * m_grid->cellMetres();
+    return Outlook{*centre, roundToDigits(across / 1000, 4)};
+}
+
+void MapView::lookAt(std::optional<Outlook> outlook) {
+    m_wantedOutlook = outlook;
+    fit();
 }
 
 void MapView::follow(const MapView& leader) {

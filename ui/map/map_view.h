@@ -4,8 +4,12 @@
 #include "ui/map/map_renderer.h"
 #include "ui/map/map_style.h"
 
+#include "engine/core/clock.h"
+#include "engine/core/story.h"
+#include "ui/map/support_source.h"
 #include "ui/map/underlay_source.h"
 #include <QOpenGLWidget>
+#include <QTimer>
 
 class QFrame;
 
@@ -34,6 +38,9 @@ public:
     };
     /// It takes effect with the next drawing.
     void setImages(Images images) { m_images = std::move(images); }
+    /// From now on, the colours of a frame fade into those of the next over this time. Zero also ends a fade.
+    /// The clock must outlive the map.
+    void setFade(std::chrono::milliseconds length, const Clock& clock);
     /// For the same feed.
     void changeScene(std::shared_ptr<const Scene> scene);
     void setMapStyle(const MapStyle& style);
@@ -41,7 +48,9 @@ public:
     /// What is drawn, with all that the style left open settled.
     [[nodiscard]] const MapPicture& picture() const { return m_picture; }
     /// Nothing that is being painted in the background is still to come.
-    [[nodiscard]] bool isComplete() const { return m_backdrop.isCurrent() && m_underlay.isCurrent(); }
+    [[nodiscard]] bool isComplete() const {
+        return m_backdrop.isCurrent() && m_underlay.isCurrent() && m_support.isCurrent();
+    }
     /// The position and value under the pointer; empty if it is elsewhere.
     [[nodiscard]] QString readout() const;
 
@@ -51,6 +60,12 @@ public:
     void fit();
     /// Shows a box of the plane, with some room round it.
     void zoomTo(const Box& box);
+    /// Nullopt while it shows the whole grid.
+    [[nodiscard]] std::optional<Outlook> outlook() const;
+    /// Without a grid yet, it does so once it has one.
+    void lookAt(std::optional<Outlook> outlook);
+    /// Nullopt off the globe, or without a grid.
+    [[nodiscard]] std::optional<Point> lonLatOf(Point point) const;
     void zoom(double factor, QPointF about);
     /// Takes over the centre and the scale of another map.
     void follow(const MapView& leader);
@@ -84,7 +99,10 @@ private:
     void pan(QPointF pixels);
     void refresh();
     void settleViewport();
+    void settleColours();
+    void fadeOn();
     void releaseGraphics();
+    [[nodiscard]] int coveredLeft() const { return width() >= 2 * m_coveredLeft ? m_coveredLeft : 0; }
     [[nodiscard]] double metresPerPixel() const;
     [[nodiscard]] std::optional<SensorId> sensorAt(QPointF pixel) const;
 
@@ -103,6 +121,12 @@ private:
     std::optional<std::pair<Crs, Projection>> m_toImage;
     UnderlaySource m_underlay;
     BackdropSource m_backdrop;
+    SupportSource m_support;
+    std::optional<Outlook> m_wantedOutlook;
+    const Clock* m_clock = nullptr;
+    std::chrono::milliseconds m_fade{};
+    Clock::Instant m_fadeBegan;
+    QTimer m_fadeTimer;
     std::unique_ptr<MapRenderer> m_renderer;
     ScaleBar* m_scaleBar;
     QFrame* m_dragged;

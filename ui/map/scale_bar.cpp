@@ -41,7 +41,7 @@ void ScaleBar::paintEvent(QPaintEvent*) {
     const QPointF baseline{(width() - painter.fontMetrics().horizontalAdvance(accessibleName())) / 2.0, 17};
     halo.addText(baseline, painter.font(), accessibleName());
     halo.addPolygon(bar);
-    painter.strokePath(halo, {theme::halo, 3.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});
+    painter.strokePath(halo, {theme::ink.halo, 3.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});
     painter.setPen({theme::text, 1.2});
     painter.drawPolyline(bar);
     painter.drawText(baseline, accessibleName());

@@ -4,9 +4,7 @@
 
 namespace isofield {
 
-Session::Prepared Session::Job::prepare(const Inquiry& asked, const Options& given, const Study& study,
-                                        const Workers& workers, const LoadListener& listener) {
-    assembly.open(asked, given, workers, listener);
+Session::Prepared Session::Job::plan(const Options& given, const Study& study, const Workers& workers) {
     const bool isPlain = assembly.inquiry().queries.empty();
     const std::vector<Options> variants = isPlain ? study.variants : std::vector<Options>{};
     const auto planFor = [&](const Options& own) {
@@ -27,8 +25,21 @@ Session::Prepared Session::Job::prepare(const Inquiry& asked, const Options& giv
     // It may fail on its grid, which must not stop the layers that run.
     if (!isPlain)
         std::ignore = Evaluator{made.planned.plan};
+    made.study = study;
+    return made;
+}
+
+Session::Prepared Session::Job::prepare(const Project& wishes, const Study& study, const Workers& workers,
+                                        const LoadListener& listener) {
+    constexpr std::size_t readingsKept = 2'000'000;
+    const Options& given = wishes.options;
+    assembly.open(wishes.inquiry, given, workers, listener);
+    Prepared made = plan(given, study, workers);
+    made.rules = wishes.rules;
     made.feeds = assembly.feeds();
     made.live = assembly.live();
+    for (const auto& feed : made.live)
+        feed->keep(readingsKept);
     made.columns = assembly.columnNames(workers);
     made.usesDefaultWindow = assembly.usesDefaultWindow();
     made.watched = assembly.watched();
@@ -36,7 +47,7 @@ Session::Prepared Session::Job::prepare(const Inquiry& asked, const Options& giv
     made.products = assembly.products();
 
     const bool isLive = !made.live.empty() || !made.watched.empty();
-    made.watchList = WatchList::of({made.inquiry, given, rules}, isLive);
+    made.watchList = WatchList::of({made.inquiry, given, made.rules}, isLive);
     const AlertOptions& alerts = made.watchList.alerts;
     AlertDesk::check(alerts.rules, layersOf(made.planned.plan));
     if (!alerts.rules.empty() && !desk.load()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/runtime/assembly.h"
+#include "engine/runtime/past.h"
 #include "engine/runtime/player.h"
 #include "ui/models/session.h"
 
@@ -21,23 +22,35 @@ struct Session::Prepared {
     std::vector<std::string> bands{};
     std::vector<Example> products{};
     WatchList watchList{};
+    std::vector<Rule> rules{};
+    Study study{};
+    /// It is only for looking back.
+    bool isTrial = false;
 };
 
 /// The open streams of a session. It is made and ended in the background, since both take time.
 struct Session::Job {
-    Job(Inquiry asked, Options given, Playback wanted, std::vector<Rule> own, std::shared_ptr<const Clock> time)
-        : inquiry{std::move(asked)}, options{std::move(given)}, playback{wanted}, rules{std::move(own)},
-          clock{std::move(time)}, assembly{clock} {}
+    Job(Project job, Playback wanted, std::shared_ptr<const Clock> time)
+        : inquiry{std::move(job.inquiry)}, options{std::move(job.options)}, rules{std::move(job.rules)},
+          view{std::move(job.view)}, playback{wanted}, clock{std::move(time)}, assembly{clock} {}
 
-    /// Opens or reads again what the wishes need, and plans them. For the background thread.
-    [[nodiscard]] Prepared prepare(const Inquiry& asked, const Options& given, const Study& study,
-                                   const Workers& workers, const LoadListener& listener);
+    // These are for the background thread.
+    /// Opens or reads again what the wishes need, and plans them.
+    [[nodiscard]] Prepared prepare(const Project& wishes, const Study& study, const Workers& workers,
+                                   const LoadListener& listener);
+    /// The same, as it was opened.
+    [[nodiscard]] Prepared prepare(const Workers& workers, const LoadListener& listener) {
+        return prepare({inquiry, options, rules}, {}, workers, listener);
+    }
+    /// Only plans what is open.
+    [[nodiscard]] Prepared plan(const Options& given, const Study& study, const Workers& workers);
 
     // As it was opened.
     const Inquiry inquiry;
     const Options options;
-    const Playback playback;
     const std::vector<Rule> rules;
+    const ProjectView view;
+    const Playback playback;
     const std::shared_ptr<const Clock> clock;
     AlertDesk::Listener alertListener;
     /// The job before it, which may have its journal.
@@ -53,10 +66,24 @@ struct Session::Job {
     std::vector<std::shared_ptr<LiveFeed>> live;
     std::vector<std::shared_ptr<ImageSet>> watched;
     std::vector<std::string> firstQueries;
+    /// That of its demos.
+    Story story;
     std::optional<Duration> listeningTime;
 
     Mailbox mailbox;
     std::optional<Player> player;
+};
+
+/// A second evaluation of a live feed, over what it has kept.
+struct Session::Review {
+    /// The latest window that had closed when it began.
+    Time last;
+    /// Where it is to start.
+    Time wanted;
+    std::stop_source reading{};
+    std::optional<Past> past{};
+    Mailbox mailbox{};
+    std::optional<Player> player{};
 };
 
 } // namespace isofield

@@ -95,6 +95,38 @@ void LayerSet::take(const std::vector<DrawingPtr>& drawings, const Frames& arriv
     }
 }
 
+void LayerSet::forgetFrames() {
+    for (Layer& layer : m_layers) {
+        layer.drawing = nullptr;
+        layer.arriving = nullptr;
+    }
+}
+
+std::vector<LayerView> LayerSet::views() const {
+    std::vector<LayerView> all;
+    for (const Layer& layer : m_layers)
+        if (const Look& look = layer.look; !layer.text.empty())
+            all.push_back({layer.output.query, layer.output.name, layer.outlined, &layer == &shown(), look.opacity,
+                           look.colours ? look.colours->name : "", std::size_t(look.spread), look.onlyPassing});
+    return all;
+}
+
+void LayerSet::restore(const std::vector<LayerView>& views) {
+    auto next = m_layers.begin();
+    for (const LayerView& view : views) {
+        const auto found = std::find_if(next, m_layers.end(), [&](const Layer& layer) {
+            return layer.output.query == view.query && layer.output.name == view.name;
+        });
+        if (found == m_layers.end())
+            continue;
+        std::rotate(next, found, found + 1);
+        next->outlined = view.ticked;
+        next->look = {view.opacity, colourMapCalled(view.colours), Spread(view.stretch), view.onlyPassing};
+        m_shown = view.selected ? std::size_t(next - m_layers.begin()) : m_shown;
+        ++next;
+    }
+}
+
 void LayerSet::moveShown(bool up) {
     if (const std::size_t other = up ? m_shown - 1 : m_shown + 1; other < m_layers.size())
         std::swap(m_layers[other], m_layers[std::exchange(m_shown, other)]);
@@ -113,10 +145,6 @@ const Layer* LayerSet::field() const {
 }
 
 Look LayerSet::lookOf(const Layer& layer) const {
-    const auto called = [](const char* name) {
-        return &*std::find_if(colourMaps().begin(), colourMaps().end() - 1,
-                              [&](const ColourMap& map) { return map.name == name; });
-    };
     const bool underField =
         std::any_of(m_layers.begin(), m_layers.end(), [](const Layer& each) { return !each.isImage && each.isRaster; });
     Look look = layer.look;
@@ -127,7 +155,9 @@ Look LayerSet::lookOf(const Layer& layer) const {
     // A jump in hue must mean a threshold.
     const bool mayBreak = layer.hasPredicate && look.spread <= Spread::Logarithmic;
     if (!look.colours || (look.colours->breaksAtThreshold && !mayBreak))
-        look.colours = mayBreak ? called("Hazard") : underField ? called("Grey") : &defaultColourMap({});
+        look.colours = mayBreak     ? colourMapCalled("Hazard")
+                       : underField ? colourMapCalled("Grey")
+                                    : &defaultColourMap({});
     return look;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/plan/plan.h"
+#include "engine/runtime/project_view.h"
 #include "ui/models/drawing.h"
 #include "ui/models/look.h"
 #include <QString>
@@ -41,6 +42,14 @@ public:
     void take(const std::vector<DrawingPtr>& drawings, const Frames& arriving);
     /// Lets go of frames that are older than two of their intervals or, unless the feed is live, yet to come.
     void expire(Time now, bool live);
+
+    /// All but those that are taken next.
+    void forgetFrames();
+
+    /// Their order and looks, as a project keeps them.
+    [[nodiscard]] std::vector<LayerView> views() const;
+    /// Those that name no layer are passed over.
+    void restore(const std::vector<LayerView>& views);
 
     void show(std::size_t index) { m_shown = index; }
     void setOutlined(std::size_t index, bool on) { m_layers.at(index).outlined = on; }

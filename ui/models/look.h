@@ -1,11 +1,16 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 namespace isofield {
 
 struct ColourMap;
 
+/// Null if there is none.
+[[nodiscard]] const ColourMap* colourMapCalled(std::string_view name);
+
+/// In the order of `LayerView::stretchNames`.
 enum class Spread { Linear, Logarithmic, Equalised, Gaussian };
 
 /// How the user likes one layer drawn. What is unset follows the data. A sensor field has only an opacity here.

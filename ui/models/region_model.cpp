@@ -87,7 +87,7 @@ void RegionModel::sort(int column, Qt::SortOrder order) {
     endResetModel();
 }
 
-QString RegionModel::textOf(const Row& row, Column column) const {
+QString RegionModel::textOf(const Row& row, Column column, bool whole) const {
     const Region& region = *row.region;
     switch (column) {
     case Id: return QString::number(region.id);
@@ -95,9 +95,9 @@ QString RegionModel::textOf(const Row& row, Column column) const {
     case Peak: return (row.unobserved ? "was " : "") + showCell(region.peak, *m_frame);
     case Age: return region.age > Duration{} ? showDuration(region.age) : "new";
     case Growth:
-        return region.growthKm2PerHour
-                   ? (*region.growthKm2PerHour > 0 ? "+" : "") + showNumber(*region.growthKm2PerHour) + " km²/h"
-                   : "–";
+        return region.growthKm2PerHour ? (whole || *region.growthKm2PerHour <= 0 ? "" : "+") +
+                                             showNumber(*region.growthKm2PerHour) + " km²/h"
+                                       : "–";
     case Motion:
         if (!region.headingDegrees)
             return region.metresPerSecond ? "still" : "–";
@@ -115,7 +115,7 @@ QString RegionModel::textOf(const Row& row, Column column) const {
     }
     if (row.places.empty())
         return row.unobserved ? "Unknown" : "None known; there may be people";
-    return someOf(row.places.size(), 8, [&](std::size_t i) { return row.places[i]; });
+    return someOf(row.places.size(), whole ? row.places.size() : 8, [&](std::size_t i) { return row.places[i]; });
 }
 
 QVariant RegionModel::data(const QModelIndex& index, int role) const {
@@ -126,7 +126,10 @@ QVariant RegionModel::data(const QModelIndex& index, int role) const {
         return int(Qt::AlignVCenter | (index.column() < Sensors ? Qt::AlignRight : Qt::AlignLeft));
     if (role == Qt::ForegroundRole && (row.unobserved || (index.column() == Places && row.places.empty())))
         return row.unobserved ? theme::doubt : theme::mutedText;
-    return role == Qt::DisplayRole ? textOf(row, Column(index.column())) : QVariant{};
+    if (role == Qt::ToolTipRole && index.column() == Places)
+        return "<p>" + textOf(row, Places, true).left(2000).toHtmlEscaped() + "</p>";
+    return role == Qt::DisplayRole || role == wholeRole ? textOf(row, Column(index.column()), role == wholeRole)
+                                                        : QVariant{};
 }
 
 QVariant RegionModel::headerData(int section, Qt::Orientation orientation, int role) const {

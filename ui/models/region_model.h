@@ -12,6 +12,9 @@ class RegionModel final : public QAbstractTableModel {
 public:
     enum Column { Id, Area, Peak, Age, Growth, Motion, Sensors, Places, ColumnCount };
 
+    /// As the text that is shown, with all of a list of names.
+    static constexpr int wholeRole = Qt::UserRole;
+
     using QAbstractTableModel::QAbstractTableModel;
 
     /// `frame` may be null. Places are in lon/lat, the most important first.
@@ -42,7 +45,7 @@ private:
     };
 
     void findContents(std::vector<Row>& rows, const std::vector<Town>& places);
-    [[nodiscard]] QString textOf(const Row& row, Column column) const;
+    [[nodiscard]] QString textOf(const Row& row, Column column, bool whole) const;
     void putInOrder();
 
     FramePtr m_frame;

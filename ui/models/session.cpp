@@ -18,12 +18,17 @@ Session::Session(unsigned threads, std::shared_ptr<Clock> clock)
     : m_pool{threads}, m_clock{clock ? std::move(clock) : std::make_shared<Clock>()} {
     m_liveTimer.setInterval(250);
     connect(&m_liveTimer, &QTimer::timeout, this, &Session::watchLive);
+    // The last frame is on show for a moment.
+    m_loopTimer.setSingleShot(true);
+    m_loopTimer.setInterval(1500);
+    connect(&m_loopTimer, &QTimer::timeout, this, &Session::play);
 }
 
 Session::~Session() {
     m_loading.request_stop();
     m_planning.request_stop();
     m_alive.request_stop();
+    dropReview();
     dispose(std::move(m_waiting));
     dispose(std::move(m_job));
 }
@@ -40,7 +45,7 @@ double Session::usualSpeed() const {
     Duration scans = longestDuration;
     for (const StreamCut& cut : cutsOf(plan()))
         scans = std::min(scans, cut.isImage() ? cut.slide() : scans);
-    return isLive()                  ? HUGE_VAL
+    return isCurrent()               ? HUGE_VAL
            : scans < longestDuration ? toSeconds(scans)
                                      : usualWindowsPerSecond * toSeconds(slide());
 }
@@ -86,7 +91,9 @@ void Session::startPlayer() {
 void Session::start(const std::shared_ptr<Job>& next, const Prepared& prepared) {
     m_planning.request_stop();
     m_rereading = false;
+    dropReview();
     dispose(std::exchange(m_job, next));
+    m_present = {};
     m_layers = {};
     m_drawings.clear();
     m_recent.clear();
@@ -95,21 +102,25 @@ void Session::start(const std::shared_ptr<Job>& next, const Prepared& prepared) 
     m_wanted = prepared.options;
     m_wantedQueries = prepared.inquiry.queries;
     m_wantedFocus = prepared.inquiry.focus;
+    m_wantedRules = prepared.rules;
     next->firstQueries = prepared.inquiry.queries;
     adopt(prepared);
     startPlayer();
     m_scene = feed().scene;
     m_atEnd = false;
-    m_speed = next->playback.speed.value_or(usualSpeed());
+    m_speed = next->playback.speed.value_or(isLive() ? usualSpeed() : next->view.speed.value_or(usualSpeed()));
+    takeView(next->view);
     Q_EMIT loadingEnded();
     Q_EMIT opened();
     Q_EMIT planChanged();
+    Q_EMIT storyChanged();
     Q_EMIT alertsChanged();
     Q_EMIT drawingChanged();
     watchLive();
 
     setSpeed(m_speed);
-    seek(m_scene.opensAt.value_or(dawnOfTime));
+    next->player->seek(next->view.time && !isLive() ? std::min(*next->view.time, feed().last)
+                                                    : m_scene.opensAt.value_or(dawnOfTime));
     play();
     if (m_study != Study{})
         replan();
@@ -119,7 +130,17 @@ void Session::collect() {
     std::optional<Mailbox::Post> post = m_job->mailbox.take();
     if (!post || post->edition != m_edition)
         return;
-    for (WindowTimes& latest : post->times) {
+    std::erase_if(m_recent, [](const FramePtr& frame) { return frame->preview; });
+    m_recent.insert(m_recent.end(), post->frames.begin(), post->frames.end());
+    Mailbox::trim(m_recent);
+    if (isLive())
+        keepPresent(*post);
+    if (!m_review)
+        show(*post);
+}
+
+void Session::show(Mailbox::Post& post) {
+    for (WindowTimes& latest : post.times) {
         if (!m_times.empty() && m_times.back().window == latest.window)
             m_times.pop_back();
         if (latest.ms.size() == m_running.size())
@@ -127,19 +148,18 @@ void Session::collect() {
         if (m_times.size() > timesKept)
             m_times.pop_front();
     }
-    std::erase_if(m_recent, [](const FramePtr& frame) { return frame->preview; });
-    m_recent.insert(m_recent.end(), post->frames.begin(), post->frames.end());
-    Mailbox::trim(m_recent);
-    m_layers.take(post->drawings, post->arriving);
-    if (post->now) {
-        m_now = post->now;
+    m_layers.take(post.drawings, post.arriving);
+    if (post.now) {
+        m_now = post.now;
         if (!m_inquiry.queries.empty())
-            m_layers.expire(*m_now, isLive());
+            m_layers.expire(*m_now, isCurrent());
     }
-    if (!post->drawings.empty())
-        measureRate(post->readingsSoFar);
-    showDrawings(m_inquiry.queries.empty() ? (post->drawings.empty() ? m_drawings : post->drawings)
+    if (!post.drawings.empty())
+        measureRate(post.readingsSoFar);
+    showDrawings(m_inquiry.queries.empty() ? (post.drawings.empty() ? m_drawings : post.drawings)
                                            : std::vector<DrawingPtr>{});
+    if (post.now)
+        Q_EMIT momentShown();
 }
 
 void Session::showDrawings(const std::vector<DrawingPtr>& variants) {
@@ -187,16 +207,27 @@ void Session::measureRate(std::uint64_t readingsSoFar) {
 }
 
 void Session::stopped(const std::exception_ptr& failure) {
-    m_atEnd = isLive() || (!failure && m_now && *m_now >= feed().last);
-    setPlaying(false);
+    m_present.ended = isLive();
+    if (!m_review) {
+        m_atEnd = isLive() || (!failure && m_now && *m_now >= feed().last);
+        if (m_looping && m_playing && m_atEnd && !isLive())
+            return m_loopTimer.start();
+        setPlaying(false);
+    }
     if (failure)
         Q_EMIT failed(failure);
     else
         Q_EMIT ended();
 }
 
+Player* Session::player() const {
+    std::optional<Player>& own = m_review ? m_review->player : m_job->player;
+    return own ? &*own : nullptr;
+}
+
 void Session::setPlaying(bool playing) {
     m_playing = playing;
+    m_loopTimer.stop();
     m_rateTimer.invalidate();
     Q_EMIT playbackChanged();
 }
@@ -204,30 +235,47 @@ void Session::setPlaying(bool playing) {
 void Session::play() {
     if (m_atEnd)
         seek(dawnOfTime);
-    m_job->player->play();
+    if (Player* own = player())
+        own->play();
     setPlaying(true);
 }
 
 void Session::pause() {
-    m_job->player->pause();
+    if (isCurrent())
+        return seek(m_present.now.value_or(Time::max()));
+    if (Player* own = player())
+        own->pause();
     setPlaying(false);
 }
 
 void Session::step() {
-    m_job->player->step();
+    if (isCurrent())
+        return;
+    if (Player* own = player())
+        own->step();
     setPlaying(false);
 }
 
 void Session::seek(Time time) {
+    if (isLive())
+        return lookBack(time);
     m_job->player->seek(time);
-    m_atEnd = m_atEnd && isLive();
+    if (m_loopTimer.isActive())
+        m_job->player->play();
+    m_atEnd = false;
     setPlaying(m_playing);
 }
 
 void Session::setSpeed(double speed) {
     m_speed = speed;
-    m_job->player->setSpeed(std::isfinite(speed) ? std::optional{speed} : std::nullopt);
+    if (Player* own = player())
+        own->setSpeed(std::isfinite(speed) ? std::optional{speed} : std::nullopt);
     Q_EMIT playbackChanged();
+}
+
+void Session::setLooping(bool looping) {
+    m_looping = looping;
+    setPlaying(m_playing && !m_loopTimer.isActive());
 }
 
 } // namespace isofield

@@ -12,6 +12,8 @@
 
 namespace isofield {
 
+class Player;
+
 struct Playback {
     /// Times real time. By default, three windows a second, or where there are images, one scan.
     std::optional<double> speed{};
@@ -40,7 +42,7 @@ public:
 
     /// Starts playing once loaded, or once a live feed is fitted. Until then, and if that fails, the previous feed
     /// stays.
-    void ask(Inquiry inquiry, Options options, Playback playback = {}, std::vector<Rule> rules = {});
+    void ask(Inquiry inquiry, Options options, Playback playback = {});
     void openProject(const Project& project, Playback playback = {});
     /// The same, for one stream and no query.
     void open(std::vector<std::string> sources, Options options, Playback playback = {});
@@ -61,17 +63,28 @@ public:
     void restyleLayer(const Look& look);
     void moveLayer(bool up);
     /// Images are read and worked out only there. If some have no cell in it, that is a failure, and the old one stays.
-    void setFocus(std::optional<Area> area);
+    void setFocus(std::optional<Focus> focus);
 
+    /// Those beside the one that the options make.
+    void setRules(std::vector<Rule> rules);
     /// It does nothing unless there has been a rule.
     void actOnAlerts(const std::function<void(AlertDesk&)>& act);
 
+    void setStory(Story story);
+    /// For showing times. Empty is the feed's own. Throws UsageError for a name that is not known.
+    void setZone(const std::string& name);
+
     void play();
+    /// On a live feed, this and `seek` look back. That is a second evaluation, while the live one and its alerts go on.
+    /// Options that are set meanwhile hold only for it, and any other change of the plan ends it.
     void pause();
     void step();
     void seek(Time time);
+    void goLive();
     /// Infinity is flat out.
     void setSpeed(double speed);
+    /// A feed that ends starts again.
+    void setLooping(bool looping);
 
     [[nodiscard]] bool isOpen() const { return m_job != nullptr; }
     [[nodiscard]] bool isLive() const { return isOpen() && feed().live; }
@@ -81,12 +94,20 @@ public:
     [[nodiscard]] std::optional<Time> silentSince() const {
         return m_liveStatus && !m_waiting ? m_liveStatus->silentSince : std::nullopt;
     }
+    [[nodiscard]] bool isLookingBack() const { return m_review != nullptr; }
+    /// It is live, and shows the present.
+    [[nodiscard]] bool isCurrent() const { return isLive() && !isLookingBack(); }
+    /// The plan that it looks back with is not the live one.
+    [[nodiscard]] bool isTrying() const;
+    /// The end of the latest window that a live feed has closed.
+    [[nodiscard]] std::optional<Time> present() const { return m_present.now; }
+    [[nodiscard]] bool isLooping() const { return m_looping; }
     [[nodiscard]] bool isPlaying() const { return m_playing; }
     [[nodiscard]] bool isAtEnd() const { return m_atEnd; }
     [[nodiscard]] double speed() const { return m_speed; }
     /// Over the last second or so of playing.
     [[nodiscard]] double readingsPerSecond() const { return m_playing ? m_readingsPerSecond : 0; }
-    /// The end of the latest window that closed.
+    /// The end of the latest whole window that is shown.
     [[nodiscard]] std::optional<Time> now() const { return m_now; }
     [[nodiscard]] const LayerSet& layers() const { return m_layers; }
     /// The shown layer's newest frame, or null. The display may skip frames, but the engine evaluates every window.
@@ -94,7 +115,9 @@ public:
     /// That frame and, in a study of variants, those of the others.
     [[nodiscard]] const std::vector<DrawingPtr>& drawings() const { return m_drawings; }
     /// The latest frames of a live feed that have the current plan's cells, the oldest first.
-    [[nodiscard]] const std::vector<FramePtr>& recentFrames() const { return m_recent; }
+    [[nodiscard]] std::span<const FramePtr> recentFrames() const {
+        return isTrying() ? std::span<const FramePtr>{} : m_recent;
+    }
     /// Of the latest windows under the current variants, with none skipped.
     [[nodiscard]] const std::deque<WindowTimes>& times() const { return m_times; }
     [[nodiscard]] const Study& study() const { return m_study; }
@@ -109,8 +132,13 @@ public:
     [[nodiscard]] const FeedInfo& feed() const { return m_info; }
     [[nodiscard]] const Feeds& feeds() const { return m_feeds; }
     [[nodiscard]] const Scene& scene() const { return m_scene; }
-    /// The job as it stands.
+    /// The job as it stands, with as much of its view as a session knows.
     [[nodiscard]] Project project() const;
+    /// That of the project as it was opened.
+    [[nodiscard]] const ProjectView& firstView() const;
+    [[nodiscard]] const std::vector<Rule>& rules() const { return m_rules; }
+    [[nodiscard]] const Story& story() const { return m_story; }
+    [[nodiscard]] const std::string& zoneName() const { return m_zoneName; }
     [[nodiscard]] const Inquiry& inquiry() const { return m_inquiry; }
     [[nodiscard]] std::vector<std::string> excluded() const;
     /// As far as they are known.
@@ -148,7 +176,12 @@ Q_SIGNALS:
     void layersChanged();
     void layersRestyled();
     void drawingChanged();
+    /// After that, if it was for a whole window.
+    void momentShown();
+    /// A live feed has new frames, whether or not they are shown.
+    void presentChanged();
     void playbackChanged();
+    void storyChanged();
     /// Its state has.
     void alertChanged(const isofield::Alert& alert);
     /// The list of them has, in any way.
@@ -162,6 +195,7 @@ Q_SIGNALS:
 private:
     struct Job;
     struct Prepared;
+    struct Review;
 
     using Deliver = std::function<void(std::function<void()>)>;
 
@@ -173,6 +207,18 @@ private:
     void connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers& workers, const Deliver& deliver);
     void watchLive();
     void dispose(std::shared_ptr<Job> job);
+
+    // In session_project.cpp.
+    void takeView(const ProjectView& view);
+
+    // In session_review.cpp.
+    void lookBack(Time time);
+    void startReview();
+    void tryOut(const Prepared& prepared);
+    void seekInReview(Time time);
+    void reviewEnded(const std::exception_ptr& failure);
+    void dropReview();
+    void keepPresent(const Mailbox::Post& post);
 
     // In session_alerts.cpp.
     [[nodiscard]] AlertDesk::Listener alertListener();
@@ -186,7 +232,10 @@ private:
     void start(const std::shared_ptr<Job>& next, const Prepared& prepared);
     void startPlayer();
     [[nodiscard]] double usualSpeed() const;
+    /// That of what is shown; null while the past is being read.
+    [[nodiscard]] Player* player() const;
     void collect();
+    void show(Mailbox::Post& post);
     void showDrawings(const std::vector<DrawingPtr>& variants = {});
     void measureRate(std::uint64_t readingsSoFar);
     void stopped(const std::exception_ptr& failure);
@@ -207,11 +256,13 @@ private:
     // These may not be answered yet.
     Options m_wanted;
     std::vector<std::string> m_wantedQueries;
-    std::optional<Area> m_wantedFocus;
+    std::optional<Focus> m_wantedFocus;
+    std::vector<Rule> m_wantedRules;
     Study m_study;
 
     Inquiry m_inquiry;
     Options m_options;
+    std::vector<Rule> m_rules;
     FittedPlan m_planned;
     std::vector<Plan> m_running;
     Feeds m_feeds;
@@ -232,6 +283,19 @@ private:
     bool m_playing = false;
     bool m_atEnd = false;
     double m_speed = 1;
+    bool m_looping = false;
+    QTimer m_loopTimer;
+    Story m_story;
+    std::string m_zoneName;
+
+    /// Of a live feed, for coming back to.
+    struct Present {
+        std::shared_ptr<const Prepared> prepared;
+        std::vector<DrawingPtr> drawings;
+        std::optional<Time> now;
+        bool ended = false;
+    } m_present;
+    std::shared_ptr<Review> m_review;
 
     QElapsedTimer m_rateTimer;
     std::uint64_t m_rateBase = 0;

@@ -1,19 +1,14 @@
-// The part of Session that keeps its alerts and its project.
+// The part of Session that keeps its alerts.
 
 #include "engine/runtime/alerting.h"
 #include "ui/models/job.h"
 
 namespace isofield {
 
-void Session::openProject(const Project& project, Playback playback) {
-    ask(project.inquiry, project.options, playback, project.rules);
-}
-
-Project Session::project() const {
-    Project job{m_inquiry, m_options, m_job->rules};
-    if (m_job->inquiry.queries.empty() && m_inquiry.queries == m_job->firstQueries) // they only stand for the sources
-        job.inquiry.queries.clear();
-    return job;
+void Session::setRules(std::vector<Rule> rules) {
+    goLive();
+    m_wantedRules = std::move(rules);
+    replan();
 }
 
 std::shared_ptr<AlertDesk> Session::desk() const {
@@ -45,6 +40,7 @@ AlertDesk::Listener Session::alertListener() {
 }
 
 void Session::watchAlerts(const Prepared& prepared) {
+    m_rules = prepared.rules;
     m_watchList = prepared.watchList;
     try {
         if (const auto own = desk())

@@ -69,13 +69,15 @@ void Session::setOptions(const Options& options) {
 }
 
 void Session::setQueries(std::vector<std::string> queries) {
+    goLive();
     m_wantedQueries = m_bands.empty() && queries == std::vector<std::string>{plainQuery} ? std::vector<std::string>{}
                                                                                          : std::move(queries);
     replan();
 }
 
-void Session::setFocus(std::optional<Area> area) {
-    m_wantedFocus = std::move(area);
+void Session::setFocus(std::optional<Focus> focus) {
+    goLive();
+    m_wantedFocus = std::move(focus);
     replan();
 }
 
@@ -92,6 +94,7 @@ void Session::setStudy(const Study& study) {
 }
 
 void Session::refit() {
+    goLive();
     m_background.run([job = m_job] { job->assembly.forgetFit(); });
     replan();
 }
@@ -101,6 +104,7 @@ std::vector<std::string> Session::excluded() const {
 }
 
 void Session::setExcluded(const std::vector<std::string>& sensors) {
+    goLive();
     m_wanted["exclude"] = join(sensors, "\n");
     if (sensors.empty())
         m_wanted.erase("exclude");
@@ -111,10 +115,11 @@ void Session::replan() {
     if (!m_job)
         return;
     std::exchange(m_planning, {}).request_stop();
-    Inquiry inquiry = m_inquiry;
-    inquiry.queries = m_wantedQueries;
-    inquiry.focus = m_wantedFocus;
-    m_background.run([this, job = m_job, inquiry, options = m_wanted, study = m_study, stop = m_planning.get_token()] {
+    Project wishes{m_inquiry, m_wanted, m_wantedRules};
+    wishes.inquiry.queries = m_wantedQueries;
+    wishes.inquiry.focus = m_wantedFocus;
+    m_background.run([this, job = m_job, wishes, study = m_study, isTrial = isLookingBack(),
+                      stop = m_planning.get_token()] {
         // Newer wishes, or another feed, make the answer moot.
         const auto deliver = [this, stop](bool done) -> Deliver {
             return [this, stop, done](const std::function<void()>& result) {
@@ -130,16 +135,19 @@ void Session::replan() {
         try {
             const Workers workers{m_pool, stop};
             workers.throwIfStopped();
-            deliver(true)(
-                [this, prepared = job->prepare(inquiry, options, study, workers,
-                                               listenerFor(inquiry, deliver(false)))] { switchTo(prepared); });
+            Prepared prepared = isTrial
+                                    ? job->plan(wishes.options, study, workers)
+                                    : job->prepare(wishes, study, workers, listenerFor(wishes.inquiry, deliver(false)));
+            prepared.isTrial = isTrial;
+            deliver(true)([this, prepared] { prepared.isTrial ? tryOut(prepared) : switchTo(prepared); });
         } catch (const std::exception& error) {
             deliver(true)([this, failure = std::current_exception(), reason = QString::fromUtf8(error.what())] {
                 const bool excluding = exclusionsIn(std::exchange(m_wanted, m_options)) != exclusionsIn(m_options);
                 const bool focusing = std::exchange(m_wantedFocus, m_inquiry.focus) != m_inquiry.focus;
+                const bool ruling = std::exchange(m_wantedRules, m_rules) != m_rules;
                 if (std::exchange(m_wantedQueries, m_inquiry.queries) != m_inquiry.queries)
                     Q_EMIT queriesRefused(failure);
-                else if (excluding || focusing)
+                else if (excluding || focusing || ruling)
                     Q_EMIT failed(failure);
                 else
                     Q_EMIT optionsRefused(reason);
@@ -149,12 +157,18 @@ void Session::replan() {
 }
 
 void Session::switchTo(const Prepared& prepared) {
+    if (m_review) { // it was asked for before that began
+        goLive();
+        m_wanted = prepared.options;
+    }
     const bool newEdition = prepared.feeds != m_feeds || prepared.inquiry != m_inquiry;
     const bool excluding = exclusionsIn(prepared.options) != exclusionsIn(m_options);
     if (!computeAlike(prepared.plans, m_running))
         m_times.clear();
     if (newEdition || !haveTheSameCells(prepared.plans[0], m_running[0]))
         m_recent.clear();
+    if (newEdition)
+        m_present.drawings.clear();
     if (newEdition)
         m_job->player->setPlans(
             prepared.plans, prepared.feeds,
@@ -163,7 +177,7 @@ void Session::switchTo(const Prepared& prepared) {
         m_job->player->setPlans(prepared.plans);
     adopt(prepared);
     if (excluding && isLive() && m_atEnd) // no later window will show it
-        seek(dawnOfTime);
+        m_job->player->seek(dawnOfTime);
     Q_EMIT planChanged();
     Q_EMIT alertsChanged();
     if (newEdition) {
@@ -173,6 +187,7 @@ void Session::switchTo(const Prepared& prepared) {
 }
 
 void Session::adopt(const Prepared& prepared) {
+    m_present.prepared = std::make_shared<const Prepared>(prepared);
     m_inquiry = prepared.inquiry;
     m_options = prepared.options;
     m_planned = prepared.planned;

@@ -3,7 +3,9 @@
 #include "engine/core/text.h"
 #include "engine/feeds/sources.h"
 #include "engine/imagery/image_set.h"
+#include "engine/imagery/image_source.h"
 #include "engine/runtime/alerting.h"
+#include "engine/sim/scenario.h"
 #include "ui/models/job.h"
 #include <algorithm>
 #include <utility>
@@ -16,8 +18,11 @@ void Session::open(std::vector<std::string> sources, Options options, Playback p
 
 void Session::cancelLoading() {
     std::exchange(m_loading, {}).request_stop();
+    if (m_review && !m_review->player)
+        goLive();
     if (std::exchange(m_rereading, false)) {
         m_wantedQueries = m_inquiry.queries;
+        m_wantedRules = m_rules;
         setOptions(m_options);
     }
     if (m_waiting) {
@@ -56,10 +61,15 @@ LoadListener Session::listenerFor(const Inquiry& inquiry, const Deliver& deliver
             }};
 }
 
-void Session::ask(Inquiry inquiry, Options options, Playback playback, std::vector<Rule> rules) {
+void Session::ask(Inquiry inquiry, Options options, Playback playback) {
+    openProject({std::move(inquiry), std::move(options)}, playback);
+}
+
+void Session::openProject(const Project& project, Playback playback) {
     cancelLoading();
-    inquiry.openEnded = true;
-    const auto job = std::make_shared<Job>(std::move(inquiry), std::move(options), playback, std::move(rules), m_clock);
+    Project wishes = project;
+    wishes.inquiry.openEnded = true;
+    const auto job = std::make_shared<Job>(std::move(wishes), playback, m_clock);
     job->alertListener = alertListener();
     job->previous = m_job;
     inBackground([this, job, old = m_job](const Workers& workers, const Deliver& deliver) {
@@ -70,7 +80,10 @@ void Session::ask(Inquiry inquiry, Options options, Playback playback, std::vect
 
         std::vector<Notice> notices; // they are about the new feed, so they wait for it
         listener.notice = [&](const Notice& notice) { notices.push_back(notice); };
-        const Prepared prepared = job->prepare(job->inquiry, job->options, {}, workers, listener);
+        const Prepared prepared = job->prepare(workers, listener);
+        for (const std::string& source : job->inquiry.sources())
+            if (source.starts_with(demoPrefix) && !source.starts_with(satelliteDemo))
+                job->story = loadScenario(source.substr(demoPrefix.size())).story;
         job->assembly.record(job->options, prepared.planned.fitted, workers, listener.notice);
         deliver([=, this] {
             start(job, prepared);
@@ -98,14 +111,12 @@ void Session::connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers
     job->live = job->assembly.live();
     job->listeningTime = job->assembly.listeningTime();
     if (job->live.empty()) { // no query reads the live stream
-        deliver([this, job, prepared = job->prepare(job->inquiry, job->options, {}, workers, listener)] {
-            start(job, prepared);
-        });
+        deliver([this, job, prepared = job->prepare(workers, listener)] { start(job, prepared); });
         return;
     }
     job->assembly.record(job->options, {}, workers, listener.notice);
     deliver([this, job] {
-        if (m_job && m_job->live.empty())
+        if (m_job && !isLive())
             pause();
         for (const auto& live : m_job ? m_job->live : std::vector<std::shared_ptr<LiveFeed>>{})
             live->finish();
@@ -138,9 +149,7 @@ void Session::watchLive() {
     }
     m_fitting = true;
     inBackground([this, watched](const Workers& workers, const Deliver& deliver) {
-        deliver([this, watched,
-                 prepared = watched->prepare(watched->inquiry, watched->options, {}, workers,
-                                             listenerFor(watched->inquiry, deliver))] {
+        deliver([this, watched, prepared = watched->prepare(workers, listenerFor(watched->inquiry, deliver))] {
             m_waiting.reset();
             start(watched, prepared);
         });

@@ -36,7 +36,7 @@ WatchList WatchList::of(const Project& job, bool live) {
             throw IoError{settings.places, "it holds no points", "give each place as a point with a name"};
     }
     for (const Rule& rule : list.alerts.rules)
-        for (Zone& zone : rule.zones.empty() ? std::vector<Zone>{} : readZones(rule.zones))
+        for (Zone& zone : zonesOf(rule))
             list.zones.push_back(std::move(zone));
     return list;
 }

@@ -8,12 +8,46 @@
 #include <QVBoxLayout>
 
 namespace isofield {
+namespace {
+
+QString stateOf(const Session& session) {
+    if (session.isLookingBack())
+        return session.isPlaying() ? "◀  LOOKING BACK" : "◀  LOOKING BACK, PAUSED";
+    if (!session.isLive())
+        return session.isPlaying() ? "▶  REPLAY" : session.isAtEnd() ? "■  REPLAY, ENDED" : "■  REPLAY, PAUSED";
+    const bool isOpen = session.drawing() && session.drawing()->frame->preview;
+    return session.silentSince()  ? "○  SILENT"
+           : !session.isPlaying() ? "■  ENDED"
+           : isOpen               ? "●  LIVE, window still open"
+                                  : "●  LIVE";
+}
+
+} // namespace
+
+QString Headline::ageOf(const Frame* frame) {
+    if (!frame || (frame->map && frame->end == Time{}))
+        return {};
+    if (m_dated.lock().get() != frame) {
+        m_dated = m_session.drawing()->frame;
+        m_newest = frame->readings.empty() ? std::nullopt : std::optional{dawnOfTime};
+        for (const Reading& reading : frame->readings)
+            m_newest = std::max(*m_newest, reading.time);
+    }
+    if (!m_newest && !frame->map)
+        return {};
+    const Duration age = m_session.clock().utc() - m_newest.value_or(frame->end);
+    return age < -std::chrono::minutes{1} ? "  ·  data from the future"
+           : age < std::chrono::seconds{2}
+               ? "  ·  data just in"
+               : "  ·  data " + showDuration(std::chrono::floor<std::chrono::seconds>(age)) + " old";
+}
 
 Headline::Headline(const Session& session, QWidget* parent)
     : QFrame{parent}, m_session{session}, m_title{plainLabel("title", "title")}, m_clock{plainLabel("clock", "clock")},
       m_findings{plainLabel("findings")}, m_misses{plainLabel("misses", "missed")},
       m_simulated{plainLabel("simulated", "badge", "SIMULATED  ·  hypothetical sensors")},
-      m_live{plainLabel("live", "badge")} {
+      m_live{plainLabel("live", "badge")},
+      m_trial{plainLabel("trial", "hint", "These settings are a trial. The live map and\nits alerts keep their own.")} {
     setProperty("role", "card");
     setAttribute(Qt::WA_TransparentForMouseEvents);
     auto* layout = new QVBoxLayout{this};
@@ -21,13 +55,15 @@ Headline::Headline(const Session& session, QWidget* parent)
     layout->setSpacing(4);
     layout->setSizeConstraint(QLayout::SetFixedSize);
     layout->addStrut(286);
-    for (QLabel* label : {m_title, m_clock, m_findings, m_misses, m_simulated, m_live})
+    for (QLabel* label : {m_title, m_clock, m_findings, m_misses, m_simulated, m_live, m_trial})
         layout->addWidget(label, 0, Qt::AlignLeft);
     m_findings->setContentsMargins(0, 0, 0, 3);
     m_clock->setText("Loading…");
     m_misses->hide();
     m_simulated->hide();
     m_live->hide();
+    m_trial->hide();
+    connect(&session, &Session::playbackChanged, this, &Headline::refresh);
     connect(&session, &Session::drawingChanged, this, &Headline::refresh);
     connect(&session, &Session::liveChanged, this, &Headline::refresh);
     connect(&session, &Session::loadingEnded, this, [this] {
@@ -75,13 +111,11 @@ void Headline::refresh() {
     m_misses->setText(doubtful ? nameOf(frame->trace->algorithm) + (" " + showMisses(*frame->trace)) : "");
     m_misses->setVisible(doubtful);
     m_simulated->setVisible(scene.simulated);
-    const bool current = m_session.isPlaying() && !m_session.silentSince();
-    m_live->setText(m_session.silentSince()   ? "SILENT"
-                    : !current                ? "ENDED"
-                    : frame && frame->preview ? "LIVE  ·  window still open"
-                                              : "LIVE");
-    setStyleFlag(*m_live, "current", current);
-    m_live->setVisible(m_session.isLive());
+    m_live->setText(stateOf(m_session) + ageOf(frame));
+    setStyleFlag(*m_live, "current", m_session.isCurrent() && m_session.isPlaying() && !m_session.silentSince());
+    setStyleFlag(*m_live, "past", m_session.isLookingBack());
+    m_live->show();
+    m_trial->setVisible(m_session.isTrying());
     layout()->activate();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/core/time.h"
 #include <QFrame>
 
 class QLabel;
@@ -7,6 +8,7 @@ class QLabel;
 namespace isofield {
 
 class Session;
+struct Frame;
 
 /// The card on the map that says what is shown, for when, what was found, and whether it is simulated or live.
 class Headline final : public QFrame {
@@ -15,6 +17,7 @@ public:
 
 private:
     void refresh();
+    [[nodiscard]] QString ageOf(const Frame* frame);
 
     const Session& m_session;
     QLabel* m_title;
@@ -23,6 +26,10 @@ private:
     QLabel* m_misses;
     QLabel* m_simulated;
     QLabel* m_live;
+    QLabel* m_trial;
+    /// The time of the newest reading of that frame.
+    std::weak_ptr<const Frame> m_dated;
+    std::optional<Time> m_newest;
 };
 
 } // namespace isofield

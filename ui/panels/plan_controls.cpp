@@ -74,6 +74,10 @@ PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Fo
             field->setModified(false);
     });
     connect(&session, &Session::planChanged, this, &PlanControls::showPlan);
+    connect(&session, &Session::playbackChanged, this, [this] { // a trial has no alerts
+        for (QWidget* control : std::initializer_list<QWidget*>{m_alerting, m_fields["clear"], m_fields["hold"]})
+            control->setEnabled(!m_session.isLookingBack());
+    });
     connect(&session, &Session::rangeChanged, this, &PlanControls::placeSlider);
     connect(&session, &Session::optionsRefused, this, [this](const QString& reason) {
         m_wanted = m_session.options();

@@ -18,7 +18,7 @@ SilenceBanner::SilenceBanner(const Session& session) {
             setText("No readings since " +
                     showTime(std::chrono::floor<std::chrono::seconds>(*since), session.scene().zone,
                              std::chrono::seconds{1}) +
-                    (session.drawing() ? ". The map is out of date." : "."));
+                    (session.drawing() && !session.isLookingBack() ? ". The map is out of date." : "."));
     });
 }
 

@@ -34,6 +34,7 @@ Qt::Alignment alignmentOf(int column) {
 
 SourcesPanel::SourcesPanel(const Session& session) : m_session{session}, m_recording{plainLabel("recording", "hint")} {
     setObjectName("sources");
+    setAccessibleName("Live sources");
     setWidgetResizable(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     auto* content = new QWidget;

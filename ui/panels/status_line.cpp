@@ -2,7 +2,6 @@
 
 #include "ui/models/session.h"
 #include "ui/panels/labels.h"
-#include "ui/theme.h"
 #include "ui/wording.h"
 
 #include <QProgressBar>
@@ -19,7 +18,6 @@ StatusLine::StatusLine(Session& session)
     for (QLabel* label : {m_window, m_sensors, m_rate, m_cost})
         addWidget(label);
     addPermanentWidget(m_readout);
-    m_readout->setStyleSheet("color: " + theme::text.name());
 
     auto* progress = new QProgressBar;
     progress->setObjectName("progress");
@@ -58,7 +56,7 @@ void StatusLine::refresh() {
     }
     const Frame& frame = *m_session.drawing()->frame;
     const TimeZone& zone = m_session.scene().zone;
-    const QString playing = !m_session.isLive() ? "Replay" : m_session.silentSince() ? "Silent" : "Live";
+    const QString playing = !m_session.isCurrent() ? "Replay" : m_session.silentSince() ? "Silent" : "Live";
     const QString state = m_session.isPlaying() ? playing : m_session.isAtEnd() ? "Ended" : "Paused";
     double ms = 0;
     for (const DrawingPtr& each : m_session.drawings())

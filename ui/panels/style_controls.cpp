@@ -1,6 +1,9 @@
 #include "ui/panels/style_controls.h"
 
+#include "engine/runtime/project_view.h"
+#include "ui/dialogs/question.h"
 #include "ui/map/map_renderer.h"
+#include "ui/models/look.h"
 #include "ui/panels/form.h"
 
 #include <QAbstractItemView>
@@ -18,33 +21,46 @@ constexpr int replaySteps = 1000;
 
 StyleControls::StyleControls() {
     auto* form = new Form{this};
-    m_overlay = form->add("Overlay", "overlay", new QComboBox);
-    m_overlay->addItems({"None", "Seeds", "Cells interpolated", "Tile classes", "Error against truth"});
-    m_overlayHint = plainLabel("overlayHint", "hint");
-    m_overlayHint->setWordWrap(true);
-
     m_replay = form->add("Order", "replay", new QSlider{Qt::Horizontal},
                          "While paused, drag to replay the order in which the algorithm visited cells");
-    form->addRow(m_overlayHint);
-    m_overlayHint->hide();
     m_replay->setRange(0, replaySteps);
     m_replay->setPageStep(replaySteps / 10);
     m_replay->setValue(replaySteps);
-    connect(m_overlay, &QComboBox::activated, this, [this](int index) {
-        m_style.overlay = Overlay(index);
-        Q_EMIT changed(m_style);
-    });
     connect(m_replay, &QSlider::valueChanged, this, [this](int step) {
         m_style.searched = double(step) / replaySteps;
         Q_EMIT changed(m_style);
     });
 
     form->addHeading("Display");
+    m_overlay = form->add("Overlay", "overlay", new QComboBox);
+    m_overlay->addItems({"None", "Seeds", "Cells interpolated", "Tile classes", "Error against truth",
+                         "Distance to a reading", "Age of that reading"});
+    m_overlayHint = plainLabel("overlayHint", "hint");
+    m_overlayHint->setWordWrap(true);
+    form->addRow(m_overlayHint);
+    m_overlayHint->hide();
+    connect(m_overlay, &QComboBox::activated, this, [this](int index) {
+        m_style.overlay = Overlay(index);
+        Q_EMIT changed(m_style);
+    });
     m_colours = form->add("Colours", "colours", new QComboBox);
     for (const ColourMap& map : colourMaps())
         m_colours->addItem(QString::fromStdString(map.name));
     m_scale = form->add("Scale", "scale", new QComboBox, "A logarithmic scale needs a threshold above zero");
     m_scale->addItems({"Linear", "Logarithmic"});
+    m_levels = form->add("Levels", "levels", new QComboBox, "Lines round the cells above each of several named values");
+    m_levels->addItem("None", "");
+    for (const LevelSet& preset : levelPresets())
+        m_levels->addItem(QString::fromStdString(preset.title), QString::fromStdString(preset.key));
+    m_levels->addItem("My own…");
+    m_levelsHint = plainLabel("levelsHint", "problem");
+    m_levelsHint->setWordWrap(true);
+    form->addRow(m_levelsHint);
+    m_levelsHint->hide();
+    connect(m_levels, &QComboBox::activated, this, [this] {
+        m_levels->currentData().isValid() ? setLevels(m_levels->currentData().toString().toStdString())
+                                          : askForLevels();
+    });
     const auto layer = [&](const QString& text, const char* name, auto member) {
         auto* box = new QCheckBox{text};
         box->setObjectName(name);
@@ -68,6 +84,44 @@ StyleControls::StyleControls() {
     });
 }
 
+void StyleControls::setLevels(const std::string& text) {
+    m_style.levels = LevelSet::parse(text);
+    m_style.levelsText = m_style.levels.levels.empty() ? "" : text;
+    showLevels();
+    Q_EMIT changed(m_style);
+}
+
+void StyleControls::showLevels() {
+    const bool isOwn = m_style.levels.key.empty() && !m_style.levels.levels.empty();
+    m_levels->setCurrentIndex(isOwn ? m_levels->count() - 1
+                                    : m_levels->findData(QString::fromStdString(m_style.levels.key)));
+}
+
+void StyleControls::askForLevels() {
+    showLevels();
+    askFor(this, "Named levels", "Up to six, in the map's unit.",
+           {{"Levels", "ownLevels", QString::fromStdString(m_style.levels.key.empty() ? m_style.levelsText : ""),
+             "Watch=50, Leave=120"}},
+           [this](const std::vector<std::string>& answers) { setLevels(answers[0]); });
+}
+
+void StyleControls::restore(const ProjectView& view) {
+    m_style.logarithmic = view.logarithmic;
+    m_style.sensors = view.sensors;
+    m_style.outlines = view.outlines;
+    if (!view.colours.empty())
+        m_style.colours = colourMapCalled(view.colours);
+    setLevels(view.levels);
+}
+
+void StyleControls::saveTo(ProjectView& view) const {
+    view.logarithmic = m_style.logarithmic;
+    view.sensors = m_style.sensors;
+    view.outlines = m_style.outlines;
+    view.colours = m_style.colours ? m_style.colours->name : "";
+    view.levels = m_style.levelsText;
+}
+
 void StyleControls::describe(const MapPicture& picture) {
     // An open list is the user's.
     if (!picture.drawing || m_colours->view()->isVisible() || m_scale->view()->isVisible())
@@ -75,13 +129,18 @@ void StyleControls::describe(const MapPicture& picture) {
     m_colours->setCurrentIndex(int(picture.colours - colourMaps().data()));
     m_scale->setCurrentIndex(picture.scale.logarithmic);
     for (QComboBox* list : {m_colours, m_scale})
-        list->setEnabled(picture.drawing->frame->classes.empty() && picture.drawing->frame->hasRaster);
+        list->setEnabled(!picture.gauge && picture.drawing->frame->classes.empty() &&
+                         picture.drawing->frame->hasRaster);
     m_outlines->setChecked(m_style.outlines);
     m_sensors->setChecked(picture.sensors);
 
     const Frame& frame = *picture.drawing->frame;
     const Overlay wanted = m_style.overlay;
-    m_overlayHint->setText(wanted == Overlay::Error ? (frame.simulated ? "" : "Only a simulation knows the truth.")
+    const std::string objection = m_style.levels.objectionTo(frame.unit);
+    m_levelsHint->setText(QString::fromStdString("Not drawn: " + objection));
+    m_levelsHint->setVisible(!objection.empty());
+    m_overlayHint->setText(m_style.wantsSupport()     ? (frame.basis ? "" : "This layer has no readings behind it.")
+                           : wanted == Overlay::Error ? (frame.simulated ? "" : "Only a simulation knows the truth.")
                            : wanted != Overlay::None && !(frame.basis && frame.basis->direct && frame.condition.isSet())
                                ? "This overlay needs a threshold directly on a field."
                            : wanted == Overlay::Tiles && picture.overlay == Overlay::None && frame.trace &&
@@ -95,11 +154,6 @@ void StyleControls::setPlaying(bool playing) {
     m_replay->setEnabled(!playing);
     if (playing)
         m_replay->setValue(replaySteps);
-}
-
-void StyleControls::forgetFeed() {
-    m_style.logarithmic = m_style.sensors = std::nullopt;
-    Q_EMIT changed(m_style);
 }
 
 } // namespace isofield

@@ -12,6 +12,7 @@ class QSlider;
 namespace isofield {
 
 struct MapPicture;
+struct ProjectView;
 
 /// The controls that change only how the map looks.
 class StyleControls final : public QWidget {
@@ -23,19 +24,27 @@ public:
     void describe(const MapPicture& picture);
     /// A search can be replayed only while paused.
     void setPlaying(bool playing);
-    /// Leaves to the data again what depends on it.
-    void forgetFeed();
+    /// For another feed. What the view leaves open follows the data again.
+    void restore(const ProjectView& view);
+    void saveTo(ProjectView& view) const;
 
 Q_SIGNALS:
     void changed(const isofield::MapStyle& style);
 
 private:
+    /// Throws UsageError.
+    void setLevels(const std::string& text);
+    void showLevels();
+    void askForLevels();
+
     MapStyle m_style;
     QComboBox* m_overlay;
     QLabel* m_overlayHint;
     QSlider* m_replay;
     QComboBox* m_colours;
     QComboBox* m_scale;
+    QComboBox* m_levels;
+    QLabel* m_levelsHint;
     QCheckBox* m_sensors;
     QCheckBox* m_outlines;
 };

@@ -1,14 +1,14 @@
 #include "ui/panels/transport_bar.h"
 
 #include "ui/models/session.h"
-#include "ui/panels/labels.h"
+#include "ui/panels/timeline_bar.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
 
 #include <QAction>
 #include <QComboBox>
+#include <QEvent>
 #include <QHBoxLayout>
-#include <QSlider>
 #include <QToolButton>
 
 #include <cmath>
@@ -16,8 +16,6 @@
 
 namespace isofield {
 namespace {
-
-constexpr int positions = 10'000;
 
 QString speedName(double speed) {
     if (!std::isfinite(speed))
@@ -32,70 +30,60 @@ QString speedName(double speed) {
 
 } // namespace
 
-TransportBar::TransportBar(Session& session)
-    : m_session{session}, m_speed{new QComboBox}, m_position{new QSlider{Qt::Horizontal}},
-      m_first{plainLabel("first", "hint")}, m_last{plainLabel("last", "hint")} {
+TransportBar::TransportBar(Session& session, const Timeline& timeline) : m_session{session}, m_speed{new QComboBox} {
     setObjectName("transport");
-    setEnabled(false);
     auto* layout = new QHBoxLayout{this};
-    layout->setContentsMargins(10, 6, 14, 4);
-    const auto button = [&](const char* name, const QString& text, Symbol symbol, const QKeySequence& key,
-                            std::function<void()> act) {
-        QAction* action = addAction(iconOf(symbol), text, key);
-        connect(action, &QAction::triggered, this, [this, act = std::move(act)] {
-            if (m_session.isOpen() && !m_session.isLive())
-                act();
-        });
-        auto* widget = new QToolButton;
-        widget->setObjectName(name);
-        widget->setDefaultAction(action);
-        widget->setIconSize({20, 20});
-        layout->addWidget(widget);
-        return action;
+    layout->setContentsMargins(6, 3, 6, 0);
+    const auto action = [&](const QString& text, const QKeySequence& key, const std::function<void()>& act) {
+        QAction* made = addAction(text, key);
+        connect(made, &QAction::triggered, this, act);
+        return made;
     };
-    button("restart", "Back to the start", Symbol::Restart, Qt::Key_Home, [this] { m_session.seek(dawnOfTime); });
-    m_play = button("play", "Play", Symbol::Play, Qt::Key_Space,
-                    [this] { m_session.isPlaying() ? m_session.pause() : m_session.play(); });
-    button("step", "Next window", Symbol::Step, Qt::Key_Period, [this] { m_session.step(); });
+    const auto button = [&](const char* name, QAction* own) {
+        auto* made = new QToolButton;
+        made->setObjectName(name);
+        made->setDefaultAction(own);
+        made->setIconSize({20, 20});
+        layout->addWidget(made);
+        return made;
+    };
+    m_restart = action("Back to the start", Qt::Key_Home, [this] { m_session.seek(dawnOfTime); });
+    m_play = action("Play", Qt::Key_Space, [this] { m_session.isPlaying() ? m_session.pause() : m_session.play(); });
+    m_step = action("Next window", Qt::Key_Period, [this] { m_session.step(); });
+    m_loop = action("&Loop", Qt::Key_L, [this] { m_session.setLooping(m_loop->isChecked()); });
+    m_loop->setObjectName("loop");
+    m_loop->setCheckable(true);
+    m_live = action("Back to live", Qt::Key_End, [this] { m_session.goLive(); });
 
+    button("restart", m_restart);
+    button("play", m_play);
+    button("step", m_step);
     m_speed->setObjectName("speed");
     m_speed->setAccessibleName("Speed");
-    m_speed->setMinimumWidth(140);
-    m_position->setObjectName("position");
-    m_position->setAccessibleName("Time");
-    m_position->setRange(0, positions);
-    m_position->setSingleStep(positions / 100);
-    m_position->setPageStep(positions / 10);
+    m_speed->setMinimumWidth(136);
     layout->addWidget(m_speed);
-    layout->addSpacing(12);
-    layout->addWidget(m_first);
-    layout->addWidget(m_position, 1);
-    layout->addWidget(m_last);
+    layout->addSpacing(6);
+    layout->addWidget(new TimelineBar{session, timeline}, 1);
+    m_liveButton = button("goLive", m_live);
+    m_liveButton->setFixedWidth(104);
 
     connect(m_speed, &QComboBox::activated, this, [this] { m_session.setSpeed(m_speed->currentData().toDouble()); });
-    connect(m_position, &QSlider::valueChanged, this, [this](int position) {
-        const FeedInfo& feed = m_session.feed();
-        m_session.seek(feed.usualFirst + std::chrono::round<Duration>((feed.usualLast - feed.usualFirst) *
-                                                                      (double(position) / positions)));
-    });
-    connect(&session, &Session::liveChanged, this, [this] {
-        setVisible(!m_session.liveStatus());
-        for (QAction* action : actions())
-            action->setEnabled(!m_session.liveStatus());
-    });
-    connect(&session, &Session::planChanged, this, &TransportBar::showFeed);
+    connect(&session, &Session::planChanged, this, &TransportBar::showSpeeds);
     connect(&session, &Session::playbackChanged, this, &TransportBar::showPlayback);
-    connect(&session, &Session::drawingChanged, this, &TransportBar::showPosition);
+    connect(&session, &Session::presentChanged, this, [this] {
+        if (!m_play->isEnabled())
+            showPlayback();
+    });
+    showPlayback();
 }
 
-void TransportBar::showFeed() {
-    setEnabled(true);
-    const FeedInfo& feed = m_session.feed();
-    m_first->setText(showTime(feed.usualFirst, feed.scene.zone));
-    m_last->setText(showTime(feed.usualLast, feed.scene.zone));
-    for (QLabel* label : {m_first, m_last})
-        label->setVisible(m_session.sensorStream() || feed.usualLast != Time{});
+void TransportBar::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange && m_liveButton)
+        showPlayback();
+    QFrame::changeEvent(event);
+}
 
+void TransportBar::showSpeeds() {
     std::set<double> speeds{1, m_session.speed(), HUGE_VAL};
     for (const double windowsPerSecond : {0.5, 1.0, 2.0, 3.0, 6.0, 12.0, 24.0})
         speeds.insert(windowsPerSecond * toSeconds(m_session.slide()));
@@ -106,19 +94,21 @@ void TransportBar::showFeed() {
 }
 
 void TransportBar::showPlayback() {
+    const bool isLive = m_session.isLive(), hasPast = m_session.isOpen() && (!isLive || m_session.present());
     m_play->setText(m_session.isPlaying() ? "Pause" : "Play");
     m_play->setIcon(iconOf(m_session.isPlaying() ? Symbol::Pause : Symbol::Play));
-    m_speed->setCurrentIndex(m_speed->findData(m_session.speed()));
-}
-
-void TransportBar::showPosition() {
-    if (!m_session.now() || m_position->isSliderDown())
-        return;
-    const FeedInfo& feed = m_session.feed();
-    const double span = toSeconds(feed.usualLast - feed.usualFirst),
-                 done = toSeconds(*m_session.now() - feed.usualFirst);
-    const QSignalBlocker quiet{m_position};
-    m_position->setValue(done < span ? int(positions * std::max(done, 0.0) / std::max(span, 1e-6)) : positions);
+    m_restart->setIcon(iconOf(Symbol::Restart));
+    m_step->setIcon(iconOf(Symbol::Step));
+    m_restart->setEnabled(hasPast);
+    m_play->setEnabled(hasPast);
+    m_step->setEnabled(hasPast && !m_session.isCurrent());
+    m_loop->setEnabled(hasPast && !isLive);
+    m_loop->setChecked(m_session.isLooping());
+    m_live->setEnabled(m_session.isLookingBack());
+    m_liveButton->setVisible(isLive);
+    m_speed->setEnabled(m_step->isEnabled());
+    m_speed->setPlaceholderText(isLive ? "As it comes" : "");
+    m_speed->setCurrentIndex(m_session.isCurrent() ? -1 : m_speed->findData(m_session.speed()));
 }
 
 } // namespace isofield

@@ -3,29 +3,33 @@
 #include <QFrame>
 
 class QComboBox;
-class QLabel;
-class QSlider;
+class QToolButton;
 
 namespace isofield {
 
 class Session;
+class Timeline;
 
-/// Play, pause, step, speed, and a slider through the feed. Its `actions()` also suit a menu.
+/// Play, pause, step, speed, the timeline, and the way back to live. Its `actions()` also suit a menu.
 class TransportBar final : public QFrame {
 public:
-    explicit TransportBar(Session& session);
+    TransportBar(Session& session, const Timeline& timeline);
+
+protected:
+    void changeEvent(QEvent* event) override;
 
 private:
-    void showFeed();
+    void showSpeeds();
     void showPlayback();
-    void showPosition();
 
     Session& m_session;
-    QAction* m_play;
+    QAction* m_restart = nullptr;
+    QAction* m_play = nullptr;
+    QAction* m_step = nullptr;
+    QAction* m_loop = nullptr;
+    QAction* m_live = nullptr;
+    QToolButton* m_liveButton = nullptr;
     QComboBox* m_speed;
-    QSlider* m_position;
-    QLabel* m_first;
-    QLabel* m_last;
 };
 
 } // namespace isofield

@@ -23,7 +23,7 @@ QueryPanel::QueryPanel(Session& session)
       m_problem{plainLabel("queryProblem", "problem")} {
     setObjectName("queryPanel");
     setEnabled(false);
-    setFixedHeight(212);
+    setMinimumHeight(130);
     setFocusProxy(m_editor);
     auto* tools = new QHBoxLayout;
     tools->setSpacing(6);

@@ -17,6 +17,8 @@ class QueryPanel final : public QFrame {
 public:
     explicit QueryPanel(Session& session);
 
+    [[nodiscard]] QSize sizeHint() const override { return {600, 196}; }
+
 private:
     [[nodiscard]] std::vector<std::string> namesToComplete() const;
     void listExamples();

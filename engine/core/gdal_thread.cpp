@@ -1,4 +1,4 @@
-#include "engine/imagery/gdal_thread.h"
+#include "engine/core/gdal_thread.h"
 
 #include "engine/core/errors.h"
 #include "engine/core/gdal_support.h"

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace isofield {
+
+/// A value that means something to people, and is drawn as a line round the cells above it.
+struct Level {
+    std::string name;
+    float value = 0;
+    friend bool operator==(const Level&, const Level&) = default;
+};
+
+struct LevelSet {
+    static constexpr std::size_t mostLevels = 6;
+
+    /// A preset's, as the option takes it, and as people read it.
+    std::string key{};
+    std::string title{};
+    /// That of a preset's values. Others are in whatever unit the map has.
+    std::string unit{};
+    /// Rising.
+    std::vector<Level> levels{};
+
+    /// Takes a preset's key, "none", or a list such as "Watch=50,Leave=120". Throws UsageError.
+    [[nodiscard]] static LevelSet parse(const std::string& text);
+
+    /// Why they cannot be drawn on values of that unit; empty if they can.
+    [[nodiscard]] std::string objectionTo(const std::string& valuesUnit) const;
+};
+
+[[nodiscard]] const std::vector<LevelSet>& levelPresets();
+
+} // namespace isofield

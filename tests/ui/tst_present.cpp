@@ -1,0 +1,266 @@
+#include "tests/program.h"
+#include "tests/ui/desk.h"
+#include "ui/models/level_lines.h"
+
+#include <QAccessible>
+#include <QDockWidget>
+#include <QMenuBar>
+#include <QPushButton>
+
+using namespace isofield;
+using namespace std::chrono_literals;
+
+namespace {
+
+// Far out in the Pacific, where the basemap draws nothing over the field.
+const std::string csv = "id,time,x,y,value (ug/m3)\n"
+                        "a,3000,510000,2010000,100\nb,3600,530000,2010000,1\n"
+                        "a,7200,510000,2010000,20\nb,7200,530000,2010000,1\n"
+                        "a,10800,510000,2010000,30\n";
+const Options options{{"source-crs", "EPSG:32654"},
+                      {"extent", "490000,1990000,550000,2030000"},
+                      {"radius", "18km"},
+                      {"window", "1h"},
+                      {"cell", "500"},
+                      {"above", "50"}};
+
+bool hasColour(const QImage& image, const QColor& colour) {
+    for (int y = 0; y < image.height(); ++y)
+        for (int x = 0; x < image.width(); ++x)
+            if (image.pixel(x, y) == colour.rgb())
+                return true;
+    return false;
+}
+
+QAction* itemOf(QMenu& menu, const QString& text) {
+    Q_EMIT menu.aboutToShow();
+    for (QAction* action : menu.actions())
+        if (action->text().contains(text))
+            return action;
+    return nullptr;
+}
+
+} // namespace
+
+class TestPresent : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void cleanup() {
+        if (currentTheme() != Theme::Dark)
+            applyTheme();
+    }
+
+    void levelsAreDrawnWhereTheUnitSuits() {
+        Desk desk{csv, options};
+        QVERIFY(desk.ready);
+        desk.choose("levels", "Dose");
+        QVERIFY(desk.map().picture().levels.empty() && desk.find("levelsHint").isVisible());
+        VERIFY_HAS(desk.text("levelsHint"), "these levels are in µSv/h, and the map is in 'ug/m3'");
+        desk.choose("levels", "PM2.5");
+        QVERIFY(!desk.find("levelsHint").isVisible());
+        VERIFY_HAS(desk.find("legend").accessibleName(), "35.4  Sensitive groups");
+        const QImage image = desk.map().grabFramebuffer();
+        QVERIFY(hasColour(image, theme::levels[0]) && hasColour(image, theme::levels[2]) &&
+                !hasColour(image, theme::levels[3]));
+        desk.shoot("levels");
+        desk.choose("levels", "My own");
+        VERIFY_HAS(desk.answer({"Watch"}), "'Watch' is not NAME=NUMBER");
+        QCOMPARE(desk.answer({"Leave=80, <i>Watch=40"}), "");
+        VERIFY_HAS(desk.find("legend").accessibleName(), "40  <i>Watch, 80  Leave");
+    }
+
+    void aLevelRunsBetweenCellsWithDataOnEitherSideOfIt() {
+        Raster field{Grid{{}, 0, 0, 1, 3, 2}};
+        std::ranges::copy(std::array{1.0F, 5.0F, 9.0F, noData, 2.0F, 9.0F}, field.cells().begin());
+        const LevelLines lines = levelLinesOf(field, {{"low", 2}, {"high", 6}});
+        using Edges = std::vector<std::array<float, 4>>;
+        QVERIFY((lines.edges == Edges{{1, 0}, {1, 1}, {1, 1}, {2, 1}, {2, 1}, {2, 2}, {2, 0}, {2, 1}, {2, 1}, {2, 2}}));
+        QVERIFY((lines.ends == std::vector<std::size_t>{6, 10}));
+    }
+
+    void distanceAndAgeAreShownInPlaceOfTheField() {
+        Desk desk{csv, options};
+        const auto readAt = [&](Point point) {
+            QTest::mouseClick(&desk.map(), Qt::MiddleButton, {}, desk.pixelOf(point));
+            return desk.map().readout();
+        };
+        desk.choose("overlay", "Distance");
+        QVERIFY(Desk::until([&] { return desk.map().picture().gauge != nullptr; }));
+        VERIFY_HAS(readAt({513'250, 2'014'250}), "nearest reading 5.35 km away");
+        VERIFY_HAS(desk.find("legend").accessibleName(), "Distance to a reading, km");
+        const MapPicture& picture = desk.map().picture();
+        const Colour colour = picture.colours->colours[std::size_t(picture.scale.stepOf(std::hypot(3.25F, 4.25F)))];
+        QCOMPARE(desk.map().grabFramebuffer().pixelColor(desk.pixelOf({513'250, 2'014'250})),
+                 QColor(colour.red, colour.green, colour.blue));
+        desk.shoot("distance");
+        desk.choose("overlay", "Age");
+        VERIFY_HAS(readAt({513'250, 2'014'250}), "nearest reading 10 min old");
+        VERIFY_HAS(readAt({527'250, 2'014'250}), "nearest reading 0 min old");
+        desk.choose("overlay", "None");
+        QVERIFY(!desk.map().picture().gauge);
+    }
+
+    void aStoryIsToldKeptAndOpenedAgain() {
+        Desk desk{csv, options};
+        desk.press(Qt::Key_M, Qt::ControlModifier);
+        QTest::mouseClick(&desk.map(), Qt::LeftButton, {}, desk.pixelOf({515'000, 2'015'000}));
+        VERIFY_HAS(desk.answer({"Plant", "5 far"}), "'far' cannot be a ring");
+        QCOMPARE(desk.answer({"<b>Plant", "5, 10"}), "");
+        desk.press(Qt::Key_Period);
+        QVERIFY(Desk::until([&] { return desk.session.now() == Time{2h}; }));
+        desk.find<QAction>("addCaption").trigger();
+        QCOMPARE(desk.answer({"<i>It \"eases\"", "1970-01-01 02:00", "1970-01-01 03:00"}), "");
+        QVERIFY(desk.find("caption").isVisible());
+        QCOMPARE(desk.text("caption"), "<i>It \"eases\"");
+        desk.press(Qt::Key_Plus);
+        desk.press(Qt::Key_B, Qt::ControlModifier);
+        QCOMPARE(desk.answer({"Calm"}), "");
+        const Outlook close = desk.map().outlook().value();
+        desk.choose("colours", "Cividis");
+        desk.choose("levels", "PM2.5");
+        desk.press(Qt::Key_L);
+        desk.press(Qt::Key_T, Qt::ControlModifier);
+        desk.press(Qt::Key_S, Qt::ControlModifier);
+        QVERIFY(desk.answerFileDialog("story"));
+
+        Desk other{csv, options};
+        other.drop(desk.folder.path("story.isofield"));
+        QVERIFY(Desk::until([&] { return other.session.now() == Time{2h}; }));
+        QVERIFY(other.window.project() == desk.window.project());
+        QVERIFY(other.session.story().markers.at(0).ringsKm == (std::vector<double>{5, 10}));
+        QVERIFY(other.map().picture().colours->name == "Cividis" && other.map().picture().levels.size() == 5);
+        other.shoot("story");
+
+        other.press(Qt::Key_Home);
+        other.press(Qt::Key_0);
+        QVERIFY(Desk::until([&] { return !other.find("caption").isVisible(); }));
+        other.press(Qt::Key_BracketRight);
+        QVERIFY(Desk::until([&] { return other.find("caption").isVisible(); }));
+        QVERIFY(other.map().outlook() == close);
+        QVERIFY(Desk::until([&] { return itemOf(other.find<QMenu>("removeFromStory"), "Caption") != nullptr; }));
+        itemOf(other.find<QMenu>("removeFromStory"), "Caption")->trigger();
+        QVERIFY(!other.find("caption").isVisible());
+    }
+
+    void aProjectKeepsItsLayersAndItsRegionOfInterest() {
+        Desk desk{csv, options};
+        desk.session.ask({{{defaultStream, {"demo:satellite"}}}, {"SELECT red FROM red", "SELECT nir FROM nir"}}, {});
+        QVERIFY(Desk::until([&] { return desk.session.layers().hasImages(); }));
+        desk.session.showLayer(1);
+        desk.session.restyleLayer({0.4, colourMapCalled("Inferno"), Spread::Equalised});
+        desk.session.moveLayer(true);
+        desk.session.outlineLayer(1, false);
+        const Grid grid = desk.session.plan().grid();
+        desk.session.setFocus(Focus{grid.part({100, 100, 200, 200}).extent(), grid.crs});
+        QVERIFY(Desk::until([&] { return desk.session.inquiry().focus.has_value(); }));
+        const std::string path = desk.folder.path("layers.isofield");
+        desk.folder.write("layers.isofield", desk.window.project().text(path));
+
+        Desk other{csv, options};
+        other.drop(path);
+        QVERIFY(Desk::until([&] { return other.session.layers().hasImages(); }));
+        const LayerSet& layers = other.session.layers();
+        QVERIFY(layers.shownIndex() == 0 && layers.shown().output.name == "nir" && !layers.all()[1].outlined);
+        QVERIFY(layers.shown().look == desk.session.layers().shown().look);
+        QVERIFY(other.session.inquiry().focus == desk.session.inquiry().focus);
+    }
+
+    void theDemoIsPresentedOnTheWholeScreen() {
+        Desk desk{csv, options};
+        desk.session.open({"demo:fukushima"}, {});
+        QVERIFY(Desk::until([&] { return desk.find("caption").isVisible(); }));
+        VERIFY_HAS(desk.text("caption"), "The first plume");
+        for (Time time = desk.session.feed().first; time <= desk.session.feed().last; time += 15min)
+            QVERIFY(desk.session.story().captionAt(time));
+        desk.press(Qt::Key_F11);
+        QVERIFY(desk.window.isFullScreen() && !desk.find("controls").isVisible() &&
+                !desk.window.menuBar()->isVisible());
+        desk.press(Qt::Key_Space);
+        for (int i = 0; i < 4; ++i) {
+            const auto before = desk.session.now();
+            desk.press(Qt::Key_PageDown);
+            QVERIFY(Desk::until([&] { return desk.session.now() != before; }));
+        }
+        VERIFY_HAS(desk.text("caption"), "Iitate");
+        desk.shoot("presenting");
+        desk.press(Qt::Key_Escape);
+        QVERIFY(!desk.window.isFullScreen() && desk.find("controls").isVisible() && desk.window.menuBar()->isVisible());
+    }
+
+    void theThemeTheZoneTheDocksAndRecentFilesAreRemembered() {
+        const ScratchFolder folder;
+        const QString file = QString::fromStdString(folder.path("window.ini"));
+        {
+            Desk desk{csv, options, Preferences{file}};
+            desk.drop(folder.write("mine & yours.csv",
+                                   "id,time,lon,lat,value\na,0,1,1,1\nb,0,2,2,2\na,60,1,1,1\nb,60,2,2,2\n"));
+            QVERIFY(Desk::until([&] { return desk.text("title").startsWith("mine") && desk.session.now(); }));
+            itemOf(desk.find<QMenu>("timeZones"), "nother")->trigger();
+            VERIFY_HAS(desk.answer({"Mars/Olympus"}), "there is no time zone 'Mars/Olympus'");
+            QCOMPARE(desk.answer({"Asia/Tokyo"}), "");
+            QCOMPARE(desk.text("clock"), "1 Jan 1970, 09:00 JST");
+            desk.press(Qt::Key_L, Qt::ControlModifier | Qt::ShiftModifier);
+            QVERIFY(desk.window.grab().toImage().pixelColor(5, 400).lightness() > 200);
+            desk.press(Qt::Key_R, Qt::ControlModifier);
+            desk.window.addDockWidget(Qt::RightDockWidgetArea, &desk.find<QDockWidget>("controlsDock"));
+            desk.window.close();
+        }
+        QCOMPARE(Preferences{file}.value("theme"), "light");
+        Desk desk{csv, options, Preferences{file}};
+        QCOMPARE(desk.text("clock"), "1 Jan 1970, 10:00 JST");
+        QVERIFY(desk.find("regions").isVisible());
+        QCOMPARE(desk.window.dockWidgetArea(&desk.find<QDockWidget>("controlsDock")), Qt::RightDockWidgetArea);
+        desk.find<QAction>("resetDocks").trigger();
+        QCOMPARE(desk.window.dockWidgetArea(&desk.find<QDockWidget>("controlsDock")), Qt::LeftDockWidgetArea);
+
+        desk.window.offerStartPage();
+        desk.shoot("start");
+        QPushButton* recent = desk.find("start").findChildren<QPushButton*>().back();
+        QCOMPARE(recent->text(), "mine && yours.csv");
+        QTest::mouseClick(recent, Qt::LeftButton);
+        QVERIFY(Desk::until([&] { return desk.text("title") == "mine & yours.csv"; }));
+        desk.click("startAgain");
+        desk.window.offerStartPage();
+        QVERIFY(!desk.find("start").isVisible());
+    }
+
+    void itFitsASmallScreenAndEveryControlHasAName() {
+        Options alerting = options;
+        alerting["alert"] = "true";
+        Desk desk{csv, alerting};
+        desk.window.offerStartPage();
+        desk.press(Qt::Key_E, Qt::ControlModifier);
+        QVERIFY(Desk::until([&] { return desk.find("alertBanner").isVisible(); }));
+        const QSize room{1366, 700}; // less a title bar and a task bar
+        desk.window.resize(room);
+        QVERIFY(Desk::until([&] { return desk.window.windowHandle()->size() == room; }));
+        desk.shoot("small");
+        QVERIFY(desk.map().height() >= 280 && desk.map().width() >= 700);
+
+        QStringList nameless;
+        for (QWidget* widget : desk.window.findChildren<QWidget*>())
+            if (const QAccessibleInterface* face = QAccessible::queryAccessibleInterface(widget);
+                (widget->focusPolicy() & Qt::TabFocus) && !widget->focusProxy() && !widget->isWindow() &&
+                widget->window() == &desk.window && face && face->text(QAccessible::Name).isEmpty())
+                nameless += widget->metaObject()->className() + (" " + widget->objectName());
+        QCOMPARE(nameless.join(", "), "");
+    }
+
+    void theCommandLineSetsTheView() {
+        const ScratchFolder folder;
+        const QString project = QString::fromStdString(folder.path("talk.isofield")),
+                      shot = QString::fromStdString(folder.path("shot.png"));
+        Program save{{"demo:cambridge", "--loop", "--levels", "dose", "--save-project", project}};
+        QCOMPARE(save.finish(), 0);
+        VERIFY_HAS(QString::fromStdString(contentsOf(project.toStdString())),
+                   "[view]\nloop = true\nlevels = \"dose\"\n");
+        Program view{{project, "--theme", "light", "--screenshot", shot}, {}}, wrong{{"--theme", "pink"}};
+        QCOMPARE(view.finish(), 0);
+        QVERIFY(QImage{shot}.pixelColor(5, 400).lightness() > 200);
+        QCOMPARE(wrong.finish(), 2);
+    }
+};
+
+static const bool registered = registerSuite<TestPresent>("present");
+#include "tst_present.moc"

@@ -1,0 +1,70 @@
+#include "ui/console/zone_menu.h"
+
+#include "engine/core/text.h"
+#include "ui/dialogs/question.h"
+#include "ui/map/sketch.h"
+#include "ui/models/session.h"
+#include "ui/wording.h"
+
+namespace isofield {
+
+ZoneMenu::ZoneMenu(Session& session, Sketch& sketch, QWidget* window) : QMenu{"&Zones", window}, m_session{session} {
+    QAction* draw = addAction("&Draw an alert zone", Qt::CTRL | Qt::Key_D, this, [this, &sketch] {
+        sketch.askForPolygon([this](const Polyline& corners) { name(corners); });
+    });
+    draw->setObjectName("drawZone");
+    draw->setEnabled(false);
+    connect(&session, &Session::opened, draw, [draw] { draw->setEnabled(true); });
+    QMenu* remove = addMenu("&Remove");
+    remove->setObjectName("removeZone");
+    remove->setEnabled(false);
+    connect(&session, &Session::planChanged, this, [this, remove] { listZones(*remove); });
+}
+
+void ZoneMenu::name(const std::vector<Point>& corners) {
+    Polyline ring = corners;
+    ring.push_back(ring[0]);
+    askFor(this, "Name the zone",
+           "It raises an alert of its own when any of its cells passes the threshold. Other rules go on as they are.",
+           {{"Name", "zoneName", "", "Oak School"}}, [this, ring](const std::vector<std::string>& answers) {
+               std::vector<Rule> rules = m_session.rules();
+               auto own =
+                   std::find_if(rules.begin(), rules.end(), [](const Rule& rule) { return rule.name == ruleName; });
+               if (own == rules.end()) {
+                   const Layer& layer = m_session.layers().shown();
+                   if (!layer.hasPredicate)
+                       throw UsageError{"", "the selected layer has no threshold", "set one first"};
+                   const Rule model = parseSettings(m_session.options()).rule;
+                   own = rules.insert(own, {.name = ruleName,
+                                            .severity = model.severity,
+                                            .layer = layer.followsControls() ? "" : layer.output.name,
+                                            .clear = layer.followsControls() ? model.clear : std::nullopt,
+                                            .hold = model.hold});
+               }
+               const std::string& wanted = answers[0];
+               if (wanted.empty() || std::any_of(own->drawn.begin(), own->drawn.end(),
+                                                 [&](const Zone& zone) { return zone.name == wanted; }))
+                   throw UsageError{"", wanted.empty() ? "it has no name" : "there is a zone " + inQuotes(wanted),
+                                    "give it one of its own"};
+               own->drawn.push_back({wanted, {{ring}}});
+               m_session.setRules(std::move(rules));
+           });
+}
+
+void ZoneMenu::listZones(QMenu& menu) {
+    menu.clear();
+    for (const Rule& rule : m_session.rules())
+        for (const Zone& zone : rule.drawn)
+            menu.addAction(plainItem(zone.name), this, [this, name = rule.name, zone] {
+                std::vector<Rule> rules = m_session.rules();
+                const auto own =
+                    std::find_if(rules.begin(), rules.end(), [&](const Rule& each) { return each.name == name; });
+                std::erase(own->drawn, zone);
+                if (own->drawn.empty() && own->zones.empty())
+                    rules.erase(own);
+                m_session.setRules(std::move(rules));
+            });
+    menu.setEnabled(!menu.isEmpty());
+}
+
+} // namespace isofield

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/core/geometry.h"
+#include <QMenu>
+
+namespace isofield {
+
+class Session;
+class Sketch;
+
+/// Draws zones on the map, and removes them. They are a rule of their own, so the other rules go on watching all else.
+class ZoneMenu final : public QMenu {
+public:
+    static constexpr const char* ruleName = "drawn zones";
+
+    ZoneMenu(Session& session, Sketch& sketch, QWidget* window);
+
+private:
+    void name(const std::vector<Point>& corners);
+    void listZones(QMenu& menu);
+
+    Session& m_session;
+};
+
+} // namespace isofield

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/core/time.h"
+
+#include <QStringList>
+#include <functional>
+#include <vector>
+
+class QWidget;
+
+namespace isofield {
+
+/// One line that a dialog asks for.
+struct Question {
+    QString label;
+    const char* name;
+    QString text{};
+    QString example{};
+    /// They are offered as the user types.
+    QStringList choices{};
+};
+
+/// Opens a dialog and returns. If `take` throws an Error, the dialog shows it and stays open.
+void askFor(QWidget* parent, const QString& title, const QString& note, const std::vector<Question>& questions,
+            std::function<void(const std::vector<std::string>&)> take);
+
+/// A time as it is offered for editing, with its offset.
+[[nodiscard]] QString editableTime(Time time, const TimeZone& zone);
+/// Throws UsageError.
+[[nodiscard]] Time timeIn(const std::string& answer, const TimeZone& zone);
+
+} // namespace isofield

@@ -1,0 +1,168 @@
+#include "ui/export/export_menu.h"
+
+#include "engine/core/text.h"
+#include "engine/output/geojson.h"
+#include "engine/output/geopackage.h"
+#include "engine/output/raster_formats.h"
+#include "engine/output/whole_file.h"
+#include "ui/dialogs/question.h"
+#include "ui/export/range_export.h"
+#include "ui/export/report.h"
+#include "ui/export/video_writer.h"
+#include "ui/map/map_view.h"
+#include "ui/models/session.h"
+#include "ui/models/timeline.h"
+#include "ui/wording.h"
+
+#include <QBuffer>
+#include <QFileDialog>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+void writeBytes(const std::string& path, const QByteArray& bytes) {
+    writeWholeFile(path, {bytes.constData(), std::size_t(bytes.size())});
+}
+
+void writeTiff(const Situation& situation, const std::string& path) {
+    const Frame& frame = *situation.frame;
+    writeWholeFile(path, [&](const std::filesystem::path& draft) {
+        return writeGeoTiff(std::filesystem::absolute(draft).string(), frame, false, frame.field.grid().crs.wkt());
+    });
+}
+
+void writePicture(const Situation& situation, const std::string& path) {
+    QBuffer bytes;
+    situation.map.save(&bytes, "PNG");
+    writeBytes(path, bytes.data());
+}
+
+} // namespace
+
+ExportMenu::ExportMenu(Session& session, MapView& map, const Timeline& timeline, const QAbstractItemModel& alerts,
+                       QWidget* window)
+    : QMenu{"&Export", window}, m_session{session}, m_map{map}, m_timeline{timeline}, m_alerts{alerts} {
+    setObjectName("export");
+    addFrameExport("png", "The map as a &picture…", "PNG pictures", writePicture);
+    addFrameExport(
+        "pdf", "A situation &report…", "PDF documents",
+        [](const Situation& situation, const std::string& path) { writeBytes(path, situationReport(situation)); });
+    findChild<QAction*>("pdf")->setShortcut(QKeySequence::Print);
+    addSeparator();
+    addFrameExport("tif", "The field as Geo&TIFF…", "GeoTIFF rasters", writeTiff);
+    addFrameExport("geojson", "The regions as Geo&JSON…", "GeoJSON files",
+                   [](const Situation& situation, const std::string& path) {
+                       writeWholeFile(path, regionsGeoJson(*situation.frame, Ground{situation.frame->field.grid()}));
+                   });
+    addFrameExport(
+        "gpkg", "Both as a &GeoPackage…", "GeoPackages",
+        [](const Situation& situation, const std::string& path) { writeGeoPackage(path, *situation.frame); });
+    addFrameExport(
+        "csv", "The table of regions as &CSV…", "CSV files",
+        [](const Situation& situation, const std::string& path) { writeWholeFile(path, regionsCsv(situation)); });
+    addSeparator();
+    addAction("A range of time as &netCDF…", this, [this] { askForRange(false); })->setObjectName("nc");
+    addAction("A range of time as &video…", this, [this] { askForRange(true); })->setObjectName("mp4");
+
+    const auto enable = [this] {
+        const DrawingPtr drawing = m_session.drawing();
+        for (QAction* action : actions())
+            action->setEnabled(drawing && drawing->frame->hasRaster && m_session.drawings().size() == 1);
+    };
+    enable();
+    connect(&session, &Session::drawingChanged, this, enable);
+    connect(
+        &map, &MapView::changed, this, [this] { whenDrawn(std::exchange(m_whenDrawn, {})); }, Qt::QueuedConnection);
+}
+
+void ExportMenu::whenDrawn(std::function<void()> action) {
+    if (action && m_map.isComplete())
+        action();
+    else
+        m_whenDrawn = std::move(action);
+}
+
+void ExportMenu::addFrameExport(const char* suffix, const QString& text, const QString& kind, const Write& write) {
+    const auto save = [=, this](const Situation& situation, const QString& path) {
+        m_background.run([=, this] {
+            try {
+                write(situation, path.toStdString());
+                m_background.deliver([this, path] { Q_EMIT written(path); });
+            } catch (const std::exception&) {
+                m_background.deliver([this, reason = showFailure(std::current_exception())] { Q_EMIT failed(reason); });
+            }
+        });
+    };
+    const auto capture = [=, this] {
+        if (!m_session.drawing())
+            return;
+        try {
+            const Situation situation = Situation::of(m_session, m_alerts, m_map.grab().toImage());
+            askForFile(suffix, kind, situation.frame->end, [=](const QString& path) { save(situation, path); });
+        } catch (const Error& error) {
+            Q_EMIT failed(error.what());
+        }
+    };
+    addAction(text, this, [=, this] {
+        if (!m_session.isCurrent()) // that also ends a fade
+            m_session.pause();
+        whenDrawn(capture);
+    })->setObjectName(suffix);
+}
+
+void ExportMenu::askForRange(bool isVideo) {
+    const auto span = m_timeline.span();
+    if (isVideo && VideoWriter::encoder().isEmpty())
+        return Q_EMIT failed("video takes ffmpeg, which is not on the PATH; install it");
+    if (!span)
+        return Q_EMIT failed("no window has closed yet; wait for one");
+    if (!m_session.isCurrent())
+        m_session.pause();
+    const TimeZone zone = m_session.scene().zone;
+    const Time last = m_session.isLive() ? span->second : ceilTo(span->second, m_session.slide());
+    std::vector<Question> questions{{"From", "rangeFrom", editableTime(span->first, zone)},
+                                    {"To", "rangeTo", editableTime(last, zone)}};
+    if (isVideo)
+        questions.push_back({"Frames/s", "rangeRate", "10"});
+    askFor(
+        this, "Export a range of time", "The frames of the selected layer that end within it.", questions,
+        [=, this](const std::vector<std::string>& answers) {
+            // A live feed's later windows were still open.
+            const Time from = timeIn(answers[0], zone),
+                       to = std::min(timeIn(answers[1], zone), m_session.isLive() ? last : Time::max());
+            const double rate = isVideo ? parseNumber(answers[2]).value_or(0) : 1;
+            if (to < from || from > last)
+                throw UsageError{"", "no frame ends in that range", "widen it"};
+            if (!(rate >= 0.1 && rate <= 60))
+                throw UsageError{"", inQuotes(answers[2]) + " cannot be the frames a second", "give 0.1 to 60"};
+            const auto begin = [=, this](const QString& path) {
+                auto* job = new RangeExport{m_session, path, from, to, parentWidget()};
+                connect(job, &RangeExport::ended, this, [this, path](const QString& failure) {
+                    failure.isEmpty() ? Q_EMIT written(path) : Q_EMIT failed(failure);
+                });
+                isVideo ? job->writeVideo(m_map, rate) : job->writeNetCdf();
+            };
+            QMetaObject::invokeMethod(
+                this,
+                [=, this] { askForFile(isVideo ? "mp4" : "nc", isVideo ? "MP4 videos" : "netCDF files", from, begin); },
+                Qt::QueuedConnection);
+        });
+}
+
+void ExportMenu::askForFile(const char* suffix, const QString& kind, Time time,
+                            const std::function<void(const QString&)>& take) {
+    const QString name = QString::fromStdString(TimeZone{}.format(time, "isofield-%Y%m%dT%H%M%SZ.") + suffix);
+    auto* dialog =
+        new QFileDialog{parentWidget(), "Export", QDir{m_folder}.filePath(name), kind + " (*." + suffix + ")"};
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setDefaultSuffix(suffix);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QFileDialog::fileSelected, this, [this, take](const QString& path) {
+        m_folder = QFileInfo{path}.absolutePath();
+        take(path);
+    });
+    dialog->open();
+}
+
+} // namespace isofield

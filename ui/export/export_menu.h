@@ -1,0 +1,44 @@
+#pragma once
+
+#include "ui/export/situation.h"
+#include "ui/models/background.h"
+
+#include <QMenu>
+
+namespace isofield {
+
+class MapView;
+class Session;
+class Timeline;
+
+/// Writes the frame on show, a range of time or a report to a file that the user names.
+class ExportMenu final : public QMenu {
+    Q_OBJECT
+public:
+    ExportMenu(Session& session, MapView& map, const Timeline& timeline, const QAbstractItemModel& alerts,
+               QWidget* window);
+
+Q_SIGNALS:
+    void written(const QString& path);
+    void failed(const QString& reason);
+
+private:
+    /// It is called in the background, and throws an Error.
+    using Write = std::function<void(const Situation&, const std::string& path)>;
+
+    void addFrameExport(const char* suffix, const QString& text, const QString& kind, const Write& write);
+    void askForRange(bool isVideo);
+    void askForFile(const char* suffix, const QString& kind, Time time,
+                    const std::function<void(const QString&)>& take);
+    void whenDrawn(std::function<void()> action);
+
+    Session& m_session;
+    MapView& m_map;
+    const Timeline& m_timeline;
+    const QAbstractItemModel& m_alerts;
+    std::function<void()> m_whenDrawn;
+    QString m_folder;
+    Background m_background;
+};
+
+} // namespace isofield

@@ -1,0 +1,117 @@
+#include "ui/export/range_export.h"
+
+#include "engine/output/netcdf_series.h"
+#include "engine/runtime/past.h"
+#include "ui/export/video_writer.h"
+#include "ui/map/map_view.h"
+#include "ui/models/session.h"
+#include "ui/panels/labels.h"
+#include "ui/wording.h"
+
+#include <QFileInfo>
+#include <QProgressBar>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+constexpr int steps = 1000;
+
+} // namespace
+
+RangeExport::RangeExport(Session& session, QString path, Time from, Time to, QWidget* window)
+    : QProgressDialog{window}, m_session{session}, m_path{std::move(path)}, m_from{from}, m_to{to} {
+    setObjectName("rangeExport");
+    setWindowTitle("Export");
+    setLabel(plainLabel("", "", "Writing " + QFileInfo{m_path}.fileName() + "…"));
+    setRange(0, steps + 1);
+    setMinimumWidth(360);
+    connect(this, &QProgressDialog::canceled, this, [this] {
+        m_running.request_stop();
+        deleteLater();
+    });
+}
+
+RangeExport::~RangeExport() {
+    m_running.request_stop();
+}
+
+void RangeExport::showProgress(Time time) {
+    // Its own `setValue` would handle events meanwhile.
+    findChild<QProgressBar*>()->setValue(
+        int(steps * std::clamp(toSeconds(time - m_from) / std::max(toSeconds(m_to - m_from), 1e-6), 0.0, 1.0)));
+}
+
+void RangeExport::end(const QString& failure) {
+    if (!m_running.request_stop())
+        return;
+    hide();
+    Q_EMIT ended(failure);
+    deleteLater();
+}
+
+void RangeExport::writeNetCdf() {
+    show();
+    Plan plan = planFor(m_session.plan(), m_session.layers().shown().output);
+    plan.needs.everyCell = true;
+    m_background.run(
+        [this, plan, feeds = m_session.feeds(), title = m_session.scene().title, stop = m_running.get_token()] {
+            QString failure;
+            try {
+                const Workers workers{m_session.pool(), stop};
+                const Past past = Past::of(feeds, workers);
+                NetCdfSeries series;
+                followFrames(past.feeds, plan, std::max(m_from, past.firstFor(plan)), m_to, workers,
+                             [&](const Frame& frame) {
+                                 series.add(frame);
+                                 m_background.deliver([this, time = frame.end] { showProgress(time); }, stop);
+                             });
+                series.write(m_path.toStdString(), title, stop);
+            } catch (const std::exception&) {
+                failure = showFailure(std::current_exception());
+            }
+            m_background.deliver([this, failure] { end(failure); }, stop);
+        });
+}
+
+void RangeExport::writeVideo(MapView& map, double framesPerSecond) {
+    setWindowModality(Qt::WindowModal);
+    show();
+    auto* writer = new VideoWriter{m_path, framesPerSecond, this};
+    // The moment on show has yet to be taken; the last has been.
+    struct State {
+        bool isOwed = false;
+        bool isDone = false;
+    };
+    const auto state = std::make_shared<State>();
+    const auto finish = [=] {
+        if (!std::exchange(state->isDone, true))
+            writer->finish();
+    };
+    const auto take = [=, this, &map] {
+        if (!state->isOwed || state->isDone || !map.isComplete() || m_running.stop_requested())
+            return;
+        state->isOwed = false;
+        const Time now = m_session.now().value();
+        if (now > m_to || m_session.isCurrent())
+            return finish();
+        showProgress(now);
+        writer->add(map.grab().toImage());
+    };
+    connect(&m_session, &Session::momentShown, this, [=] {
+        state->isOwed = true;
+        take();
+    });
+    connect(&map, &MapView::changed, this, take, Qt::QueuedConnection);
+    connect(writer, &VideoWriter::ready, this, [=, this] { m_session.now() < m_to ? m_session.step() : finish(); });
+    connect(writer, &VideoWriter::ended, this, &RangeExport::end);
+    connect(&m_session, &Session::ended, this, [=, this] {
+        if (!m_session.isLive())
+            finish();
+    });
+    connect(&m_session, &Session::failed, this, [this](const std::exception_ptr& error) { end(showFailure(error)); });
+    m_session.pause();
+    m_session.seek(m_from);
+}
+
+} // namespace isofield

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/core/time.h"
+#include "ui/models/background.h"
+
+#include <QProgressDialog>
+
+namespace isofield {
+
+class MapView;
+class Session;
+
+/// Writes the shown layer's frames that end within a range to one file, and shows how far it is. It deletes itself.
+class RangeExport final : public QProgressDialog {
+    Q_OBJECT
+public:
+    RangeExport(Session& session, QString path, Time from, Time to, QWidget* window);
+    ~RangeExport() override;
+
+    /// From an evaluation of its own.
+    void writeNetCdf();
+    /// Of the map, as the session steps through the range.
+    void writeVideo(MapView& map, double framesPerSecond);
+
+Q_SIGNALS:
+    /// The reason is empty if the file is there. It does not come after a cancel.
+    void ended(const QString& failure);
+
+private:
+    void showProgress(Time time);
+    void end(const QString& failure);
+
+    Session& m_session;
+    QString m_path;
+    Time m_from;
+    Time m_to;
+    std::stop_source m_running;
+    Background m_background;
+};
+
+} // namespace isofield

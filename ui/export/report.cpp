@@ -1,0 +1,120 @@
+#include "ui/export/report.h"
+
+#include "ui/theme.h"
+#include "ui/wording.h"
+
+#include <QBuffer>
+#include <QPainter>
+#include <QPdfWriter>
+#include <numeric>
+
+namespace isofield {
+namespace {
+
+// In points. Paper is light in either theme.
+constexpr double margin = 40, across = 595 - 2 * margin, foot = 842 - margin - 26, rowHeight = 13;
+constexpr QColor black{20, 24, 32}, grey{88, 96, 110}, rule{200, 205, 214}, red{163, 40, 30};
+
+/// The font's alternate signs would be lost to whoever searches or copies the text.
+QFont paperFont(int size, QFont::Weight weight) {
+    QFont font = themeFont(size, weight);
+    font.setStyleStrategy(QFont::PreferNoShaping);
+    font.setHintingPreference(QFont::PreferNoHinting);
+    return font;
+}
+
+/// Fills a page from the top down. All text is plain.
+class Page {
+public:
+    explicit Page(QPainter& painter) : m_painter{painter} {}
+
+    void text(const QString& words, int size, QFont::Weight weight, const QColor& colour, int mostLines = 2) {
+        m_painter.setFont(paperFont(size, weight));
+        m_painter.setPen(colour);
+        QRectF used;
+        const QRectF room{margin, top, across, m_painter.fontMetrics().lineSpacing() * double(mostLines)};
+        m_painter.drawText(room, Qt::TextWordWrap, words, &used);
+        top += std::min(used.height(), room.height()) + 2;
+    }
+
+    void picture(const QImage& image, double tallest) {
+        const QSizeF size = QSizeF{image.size()}.scaled(across, tallest, Qt::KeepAspectRatio);
+        m_painter.drawImage(QRectF{{margin + (across - size.width()) / 2, top + 4}, size}, image);
+        top += size.height() + 8;
+    }
+
+    void table(const QString& title, const Situation::Table& rows, std::initializer_list<double> shares, qsizetype room,
+               const QString& ifEmpty) {
+        top += 8;
+        text(title, 11, QFont::DemiBold, black);
+        if (rows.size() == 1)
+            return text(ifEmpty, 9, QFont::Normal, grey);
+        const qsizetype shown = rows.size() <= room ? rows.size() : room - 1;
+        const double unit = across / std::accumulate(shares.begin(), shares.end(), 0.0);
+        for (qsizetype row = 0; row < shown; ++row, top += rowHeight) {
+            m_painter.setFont(paperFont(8, row == 0 ? QFont::DemiBold : QFont::Normal));
+            m_painter.setPen(row == 0 ? grey : black);
+            double left = margin;
+            for (qsizetype column = 0; const double share : shares) {
+                m_painter.drawText(
+                    QRectF{left, top, share * unit, rowHeight}, Qt::AlignVCenter,
+                    m_painter.fontMetrics().elidedText(rows[row][column++], Qt::ElideRight, int(share * unit) - 4));
+                left += share * unit;
+            }
+            m_painter.setPen({rule, 0.4});
+            m_painter.drawLine(QLineF{margin, top + rowHeight, margin + across, top + rowHeight});
+        }
+        if (shown < rows.size())
+            text("and " + showNumber(double(rows.size() - shown)) + " more", 8, QFont::DemiBold, black);
+    }
+
+    double top = margin;
+
+private:
+    QPainter& m_painter;
+};
+
+} // namespace
+
+QByteArray situationReport(const Situation& situation) {
+    QBuffer bytes;
+    bytes.open(QIODevice::WriteOnly);
+    QPdfWriter writer{&bytes};
+    writer.setPageSize(QPageSize{QPageSize::A4});
+    writer.setPageMargins({});
+    writer.setResolution(72);
+    writer.setCreator("isofield");
+    writer.setTitle("Situation report");
+    QPainter painter{&writer};
+    painter.setRenderHint(QPainter::LosslessImageRendering);
+    Page page{painter};
+    page.text("SITUATION REPORT", 9, QFont::DemiBold, grey);
+    page.text(situation.title, 17, QFont::DemiBold, black, 1);
+    page.text(situation.time, 12, QFont::Normal, black);
+    if (!situation.cautions.empty())
+        page.text(situation.cautions.join(' '), 10, QFont::DemiBold, red, 3);
+    if (!situation.findings.isEmpty())
+        page.text(situation.findings, 12, QFont::DemiBold, black);
+    page.picture(situation.map, 350);
+    page.text(situation.method, 8, QFont::Normal, grey);
+
+    // Each table gets what the other leaves, and at least half.
+    const auto rows = qsizetype((foot - page.top - 2 * 26) / rowHeight);
+    const qsizetype forAlerts =
+        std::max(std::min(situation.alerts.size(), std::max(rows / 2, rows - situation.regions.size())), qsizetype{2});
+    page.table("Alerts, as of " + situation.taken, situation.alerts, {15, 9, 13, 22, 22, 30}, forAlerts,
+               situation.hasRules ? "None is up, and none waits to be acknowledged."
+                                  : "No rule is on, so none can be raised.");
+    page.table("Regions", situation.regions, {4, 13, 13, 7, 13, 11, 14, 36}, rows - forAlerts,
+               situation.frame->hasPredicate() ? "None is listed." : "The layer has no threshold.");
+    page.top = foot;
+    page.text(
+        "The map is an estimate, and cannot show a peak that nothing measured. Hatching means no data, which does not "
+        "mean safe. Only large towns and the places that were given are known. Made by isofield on " +
+            situation.taken + ".",
+        8, QFont::Normal, grey);
+    painter.end();
+    return bytes.data();
+}
+
+} // namespace isofield

@@ -1,0 +1,91 @@
+#include "ui/export/situation.h"
+
+#include "engine/carto/basemap.h"
+#include "engine/core/text.h"
+#include "engine/core/transforms.h"
+#include "ui/models/region_model.h"
+#include "ui/models/session.h"
+#include "ui/wording.h"
+
+namespace isofield {
+namespace {
+
+Situation::Table tableOf(const QAbstractItemModel& model, int role) {
+    Situation::Table table(model.rowCount() + 1);
+    for (int column = 0; column < model.columnCount(); ++column) {
+        table[0] += model.headerData(column, Qt::Horizontal).toString();
+        for (int row = 0; row < model.rowCount(); ++row)
+            table[row + 1] += model.index(row, column).data(role).toString();
+    }
+    return table;
+}
+
+QStringList cautionsOf(const Session& session, const Frame& frame) {
+    QStringList all;
+    if (frame.simulated || session.scene().simulated)
+        all += "SIMULATED: the sensors and their readings are made up.";
+    else if (!session.isCurrent())
+        all += "A replay: this is not the present.";
+    if (session.isTrying())
+        all += "The settings are a trial, and not those of the live map.";
+    if (const auto since = session.silentSince())
+        all += "No readings since " + showTime(std::chrono::floor<std::chrono::seconds>(*since), session.scene().zone) +
+               ".";
+    if (frame.preview)
+        all += "The window was still open.";
+    if (frame.trace && canMissCells(frame.trace->algorithm))
+        all += "The search " + showMisses(*frame.trace) + ".";
+    return all;
+}
+
+QString methodOf(const Frame& frame) {
+    const Grid& grid = frame.field.grid();
+    const QString cells =
+        QString{"%1 × %2 cells of %3 m"}.arg(grid.columns).arg(grid.rows).arg(showNumber(grid.cellMetres()));
+    if (!frame.basis)
+        return "An image of " + cells + ".";
+    return QString::fromStdString(frame.basis->interpolator) + " from " + showCount(frame.samples, "reading") + " of " +
+           showCount(frame.sensorsReporting, "sensor") + " over " + showDuration(frame.end - frame.start) +
+           ", within " + showNumber(frame.basis->method.radiusMetres) + " m of each of " + cells + "." +
+           (frame.silentStations.empty() ? "" : " Silent: " + showCount(frame.silentStations.size(), "station") + ".");
+}
+
+} // namespace
+
+Situation Situation::of(const Session& session, const QAbstractItemModel& alerts, QImage map) {
+    const FramePtr frame = session.drawing()->frame;
+    const Scene& scene = session.scene();
+    std::vector<Town> places = session.watchList().places;
+    for (const Town& town : basemapWithin(footprintOf(session.plan().grid(), Crs{})).towns)
+        places.push_back(town);
+    RegionModel regions;
+    regions.setFrame(frame, places, session.plan().minAreaKm2);
+    const Layer& layer = session.layers().shown();
+    return {frame,
+            std::move(map),
+            QString::fromStdString(printable(scene.title)) + (layer.followsControls() ? "" : "  ·  " + layer.title()),
+            frame->map && frame->end == Time{} ? "Undated image" : showTime(frame->end, scene.zone, session.slide()),
+            showTime(std::chrono::floor<std::chrono::minutes>(session.clock().utc()), scene.zone),
+            cautionsOf(session, *frame),
+            showFindings(*frame),
+            methodOf(*frame),
+            tableOf(regions, RegionModel::wholeRole),
+            tableOf(alerts, Qt::DisplayRole),
+            !session.watchList().alerts.rules.empty()};
+}
+
+std::string regionsCsv(const Situation& situation) {
+    std::string csv = "\xEF\xBB\xBF"; // without it, some spreadsheets misread the units
+    const std::string time = formatTime(situation.frame->end), note = situation.cautions.join(' ').toStdString();
+    for (const QStringList& row : situation.regions) {
+        const bool isHeading = &row == &situation.regions[0];
+        std::vector<std::string> fields{isHeading ? "Time" : time};
+        for (const QString& cell : row)
+            fields.push_back(csvField(cell.toStdString()));
+        fields.push_back(csvField(isHeading ? "Note" : note));
+        csv += join(fields, ",") + "\r\n";
+    }
+    return csv;
+}
+
+} // namespace isofield

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/core/frame.h"
+
+#include <QImage>
+#include <QStringList>
+
+class QAbstractItemModel;
+
+namespace isofield {
+
+class Session;
+
+/// What the window shows at one moment, kept while the user picks a file for it.
+struct Situation {
+    /// A table as it is shown, with its headings first.
+    using Table = QList<QStringList>;
+
+    /// `map` is its picture, with the legend and the time. The shown layer must have a frame.
+    [[nodiscard]] static Situation of(const Session& session, const QAbstractItemModel& alerts, QImage map);
+
+    FramePtr frame;
+    QImage map;
+    QString title;
+    QString time;
+    /// When it was taken, by the wall clock.
+    QString taken;
+    /// What a reader must know before all else, such as that it is simulated.
+    QStringList cautions;
+    QString findings;
+    QString method;
+    Table regions;
+    Table alerts;
+    bool hasRules = false;
+};
+
+/// The regions as CSV, of which a spreadsheet takes nothing for a formula.
+[[nodiscard]] std::string regionsCsv(const Situation& situation);
+
+} // namespace isofield

@@ -1,0 +1,135 @@
+#include "ui/map/map_presenter.h"
+
+#include "engine/core/text.h"
+#include "ui/map/map_view.h"
+#include "ui/models/session.h"
+#include "ui/theme.h"
+
+namespace isofield {
+
+MapPresenter::MapPresenter(const Session& session, MapView& map) : QObject{&map}, m_session{session}, m_map{map} {
+    connect(&session, &Session::opened, this, [this] {
+        makeScene();
+        m_map.setScene(m_scene);
+        m_map.lookAt(m_session.firstView().outlook);
+        for (const std::string& path : m_session.firstView().backdrops)
+            addBackdrop(path);
+    });
+    connect(&session, &Session::storyChanged, this, [this] {
+        if (m_scene->markers != m_session.story().markers)
+            showScene();
+    });
+    connect(&session, &Session::planChanged, this, [this] {
+        if (m_zones != m_session.watchList().zones)
+            showScene();
+        pace();
+    });
+    connect(&session, &Session::playbackChanged, this, &MapPresenter::pace);
+    connect(&session, &Session::drawingChanged, this, &MapPresenter::showFrames);
+}
+
+/// A fade ends well before the next frame, so that each is seen as it is.
+void MapPresenter::pace() {
+    constexpr double shortestMs = 60, longestMs = 400;
+    const bool isReplay = m_session.isOpen() && m_session.isPlaying() && !m_session.isCurrent();
+    const double ms = isReplay ? 700 * toSeconds(m_session.slide()) / m_session.speed() : 0;
+    m_map.setFade(std::chrono::milliseconds{ms < shortestMs ? 0 : int(std::min(ms, longestMs))}, m_session.clock());
+}
+
+void MapPresenter::setResting(bool resting) {
+    m_resting = resting;
+    showFrames();
+}
+
+void MapPresenter::makeScene() {
+    Scene scene = m_session.scene();
+    scene.markers = m_session.story().markers;
+    scene.places = m_session.watchList().places;
+    m_zones = m_session.watchList().zones;
+    for (const Zone& zone : m_zones) {
+        Box bounds;
+        for (const auto& rings : zone.shapes) {
+            scene.lines.insert(scene.lines.end(), rings.begin(), rings.end());
+            for (const Point point : rings.at(0))
+                bounds.include(point);
+        }
+        scene.places.push_back({printable(zone.name), bounds.centre()});
+    }
+    for (const auto& [path, backdrop] : m_backdrops) {
+        scene.lines.insert(scene.lines.end(), backdrop.lines.begin(), backdrop.lines.end());
+        scene.places.insert(scene.places.end(), backdrop.places.begin(), backdrop.places.end());
+    }
+    m_scene = std::make_shared<const Scene>(std::move(scene));
+}
+
+void MapPresenter::showScene() {
+    if (!m_session.isOpen())
+        return;
+    makeScene();
+    m_map.changeScene(m_scene);
+    showFrames();
+}
+
+/// For a moment after a switch, the frames are still those of the other view, and are not shown.
+void MapPresenter::showFrames() {
+    const LayerSet& layers = m_session.layers();
+    const bool single = !m_resting && (m_session.drawings().size() == 1 || layers.hasImages());
+    const Layer* field = single ? layers.field() : nullptr;
+    std::vector<OutlinedLayer> others;
+    MapView::Images images;
+    for (std::size_t i = 0; single && i < layers.all().size(); ++i) {
+        const Layer& layer = layers.all()[i];
+        const FramePtr frame = layer.drawing ? layer.drawing->frame : nullptr;
+        if (&layer != field && layer.outlined && frame)
+            others.push_back({layer.drawing, theme::layerColour(i), layer.title()});
+        if (layer.isImage && layer.outlined && (frame || layer.arriving))
+            images.layers.push_back({frame, layer.arriving, layers.lookOf(layer), layer.title()});
+        if (layer.isImage && i == layers.shownIndex())
+            images.pointed = frame;
+    }
+    for (std::size_t i = m_backdrops.size(); i-- > 0;)
+        if (const FramePtr& picture = m_backdrops[i].second.picture)
+            images.layers.push_back({picture});
+    if (layers.hasImages())
+        images.map = m_session.plan().grid();
+    if (field)
+        images.fieldOpacity = layers.hasImages() || images.layers.empty() ? *layers.lookOf(*field).opacity : 0.75;
+    m_map.setImages(std::move(images));
+    m_map.setDrawing(field ? field->drawing : nullptr, std::move(others));
+}
+
+void MapPresenter::addBackdrop(const std::string& path) {
+    ++m_reading;
+    m_background.run([this, path] {
+        std::optional<UserBackdrop> backdrop;
+        std::exception_ptr failure;
+        try {
+            backdrop = UserBackdrop::read(path);
+        } catch (const std::exception&) {
+            failure = std::current_exception();
+        }
+        m_background.deliver([this, path, backdrop, failure] {
+            --m_reading;
+            std::erase_if(m_backdrops, [&](const auto& other) { return other.first == path; });
+            if (backdrop)
+                m_backdrops.emplace_back(path, *backdrop);
+            else
+                Q_EMIT failed(failure);
+            showScene();
+            Q_EMIT backdropRead();
+        });
+    });
+}
+
+void MapPresenter::removeBackdrops() {
+    m_backdrops.clear();
+    showScene();
+}
+
+std::vector<std::string> MapPresenter::backdrops() const {
+    std::vector<std::string> paths(m_backdrops.size());
+    std::transform(m_backdrops.begin(), m_backdrops.end(), paths.begin(), [](const auto& each) { return each.first; });
+    return paths;
+}
+
+} // namespace isofield

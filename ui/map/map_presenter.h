@@ -1,0 +1,49 @@
+#pragma once
+
+#include "engine/core/alert.h"
+#include "ui/models/background.h"
+#include "ui/models/user_backdrop.h"
+
+namespace isofield {
+
+class MapView;
+class Session;
+
+/// Gives a map what a session has to show, with the user's markers, zones and backdrops.
+class MapPresenter final : public QObject {
+    Q_OBJECT
+public:
+    MapPresenter(const Session& session, MapView& map);
+
+    /// While maps are shown side by side, this one has no frames.
+    void setResting(bool resting);
+    /// The basemap is painted anew.
+    void showScene();
+    [[nodiscard]] const std::shared_ptr<const Scene>& scene() const { return m_scene; }
+
+    /// It is read in the background, and stays when other sources are opened.
+    void addBackdrop(const std::string& path);
+    void removeBackdrops();
+    [[nodiscard]] std::vector<std::string> backdrops() const;
+    [[nodiscard]] bool isReading() const { return m_reading > 0; }
+
+Q_SIGNALS:
+    void backdropRead();
+    void failed(const std::exception_ptr& error);
+
+private:
+    void makeScene();
+    void showFrames();
+    void pace();
+
+    const Session& m_session;
+    MapView& m_map;
+    bool m_resting = false;
+    std::shared_ptr<const Scene> m_scene;
+    std::vector<Zone> m_zones;
+    std::vector<std::pair<std::string, UserBackdrop>> m_backdrops;
+    int m_reading = 0;
+    Background m_background;
+};
+
+} // namespace isofield

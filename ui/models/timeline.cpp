@@ -1,0 +1,147 @@
+#include "ui/models/timeline.h"
+
+#include "ui/models/session.h"
+#include "ui/wording.h"
+
+#include <utility>
+
+namespace isofield {
+
+Timeline::Timeline(const Session& session, QObject* parent) : QObject{parent}, m_session{session} {
+    // While a control is being dragged, the map has the processor to itself.
+    m_pause.setSingleShot(true);
+    m_pause.setInterval(300);
+    connect(&m_pause, &QTimer::timeout, this, &Timeline::survey);
+    connect(&session, &Session::opened, this, [this] {
+        m_feeds.clear();
+        m_alerts.clear();
+        m_first.reset();
+        m_judgedUntil = dawnOfTime;
+    });
+    connect(&session, &Session::momentShown, this, [this] {
+        if (const DrawingPtr drawing = m_session.drawing(); drawing && !drawing->frame->sought)
+            m_judgedUntil = std::max(m_judgedUntil, drawing->frame->end);
+    });
+    connect(&session, &Session::planChanged, this, &Timeline::follow);
+    connect(&session, &Session::layersChanged, this, &Timeline::follow);
+    connect(&session, &Session::presentChanged, this, &Timeline::takeLiveFrames);
+    connect(&session, &Session::alertChanged, this, &Timeline::note);
+    connect(&session, &Session::alertsChanged, this, [this] {
+        if (const auto desk = m_session.desk()) // also those of an earlier run
+            for (const Alert& alert : desk->listed())
+                note(alert);
+        Q_EMIT changed();
+    });
+}
+
+Timeline::~Timeline() {
+    m_running.request_stop();
+}
+
+std::optional<std::pair<Time, Time>> Timeline::span() const {
+    if (!m_session.isOpen())
+        return std::nullopt;
+    if (!m_session.isLive())
+        return std::pair{m_session.feed().usualFirst, m_session.feed().usualLast};
+    const auto last = m_session.present();
+    return last ? std::optional{std::pair{std::min(m_first.value_or(*last), *last), *last}} : std::nullopt;
+}
+
+void Timeline::note(const Alert& alert) {
+    if (!alert.extent) // a stale source's times are the wall clock's
+        return;
+    Spell& spell = m_alerts.try_emplace(alert.id, Spell{alert.raised}).first->second;
+    if (alert.state == AlertState::Cleared)
+        spell.to = alert.time;
+    else
+        spell.blindFrom = alert.state == AlertState::NoData ? std::optional{alert.time} : std::nullopt;
+    if (m_alerts.size() > mostSamples)
+        m_alerts.erase(m_alerts.begin());
+}
+
+void Timeline::follow() {
+    const Layer& layer = m_session.layers().shown();
+    const Plan plan = planFor(m_session.plan(), layer.output);
+    if (plan == m_plan && m_session.feeds() == m_feeds)
+        return;
+    std::exchange(m_running, {}).request_stop();
+    m_plan = plan;
+    m_feeds = m_session.feeds();
+    const auto* predicate = std::get_if<ApplyPredicate>(&plan[plan.output()].operation);
+    m_condition = predicate ? std::optional{predicate->condition} : std::nullopt;
+    m_areas.clear();
+    m_problem.clear();
+    m_working = m_condition || m_session.isLive();
+    m_working ? m_pause.start() : m_pause.stop();
+    Q_EMIT changed();
+}
+
+void Timeline::survey() {
+    m_awaitsPresent = m_session.isLive() && !m_session.present();
+    if (m_awaitsPresent) {
+        m_working = false;
+        Q_EMIT changed();
+        return;
+    }
+    const Time last = m_session.isLive() ? *m_session.present() : Time::max();
+    m_background.run([this, last, plan = m_plan, feeds = m_feeds, hasAreas = m_condition.has_value(),
+                      stop = m_running.get_token()] {
+        std::vector<AreaSample> samples;
+        std::optional<Time> first;
+        const auto handOver = [&](bool more, const QString& problem) {
+            m_background.deliver(
+                [this, more, problem, first, some = std::exchange(samples, {})] {
+                    for (const AreaSample& sample : some)
+                        m_areas[sample.time] = sample;
+                    m_first = first ? first : m_first;
+                    m_working = more;
+                    m_problem = problem;
+                    Q_EMIT changed();
+                },
+                stop);
+        };
+        try {
+            ThreadPool pool{1};
+            const Past past = Past::of(feeds, {pool, stop});
+            if (past.last() != Time{})
+                first = past.firstFor(plan);
+            QElapsedTimer timer;
+            timer.start();
+            if (hasAreas && (first || last == Time::max()))
+                followFrames(past.feeds, plan, first.value_or(dawnOfTime), last, {pool, stop}, [&](const Frame& frame) {
+                    samples.push_back(AreaSample::of(frame));
+                    if (timer.hasExpired(250)) {
+                        handOver(true, {});
+                        timer.restart();
+                    }
+                });
+            handOver(false, {});
+        } catch (const std::exception&) {
+            handOver(false, showFailure(std::current_exception()));
+        }
+    });
+}
+
+void Timeline::takeLiveFrames() {
+    if (m_session.present() && std::exchange(m_awaitsPresent, false)) {
+        m_working = true;
+        m_pause.start();
+    }
+    const Output& output = m_session.layers().shown().output;
+    const std::span<const FramePtr> frames = m_session.recentFrames();
+    for (const FramePtr& frame : frames) {
+        if (frame->preview || frame->plan != 0 || frame->query != output.query || frame->name != output.name)
+            continue;
+        m_first = std::min(m_first.value_or(frame->end), frame->end);
+        if (m_condition && (frame->condition == *m_condition || !frame->predicateText.empty()) &&
+            !m_areas.contains(frame->end))
+            m_areas[frame->end] = AreaSample::of(*frame);
+    }
+    while (m_areas.size() > mostSamples) {
+        m_areas.erase(m_areas.begin());
+        m_first = m_areas.begin()->first;
+    }
+    Q_EMIT changed();
+}
+
+} // namespace isofield

@@ -1,0 +1,200 @@
+#include "ui/panels/timeline_bar.h"
+
+#include "engine/core/text.h"
+#include "ui/models/session.h"
+#include "ui/models/timeline.h"
+#include "ui/theme.h"
+#include "ui/wording.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+#include <cmath>
+
+namespace isofield {
+namespace {
+
+constexpr int positions = 10'000;
+constexpr double alertsHeight = 7, labelsHeight = 15;
+
+} // namespace
+
+TimelineBar::TimelineBar(Session& session, const Timeline& timeline)
+    : QSlider{Qt::Horizontal}, m_session{session}, m_timeline{timeline} {
+    setObjectName("position");
+    setAccessibleName("Time");
+    setFixedHeight(58);
+    setRange(0, positions);
+    setSingleStep(positions / 100);
+    setPageStep(positions / 10);
+    setCursor(Qt::PointingHandCursor);
+    connect(this, &QSlider::valueChanged, this, [this](int position) {
+        if (position == positions && m_session.isLive())
+            m_session.goLive();
+        else if (m_span)
+            m_session.seek(timeAt(double(position) / positions));
+    });
+    connect(&timeline, &Timeline::changed, this, &TimelineBar::refresh);
+    connect(&session, &Session::momentShown, this, &TimelineBar::refresh);
+    connect(&session, &Session::storyChanged, this, &TimelineBar::refresh);
+}
+
+QRectF TimelineBar::plot() const {
+    return QRectF{rect()}.adjusted(6, 3, -6, -alertsHeight - labelsHeight - 2);
+}
+
+Time TimelineBar::timeAt(double share) const {
+    return m_span->first + std::chrono::round<Duration>((m_span->second - m_span->first) * std::clamp(share, 0.0, 1.0));
+}
+
+double TimelineBar::placeOf(Time time) const {
+    const double length = m_span ? toSeconds(m_span->second - m_span->first) : 0;
+    return plot().left() +
+           plot().width() * (length > 0 ? std::clamp(toSeconds(time - m_span->first) / length, 0.0, 1.0) : 1);
+}
+
+void TimelineBar::refresh() {
+    if (!isSliderDown()) {
+        m_span = m_timeline.span();
+        const QSignalBlocker quiet{this};
+        if (const auto now = m_session.now())
+            setValue(int(positions * (placeOf(*now) - plot().left()) / plot().width()));
+    }
+    update();
+}
+
+void TimelineBar::mousePressEvent(QMouseEvent* event) {
+    setSliderDown(event->button() == Qt::LeftButton);
+    mouseMoveEvent(event);
+}
+
+void TimelineBar::mouseMoveEvent(QMouseEvent* event) {
+    if (isSliderDown())
+        setValue(int(std::lround(positions * (event->position().x() - plot().left()) / plot().width())));
+}
+
+void TimelineBar::mouseReleaseEvent(QMouseEvent*) {
+    setSliderDown(false);
+    update();
+}
+
+QString TimelineBar::tipAt(double x) const {
+    const TimeZone& zone = m_session.scene().zone;
+    const Time time = timeAt((x - plot().left()) / plot().width());
+    const auto sample = m_timeline.areas().lower_bound(time);
+    QString tip = showTime(std::chrono::floor<std::chrono::minutes>(time), zone);
+    if (sample != m_timeline.areas().end())
+        tip =
+            showTime(sample->first, zone, m_session.slide()) + "  ·  " +
+            (sample->second.isBlind ? "no readings" : showNumber(sample->second.areaKm2) + " km² where there is data");
+    for (const Bookmark& bookmark : m_session.story().bookmarks)
+        if (std::abs(placeOf(bookmark.time) - x) < 5)
+            tip += "\n" + QString::fromStdString(printable(bookmark.name));
+    return tip;
+}
+
+bool TimelineBar::event(QEvent* event) {
+    if (event->type() != QEvent::ToolTip || !m_span)
+        return QSlider::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    QToolTip::showText(help->globalPos(), plainTip(tipAt(help->pos().x())), this);
+    return true;
+}
+
+void TimelineBar::paintEvent(QPaintEvent*) {
+    QPainter painter{this};
+    const QRectF area = plot();
+    painter.fillRect(area, palette().base());
+    painter.setPen(hasFocus() ? theme::accent : theme::cardEdge);
+    painter.drawRect(area.adjusted(-1, -1, 0, 0));
+    if (!m_span)
+        return;
+    const double largest = paintAreas(painter);
+    painter.setRenderHint(QPainter::Antialiasing);
+    paintAlerts(painter);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme::accent);
+    for (const Bookmark& bookmark : m_session.story().bookmarks) {
+        const QPointF top{placeOf(bookmark.time), area.top() - 1};
+        painter.drawPolygon(QPolygonF{{top + QPointF{-3, 0}, top + QPointF{3, 0}, top + QPointF{3, 9},
+                                       top + QPointF{0, 6}, top + QPointF{-3, 9}}});
+    }
+    paintLabels(painter, largest);
+    const double x = std::round(area.left() + area.width() * value() / positions);
+    painter.fillRect(QRectF{x - 1, area.top() - 2, 2, area.height() + alertsHeight + 4}, theme::text);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme::text);
+    painter.drawEllipse(QPointF{x, area.bottom()}, 4.5, 4.5);
+}
+
+double TimelineBar::paintAreas(QPainter& painter) const {
+    // For each pixel, the largest area. It is negative where no window has readings, and NaN where none is charted.
+    const QRectF area = plot();
+    std::vector<double> columns(std::size_t(std::max(area.width(), 1.0)), NAN);
+    const auto columnOf = [&](Time time) {
+        return std::min(std::size_t(placeOf(time) - area.left()), columns.size() - 1);
+    };
+    const Duration slide = m_session.slide();
+    double largest = 0;
+    std::size_t next = 0;
+    for (const auto& [time, sample] : m_timeline.areas()) {
+        const std::size_t first = columnOf(time - slide), last = columnOf(time);
+        if (next > 0)
+            for (std::size_t column = next; column < first; ++column)
+                columns[column] = -1;
+        for (std::size_t column = std::min(std::max(first, next), last); column <= last; ++column)
+            columns[column] = std::fmax(columns[column], sample.isBlind ? -1 : sample.areaKm2);
+        largest = std::max(largest, sample.areaKm2);
+        next = last + 1;
+    }
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+        const double x = area.left() + double(column), km2 = columns[column];
+        if (std::isnan(km2) && m_session.layers().shown().hasPredicate && (column >= next || m_session.isLive()))
+            painter.fillRect(QRectF{x, area.top(), 1, area.height()}, QBrush{theme::cardEdge, Qt::Dense6Pattern});
+        else if (km2 < 0)
+            painter.fillRect(QRectF{x, area.top(), 1, area.height()}, QBrush{theme::cardEdge, Qt::BDiagPattern});
+        else if (const double height = std::max(1.0, std::round((area.height() - 3) * km2 / largest)); km2 > 0)
+            painter.fillRect(QRectF{x, area.bottom() - height, 1, height}, theme::passingArea);
+    }
+    return largest;
+}
+
+void TimelineBar::paintAlerts(QPainter& painter) const {
+    const double top = plot().bottom() + 2;
+    const Time latest = m_session.isLive() ? m_span->second : m_timeline.judgedUntil();
+    std::vector<bool> marked(std::size_t(width()) + 1);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme::problem);
+    for (const auto& [id, spell] : m_timeline.alerts()) {
+        const double from = placeOf(spell.from), to = std::max(from, placeOf(spell.to.value_or(latest))),
+                     blind = spell.blindFrom ? std::clamp(placeOf(*spell.blindFrom), from, to) : to;
+        painter.fillRect(QRectF{from, top + alertsHeight - 3, blind - from, 3}, theme::problem);
+        painter.fillRect(QRectF{blind, top + alertsHeight - 3, to - blind, 3}, QBrush{theme::doubt, Qt::Dense4Pattern});
+        if (!marked[std::size_t(from)])
+            painter.drawPolygon(
+                QPolygonF{{{from, top - 1}, {from + 4.5, top + alertsHeight}, {from - 4.5, top + alertsHeight}}});
+        marked[std::size_t(from)] = true;
+    }
+}
+
+void TimelineBar::paintLabels(QPainter& painter, double largest) const {
+    const QRectF row{plot().left(), height() - labelsHeight, plot().width(), labelsHeight};
+    painter.setFont(themeFont(11));
+    painter.setPen(theme::mutedText);
+    const TimeZone& zone = m_session.scene().zone;
+    const auto whole = [&](Time time) { return showTime(std::chrono::floor<std::chrono::seconds>(time), zone); };
+    double room = row.width();
+    if (m_session.sensorStream() || m_span->second != Time{}) {
+        painter.drawText(row, Qt::AlignVCenter, whole(m_span->first));
+        painter.drawText(row, Qt::AlignVCenter | Qt::AlignRight, whole(m_span->second));
+        room -= 2 * painter.fontMetrics().horizontalAdvance(whole(m_span->first)) + 40;
+    }
+    const QString note = !m_timeline.problem().isEmpty()            ? "No chart: " + m_timeline.problem()
+                         : !m_session.layers().shown().hasPredicate ? ""
+                         : m_timeline.isWorking()                   ? "Charting the area of the regions…"
+                         : largest > 0 ? "Area of the regions, up to " + showNumber(largest) + " km²"
+                                       : "No region at any time";
+    painter.drawText(row, Qt::AlignCenter, painter.fontMetrics().elidedText(note, Qt::ElideRight, int(room)));
+}
+
+} // namespace isofield

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/core/time.h"
+
+#include <QSlider>
+
+namespace isofield {
+
+class Session;
+class Timeline;
+
+/// A slider through time, drawn as a chart of the area that passes, with the alerts and bookmarks along it.
+class TimelineBar final : public QSlider {
+public:
+    TimelineBar(Session& session, const Timeline& timeline);
+
+    /// In the widget.
+    [[nodiscard]] double placeOf(Time time) const;
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+
+private:
+    void refresh();
+    [[nodiscard]] QRectF plot() const;
+    [[nodiscard]] Time timeAt(double share) const;
+    [[nodiscard]] QString tipAt(double x) const;
+    /// Returns the largest area.
+    double paintAreas(QPainter& painter) const;
+    void paintAlerts(QPainter& painter) const;
+    void paintLabels(QPainter& painter, double largest) const;
+
+    Session& m_session;
+    const Timeline& m_timeline;
+    /// It stands still during a drag.
+    std::optional<std::pair<Time, Time>> m_span;
+};
+
+} // namespace isofield

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QSettings>
+#include <QStringList>
+#include <memory>
+
+namespace isofield {
+
+/// What the window remembers from one start to the next, in an INI file. GUI thread only.
+class Preferences {
+public:
+    static constexpr qsizetype mostRecent = 8;
+
+    /// Without a file, they last as long as this object.
+    Preferences() = default;
+    explicit Preferences(const QString& path) : m_file{std::make_unique<QSettings>(path, QSettings::IniFormat)} {}
+    /// In the user's own folder of settings.
+    [[nodiscard]] static Preferences usual();
+
+    [[nodiscard]] QVariant value(const QString& key, const QVariant& otherwise = {}) const;
+    void set(const QString& key, const QVariant& value);
+
+    /// Files that were opened together, the latest first, without those that are gone.
+    [[nodiscard]] QList<QStringList> recent() const;
+    void addRecent(const QStringList& paths);
+    /// "feed.csv and 2 more".
+    [[nodiscard]] static QString titleOf(const QStringList& paths);
+
+private:
+    std::unique_ptr<QSettings> m_file;
+    QVariantMap m_values;
+};
+
+} // namespace isofield

@@ -1,0 +1,136 @@
+#include "ui/present/story_menu.h"
+
+#include "engine/core/text.h"
+#include "ui/dialogs/question.h"
+#include "ui/map/map_view.h"
+#include "ui/map/sketch.h"
+#include "ui/models/session.h"
+#include "ui/wording.h"
+
+namespace isofield {
+namespace {
+
+using Answers = std::vector<std::string>;
+
+const std::string& needed(const std::string& answer, const std::string& what) {
+    if (answer.empty())
+        throw UsageError{"", "it has no " + what, "type one"};
+    return answer;
+}
+
+std::vector<double> ringsIn(const std::string& answer) {
+    std::vector<double> rings;
+    for (const QString& word : QString::fromStdString(answer).split(' ', Qt::SkipEmptyParts)) {
+        const auto km = parseNumber((word.endsWith(',') ? word.chopped(1) : word).toStdString());
+        if (!km || !(*km > 0 && *km <= Story::largestRingKm) || rings.size() == Story::mostRings)
+            throw UsageError{"", inQuotes(word.toStdString()) + " cannot be a ring",
+                             "give up to 20 radii of up to 5000 km, with spaces between, such as 2.5 20 30"};
+        rings.push_back(*km);
+    }
+    return rings;
+}
+
+} // namespace
+
+StoryMenu::StoryMenu(Session& session, MapView& map, Sketch& sketch, QAction* fullScreen, QWidget* window)
+    : QMenu{"Pre&sent", window}, m_session{session}, m_map{map} {
+    const auto add = [this](const char* name, const QString& text, const QKeySequence& key,
+                            const std::function<void()>& act) {
+        QAction* action = addAction(text, key, this, act);
+        action->setObjectName(name);
+        action->setEnabled(false);
+        connect(&m_session, &Session::momentShown, action, [action] { action->setEnabled(true); });
+    };
+    addAction(fullScreen);
+    addSeparator();
+    add("nextBookmark", "&Next bookmark", Qt::Key_BracketRight, [this] { goToBookmark(true); });
+    add("previousBookmark", "&Previous bookmark", Qt::Key_BracketLeft, [this] { goToBookmark(false); });
+    m_bookmarks = addMenu("&Go to");
+    addSeparator();
+    add("addBookmark", "Add a &bookmark…", Qt::CTRL | Qt::Key_B, [this] { addBookmark(); });
+    add("addCaption", "Add a &caption…", {}, [this] { addCaption(); });
+    add("addMarker", "Add a &marker with range rings…", Qt::CTRL | Qt::Key_M, [this, &sketch] {
+        sketch.askForPoint("Click where the marker goes.", [this](const Polyline& places) { addMarker(places[0]); });
+    });
+    m_remove = addMenu("&Remove");
+    m_remove->setObjectName("removeFromStory");
+    connect(&session, &Session::storyChanged, this, &StoryMenu::list, Qt::QueuedConnection);
+    list();
+}
+
+void StoryMenu::addMarker(Point lonLat) {
+    askFor(this, "Add a marker", "At " + showPlace(lonLat) + ".",
+           {{"Name", "markerName"}, {"Rings, km", "markerRings", "", "20 30"}}, [this, lonLat](const Answers& answers) {
+               Story story = m_session.story();
+               story.markers.push_back({needed(answers[0], "name"), lonLat, ringsIn(answers[1])});
+               m_session.setStory(std::move(story));
+           });
+}
+
+void StoryMenu::addCaption() {
+    const TimeZone zone = m_session.scene().zone;
+    const Time now = m_session.now().value_or(m_session.feed().first);
+    askFor(this, "Add a caption", "It is shown with the frames from the one time up to the other.",
+           {{"Text", "captionText"},
+            {"From", "captionFrom", editableTime(now, zone)},
+            {"Up to", "captionTo", editableTime(now + 20 * m_session.slide(), zone)}},
+           [this, zone](const Answers& answers) {
+               Story story = m_session.story();
+               const Caption& caption = story.captions.emplace_back(
+                   Caption{timeIn(answers[1], zone), timeIn(answers[2], zone), needed(answers[0], "text")});
+               if (caption.to <= caption.from)
+                   throw UsageError{"", "it ends before it begins", "give a later end"};
+               m_session.setStory(std::move(story));
+           });
+}
+
+void StoryMenu::addBookmark() {
+    const Bookmark here{{}, m_session.now().value_or(m_session.feed().first), m_map.outlook()};
+    askFor(this, "Add a bookmark", "For " + showTime(here.time, m_session.scene().zone) + ", and this view of the map.",
+           {{"Name", "bookmarkName"}}, [this, here](const Answers& answers) {
+               Story story = m_session.story();
+               story.add({needed(answers[0], "name"), here.time, here.outlook});
+               m_session.setStory(std::move(story));
+           });
+}
+
+void StoryMenu::goTo(const Bookmark& bookmark) {
+    m_session.seek(bookmark.time);
+    m_map.lookAt(bookmark.outlook);
+}
+
+void StoryMenu::goToBookmark(bool next) {
+    if (!m_session.now())
+        return;
+    // A seek shows the first window that ends at or after its time, and playback soon moves on from there.
+    const Time now = *m_session.now(), before = now - (m_session.isPlaying() ? 4 : 1) * m_session.slide();
+    const Bookmark* chosen = nullptr;
+    for (const Bookmark& bookmark : m_session.story().bookmarks)
+        if (next ? bookmark.time > now && !chosen : bookmark.time <= before)
+            chosen = &bookmark;
+    if (chosen)
+        goTo(*chosen);
+}
+
+void StoryMenu::list() {
+    m_bookmarks->clear();
+    m_remove->clear();
+    const auto offerToRemove = [this](auto member, const std::string& kind, auto nameOf) {
+        for (const auto& item : m_session.story().*member)
+            m_remove->addAction(plainItem(kind + item.*nameOf), this, [this, member, item] {
+                Story story = m_session.story();
+                std::erase(story.*member, item);
+                m_session.setStory(std::move(story));
+            });
+    };
+    offerToRemove(&Story::bookmarks, "Bookmark: ", &Bookmark::name);
+    offerToRemove(&Story::captions, "Caption: ", &Caption::text);
+    offerToRemove(&Story::markers, "Marker: ", &Marker::name);
+    for (const Bookmark& bookmark : m_session.story().bookmarks)
+        m_bookmarks->addAction(plainItem(bookmark.name) + "\t" + showTime(bookmark.time, m_session.scene().zone), this,
+                               [this, bookmark] { goTo(bookmark); });
+    for (QMenu* menu : {m_bookmarks, m_remove})
+        menu->setEnabled(!menu->isEmpty());
+}
+
+} // namespace isofield

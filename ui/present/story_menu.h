@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/core/story.h"
+#include <QMenu>
+
+namespace isofield {
+
+class MapView;
+class Session;
+class Sketch;
+
+/// Adds markers, captions and bookmarks to a session's story, removes them, and goes from one bookmark to the next.
+class StoryMenu final : public QMenu {
+public:
+    StoryMenu(Session& session, MapView& map, Sketch& sketch, QAction* fullScreen, QWidget* window);
+
+    void goToBookmark(bool next);
+
+private:
+    void addMarker(Point lonLat);
+    void addCaption();
+    void addBookmark();
+    void goTo(const Bookmark& bookmark);
+    void list();
+
+    Session& m_session;
+    MapView& m_map;
+    QMenu* m_bookmarks;
+    QMenu* m_remove;
+};
+
+} // namespace isofield
