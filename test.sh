@@ -5,6 +5,6 @@ set -euo pipefail
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")"
 
 preset=${PRESET:-release}
-scripts/install-packages.sh build test
+scripts/install-packages.sh build package test
 scripts/build.sh "$preset" all -DISOFIELD_TESTS=ON
 ctest --preset "$preset" "$@"

@@ -13,8 +13,10 @@ int alertsCommand(const Request& request) {
     bool hasOrders = false;
     for (const std::string what : {"acknowledge", "close"})
         if (const auto id = request.integer(what, 1, INT32_MAX)) {
-            if (std::none_of(alerts.begin(), alerts.end(), [&](const Alert& alert) { return alert.id == AlertId{*id} && alert.isListed(); }))
-                throw UsageError{"--" + what, "no alert " + std::to_string(*id) + " is listed", "leave it out to see those that are"};
+            if (std::none_of(alerts.begin(), alerts.end(),
+                             [&](const Alert& alert) { return alert.id == AlertId{*id} && alert.isListed(); }))
+                throw UsageError{"--" + what, "no alert " + std::to_string(*id) + " is listed",
+                                 "leave it out to see those that are"};
             journal.addOrder({AlertId{*id}, what});
             hasOrders = true;
         }

@@ -84,6 +84,7 @@ int viewCommand(const Request& request) {
     const std::string lack = whatOpenGlLacks();
     qInstallMessageHandler(nullptr);
     applyTheme(look);
+    QApplication::setDesktopFileName("isofield");
     if (screenshot)
         formatOf(*screenshot);
     if (!lack.empty()) {

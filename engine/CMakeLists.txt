@@ -1,4 +1,4 @@
-isofield_module(engine/core LINKS Threads::Threads Boost::headers GDAL::GDAL tomlplusplus::tomlplusplus ZLIB::ZLIB ${CCTZ})
+isofield_module(engine/core LINKS Threads::Threads Boost::headers GDAL::GDAL tomlplusplus::tomlplusplus ZLIB::ZLIB ${CCTZ} ${CMAKE_DL_LIBS})
 isofield_module(engine/net USES core LINKS PkgConfig::mosquitto PkgConfig::rdkafka PkgConfig::curl)
 isofield_module(engine/store USES core LINKS SQLite::SQLite3)
 isofield_module(engine/carto USES core)

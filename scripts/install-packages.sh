@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what packaging/debian-packages.txt lists for the given stages (build, test, lint, charts) and the system lacks.
+# Installs what packaging/debian-packages.txt lists for the given stages and the system lacks.
 set -euo pipefail
 
 list=$(dirname "${BASH_SOURCE[0]}")/../packaging/debian-packages.txt

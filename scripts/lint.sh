@@ -6,5 +6,5 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 scripts/install-packages.sh lint
 sources() { git ls-files -z --cached --others --exclude-standard "$@"; }
 sources '*.cpp' '*.h' | xargs -0 clang-format-16 --dry-run --Werror
-sources '*.sh' .ci/run | xargs -0 shellcheck
+sources '*.sh' '*.bash' .ci/run | xargs -0 shellcheck
 sources '*.cpp' | xargs -0 python3 scripts/tidy.py

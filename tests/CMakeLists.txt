@@ -53,5 +53,12 @@ foreach(kind made real)
     set_tests_properties(imagery_${kind} PROPERTIES SKIP_RETURN_CODE 77 LABELS reference)
 endforeach()
 
+# The example is built here too, so that it is linted.
+add_executable(largest_region ${PROJECT_SOURCE_DIR}/docs/examples/library/main.cpp)
+target_link_libraries(largest_region PRIVATE isofield::engine)
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+    add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/installed.sh ${PROJECT_BINARY_DIR})
+endif()
+
 add_subdirectory(bench)
 add_subdirectory(fuzz)

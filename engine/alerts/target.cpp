@@ -15,15 +15,19 @@ Target::Target(const std::string& text, LinkOptions options) : m_options{std::mo
         std::error_code error;
         std::filesystem::create_directories(m_folder, error);
         if (error)
-            throw IoError{m_folder, "cannot make this folder: " + lowerCase(error.message()), "give another to --notify"};
+            throw IoError{m_folder, "cannot make this folder: " + lowerCase(error.message()),
+                          "give another to --notify"};
     } else {
         m_address = parseAddress(text);
         if (m_address.scheme != Address::Scheme::Http && m_address.scheme != Address::Scheme::Mqtt)
-            throw UsageError{"--notify", inQuotes(withoutSecrets(text)) + " cannot take alerts", "give http[s]://URL, mqtt[s]://HOST/TOPIC or cap:FOLDER"};
+            throw UsageError{"--notify", inQuotes(withoutSecrets(text)) + " cannot take alerts",
+                             "give http[s]://URL, mqtt[s]://HOST/TOPIC or cap:FOLDER"};
         if (m_address.scheme == Address::Scheme::Mqtt && m_address.path.find_first_of("#+") != std::string::npos)
             throw UsageError{"--notify", "a topic to publish to cannot have a wildcard", "name one topic"};
         // A webhook's path is often its secret.
-        m_name = m_address.name.substr(0, m_address.scheme == Address::Scheme::Http ? m_address.name.find('/', m_address.name.find("://") + 3) : std::string::npos);
+        m_name = m_address.name.substr(0, m_address.scheme == Address::Scheme::Http
+                                              ? m_address.name.find('/', m_address.name.find("://") + 3)
+                                              : std::string::npos);
     }
     std::uint64_t hash = 0;
     for (const char c : takesCap() ? std::filesystem::weakly_canonical(m_folder).string() : text)
@@ -32,7 +36,8 @@ Target::Target(const std::string& text, LinkOptions options) : m_options{std::mo
 }
 
 void Target::send(const std::string& id, const std::string& body, const std::stop_token& stop) const {
-    takesCap() ? writeWholeFile(std::filesystem::path{m_folder} / (id + ".xml"), body) : post(m_address, m_options, id, body, stop);
+    takesCap() ? writeWholeFile(std::filesystem::path{m_folder} / (id + ".xml"), body)
+               : post(m_address, m_options, id, body, stop);
 }
 
 } // namespace isofield

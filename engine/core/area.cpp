@@ -138,6 +138,8 @@ Area::Area(const std::vector<std::vector<Polyline>>& shapes, Crs crs, std::strin
 Area Area::read(const std::filesystem::path& path) {
     std::vector<std::vector<Polyline>> shapes;
     readShapes(path, {}, std::nullopt, [&](Shape& shape) {
+        if (shape.rings.empty() && shape.lines.empty() && shape.points.empty())
+            throw IoError{path.string(), "a feature has no shape, or a broken one", "mend it, or take it out"};
         if (!shape.rings.empty())
             shapes.push_back(std::move(shape.rings));
     });

@@ -14,6 +14,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <dlfcn.h>
 #include <thread>
 
 namespace isofield {
@@ -21,7 +22,14 @@ namespace isofield {
 std::filesystem::path resourcePath(const std::filesystem::path& name) {
     std::error_code ignored;
     const auto programFolder = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-    for (const auto& prefix : {programFolder, programFolder.parent_path()})
+    // In another program, this code is in the installed library, one or two folders below the prefix.
+    Dl_info module{};
+    const auto libraryFolder =
+        dladdr(reinterpret_cast<void*>(&errorsGoToTerminal), &module) && module.dli_fname[0] == '/'
+            ? std::filesystem::weakly_canonical(module.dli_fname, ignored).parent_path()
+            : programFolder;
+    for (const auto& prefix : {programFolder, programFolder.parent_path(), libraryFolder.parent_path(),
+                               libraryFolder.parent_path().parent_path()})
         if (auto path = prefix / "share/isofield" / name; std::filesystem::exists(path, ignored))
             return path;
     throw IoError{(programFolder / "share/isofield" / name).string(), "this part of isofield is missing",

@@ -55,15 +55,16 @@ void readShapes(const std::filesystem::path& path, const std::vector<std::string
         if (within)
             layer->SetSpatialFilterRect(within->west, within->south, within->east, within->north);
         for (const auto& feature : *layer) {
-            if (!feature->GetGeometryRef())
-                continue;
-            const std::unique_ptr<OGRGeometry> geometry{feature->GetGeometryRef()->getLinearGeometry()};
-            if (differs && (!toLonLat || geometry->transform(toLonLat.get()) != OGRERR_NONE))
+            // One whose geometry is absent or broken comes with no shape, for the caller to pass over or refuse.
+            const OGRGeometry* given = feature->GetGeometryRef();
+            const std::unique_ptr<OGRGeometry> geometry{given ? given->getLinearGeometry() : nullptr};
+            if (geometry && differs && (!toLonLat || geometry->transform(toLonLat.get()) != OGRERR_NONE))
                 throw IoError{path.string(),
                               "feature " + std::to_string(feature->GetFID()) + " has no place in lon/lat",
                               "check the file's CRS"};
             Shape shape;
-            collect(*geometry, shape);
+            if (geometry)
+                collect(*geometry, shape);
             for (const std::string& name : attributes) {
                 const int field = feature->GetFieldIndex(name.c_str());
                 shape.attributes.emplace_back(field < 0 ? "" : feature->GetFieldAsString(field));

@@ -30,10 +30,13 @@ std::string polygonOf(const Box& box) {
 }
 
 std::string areaOf(const Alert& alert) {
-    std::string area = "    <area>\n" + element("areaDesc", alert.zone.empty() ? "The bounds of the region" : alert.zone, 3);
+    std::string area =
+        "    <area>\n" + element("areaDesc", alert.zone.empty() ? "The bounds of the region" : alert.zone, 3);
     for (const double turn : {0.0, -360.0, 360.0})
-        if (const Box box = alert.extent ? alert.extent->bounds : Box{}; box.east + turn > -180 && box.west + turn < 180)
-            area += polygonOf({std::max(box.west + turn, -180.0), box.south, std::min(box.east + turn, 180.0), box.north});
+        if (const Box box = alert.extent ? alert.extent->bounds : Box{};
+            box.east + turn > -180 && box.west + turn < 180)
+            area +=
+                polygonOf({std::max(box.west + turn, -180.0), box.south, std::min(box.east + turn, 180.0), box.north});
     return area + "    </area>\n";
 }
 
@@ -61,7 +64,11 @@ JsonObject alertObject(const Alert& alert) {
 }
 
 std::string headlineOf(const Alert& alert) {
-    return alert.rule + (alert.zone.empty() ? "" : alert.extent ? " at " : ", ") + alert.zone + ": " +
+    return alert.rule +
+           (alert.zone.empty() ? ""
+            : alert.extent     ? " at "
+                               : ", ") +
+           alert.zone + ": " +
            (alert.state == AlertState::NoData ? "no data" : alertStateNames.at(std::size_t(alert.state)));
 }
 
@@ -70,19 +77,28 @@ std::string capMessage(const Alert& alert, const MessageStamp& stamp, const std:
     std::string severity = severityNames.at(std::size_t(alert.severity)), description = alert.reason;
     severity[0] = char(severity[0] - 'a' + 'A');
     if (const auto& extent = alert.extent; extent && alert.state == AlertState::Raised)
-        description = "The peak is " + formatNumber(extent->peak) + (alert.unit.empty() ? "" : " ") + alert.unit + ", and " +
-                      formatNumber(roundToDigits(extent->areaKm2, 3)) + " km² pass.";
+        description = "The peak is " + formatNumber(extent->peak) + (alert.unit.empty() ? "" : " ") + alert.unit +
+                      ", and " + formatNumber(roundToDigits(extent->areaKm2, 3)) + " km² pass.";
     return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<alert xmlns=\"urn:oasis:names:tc:emergency:cap:1.2\">\n" +
            element("identifier", stamp.id) + element("sender", "isofield") + element("sent", capTime(stamp.sent)) +
            element("status", alert.exercise ? "Exercise" : "Actual") +
-           element("msgType", !earlier ? "Alert" : isOver ? "Cancel" : "Update") + element("scope", "Restricted") +
-           element("restriction", "For those who run this monitor") + (alert.exercise ? element("note", "A replay or a simulation") : "") +
-           (earlier ? element("references", join({"isofield", earlier->id, capTime(earlier->sent)}, ",")) : "") + "  <info>\n" +
-           element("category", alert.extent ? "Env" : "Other", 2) + element("event", alert.rule, 2) +
-           (isOver && isSeen ? element("responseType", "AllClear", 2) : "") + element("urgency", isOver ? "Past" : "Immediate", 2) +
-           element("severity", severity, 2) + element("certainty", !isSeen ? "Unknown" : alert.extent ? "Likely" : "Observed", 2) +
+           element("msgType", !earlier ? "Alert"
+                              : isOver ? "Cancel"
+                                       : "Update") +
+           element("scope", "Restricted") + element("restriction", "For those who run this monitor") +
+           (alert.exercise ? element("note", "A replay or a simulation") : "") +
+           (earlier ? element("references", join({"isofield", earlier->id, capTime(earlier->sent)}, ",")) : "") +
+           "  <info>\n" + element("category", alert.extent ? "Env" : "Other", 2) + element("event", alert.rule, 2) +
+           (isOver && isSeen ? element("responseType", "AllClear", 2) : "") +
+           element("urgency", isOver ? "Past" : "Immediate", 2) + element("severity", severity, 2) +
+           element("certainty",
+                   !isSeen        ? "Unknown"
+                   : alert.extent ? "Likely"
+                                  : "Observed",
+                   2) +
            element("onset", capTime(alert.raised), 2) + element("headline", headlineOf(alert), 2) +
-           (description.empty() ? "" : element("description", description, 2)) + areaOf(alert) + "  </info>\n</alert>\n";
+           (description.empty() ? "" : element("description", description, 2)) + areaOf(alert) +
+           "  </info>\n</alert>\n";
 }
 
 } // namespace isofield

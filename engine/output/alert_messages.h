@@ -17,6 +17,7 @@ struct MessageStamp {
 };
 
 /// A Common Alerting Protocol 1.2 document. It updates or cancels `earlier`, if there was such a one.
-[[nodiscard]] std::string capMessage(const Alert& alert, const MessageStamp& stamp, const std::optional<MessageStamp>& earlier);
+[[nodiscard]] std::string capMessage(const Alert& alert, const MessageStamp& stamp,
+                                     const std::optional<MessageStamp>& earlier);
 
 } // namespace isofield

@@ -111,11 +111,13 @@ std::int64_t Journal::undelivered() {
 
 std::vector<Alert> Journal::alerts(bool all) {
     std::vector<Alert> found;
-    Statement row = m_file.prepare("SELECT * FROM alerts WHERE ? OR state != 'cleared' OR NOT acknowledged ORDER BY id");
+    Statement row =
+        m_file.prepare("SELECT * FROM alerts WHERE ? OR state != 'cleared' OR NOT acknowledged ORDER BY id");
     for (row.with(std::int64_t{all}); row.step();) {
-        found.push_back({AlertId{row.integer(0)}, row.text(1), row.text(2), choiceOf<Severity>(row.text(3), severityNames, m_path),
-                         choiceOf<AlertState>(row.text(4), alertStateNames, m_path), timeAt(row, 5), timeAt(row, 6), row.text(7), row.integer(8) != 0,
-                         row.integer(9) != 0, timeAt(row, 10), std::nullopt, row.text(11)});
+        found.push_back(
+            {AlertId{row.integer(0)}, row.text(1), row.text(2), choiceOf<Severity>(row.text(3), severityNames, m_path),
+             choiceOf<AlertState>(row.text(4), alertStateNames, m_path), timeAt(row, 5), timeAt(row, 6), row.text(7),
+             row.integer(8) != 0, row.integer(9) != 0, timeAt(row, 10), std::nullopt, row.text(11)});
         if (const auto at = itemsAt<double>(row, 12); at.size() == 8)
             found.back().extent = {float(at[0]), {at[1], at[2]}, at[3], {at[4], at[5], at[6], at[7]}};
     }
@@ -123,7 +125,8 @@ std::vector<Alert> Journal::alerts(bool all) {
 }
 
 std::optional<std::pair<std::int64_t, Time>> Journal::lastChangeOf(AlertId id) {
-    Statement row = m_file.prepare("SELECT number, written FROM entries WHERE alert = ? AND what IN ('raised', 'no-data') ORDER BY number DESC");
+    Statement row = m_file.prepare(
+        "SELECT number, written FROM entries WHERE alert = ? AND what IN ('raised', 'no-data') ORDER BY number DESC");
     return row.with(std::int64_t(id)).step() ? std::optional{std::pair{row.integer(0), timeAt(row, 1)}} : std::nullopt;
 }
 
@@ -134,15 +137,19 @@ Evidence Journal::evidenceOf(const std::string& rule) {
         return evidence;
     const auto crs = Crs::parse(head.text(1));
     const auto at = itemsAt<double>(head, 2);
-    if (!crs || at.size() != 6 || !(at[3] >= 0 && at[4] >= 0 && at[3] * at[4] <= double(Grid::mostImageCells) && std::max(at[3], at[4]) <= Grid::longestImageSide))
+    if (!crs || at.size() != 6 ||
+        !(at[3] >= 0 && at[4] >= 0 && at[3] * at[4] <= double(Grid::mostImageCells) &&
+          std::max(at[3], at[4]) <= Grid::longestImageSide))
         failAsDamaged(m_path);
     evidence.grid = {*crs, at[0], at[1], at[2], int(at[3]), int(at[4]), at[5]};
     evidence.seenUntil = timeAt(head, 0);
-    Statement row = m_file.prepare("SELECT alert, zone, state, since, passed, footprint, beyond FROM cases WHERE rule = ? ORDER BY place");
+    Statement row = m_file.prepare(
+        "SELECT alert, zone, state, since, passed, footprint, beyond FROM cases WHERE rule = ? ORDER BY place");
     for (row.with(rule); row.step();)
-        evidence.cases.push_back({AlertId{row.integer(0)}, row.text(1), choiceOf<AlertState>(row.text(2), alertStateNames, m_path), timeAt(row, 3),
-                                  cellsOf(itemsAt<std::uint32_t>(row, 4), evidence.grid, m_path), cellsOf(itemsAt<std::uint32_t>(row, 5), evidence.grid, m_path),
-                                  itemsAt<Point>(row, 6)});
+        evidence.cases.push_back(
+            {AlertId{row.integer(0)}, row.text(1), choiceOf<AlertState>(row.text(2), alertStateNames, m_path),
+             timeAt(row, 3), cellsOf(itemsAt<std::uint32_t>(row, 4), evidence.grid, m_path),
+             cellsOf(itemsAt<std::uint32_t>(row, 5), evidence.grid, m_path), itemsAt<Point>(row, 6)});
     Statement owed = m_file.prepare("SELECT place, station, time FROM owed WHERE rule = ?");
     for (owed.with(rule); owed.step();) {
         if (std::size_t(owed.integer(0)) >= evidence.cases.size())
@@ -155,23 +162,32 @@ Evidence Journal::evidenceOf(const std::string& rule) {
 void Journal::writeAlert(const Alert& alert) {
     std::vector<double> extent;
     if (const auto& at = alert.extent)
-        extent = {at->peak, at->peakLonLat.x, at->peakLonLat.y, at->areaKm2, at->bounds.west, at->bounds.south, at->bounds.east, at->bounds.north};
+        extent = {at->peak,        at->peakLonLat.x, at->peakLonLat.y, at->areaKm2,
+                  at->bounds.west, at->bounds.south, at->bounds.east,  at->bounds.north};
     m_file.prepare("REPLACE INTO alerts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
-        .with(std::int64_t(alert.id), alert.rule, alert.zone, std::string{severityNames.at(std::size_t(alert.severity))}, nameOf(alert.state), microsOf(alert.time),
-              microsOf(alert.raised), alert.reason, std::int64_t{alert.exercise}, std::int64_t{alert.acknowledged}, microsOf(alert.shelvedUntil), alert.unit, bytesOf(extent))
+        .with(std::int64_t(alert.id), alert.rule, alert.zone,
+              std::string{severityNames.at(std::size_t(alert.severity))}, nameOf(alert.state), microsOf(alert.time),
+              microsOf(alert.raised), alert.reason, std::int64_t{alert.exercise}, std::int64_t{alert.acknowledged},
+              microsOf(alert.shelvedUntil), alert.unit, bytesOf(extent))
         .step();
 }
 
 void Journal::writeEvidence(const std::string& rule, const Evidence& evidence) {
     const Grid& grid = evidence.grid;
     m_file.prepare("REPLACE INTO rules VALUES (?, ?, ?, ?)")
-        .with(rule, microsOf(evidence.seenUntil), grid.crs.text(), bytesOf(std::vector<double>{grid.west, grid.north, grid.cell, double(grid.columns), double(grid.rows), grid.aspect}))
+        .with(rule, microsOf(evidence.seenUntil), grid.crs.text(),
+              bytesOf(std::vector<double>{grid.west, grid.north, grid.cell, double(grid.columns), double(grid.rows),
+                                          grid.aspect}))
         .step();
     m_file.prepare("DELETE FROM cases WHERE rule = ?").with(rule).step();
     m_file.prepare("DELETE FROM owed WHERE rule = ?").with(rule).step();
-    Statement cases = m_file.prepare("INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"), owed = m_file.prepare("INSERT INTO owed VALUES (?, ?, ?, ?)");
+    Statement cases = m_file.prepare("INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"),
+              owed = m_file.prepare("INSERT INTO owed VALUES (?, ?, ?, ?)");
     for (std::int64_t place = 0; const Evidence::Case& each : evidence.cases) {
-        cases.with(rule, place, std::int64_t(each.id), each.zone, nameOf(each.state), microsOf(each.since), bytesOf(runsOf(each.passed)), bytesOf(runsOf(each.footprint)), bytesOf(each.beyond)).step();
+        cases
+            .with(rule, place, std::int64_t(each.id), each.zone, nameOf(each.state), microsOf(each.since),
+                  bytesOf(runsOf(each.passed)), bytesOf(runsOf(each.footprint)), bytesOf(each.beyond))
+            .step();
         for (const auto& [station, time] : each.owed)
             owed.with(rule, place, station, microsOf(time)).step();
         ++place;
@@ -183,7 +199,8 @@ void Journal::write(const std::vector<Entry>& entries, const std::map<std::strin
         for (const Entry& entry : entries) {
             writeAlert(entry.alert);
             m_file.prepare("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)")
-                .with(entry.number, std::int64_t(entry.alert.id), entry.what, microsOf(entry.alert.time), microsOf(entry.written), entry.alert.reason)
+                .with(entry.number, std::int64_t(entry.alert.id), entry.what, microsOf(entry.alert.time),
+                      microsOf(entry.written), entry.alert.reason)
                 .step();
             for (const auto& [target, body] : entry.messages)
                 m_file.prepare("INSERT INTO outbox VALUES (?, ?, ?)").with(target, entry.number, body).step();

@@ -1,4 +1,5 @@
 #include "engine/alerts/alert_desk.h"
+#include "engine/core/area.h"
 #include "engine/core/text.h"
 #include "engine/output/alert_messages.h"
 #include "engine/runtime/alerting.h"
@@ -134,6 +135,14 @@ private Q_SLOTS:
         for (const QString& option : options.split(' ', Qt::SkipEmptyParts))
             given[option.section('=', 0, 0).toStdString()] = option.section('=', 1).toStdString();
         QCOMPARE(QString::fromStdString(Street(split(minutes.toStdString(), '|'), given).play()), wanted);
+    }
+
+    void aZoneWithABrokenShapeIsRefused() {
+        const ScratchFolder folder;
+        std::string text = contentsOf(zonesFile(folder, {{"Oak", {1, 1, 2, 2}}, {"Elm", {7, 7, 8, 8}}}));
+        const std::string path = folder.write("broken.geojson", text.replace(text.find("[7,7]"), 2, "[null"));
+        VERIFY_HAS(failureOf([&] { std::ignore = readZones(path); }), "'Elm' is neither a polygon nor a point");
+        VERIFY_HAS(failureOf([&] { std::ignore = Area::read(path); }), "a feature has no shape");
     }
 
     void eachZoneAlertsByItself() {

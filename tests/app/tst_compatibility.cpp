@@ -1,0 +1,79 @@
+// The files in tests/formats were written by the first version of each format, and must never be written again.
+
+#include "engine/runtime/project.h"
+#include "tests/program.h"
+#include "tests/suites.h"
+#include "tests/support/scratch_folder.h"
+
+#include <QDir>
+
+using namespace isofield;
+
+namespace {
+
+/// A copy, since opening a file may change it.
+struct Stored : ScratchFolder {
+    Stored() {
+        for (const QFileInfo& file : QDir{projectFile("tests/formats/1")}.entryInfoList(QDir::Files))
+            QFile::copy(file.filePath(), at(file.fileName()));
+    }
+    [[nodiscard]] QString at(const QString& name) const { return QString::fromStdString(path(name.toStdString())); }
+};
+
+QString alertsIn(const Program& run) {
+    QStringList changes;
+    for (const QJsonObject& line : run.lines())
+        if (line["type"] == "alert")
+            changes +=
+                QString::number(line["id"].toInt()) + " " + line["state"].toString() + " " + line["zone"].toString("-");
+    return changes.join(", ");
+}
+
+} // namespace
+
+class TestCompatibility : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void aProjectOpensWhole() {
+        const Stored stored;
+        const std::string path = stored.path("job.isofield");
+        const Project project = Project::load(path);
+        QVERIFY(project.rules.at(0).drawn.at(0).name == "School" && project.rules[0].clear == 90.0F);
+        QVERIFY(project.view.story.value().bookmarks.at(0).outlook && project.view.layers.at(0).opacity == 0.5);
+        // Saving it loses no key.
+        const QString saved = QString::fromStdString(project.text(path));
+        for (const QString& line : QString::fromStdString(contentsOf(path)).split('\n'))
+            VERIFY_HAS(saved, line);
+        Program run{{"run", stored.at("job.isofield")}};
+        QCOMPARE(run.finish(), 0);
+        QCOMPARE(alertsIn(run), "1 raised School, 1 no-data School");
+    }
+
+    void aRecordingGivesTheFramesOfItsReadings() {
+        const Stored stored;
+        Program replay{{"run", stored.at("recording.sqlite")}},
+            plain{{"run", stored.at("feed.csv"), "--extent=139.9,36.9,140.2,37.1", "--size=30", "--radius=20km",
+                   "--window=1min", "--above=100"}};
+        QCOMPARE(replay.finish(), 0);
+        QCOMPARE(plain.finish(), 0);
+        QCOMPARE(replay.lines().size(), 4);
+        QCOMPARE(replay.out, plain.out);
+    }
+
+    void aJournalGoesOnWhereItStopped() {
+        const Stored stored;
+        Program list{{"alerts", stored.at("journal.sqlite")}};
+        QCOMPARE(list.finish(), 0);
+        QCOMPARE(alertsIn(list), "1 no-data School");
+        // The station that it waits for is still silent in the fourth minute.
+        stored.write("feed.csv", contentsOf(stored.path("feed.csv")) + "b,240,140.1,37,1\na,300,140,37,1\n");
+        Program run{{"run", stored.at("job.isofield"), "--journal", stored.at("journal.sqlite")}};
+        QCOMPARE(run.finish(), 0);
+        QCOMPARE(alertsIn(run), "1 cleared School");
+        VERIFY_HAS(run.out, "\"time\":\"1970-01-01T00:05:00Z\"");
+    }
+};
+
+static const bool registered = registerSuite<TestCompatibility>("compatibility");
+#include "tst_compatibility.moc"
