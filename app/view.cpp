@@ -133,7 +133,7 @@ int viewCommand(const Request& request) {
                                           QMetaObject::invokeMethod(
                                               &window,
                                               [&] {
-                                                  window.close();
+                                                  window.closeAtOnce();
                                                   QApplication::exit();
                                               },
                                               Qt::QueuedConnection);

@@ -27,5 +27,5 @@ basemap_layer(land land scalerank POLYGON)
 basemap_layer(countries admin_0_boundary_lines_land scalerank LINESTRING -where "OGR_GEOMETRY LIKE '%LINESTRING'")
 basemap_layer(provinces admin_1_states_provinces_lines scalerank LINESTRING -simplify 0.002
               -where "OGR_GEOMETRY LIKE '%LINESTRING'")
-basemap_layer(towns populated_places_simple name,pop_max POINT)
+basemap_layer(towns populated_places_simple name,pop_max POINT -oo ENCODING=CP1252)
 add_custom_target(isofield_resources ALL DEPENDS ${layers})

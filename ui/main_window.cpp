@@ -38,6 +38,7 @@
 
 #include <QDockWidget>
 #include <QDropEvent>
+#include <QFileInfo>
 #include <QGridLayout>
 #include <QMenuBar>
 #include <QMimeData>
@@ -166,12 +167,12 @@ MainWindow::MainWindow(Session& session, Preferences preferences)
     m_map->setFocus();
 
     connect(&session, &Session::opened, this, [this] {
-        const Scene& scene = m_session.scene();
-        setWindowTitle(QString::fromStdString(scene.title) + (scene.simulated ? " (simulated)" : "") + " – isofield");
+        showTitle();
         m_compare->setScene(m_presenter->scene());
         m_styles->restore(m_session.firstView());
         m_tracking->setChecked(m_session.firstView().tracks);
     });
+    connect(m_files, &FileMenu::saved, this, &MainWindow::showTitle);
     connect(m_files, &FileMenu::failed, m_notices, &NoticeBar::showFailure);
     connect(m_map, &MapView::failed, m_notices, &NoticeBar::showFailure, Qt::QueuedConnection);
     connect(m_presenter, &MapPresenter::failed, this,
@@ -342,6 +343,13 @@ void MainWindow::addConsole(QGridLayout& layout) {
     });
 }
 
+void MainWindow::showTitle() {
+    const Scene& scene = m_session.scene();
+    const QString project = QFileInfo{m_files->projectPath()}.fileName();
+    setWindowTitle((project.isEmpty() ? "" : project + " – ") + QString::fromStdString(scene.title) +
+                   (scene.simulated ? " (simulated)" : "") + " – isofield");
+}
+
 void MainWindow::applyStyle(const MapStyle& style) {
     m_style = style;
     m_style.greyed = m_session.silentSince() && m_session.isCurrent();
@@ -437,7 +445,14 @@ void MainWindow::keyPressEvent(QKeyEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
     m_preferences.set("docks", m_presenting->isChecked() ? m_usualDocks : saveState());
     m_preferences.set("geometry", m_presenting->isChecked() ? m_usualGeometry : saveGeometry());
-    QMainWindow::closeEvent(event);
+    event->setAccepted(m_mayClose || !m_session.isOnWatch());
+    if (!event->isAccepted())
+        m_files->leaveWatch([this] { closeAtOnce(); });
+}
+
+void MainWindow::closeAtOnce() {
+    m_mayClose = true;
+    close();
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -40,6 +40,8 @@ public:
     void setPresenting(bool on);
     /// It is remembered.
     void setTheme(Theme wanted);
+    /// Without asking, even while a rule watches a live feed.
+    void closeAtOnce();
     /// With its view.
     [[nodiscard]] Project project() const;
 
@@ -59,6 +61,7 @@ private:
     void applyStyle(const MapStyle& style);
     void updateStudy();
     void checkDrawn();
+    void showTitle();
     /// The one that the menus steer; any others follow it.
     [[nodiscard]] MapView& leadingMap() const;
 
@@ -91,6 +94,7 @@ private:
     MapStyle m_style;
     std::function<void()> m_whenDrawn;
     bool m_waitsForTimeline = true;
+    bool m_mayClose = false;
     /// As they were before it began to present, while it does.
     QByteArray m_usualDocks;
     QByteArray m_usualGeometry;

@@ -55,8 +55,10 @@ AlertDesk::AlertDesk(const AlertOptions& options, const LinkOptions& link, bool 
     std::size_t standing = 0;
     for (const Alert& alert : m_journal.alerts(false)) {
         m_alerts[alert.id] = alert;
-        if (alert.state == AlertState::Cleared)
+        if (alert.state == AlertState::Cleared) {
+            ++m_over;
             continue;
+        }
         if (alert.exercise != m_exercise)
             throw UsageError{options.journal,
                              alert.exercise ? "it has alerts of an exercise that are still up"
@@ -133,14 +135,17 @@ void AlertDesk::record(Alert alert, const std::string& what) {
     }
     if (alert.state == AlertState::Cleared)
         m_lastChanges.erase(alert.id);
+    m_over -= old != m_alerts.end() && old->second.state == AlertState::Cleared;
+    m_over += alert.state == AlertState::Cleared && alert.isListed();
     m_alerts[alert.id] = alert;
     if (!alert.isListed())
         m_alerts.erase(alert.id);
-    if (m_alerts.size() > mostListed)
-        if (const auto over = std::find_if(m_alerts.begin(), m_alerts.end(),
-                                           [](const auto& each) { return each.second.state == AlertState::Cleared; });
-            over != m_alerts.end())
-            m_alerts.erase(over);
+    if (m_over > mostListed) // the oldest tenth go at once
+        std::erase_if(m_alerts, [&](const auto& each) {
+            const bool goes = each.second.state == AlertState::Cleared && m_over > mostListed / 10 * 9;
+            m_over -= goes;
+            return goes;
+        });
 }
 
 /// A journal that cannot be written must not silence the alerts. What it lacks is written once it can be.
@@ -169,12 +174,14 @@ void AlertDesk::save() {
 void AlertDesk::observe(const Frames& frames) {
     const std::lock_guard lock{m_mutex};
     bool matters = false;
+    std::optional<bool> isBehind;
     for (Watched& each : m_watched)
         for (const FramePtr& frame : frames) {
             if (frame->plan != 0 || frame->query != each.layer.query || frame->name != each.layer.name ||
                 !frame->hasRaster || frame->sought)
                 continue;
             const Evidence& evidence = each.watch.evidence();
+            isBehind = isBehind == true || frame->end < evidence.seenUntil;
             const bool hadCases = !evidence.cases.empty(), isNew = !frame->preview && frame->end >= evidence.seenUntil;
             for (Alert& alert : each.watch.observe(*frame, m_lastAlert, m_listener.notice)) {
                 const std::string what = alertStateNames.at(std::size_t(alert.state));
@@ -182,6 +189,8 @@ void AlertDesk::observe(const Frames& frames) {
             }
             matters = matters || (m_isKept && isNew && (hadCases || !evidence.cases.empty()));
         }
+    if (isBehind && std::exchange(m_isBehind, isBehind) != isBehind)
+        m_behindSince = m_clock->now();
     if (matters || !m_unsaved.empty())
         save();
 }
@@ -203,9 +212,29 @@ void AlertDesk::observe(const std::vector<Source>& sources) {
                    "cleared");
         }
     }
+    watchTheClock(now);
     if (!m_unsaved.empty())
         save();
     takeOrders();
+}
+
+/// A backlog that is read again soon catches up.
+void AlertDesk::watchTheClock(Time now) {
+    const auto up = std::find_if(m_alerts.begin(), m_alerts.end(), [](const auto& each) {
+        return !each.second.extent && each.second.rule == behindRule && each.second.state != AlertState::Cleared;
+    });
+    if (m_isBehind == true && up == m_alerts.end() && m_clock->now() - m_behindSince >= 30s) {
+        m_lastAlert = AlertId{std::int64_t(m_lastAlert) + 1};
+        record({.id = m_lastAlert,
+                .rule = behindRule,
+                .time = now,
+                .raised = now,
+                .reason = "its times are earlier than the rules have seen, so nothing is raised; if its clock was set "
+                          "back, close this alert"},
+               "raised");
+    } else if (m_isBehind == false && up != m_alerts.end()) {
+        record({.id = up->first, .rule = behindRule, .state = AlertState::Cleared, .time = now}, "cleared");
+    }
 }
 
 void AlertDesk::takeOrders() {
@@ -264,6 +293,10 @@ void AlertDesk::close(AlertId id) {
     alert.acknowledged = true;
     for (Watched& each : m_watched) {
         each.watch.forget(id);
+        if (!alert.extent && alert.rule == behindRule) {
+            each.watch.rewind();
+            m_isBehind.reset();
+        }
         if (each.watch.rule().name == alert.rule)
             alert.time = std::max(alert.time, each.watch.evidence().seenUntil);
     }

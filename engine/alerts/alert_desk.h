@@ -16,6 +16,8 @@ namespace isofield {
 class AlertDesk {
 public:
     static constexpr const char* staleRule = "stale source";
+    /// For a live feed that stays earlier than what the rules have seen. Closing that alert lets them start over.
+    static constexpr const char* behindRule = "feed behind its journal";
 
     struct Listener {
         /// For each change of state, once it is in the journal. It must not call the desk.
@@ -69,6 +71,7 @@ private:
 
     void record(Alert alert, const std::string& what);
     void save();
+    void watchTheClock(Time now);
     void deliver(const Target& target, const std::stop_token& stop);
     [[nodiscard]] bool isOrphan(const Alert& alert) const;
 
@@ -93,6 +96,10 @@ private:
     std::vector<Journal::Entry> m_unsaved;
     std::size_t m_told = 0; // of those
     bool m_isFailing = false;
+    std::size_t m_over = 0; // listed alerts that are cleared
+    /// Whether the latest frame was too early to count, once one has come, and since when frames have been.
+    std::optional<bool> m_isBehind;
+    Clock::Instant m_behindSince;
     std::vector<std::jthread> m_couriers;
 };
 

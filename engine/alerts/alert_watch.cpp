@@ -93,21 +93,41 @@ private:
                            [&](std::uint32_t cell) { return m_passing.at(cellOf(cell, m_grid)) && raises(cell); });
     }
 
+    /// In an open window, the first station to report fills all of its radius. That says nothing of a zone until the
+    /// stations near it have been heard too, unless the reading is from within.
+    [[nodiscard]] bool isBorneOut(const CellList& cells) const {
+        CellList passing;
+        std::copy_if(cells.begin(), cells.end(), std::back_inserter(passing),
+                     [&](std::uint32_t cell) { return m_passing.at(cellOf(cell, m_grid)); });
+        if (passing.empty() || !m_frame.basis)
+            return !passing.empty();
+        const auto isWithin = [&](Point place, double reach) { return isNear(passing, m_grid.placeOf(place), reach); };
+        const Polyline unheard = m_watch.m_stations.unheard();
+        return std::none_of(unheard.begin(), unheard.end(),
+                            [&](Point place) { return isWithin(place, radiusInCells()); }) ||
+               std::any_of(m_frame.readings.begin(), m_frame.readings.end(),
+                           [&](const Reading& reading) { return isWithin(reading.position, 0.71); });
+    }
+
+    [[nodiscard]] double radiusInCells() const { return m_frame.basis->method.radiusMetres / m_grid.cellMetres(); }
+
     void lookAtZones() {
         for (std::size_t i = 0; i < m_watch.m_zones.size(); ++i) {
             const CellList& cells = m_watch.m_zoneCells[i];
             const std::string& name = m_watch.m_zones[i].name;
+            if (m_frame.preview && !isBorneOut(cells))
+                continue;
             auto own =
                 std::find_if(m_cases.begin(), m_cases.end(), [&](const Case& each) { return each.zone == name; });
             if (own == m_cases.end() && anyRaises(cells))
                 own = m_cases.insert(own, Case{.zone = name, .since = m_now});
             if (own != m_cases.end())
-                judge(*own, cells);
+                judge(*own, cells, false);
         }
         for (Case& each : m_cases) // its zone has left the file
             if (std::none_of(m_watch.m_zones.begin(), m_watch.m_zones.end(),
                              [&](const Zone& zone) { return zone.name == each.zone; }))
-                judge(each, {});
+                judge(each, {}, false);
     }
 
     /// Each region at the clearing level takes the oldest alert that overlaps it and that no larger one has taken.
@@ -163,13 +183,14 @@ private:
                     return m_passing.at(cellOf(cell, m_grid)) &&
                            !std::binary_search(own[i].begin(), own[i].end(), cell);
                 });
-            m_frame.preview ? unite(each.footprint, own[i]) : void(each.footprint = own[i]);
-            judge(each, own[i]);
+            // One that has lost its region keeps the place, so that the same hazard comes back to the same alert.
+            m_frame.preview || own[i].empty() ? unite(each.footprint, own[i]) : void(each.footprint = own[i]);
+            judge(each, own[i], !own[i].empty());
         }
     }
 
-    /// `cells` are those that it answers for now.
-    void judge(Case& each, const CellList& cells) {
+    /// `cells` are those that it answers for now. With `hasRegion`, they are all at the clearing level.
+    void judge(Case& each, const CellList& cells, bool hasRegion) {
         CellList passing;
         std::copy_if(cells.begin(), cells.end(), std::back_inserter(passing),
                      [&](std::uint32_t cell) { return m_passing.at(cellOf(cell, m_grid)); });
@@ -181,10 +202,10 @@ private:
         const auto isUnknown = [&](std::uint32_t cell) { return std::isnan(m_frame.field.cells()[cell]); };
         if (!m_frame.preview) {
             std::erase_if(each.passed, [&](std::uint32_t cell) { return !holds(cell) && !isUnknown(cell); });
-            std::erase_if(each.owed, [&](const auto& station) {
-                return m_watch.m_stations.hasReportedSince(station.first, station.second);
-            });
         }
+        const bool stands = hasRegion || std::any_of(each.passed.begin(), each.passed.end(), holds);
+        if (!m_frame.preview)
+            settleDebts(each, stands);
         unite(each.passed, passing);
         if (!passing.empty())
             noteStations(each, passing);
@@ -194,9 +215,7 @@ private:
                 each.id = m_lastId = AlertId{std::int64_t(m_lastId) + 1};
                 tell(each, AlertState::Raised, passing);
             }
-        } else if (m_frame.preview
-                       ? !passing.empty()
-                       : !each.footprint.empty() || std::any_of(each.passed.begin(), each.passed.end(), holds)) {
+        } else if (m_frame.preview ? !passing.empty() : stands) {
             if (each.state != AlertState::Raised)
                 tell(each, AlertState::Raised, passing);
         } else if (!m_frame.preview) {
@@ -204,6 +223,18 @@ private:
             if (const AlertState state = reason.empty() ? AlertState::Cleared : AlertState::NoData; state != each.state)
                 tell(each, state, {}, reason);
         }
+    }
+
+    /// While an alert stands, a station that is not yet back to the clearing level must go on reporting.
+    void settleDebts(Case& each, bool stands) const {
+        const StationLog& log = m_watch.m_stations;
+        if (stands && !each.owed.empty() && !log.reports().empty() && m_frame.basis->direct && m_raising.isSet()) {
+            const Condition holding = holdingCondition(m_watch.m_rule, m_raising);
+            for (const auto& [station, reading] : log.reports())
+                if (const auto debt = each.owed.find(station); debt != each.owed.end() && holding.passes(reading.value))
+                    debt->second = std::max(debt->second, reading.time);
+        }
+        std::erase_if(each.owed, [&](const auto& debt) { return log.hasReportedSince(debt.first, debt.second); });
     }
 
     [[nodiscard]] static std::string whatIsLacking(const Case& each) {
@@ -227,11 +258,15 @@ private:
         if (m_watch.m_stations.reports().empty())
             return;
         const bool direct = m_frame.basis->direct && m_raising.isSet();
-        const double reach = direct ? m_frame.basis->method.radiusMetres / m_grid.cellMetres() : 0.71;
+        const double reach = direct ? radiusInCells() : 0.71;
         for (const auto& [station, reading] : m_watch.m_stations.reports())
             if ((!direct || m_raising.passes(reading.value)) &&
-                isNear(passing, m_grid.placeOf(reading.position), reach))
-                each.owed[station] = reading.time;
+                isNear(passing, m_grid.placeOf(reading.position), reach)) {
+                // For a preview, the same reading will do once the whole window has it.
+                const Time time = reading.time - Duration{m_frame.preview};
+                Time& debt = each.owed.try_emplace(station, time).first->second;
+                debt = std::max(debt, time);
+            }
     }
 
     [[nodiscard]] bool isNear(const CellList& cells, Point place, double reach) const {
@@ -349,6 +384,10 @@ void AlertWatch::moveTo(const Grid& grid, const NoticeSink& notice) {
 }
 
 std::vector<Alert> AlertWatch::observe(const Frame& frame, AlertId& lastId, const NoticeSink& notice) {
+    if (frame.end < m_evidence.seenUntil && !m_nextNumber && !std::exchange(m_hasWarned, true))
+        notice({Notice::Level::Warning,
+                "the journal has seen " + inQuotes(m_rule.name) + " up to " + formatTime(m_evidence.seenUntil) +
+                    ", so earlier frames raise no alert; if this is other data, give another --journal"});
     // Windows of rows may end together.
     if (frame.end < m_evidence.seenUntil || (frame.end == m_evidence.seenUntil && frame.number != m_nextNumber))
         return {};
@@ -361,6 +400,14 @@ std::vector<Alert> AlertWatch::observe(const Frame& frame, AlertId& lastId, cons
         m_nextNumber = frame.number + 1;
     }
     return changes;
+}
+
+void AlertWatch::rewind() {
+    m_evidence.seenUntil = dawnOfTime;
+    forget(AlertId::None);
+    for (Case& each : m_evidence.cases)
+        for (auto& [station, time] : each.owed)
+            time = dawnOfTime;
 }
 
 void AlertWatch::forget(AlertId id) {

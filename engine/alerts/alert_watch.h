@@ -20,6 +20,8 @@ public:
     [[nodiscard]] std::vector<Alert> observe(const Frame& frame, AlertId& lastId, const NoticeSink& notice);
     /// Lets go of one that an operator has closed. If its cells pass again, that is a new alert.
     void forget(AlertId id);
+    /// For a feed whose clock has gone back: frames of any time count again.
+    void rewind();
 
     [[nodiscard]] const Rule& rule() const { return m_rule; }
     [[nodiscard]] const Evidence& evidence() const { return m_evidence; }
@@ -37,6 +39,7 @@ private:
     std::vector<std::vector<std::uint32_t>> m_zoneCells; // for each zone, on that grid
     StationLog m_stations;
     std::optional<std::size_t> m_nextNumber;
+    bool m_hasWarned = false;
 };
 
 /// The polygons of a vector file, by their names. Those of one name are one zone. Throws IoError.

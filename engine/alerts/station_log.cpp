@@ -13,6 +13,7 @@ void StationLog::take(const Frame& frame) {
     if (const Crs& plane = frame.field.grid().crs; plane != m_plane) {
         m_plane = plane;
         m_sensors.clear();
+        m_ofWhole.clear();
     }
     // Each sensor's earliest and latest reading.
     struct Seen {
@@ -53,6 +54,16 @@ void StationLog::take(const Frame& frame) {
         if (!sensor.moves && (reading.id != SensorId::None || reading.time > sensor.first))
             m_reports.push_back({name, reading});
     }
+    if (!frame.preview)
+        m_ofWhole = m_reports;
+}
+
+Polyline StationLog::unheard() const {
+    Polyline places;
+    for (const Report& report : m_ofWhole)
+        if (!m_isDense && !m_latest.contains(report.station))
+            places.push_back(report.reading.position);
+    return places;
 }
 
 bool StationLog::hasReportedSince(const std::string& station, Time time) const {

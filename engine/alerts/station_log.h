@@ -21,6 +21,8 @@ public:
     };
     /// The latest reading of each fixed station in the latest frame.
     [[nodiscard]] const std::vector<Report>& reports() const { return m_reports; }
+    /// If that frame is a preview: the fixed stations of the latest whole one that it lacks.
+    [[nodiscard]] Polyline unheard() const;
     /// Whether that frame has a later reading of it, wherever that is from.
     [[nodiscard]] bool hasReportedSince(const std::string& station, Time time) const;
 
@@ -36,6 +38,7 @@ private:
     std::unordered_map<std::string, Sensor> m_sensors;
     std::unordered_map<std::string, Time> m_latest;
     std::vector<Report> m_reports;
+    std::vector<Report> m_ofWhole;
 };
 
 } // namespace isofield

@@ -74,6 +74,8 @@ std::string regionsGeoJson(const Frame& frame, const Ground& ground) {
             properties.text("unit", frame.unit);
         if (frame.simulated)
             properties.flag("simulated", true);
+        if (frame.preview)
+            properties.flag("preview", true);
         features.push_back(JsonObject{}
                                .text("type", "Feature")
                                .raw("properties", properties.done())

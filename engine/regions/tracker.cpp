@@ -104,7 +104,7 @@ private:
         region.age = old ? m_frame.end - old->born : Duration{};
         const auto isLarge = [&](const Region& each) { return each.areaKm2 >= minAreaKm2; };
         if (const Duration elapsed = old && !old->unobserved ? m_frame.end - old->seen : Duration{};
-            elapsed > Duration{}) {
+            elapsed > Duration{} && !m_frame.preview) { // part of a window does not compare with a whole one
             region.growthKm2PerHour = (region.areaKm2 - old->region.areaKm2) / toSeconds(elapsed) * 3600;
             // A centroid that jumps because a sizeable part came or went has not moved.
             const auto sizeable = [](const Region& part, const Region& whole) {

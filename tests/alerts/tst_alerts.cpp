@@ -116,6 +116,10 @@ private Q_SLOTS:
             "1 raised #1, 3 no-data #1, 4 cleared #1");
         row("a high reading that is still in the window is no new one", "1 101 1|1 - 1|1 1 1",
             "radius=5km window=2min slide=1min time-scale=1000", "1 raised #1, 2 no-data #1, 3 cleared #1");
+        row("a station that comes back hot has the same alert", "1 500|1 -|1 500|1 1", "radius=20km",
+            "1 raised #1, 2 no-data #1, 3 raised #1, 4 cleared #1");
+        row("a station that dies above the clearing level is waited for", "1 150|1 97|1 97|1 -|1 1",
+            "radius=20km clear=90", "1 raised #1, 4 no-data #1, 5 cleared #1");
         row("a clean station may fall silent", "1 150 1|- 1 -", "radius=5km", "1 raised #1, 2 cleared #1");
         row("a standing alert hides no other", "150 1 1 1|150 1 1 150|1 1 1 150|1 1 1 1", "",
             "1 raised #1, 2 raised #2, 3 cleared #1, 4 cleared #2");
@@ -210,6 +214,42 @@ private Q_SLOTS:
         QCOMPARE(street.play(1, 2), "");
         QCOMPARE(asPreview(2), "");
         QCOMPARE(street.play(), "3 cleared #1");
+    }
+
+    void aPreviewOfOneStationRaisesNoZoneBesideAnother() {
+        const ScratchFolder folder;
+        const Options options{{"radius", "5km"},
+                              {"zones", zonesFile(folder, {{"far", {502'000, 4'000'000, 503'000, 4'001'000}},
+                                                           {"near", {500'000, 4'000'000, 501'000, 4'001'000}}})}};
+        Street street{{"1 1", "150 1", "150 1"}, options}, partial{{"1 1", "150 -"}, options};
+        QCOMPARE(street.play(0, 1), "");
+        const_cast<Frame&>(*partial.job->frames[1]).preview = true;
+        street.desk->observe(Frames{partial.job->frames[1]});
+        QCOMPARE(street.play(), "2 raised near");
+    }
+
+    void aRegionsAlertClearsAfterItsRuleIsGivenZones() {
+        const ScratchFolder folder;
+        Street street{{"150", "1"}, {}};
+        street.openDesk(folder.path("journal"));
+        QCOMPARE(street.play(0, 1), "1 raised #1");
+        street.options["zones"] = zonesFile(folder, {{"Oak", {505'000, 4'000'000, 506'000, 4'001'000}}});
+        street.openDesk(folder.path("journal"));
+        QCOMPARE(street.play(), "2 cleared #1");
+    }
+
+    void aFeedThatStaysBehindItsJournalIsAnAlertUntilTheRulesStartOver() {
+        Street later{{"1", "1", "1", "150", "1"}, {}}, street{{"150", "150", "150"}, {}};
+        later.openDesk(later.folder.path("journal"));
+        QCOMPARE(later.play(), "4 raised #1, 5 cleared #1");
+        later.desk.reset();
+        street.openDesk(later.folder.path("journal"));
+        QCOMPARE(street.play(0, 2), "");
+        street.clock->advance(31s);
+        street.desk->observe(std::vector<AlertDesk::Source>{});
+        QCOMPARE(street.desk->listed().back().rule, AlertDesk::behindRule);
+        street.desk->close(street.desk->listed().back().id);
+        QVERIFY(street.play(2).ends_with("cleared #2, 3 raised #3"));
     }
 
     void anOperatorAcknowledgesShelvesAndCloses() {

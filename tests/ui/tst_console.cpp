@@ -103,13 +103,14 @@ private Q_SLOTS:
         QVERIFY(desk.lists("▲ Raised | ▲ Raised"));
         QVERIFY(desk.find("alertBanner").isVisible() && desk.table("alerts").isVisible());
         VERIFY_HAS(desk.text("alertText"), "EXERCISE  ·  Severe  ·  alert: raised");
-        desk.clickRow("alerts", 0);
+        desk.clickRow("alerts", 1);
         QVERIFY(!desk.find("closeAlert").isEnabled());
         desk.click("acknowledge");
         QVERIFY(desk.lists("▲ Raised | ▲ Raised, seen"));
         desk.clickRow("alerts", 0);
         desk.find<QToolButton>("shelve").menu()->actions().at(0)->trigger();
         QVERIFY(desk.find("alertBanner").isHidden());
+        VERIFY_HAS(desk.text("standing"), "2 alerts up");
         desk.clock->advance(16min);
         QVERIFY(Desk::until([&] { return desk.find("alertBanner").isVisible(); }));
 
@@ -192,6 +193,25 @@ private Q_SLOTS:
             QCOMPARE(changes.size(), raised);
             QVERIFY(desk.text("alertNote").startsWith("Journal: ") && !desk.text("alertText").contains("EXERCISE"));
         }
+
+        // It is listed while there is nothing to fit a map on, and with no rule.
+        folder.write("growing.csv", "");
+        Console desk;
+        desk.session.open({path}, {{"follow", "true"}});
+        QVERIFY(desk.lists("▲ Raised") && !desk.session.isLive());
+    }
+
+    void endingAWatchIsAskedAbout() {
+        Console desk;
+        desk.session.open({"tcp://:0"}, settings({{"alert", "true"}}));
+        QVERIFY(Desk::until([&] { return desk.session.isLive(); }));
+        QVERIFY(!desk.window.close());
+        desk.shoot("stop-watching", desk.shown<QDialog>());
+        QTest::keyClick(desk.shown<QDialog>(), Qt::Key_Escape);
+        desk.drop(desk.folder.write("other.csv", "time,lon,lat,value\n0,1,1,1\n0,2,2,2\n"));
+        QVERIFY(desk.session.isOnWatch());
+        QTest::mouseClick(desk.shown<QWidget>("stopWatching"), Qt::LeftButton);
+        QVERIFY(Desk::until([&] { return desk.text("title") == "other.csv"; }));
     }
 
     void aSavedProjectOpensAsItWas() {

@@ -154,6 +154,7 @@ private Q_SLOTS:
         Office desk;
         QVERIFY(Desk::until([&] { return desk.find("alertBanner").isVisible(); }));
         QCOMPARE(desk.exports("range.mp4", QStringList{}), "");
+        QCOMPARE(desk.session.desk()->listed().size(), 1U); // playing would have cleared it and raised another
         const QPoint pixel = desk.pixelOf({515'000, 2'015'000});
         const QByteArray colours =
             outputOf("ffmpeg", {"-i", desk.path("range.mp4"), "-vf",

@@ -175,6 +175,15 @@ private Q_SLOTS:
         desk.press(Qt::Key_Space);
         QVERIFY(Desk::until([&] { return desk.session.isCurrent(); }));
         QVERIFY(desk.session.isPlaying());
+
+        // With a trial it stops short, so that the next change is no change to the live map.
+        desk.press(Qt::Key_Home);
+        desk.type("threshold", "15");
+        QVERIFY(desk.shows(1min));
+        desk.choose("speed", "Flat out");
+        desk.click("play");
+        QVERIFY(Desk::until([&] { return !desk.session.isPlaying(); }) && desk.shows(3min) &&
+                desk.session.isLookingBack());
     }
 
     void aRecordingReachesBackBeforeARestart() {

@@ -13,7 +13,7 @@
 namespace isofield {
 
 AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
-    : m_session{session}, m_model{model}, m_table{tableOf(&model, "alerts", "Alerts", {180, 76, 110, 190, 180})} {
+    : m_session{session}, m_model{model}, m_table{tableOf(&model, "alerts", "Alerts", {170, 76, 130, 180, 190})} {
     auto* layout = new QGridLayout{this};
     layout->setContentsMargins(14, 4, 14, 8);
     layout->addWidget(m_table, 0, 0, 1, 5);
@@ -69,7 +69,9 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
             m_table->selectionModel()->select(m_model.index(int(alert - m_model.alerts().data()), 0),
                                               QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
         const AlertOptions& options = m_session.watchList().alerts;
-        note->setText(options.rules.empty()     ? "No rule is on. Tick “Raise alerts” under the threshold."
+        note->setText(options.rules.empty() ? "No rule is on. Tick “Raise alerts” under the threshold."
+                      : m_model.alerts().size() > 100 && options.minAreaKm2 == 0
+                          ? "To keep specks out, give --min-area."
                       : options.journal.empty() ? "These are not kept once the window closes."
                                                 : "Journal: " + QString::fromStdString(options.journal));
         all->setEnabled(std::any_of(m_model.alerts().begin(), m_model.alerts().end(),

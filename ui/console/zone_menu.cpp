@@ -27,6 +27,7 @@ void ZoneMenu::name(const std::vector<Point>& corners) {
     askFor(this, "Name the zone",
            "It raises an alert of its own when any of its cells passes the threshold. Other rules go on as they are.",
            {{"Name", "zoneName", "", "Oak School"}}, [this, ring](const std::vector<std::string>& answers) {
+               m_session.goLive();
                std::vector<Rule> rules = m_session.rules();
                auto own =
                    std::find_if(rules.begin(), rules.end(), [](const Rule& rule) { return rule.name == ruleName; });

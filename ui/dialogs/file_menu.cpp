@@ -9,6 +9,8 @@
 #include "ui/preferences.h"
 #include "ui/wording.h"
 #include <QFileDialog>
+#include <QMessageBox>
+#include <QPushButton>
 #include <utility>
 
 namespace isofield {
@@ -42,9 +44,9 @@ FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Pro
         action->setObjectName(name);
         return action;
     };
-    const auto openAtOnce = [this](const QStringList& paths) { openFiles(paths); };
-    add("open", "&Open…", QKeySequence::Open, [=, this] { chooseFiles(false, openAtOnce); });
-    add("openFolder", "Open &folder…", {}, [=, this] { chooseFiles(true, openAtOnce); });
+    const auto openAsTheyAre = [this](const QStringList& paths) { openFiles(paths); };
+    add("open", "&Open…", QKeySequence::Open, [=, this] { chooseFiles(false, openAsTheyAre); });
+    add("openFolder", "Open &folder…", {}, [=, this] { chooseFiles(true, openAsTheyAre); });
     add("import", "&Import with a preview…", Qt::CTRL | Qt::Key_I,
         [this] { chooseFiles(false, [this](const QStringList& paths) { import(sourcesOf(paths), {}); }); });
     QAction* again = add("reimport", "Change how files are &read…", {},
@@ -53,11 +55,7 @@ FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Pro
     add("connect", "&Connect to live sources…", Qt::CTRL | Qt::Key_L, [this] {
         if (!m_connect) { // it keeps what was typed
             m_connect = new ConnectDialog{parentWidget()};
-            connect(m_connect, &QDialog::accepted, this, [this] {
-                m_trying.reset();
-                m_opening.clear();
-                m_session.open(m_connect->sources(), m_connect->options());
-            });
+            connect(m_connect, &QDialog::accepted, this, [this] { open(m_connect->sources(), m_connect->options()); });
         }
         m_connect->open();
     });
@@ -96,10 +94,16 @@ FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Pro
     });
 }
 
+void FileMenu::open(const std::vector<std::string>& sources, const Options& options) {
+    leaveWatch([=, this] {
+        m_trying.reset();
+        m_opening.clear();
+        m_session.open(sources, options);
+    });
+}
+
 void FileMenu::openDemo(const std::string& source) {
-    m_trying.reset();
-    m_opening.clear();
-    m_session.open({source}, {});
+    open({source}, {});
 }
 
 /// A URL may hold a key, and is not kept.
@@ -127,7 +131,26 @@ void FileMenu::chooseFiles(bool folder, const std::function<void(const QStringLi
     dialog->open();
 }
 
+void FileMenu::leaveWatch(const std::function<void()>& leave) {
+    if (!m_session.isOnWatch())
+        return leave();
+    auto* box = new QMessageBox{QMessageBox::NoIcon, "Stop watching?",
+                                "This ends the live feed. No more alerts will be raised or sent for it.",
+                                QMessageBox::Cancel, parentWidget()};
+    box->setInformativeText("Its journal keeps the alerts. Save a project first to keep the rules and drawn zones.");
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->setDefaultButton(QMessageBox::Cancel);
+    QPushButton* stop = box->addButton("Stop watching", QMessageBox::DestructiveRole);
+    stop->setObjectName("stopWatching");
+    connect(stop, &QPushButton::clicked, this, leave, Qt::QueuedConnection);
+    box->open();
+}
+
 void FileMenu::openFiles(const QStringList& paths) {
+    leaveWatch([this, paths] { openAtOnce(paths); });
+}
+
+void FileMenu::openAtOnce(const QStringList& paths) {
     if (paths.size() == 1 && isProject(paths[0].toStdString())) {
         try {
             m_trying.reset();
@@ -170,7 +193,7 @@ void FileMenu::import(const std::vector<std::string>& sources, const Options& op
     connect(dialog, &QDialog::accepted, this, [=, this] {
         Options chosen = dialog->options();
         chosen.erase("record"); // the readings are in it already
-        m_session.open(sources, chosen);
+        open(sources, chosen);
     });
     dialog->open();
 }

@@ -27,8 +27,12 @@ public:
 
     void openFiles(const QStringList& paths);
     void openDemo(const std::string& source);
+    /// Calls `leave` at once or, while a rule watches a live feed, if the user agrees to end that.
+    void leaveWatch(const std::function<void()>& leave);
     /// Where Save writes to, once it is open.
     void setProjectPath(const QString& path) { m_opening = path; }
+    /// Of the one that is open, if any.
+    [[nodiscard]] const QString& projectPath() const { return m_projectPath; }
 
 Q_SIGNALS:
     void saved(const QString& path);
@@ -39,6 +43,8 @@ private:
     void save(const QString& path);
     void chooseWhereToSave();
     void remember();
+    void open(const std::vector<std::string>& sources, const Options& options);
+    void openAtOnce(const QStringList& paths);
     void import(const std::vector<std::string>& sources, const Options& options);
 
     Session& m_session;

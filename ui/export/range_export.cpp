@@ -26,6 +26,7 @@ RangeExport::RangeExport(Session& session, QString path, Time from, Time to, QWi
     setLabel(plainLabel("", "", "Writing " + QFileInfo{m_path}.fileName() + "…"));
     setRange(0, steps + 1);
     setMinimumWidth(360);
+    findChild<QProgressBar*>()->setTextVisible(false);
     connect(this, &QProgressDialog::canceled, this, [this] {
         m_running.request_stop();
         deleteLater();
@@ -110,6 +111,12 @@ void RangeExport::writeVideo(MapView& map, double framesPerSecond) {
             finish();
     });
     connect(&m_session, &Session::failed, this, [this](const std::exception_ptr& error) { end(showFailure(error)); });
+    m_session.setRehearsing(true);
+    m_whenOver.emplace(m_running.get_token(), [this, wasLive = m_session.isCurrent()] {
+        m_session.setRehearsing(false);
+        if (wasLive)
+            m_session.goLive();
+    });
     m_session.pause();
     m_session.seek(m_from);
 }

@@ -4,6 +4,7 @@
 #include "ui/models/background.h"
 
 #include <QProgressDialog>
+#include <optional>
 
 namespace isofield {
 
@@ -35,6 +36,7 @@ private:
     Time m_from;
     Time m_to;
     std::stop_source m_running;
+    std::optional<std::stop_callback<std::function<void()>>> m_whenOver;
     Background m_background;
 };
 

@@ -102,7 +102,7 @@ QByteArray situationReport(const Situation& situation) {
     const auto rows = qsizetype((foot - page.top - 2 * 26) / rowHeight);
     const qsizetype forAlerts =
         std::max(std::min(situation.alerts.size(), std::max(rows / 2, rows - situation.regions.size())), qsizetype{2});
-    page.table("Alerts, as of " + situation.taken, situation.alerts, {15, 9, 13, 22, 22, 30}, forAlerts,
+    page.table("Alerts, as of " + situation.taken, situation.alerts, {14, 8, 12, 21, 24, 30}, forAlerts,
                situation.hasRules ? "None is up, and none waits to be acknowledged."
                                   : "No rule is on, so none can be raised.");
     page.table("Regions", situation.regions, {4, 13, 13, 7, 13, 11, 14, 36}, rows - forAlerts,

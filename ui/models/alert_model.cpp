@@ -43,7 +43,8 @@ void AlertModel::refresh() {
     const auto desk = m_session.desk();
     std::vector<Alert> alerts = desk ? desk->listed() : std::vector<Alert>{};
     const auto rankOf = [&](const Alert& alert) {
-        return std::tuple{alert.state != AlertState::Cleared, wantsAttention(alert), alert.severity, alert.id};
+        return std::tuple{alert.state != AlertState::Cleared, wantsAttention(alert), alert.severity,
+                          alert.extent ? alert.extent->areaKm2 : HUGE_VAL, alert.id};
     };
     std::sort(alerts.begin(), alerts.end(), [&](const Alert& a, const Alert& b) { return rankOf(a) > rankOf(b); });
     beginResetModel();
@@ -53,7 +54,10 @@ void AlertModel::refresh() {
 
 QString AlertModel::summaryOf(const Alert& alert) const {
     return (alert.exercise ? "EXERCISE  ·  " : "") + levelOf(alert) + "  ·  " + plain(headlineOf(alert)) +
-           (alert.zone.empty() && alert.extent ? "  ·  " + showPlace(alert.extent->peakLonLat) : "");
+           (alert.extent && alert.state == AlertState::Raised ? "  ·  " + showValue(alert.extent->peak, {}, alert.unit)
+                                                              : "") +
+           (alert.zone.empty() && alert.extent ? "  ·  " + showPlace(alert.extent->peakLonLat) : "") + "  ·  " +
+           QString::fromStdString(m_session.scene().zone.format(alert.time, "%H:%M %Z"));
 }
 
 QString AlertModel::textOf(const Alert& alert, Column column) const {
@@ -67,7 +71,7 @@ QString AlertModel::textOf(const Alert& alert, Column column) const {
     case Level: return levelOf(alert);
     case RuleName: return plain(alert.rule);
     case Place: return alert.zone.empty() && alert.extent ? showPlace(alert.extent->peakLonLat) : plain(alert.zone);
-    case Since: return showTime(std::chrono::floor<std::chrono::seconds>(alert.time), zone);
+    case Since: return showTime(std::chrono::floor<std::chrono::seconds>(alert.time), zone, std::chrono::seconds{1});
     default: break;
     }
     if (!alert.reason.empty() || !alert.extent)
@@ -86,6 +90,8 @@ QVariant AlertModel::data(const QModelIndex& index, int role) const {
         return alert.state == AlertState::Cleared || isShelved(alert) ? theme::mutedText
                : alert.state == AlertState::Raised                    ? theme::problem
                                                                       : theme::doubt;
+    if (role == Qt::ToolTipRole && index.column() == Detail)
+        return "<p>" + textOf(alert, Detail).toHtmlEscaped() + "</p>";
     return role == Qt::DisplayRole ? textOf(alert, Column(index.column())) : QVariant{};
 }
 

@@ -1,6 +1,7 @@
 #include "ui/models/job.h"
 #include "engine/runtime/alerting.h"
 #include "engine/runtime/evaluator.h"
+#include <QFileInfo>
 
 namespace isofield {
 
@@ -46,18 +47,26 @@ Session::Prepared Session::Job::prepare(const Project& wishes, const Study& stud
     made.bands = assembly.bands();
     made.products = assembly.products();
 
-    const bool isLive = !made.live.empty() || !made.watched.empty();
-    made.watchList = WatchList::of({made.inquiry, given, made.rules}, isLive);
-    const AlertOptions& alerts = made.watchList.alerts;
-    AlertDesk::check(alerts.rules, layersOf(made.planned.plan));
-    if (!alerts.rules.empty() && !desk.load()) {
-        if (const auto old = previous.lock(); old && !alerts.journal.empty() && old->journal == alerts.journal)
-            old->desk.store(nullptr);
-        desk.store(std::make_shared<AlertDesk>(alerts, parseSettings(given).live.link, isExercise(made.feeds),
+    made.watchList = WatchList::of({made.inquiry, given, made.rules}, !made.live.empty() || !made.watched.empty());
+    AlertDesk::check(made.watchList.alerts.rules, layersOf(made.planned.plan));
+    openDesk(made.watchList.alerts, given);
+    return made;
+}
+
+void Session::Job::openDesk(const AlertOptions& alerts, const Options& given) {
+    if (desk.load() || (alerts.rules.empty() && !QFileInfo::exists(QString::fromStdString(alerts.journal))))
+        return;
+    if (const auto old = previous.lock(); old && !alerts.journal.empty() && old->journal == alerts.journal)
+        old->desk.store(nullptr);
+    try {
+        desk.store(std::make_shared<AlertDesk>(alerts, parseSettings(given).live.link, isExercise(assembly.feeds()),
                                                alertListener, clock));
         journal = alerts.journal;
+    } catch (const Error& error) { // with no rule, the map is still of use
+        if (!alerts.rules.empty())
+            throw;
+        alertListener.notice({Notice::Level::Warning, std::string{"earlier alerts are not listed: "} + error.what()});
     }
-    return made;
 }
 
 } // namespace isofield

@@ -42,6 +42,8 @@ struct Session::Job {
     [[nodiscard]] Prepared prepare(const Workers& workers, const LoadListener& listener) {
         return prepare({inquiry, options, rules}, {}, workers, listener);
     }
+    /// Once there is a rule, or a journal that may have alerts of an earlier run.
+    void openDesk(const AlertOptions& alerts, const Options& given);
     /// Only plans what is open.
     [[nodiscard]] Prepared plan(const Options& given, const Study& study, const Workers& workers);
 
@@ -58,6 +60,8 @@ struct Session::Job {
 
     /// Null until there is a rule. It is made in the background, and then any thread may use it.
     std::atomic<std::shared_ptr<AlertDesk>> desk;
+    /// Frames are not shown to it.
+    std::atomic<bool> isRehearsing = false;
     std::string journal; // that desk's; for the background thread
 
     Assembly assembly; // for the background thread

@@ -122,8 +122,6 @@ QVariant RegionModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid())
         return {};
     const Row& row = m_rows[std::size_t(index.row())];
-    if (role == Qt::TextAlignmentRole)
-        return int(Qt::AlignVCenter | (index.column() < Sensors ? Qt::AlignRight : Qt::AlignLeft));
     if (role == Qt::ForegroundRole && (row.unobserved || (index.column() == Places && row.places.empty())))
         return row.unobserved ? theme::doubt : theme::mutedText;
     if (role == Qt::ToolTipRole && index.column() == Places)
@@ -135,8 +133,6 @@ QVariant RegionModel::data(const QModelIndex& index, int role) const {
 QVariant RegionModel::headerData(int section, Qt::Orientation orientation, int role) const {
     constexpr std::array<const char*, ColumnCount> names{"Id",     "Area",   "Peak",    "Age",
                                                          "Growth", "Moving", "Sensors", "Known places"};
-    if (orientation == Qt::Horizontal && role == Qt::TextAlignmentRole)
-        return int(Qt::AlignVCenter | (section < Sensors ? Qt::AlignRight : Qt::AlignLeft));
     return orientation == Qt::Horizontal && role == Qt::DisplayRole ? names.at(std::size_t(section)) : QVariant{};
 }
 

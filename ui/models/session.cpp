@@ -65,7 +65,7 @@ void Session::startPlayer() {
                           (!frames[0]->preview || playback.previewsCount);
         if (last)
             job->player->finish();
-        if (const auto own = job->desk.load())
+        if (const auto own = job->desk.load(); own && !job->isRehearsing)
             own->observe(frames);
         if (job->mailbox.put(frames, last))
             ifCurrent([this] { collect(); });

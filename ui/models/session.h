@@ -70,6 +70,9 @@ public:
     /// It does nothing unless there has been a rule.
     void actOnAlerts(const std::function<void(AlertDesk&)>& act);
 
+    /// While it is, the frames of a replay raise no alert.
+    void setRehearsing(bool rehearsing);
+
     void setStory(Story story);
     /// For showing times. Empty is the feed's own. Throws UsageError for a name that is not known.
     void setZone(const std::string& name);
@@ -121,7 +124,9 @@ public:
     /// Of the latest windows under the current variants, with none skipped.
     [[nodiscard]] const std::deque<WindowTimes>& times() const { return m_times; }
     [[nodiscard]] const Study& study() const { return m_study; }
-    /// Null until there has been a rule.
+    /// A rule watches a live feed.
+    [[nodiscard]] bool isOnWatch() const;
+    /// Null until there has been a rule, unless a live feed has a journal.
     [[nodiscard]] std::shared_ptr<AlertDesk> desk() const;
     [[nodiscard]] const WatchList& watchList() const { return m_watchList; }
     [[nodiscard]] const Clock& clock() const { return *m_clock; }

@@ -12,7 +12,15 @@ void Session::setRules(std::vector<Rule> rules) {
 }
 
 std::shared_ptr<AlertDesk> Session::desk() const {
-    return m_job ? m_job->desk.load() : nullptr;
+    return m_waiting ? m_waiting->desk.load() : m_job ? m_job->desk.load() : nullptr;
+}
+
+bool Session::isOnWatch() const {
+    return m_liveStatus && !m_liveStatus->ended && desk() && (m_waiting || !m_watchList.alerts.rules.empty());
+}
+
+void Session::setRehearsing(bool rehearsing) {
+    m_job->isRehearsing = rehearsing && !isLive();
 }
 
 void Session::actOnAlerts(const std::function<void(AlertDesk&)>& act) {
@@ -43,7 +51,7 @@ void Session::watchAlerts(const Prepared& prepared) {
     m_rules = prepared.rules;
     m_watchList = prepared.watchList;
     try {
-        if (const auto own = desk())
+        if (const auto own = m_job->desk.load())
             own->watch(m_watchList.alerts.rules, layersOf(plan()), m_watchList.alerts.minAreaKm2);
     } catch (const Error&) { // a file has changed since it was checked
         Q_EMIT failed(std::current_exception());

@@ -118,6 +118,10 @@ void Session::tryOut(const Prepared& prepared) {
 void Session::reviewEnded(const std::exception_ptr& failure) {
     if (!failure && m_playing && *m_present.now > m_review->last + 2 * slide())
         return lookBack(m_review->last + Duration{1});
+    if (!failure && (m_wanted != m_present.prepared->options)) { // a hand on a control must not slip onto the live rule
+        setPlaying(false);
+        return seekInReview(m_review->last);
+    }
     goLive();
     if (failure)
         Q_EMIT failed(failure);

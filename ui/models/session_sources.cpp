@@ -28,6 +28,7 @@ void Session::cancelLoading() {
     if (m_waiting) {
         dispose(std::exchange(m_waiting, {}));
         watchLive();
+        Q_EMIT alertsChanged();
     }
     Q_EMIT loadingEnded();
 }
@@ -115,6 +116,7 @@ void Session::connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers
         return;
     }
     job->assembly.record(job->options, {}, workers, listener.notice);
+    job->openDesk(WatchList::of({job->inquiry, job->options, job->rules}, true).alerts, job->options);
     deliver([this, job] {
         if (m_job && !isLive())
             pause();
@@ -123,6 +125,7 @@ void Session::connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers
         m_waiting = job;
         m_fitting = false;
         watchLive();
+        Q_EMIT alertsChanged();
     });
 }
 
@@ -130,7 +133,7 @@ void Session::watchLive() {
     const std::shared_ptr<Job> watched = m_waiting ? m_waiting : m_job;
     m_liveStatus = watched ? statusOf(watched->live, watched->watched) : std::nullopt;
     m_liveStatus ? m_liveTimer.start() : m_liveTimer.stop();
-    if (const auto own = m_liveStatus && !m_waiting ? desk() : nullptr)
+    if (const auto own = m_liveStatus ? desk() : nullptr)
         own->observe(sourcesIn(m_liveStatus));
     Q_EMIT liveChanged();
     if (!m_waiting || m_fitting)

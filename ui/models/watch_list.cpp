@@ -28,7 +28,7 @@ std::string usualJournalFor(const Inquiry& inquiry) {
 WatchList WatchList::of(const Project& job, bool live) {
     const Settings settings = parseSettings(job.options);
     WatchList list{alertsOf(settings, job.rules), {}, {}};
-    if (live && !list.alerts.rules.empty() && list.alerts.journal.empty())
+    if (live && list.alerts.journal.empty())
         list.alerts.journal = usualJournalFor(job.inquiry);
     if (!settings.places.empty()) {
         list.places = UserBackdrop::read(settings.places).places;

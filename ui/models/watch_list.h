@@ -8,7 +8,7 @@ namespace isofield {
 
 /// What a session looks out for, and where.
 struct WatchList {
-    /// Reads the files that the settings name. A live feed with rules always gets a journal: unless one is named, that
+    /// Reads the files that the settings name. A live feed always gets a journal: unless one is named, that
     /// of its sources, in the user's own folder of data. Throws an Error.
     [[nodiscard]] static WatchList of(const Project& job, bool live);
 

@@ -46,7 +46,7 @@ Headline::Headline(const Session& session, QWidget* parent)
     : QFrame{parent}, m_session{session}, m_title{plainLabel("title", "title")}, m_clock{plainLabel("clock", "clock")},
       m_findings{plainLabel("findings")}, m_misses{plainLabel("misses", "missed")},
       m_simulated{plainLabel("simulated", "badge", "SIMULATED  ·  hypothetical sensors")},
-      m_live{plainLabel("live", "badge")},
+      m_live{plainLabel("live", "badge")}, m_standing{plainLabel("standing", "badge")},
       m_trial{plainLabel("trial", "hint", "These settings are a trial. The live map and\nits alerts keep their own.")} {
     setProperty("role", "card");
     setAttribute(Qt::WA_TransparentForMouseEvents);
@@ -55,7 +55,7 @@ Headline::Headline(const Session& session, QWidget* parent)
     layout->setSpacing(4);
     layout->setSizeConstraint(QLayout::SetFixedSize);
     layout->addStrut(286);
-    for (QLabel* label : {m_title, m_clock, m_findings, m_misses, m_simulated, m_live, m_trial})
+    for (QLabel* label : {m_title, m_clock, m_findings, m_misses, m_simulated, m_live, m_standing, m_trial})
         layout->addWidget(label, 0, Qt::AlignLeft);
     m_findings->setContentsMargins(0, 0, 0, 3);
     m_clock->setText("Loading…");
@@ -63,6 +63,14 @@ Headline::Headline(const Session& session, QWidget* parent)
     m_simulated->hide();
     m_live->hide();
     m_trial->hide();
+    m_standing->hide();
+    connect(&session, &Session::alertsChanged, this, [this] { // the banner goes once they are seen
+        const auto desk = m_session.desk();
+        const auto up = std::ranges::count_if(desk ? desk->listed() : std::vector<Alert>{},
+                                              [](const Alert& alert) { return alert.state != AlertState::Cleared; });
+        m_standing->setText("▲  " + showCount(std::size_t(up), "alert") + " up now");
+        m_standing->setVisible(up > 0);
+    });
     connect(&session, &Session::playbackChanged, this, &Headline::refresh);
     connect(&session, &Session::drawingChanged, this, &Headline::refresh);
     connect(&session, &Session::liveChanged, this, &Headline::refresh);

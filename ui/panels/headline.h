@@ -26,6 +26,7 @@ private:
     QLabel* m_misses;
     QLabel* m_simulated;
     QLabel* m_live;
+    QLabel* m_standing;
     QLabel* m_trial;
     /// The time of the newest reading of that frame.
     std::weak_ptr<const Frame> m_dated;

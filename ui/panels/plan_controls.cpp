@@ -74,7 +74,14 @@ PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Fo
             field->setModified(false);
     });
     connect(&session, &Session::planChanged, this, &PlanControls::showPlan);
-    connect(&session, &Session::playbackChanged, this, [this] { // a trial has no alerts
+    connect(&session, &Session::playbackChanged, this, [this] {
+        if (!m_alerting->isEnabled() && isEnabled() &&
+            !m_session.isLookingBack()) { // what was being typed was for the trial
+            m_typingPause.stop();
+            for (QLineEdit* field : findChildren<QLineEdit*>())
+                field->setModified(false);
+            showPlan();
+        }
         for (QWidget* control : std::initializer_list<QWidget*>{m_alerting, m_fields["clear"], m_fields["hold"]})
             control->setEnabled(!m_session.isLookingBack());
     });

@@ -162,12 +162,14 @@ double TimelineBar::paintAreas(QPainter& painter) const {
 void TimelineBar::paintAlerts(QPainter& painter) const {
     const double top = plot().bottom() + 2;
     const Time latest = m_session.isLive() ? m_span->second : m_timeline.judgedUntil();
+    // A change is drawn where the bar of the window that made it begins.
+    const auto startOf = [this, slide = m_session.slide()](Time time) { return placeOf(ceilTo(time, slide) - slide); };
     std::vector<bool> marked(std::size_t(width()) + 1);
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme::problem);
     for (const auto& [id, spell] : m_timeline.alerts()) {
-        const double from = placeOf(spell.from), to = std::max(from, placeOf(spell.to.value_or(latest))),
-                     blind = spell.blindFrom ? std::clamp(placeOf(*spell.blindFrom), from, to) : to;
+        const double from = startOf(spell.from), to = std::max(from, spell.to ? startOf(*spell.to) : placeOf(latest)),
+                     blind = spell.blindFrom ? std::clamp(startOf(*spell.blindFrom), from, to) : to;
         painter.fillRect(QRectF{from, top + alertsHeight - 3, blind - from, 3}, theme::problem);
         painter.fillRect(QRectF{blind, top + alertsHeight - 3, to - blind, 3}, QBrush{theme::doubt, Qt::Dense4Pattern});
         if (!marked[std::size_t(from)])
