@@ -29,10 +29,13 @@ std::string labelOf(NodeId id) {
 
 } // namespace
 
-RasterFlow::RasterFlow(const Plan& plan, std::vector<Node> given) : m_plan{plan}, m_nodes{std::move(given)} {
+RasterFlow::RasterFlow(const Plan& plan, std::vector<Node> given, Check check)
+    : m_plan{plan}, m_nodes{std::move(given)}, m_check{std::move(check)} {
     std::vector<NodeId> ids;
     for (std::size_t i = 0; i < m_nodes.size(); ++i) {
         place(NodeId{i});
+        if (m_check)
+            m_check(NodeId{i}, m_nodes[i]);
         if (m_nodes[i].wanted)
             ids.push_back(NodeId{i});
     }
@@ -122,6 +125,8 @@ void RasterFlow::demand(NodeId id) {
     if (node.grid &&
         (node.selected || !m_plan.streamlined || (node.held && node.moves) || !(node.streams || accumulates)))
         node.box = node.grid->cells();
+    if (m_check)
+        m_check(id, node);
     checkImageSize(node.box, "the raster " + labelOf(id) + " of the plan");
 
     if (!node.streams || node.held)

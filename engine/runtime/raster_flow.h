@@ -58,8 +58,11 @@ public:
         std::vector<std::pair<NodeId, Pass::Slot>> imports;
     };
 
+    /// Sees a node once it has its grid, and again once it has its box. It may throw, which spares the work on those.
+    using Check = std::function<void(NodeId, const Node&)>;
+
     /// Throws UsageError for an operator that cannot work on its grids, unless those move.
-    RasterFlow(const Plan& plan, std::vector<Node> given);
+    RasterFlow(const Plan& plan, std::vector<Node> given, Check check = {});
 
     [[nodiscard]] const Node& operator[](NodeId id) const { return m_nodes[std::size_t(id)]; }
     [[nodiscard]] int levels() const { return m_levels; }
@@ -82,6 +85,7 @@ private:
 
     const Plan& m_plan;
     std::vector<Node> m_nodes;
+    Check m_check;
     std::deque<Group> m_groups;
     std::vector<Number> m_numbers;
     int m_levels = 1;
