@@ -7,6 +7,7 @@ namespace isofield {
 
 int viewCommand(const Request& request);
 int runCommand(const Request& request);
+int serveCommand(const Request& request);
 int alertsCommand(const Request& request);
 int inspectCommand(const Request& request);
 int compareCommand(const Request& request);

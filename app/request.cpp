@@ -1,4 +1,4 @@
-#include "app/command_line.h"
+#include "app/commands.h"
 #include "engine/carto/levels.h"
 #include "engine/core/encoding.h"
 #include "engine/core/text.h"
@@ -51,7 +51,8 @@ Project Request::project() const {
         const auto [name, value] = cut("param", text);
         made.parameters[name] = value;
     }
-    if (file == operands.end() && made.queries.empty() && (!each("stream").empty() || !made.parameters.empty()))
+    if (file == operands.end() && made.queries.empty() && command != serveCommand &&
+        (!each("stream").empty() || !made.parameters.empty()))
         throw UsageError{made.parameters.empty() ? "--stream" : "--param", "there is no query to use it",
                          "give --query too"};
     Project job = file == operands.end() ? Project{made, options} : Project::load(*file).overriddenBy({made, options});

@@ -23,9 +23,15 @@ isofield_module(engine/output USES core carto LINKS GDAL::GDAL)
 isofield_module(engine/alerts USES core net store raster regions output)
 isofield_module(engine/runtime USES core net store carto alerts feeds imagery window live field raster predicate regions plan query fit LINKS Boost::headers)
 isofield_module(engine/study USES core feeds window field plan runtime)
+isofield_module(engine/server USES core net store carto feeds imagery window live field raster regions plan query fit output alerts runtime
+    LINKS Boost::headers GDAL::GDAL PkgConfig::httplib OpenSSL::SSL)
+find_path(LEAFLET leaflet.min.js PATHS /usr/share/javascript/leaflet /usr/local/share/javascript/leaflet REQUIRED)
+file(GLOB page CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/web/*)
+isofield_embed(generated/page.inc ${page} ${LEAFLET}/leaflet.min.js ${LEAFLET}/leaflet.css)
+target_include_directories(isofield_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # All of the engine, for the window, the commands and the tests.
 add_library(isofield_engine INTERFACE)
-foreach(module core net store carto sim feeds imagery window live field raster predicate regions plan query fit output alerts runtime study)
+foreach(module core net store carto sim feeds imagery window live field raster predicate regions plan query fit output alerts runtime study server)
     target_link_libraries(isofield_engine INTERFACE isofield_${module})
 endforeach()

@@ -1,0 +1,15 @@
+# isofield_embed(OUTPUT file...)
+#
+# Writes the files as C++ initialisers, {"name", {"bytes", size}}, for the program to carry within itself.
+function(isofield_embed output)
+    set(entries "")
+    foreach(file ${ARGN})
+        cmake_path(GET file FILENAME name)
+        file(SIZE ${file} size)
+        file(READ ${file} bytes HEX)
+        string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+        string(APPEND entries "{\"${name}\", {\"${bytes}\", ${size}}},\n")
+    endforeach()
+    file(CONFIGURE OUTPUT ${output} CONTENT "${entries}" @ONLY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+endfunction()

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/server/http.h"
+
+namespace isofield {
+
+/// The web page, or a file of it, from within the program. Nullopt for any other path.
+[[nodiscard]] std::optional<HttpReply> pageFileAt(const std::string& path);
+
+} // namespace isofield

@@ -1,0 +1,285 @@
+#include "engine/server/reports.h"
+
+#include "engine/carto/basemap.h"
+#include "engine/core/text.h"
+#include "engine/core/transforms.h"
+#include "engine/live/live_feed.h"
+#include "engine/output/geojson.h"
+#include "engine/plan/explain.h"
+#include "engine/server/pictures.h"
+
+namespace isofield {
+namespace {
+
+std::string arrayOf(const std::vector<std::string>& items) {
+    return "[" + join(items, ",") + "]";
+}
+
+JsonObject& addGrid(JsonObject& object, const Grid& grid, const Box& lonLat) {
+    std::vector<std::string> sides;
+    for (const double degrees : {lonLat.west, lonLat.south, lonLat.east, lonLat.north})
+        sides.push_back(formatNumber(roundToDecimals(degrees, 6)));
+    return object.raw("extent", lonLat.empty() ? "null" : arrayOf(sides))
+        .raw("grid", JsonObject{}
+                         .text("crs", grid.crs.text())
+                         .number("west", grid.west)
+                         .number("north", grid.north)
+                         .number("cell_width", grid.cell)
+                         .number("cell_height", grid.cellHeight())
+                         .count("columns", std::uint64_t(grid.columns))
+                         .count("rows", std::uint64_t(grid.rows))
+                         .done());
+}
+
+/// Those that a file has, or that a live stream's rows have shown.
+std::string columnsOf(const Catalogue::Stream& stream) {
+    std::vector<StreamSchema::Column> columns = stream.described.schema.columns;
+    std::set<std::string> seen;
+    if (const auto* live = dynamic_cast<const LiveFeed*>(stream.feed.get()))
+        for (SourceStatus& source : live->status().sources)
+            seen.merge(source.columns);
+    if (columns.empty() && seen.empty())
+        seen = {"id", "time", "loc", "val"};
+    for (const std::string& name : seen)
+        columns.push_back({name});
+    std::vector<std::string> items(columns.size());
+    std::transform(columns.begin(), columns.end(), items.begin(), [](const StreamSchema::Column& column) {
+        return JsonObject{}
+            .text("name", column.name)
+            .raw("type", column.type ? jsonString(valueTypeNames[int(*column.type)]) : "null")
+            .text("unit", column.unit)
+            .done();
+    });
+    return arrayOf(items);
+}
+
+std::string streamReport(const Catalogue::Stream& stream, const Catalogue& catalogue) {
+    const std::optional<ImageSchema>& image = stream.described.image;
+    const FeedInfo& info = stream.feed->info();
+    JsonObject object;
+    object.text("name", stream.described.name)
+        .text("kind", image ? "image" : "sensors")
+        .flag("live", info.live)
+        .flag("simulated", info.scene.simulated)
+        .text("unit", image ? image->unit : stream.feed->unit());
+    if (!info.live)
+        object.text("first", formatTime(info.first)).text("last", formatTime(info.last));
+    std::vector<std::string> bands;
+    for (const Catalogue::Stream& other : catalogue.streams())
+        if (image && other.described.image && other.described.image->scanner == image->scanner)
+            bands.push_back(jsonString(other.described.name));
+    if (image)
+        object.raw("bands", arrayOf(bands));
+    else
+        std::visit(
+            [&](auto shape) {
+                object.raw("columns", columnsOf(stream))
+                    .text("window", formatWindowLength(shape.size))
+                    .text("slide", formatWindowLength(shape.slide));
+            },
+            catalogue.defaults().window);
+    return addGrid(object, stream.grid, stream.extent).done();
+}
+
+/// The sources that are live, and each stream that is not as one more.
+std::vector<SourceStatus> sourcesOf(const Hub& hub) {
+    std::vector<SourceStatus> sources = hub.liveStatus().value_or(LiveStatus{}).sources;
+    if (!hub.hasStarted())
+        return sources;
+    for (const Catalogue::Stream& stream : hub.catalogue().streams())
+        if (!stream.feed->info().live) {
+            sources.emplace_back().name = stream.described.name;
+            sources.back().rows = stream.feed->rows(stream.feed->info().last);
+        }
+    return sources;
+}
+
+class Exposition {
+public:
+    void family(const std::string& name, const char* type, const char* help) {
+        m_name = "isofield_" + name;
+        m_text += "# HELP " + m_name + " " + help + "\n# TYPE " + m_name + " " + type + "\n";
+    }
+    void sample(double value, const std::string& labels = {}, const char* suffix = "") {
+        m_text += m_name + suffix + (labels.empty() ? "" : "{" + labels + "}") + " " + formatNumber(value) + "\n";
+    }
+    void single(const std::string& name, const char* help, std::uint64_t value) {
+        family(name, name.ends_with("_total") ? "counter" : "gauge", help);
+        sample(double(value));
+    }
+    /// Without control characters, JSON's strings are those of Prometheus.
+    [[nodiscard]] static std::string label(const char* name, const std::string& value) {
+        return name + ("=" + jsonString(printable(value)));
+    }
+    [[nodiscard]] const std::string& text() const { return m_text; }
+
+private:
+    std::string m_name;
+    std::string m_text;
+};
+
+void exposeSources(Exposition& out, std::vector<SourceStatus> sources, std::size_t liveOnes) {
+    // A source that is given twice must not make two series alike.
+    std::map<std::string, int> uses;
+    for (SourceStatus& source : sources) {
+        const int use = ++uses[source.name];
+        source.name =
+            Exposition::label("source", use > 1 ? join({source.name, std::to_string(use)}, " #") : source.name);
+    }
+    out.family("source_rows_total", "counter", "Rows, by what became of them.");
+    for (const SourceStatus& source : sources)
+        for (const auto& [outcome, count] : {std::pair{"used", source.rows.used},
+                                             {"filtered", source.rows.filtered},
+                                             {"rejected", source.rows.rejected},
+                                             {"missing", source.rows.missing},
+                                             {"late", source.rows.late},
+                                             {"dropped", source.rows.dropped}})
+            out.sample(double(count), join({source.name, Exposition::label("outcome", outcome)}, ","));
+    sources.resize(std::min(liveOnes, sources.size()));
+    out.family("source_rows_per_second", "gauge", "Rows of a live source in the last second.");
+    for (const SourceStatus& source : sources)
+        out.sample(source.rowsPerSecond, source.name);
+    out.family("source_lag_seconds", "gauge", "How far its newest reading is behind the present.");
+    for (const SourceStatus& source : sources)
+        if (source.lag)
+            out.sample(toSeconds(*source.lag), source.name);
+    out.family("source_stale", "gauge", "1 while it is silent.");
+    for (const SourceStatus& source : sources)
+        out.sample(source.stale, source.name);
+}
+
+std::string linesOf(const std::vector<Polyline>& lines, double step) {
+    const int decimals = std::clamp(1 - int(std::floor(std::log10(step))), 0, 7);
+    std::vector<std::string> all;
+    for (const Polyline& line : lines) {
+        std::vector<std::string> points;
+        Point last{HUGE_VAL, HUGE_VAL};
+        for (const Point& point : line)
+            if (std::abs(point.x - last.x) + std::abs(point.y - last.y) >= step ||
+                (&point == &line.back() && points.size() > 1)) {
+                last = point;
+                points.push_back(
+                    coordinatesOf({roundToDecimals(point.x, decimals), roundToDecimals(point.y, decimals)}));
+            }
+        if (points.size() > 1)
+            all.push_back(arrayOf(points));
+    }
+    return arrayOf(all);
+}
+
+} // namespace
+
+std::string streamsReport(const Hub& hub) {
+    const Catalogue& catalogue = hub.catalogue();
+    std::vector<std::string> streams, products, parameters;
+    for (const Catalogue::Stream& stream : catalogue.streams())
+        streams.push_back(streamReport(stream, catalogue));
+    for (const Example& product : catalogue.products())
+        products.push_back(JsonObject{}.text("title", product.title).text("query", product.query).done());
+    for (const auto& [name, text] : catalogue.parameters())
+        parameters.push_back(jsonString(name));
+    return JsonObject{}
+        .raw("streams", arrayOf(streams))
+        .raw("products", arrayOf(products))
+        .raw("parameters", arrayOf(parameters))
+        .done();
+}
+
+JsonObject queryReport(const Registration& registration) {
+    const Channel::Status status = registration.job->channel().status();
+    JsonObject object;
+    object.text("id", registration.id)
+        .text("query", registration.text)
+        .text("state", Channel::stateNames.at(std::size_t(status.state)))
+        .flag("standing", registration.standing)
+        .flag("alerts", registration.isWatched)
+        .flag("live", registration.job->isLive())
+        .flag("stale", status.stale)
+        .count("frames", status.frames);
+    if (status.state == Channel::State::Failed)
+        object.text("error", status.error);
+    return object;
+}
+
+std::string layerReport(const Edition& edition) {
+    const Frame& frame = edition.frame();
+    JsonObject object;
+    object.text("name", frame.name).text("tag", edition.tag()).raw("frame", edition.line());
+    if (frame.hasRaster)
+        addGrid(object, frame.field.grid(), footprintOf(frame.field.grid(), Crs{}))
+            .text("unit", frame.unit)
+            .raw("predicate", !frame.hasPredicate() ? "null"
+                                                    : jsonString(frame.predicateText.empty() ? describe(frame.condition)
+                                                                                             : frame.predicateText))
+            .raw("legend", legendOf(frame));
+    return object.done();
+}
+
+Health healthOf(const Hub& hub) {
+    const bool hasStarted = hub.hasStarted();
+    std::vector<std::string> stale, failed;
+    // A file beside live sources is meant to end, so an end counts only once it is that of the whole stream.
+    for (const SourceStatus& source : hub.liveStatus().value_or(LiveStatus{}).sources)
+        if (source.stale || source.state == LinkState::Failed)
+            stale.push_back(jsonString(source.name));
+    for (const auto& feed : hasStarted ? hub.catalogue().assembly().live() : std::vector<std::shared_ptr<LiveFeed>>{})
+        for (const LiveStatus status = feed->status(); const SourceStatus& source : status.sources)
+            if (status.ended && std::count(stale.begin(), stale.end(), jsonString(source.name)) == 0)
+                stale.push_back(jsonString(source.name));
+    for (const RegistrationPtr& registration : hub.registrations())
+        if (registration->standing && registration->job->channel().status().state == Channel::State::Failed)
+            failed.push_back(jsonString(registration->id));
+    const std::string status = !failed.empty() ? "failed" : !stale.empty() ? "stale" : hasStarted ? "ok" : "starting";
+    return {status == "ok",
+            JsonObject{}.text("status", status).raw("stale", arrayOf(stale)).raw("failed", arrayOf(failed)).done()};
+}
+
+std::string metricsOf(Hub& hub) {
+    Exposition out;
+    exposeSources(out, sourcesOf(hub), hub.liveStatus().value_or(LiveStatus{}).sources.size());
+    const Meters& meters = hub.meters();
+    const std::vector<RegistrationPtr> registrations = hub.registrations();
+    out.single("queries", "Registered queries.", registrations.size());
+    out.single("clients", "Open event streams.", meters.clients);
+    out.single("frames_total", "Frames of all queries, without previews.", meters.frames);
+    out.single("scan_reads_total", "Times that a band of a scan was read.", meters.scanReads);
+    out.single("encodings_total", "Pictures, tiles and files that were made.", meters.encodings);
+    out.single("events_skipped_total", "Events that clients were too slow for.", meters.skippedEvents);
+
+    out.family("replies_total", "counter", "HTTP replies, by the class of their status.");
+    for (std::size_t digit = 2; digit < meters.replies.size(); ++digit)
+        out.sample(double(meters.replies[digit]), Exposition::label("status", std::to_string(digit) + "xx"));
+    out.family("window_seconds", "histogram", "The time that a query takes for a window or a scan.");
+    std::uint64_t count = 0;
+    for (std::size_t i = 0; i < meters.windowTimes.size(); ++i)
+        out.sample(
+            double(count += meters.windowTimes[i]),
+            Exposition::label("le", i < Meters::timeBounds.size() ? formatNumber(Meters::timeBounds[i]) : "+Inf"),
+            "_bucket");
+    out.sample(meters.windowSeconds, "", "_sum");
+    out.sample(double(count), "", "_count");
+    out.family("query_window_seconds", "gauge", "The same for each query's latest.");
+    for (const RegistrationPtr& registration : registrations)
+        out.sample(registration->job->channel().status().seconds, Exposition::label("query", registration->id));
+    return out.text();
+}
+
+std::string basemapReport(const Box& area) {
+    constexpr std::size_t mostTowns = 150;
+    const double step = area.longerSide() / 2500;
+    // A line is kept where one of its points lies in the box, and a border can run straight for a degree or more.
+    const Basemap map = basemapWithin(area.grownBy(1));
+    std::vector<std::string> towns;
+    for (const Town& town : map.towns)
+        if (towns.size() < mostTowns && area.contains(town.position))
+            towns.push_back(JsonObject{}.text("name", town.name).raw("at", coordinatesOf(town.position)).done());
+    return JsonObject{}
+        .raw("land", linesOf(map.land, step))
+        .raw("coast", linesOf(map.coast, step))
+        .raw("countries", linesOf(map.countries, step))
+        .raw("provinces", area.width() < 90 ? linesOf(map.provinces, step) : "[]")
+        .raw("towns", arrayOf(towns))
+        .done();
+}
+
+} // namespace isofield
