@@ -1,5 +1,4 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Made-up readings and plain twins, for the tests and the benchmark.
@@ -27,7 +26,7 @@ function(isofield_suites program label)
 endfunction()
 
 isofield_suites(engine_tests engine
-    FOLDERS core store carto sim feeds imagery window live field raster predicate regions alerts fit query runtime study app
+    FOLDERS core store carto sim feeds imagery window live field raster predicate regions alerts fit query runtime study server app
     LINKS GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka PkgConfig::httplib)
 isofield_suites(ui_tests ui
     FOLDERS ui
@@ -59,6 +58,11 @@ target_link_libraries(largest_region PRIVATE isofield::engine)
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
     add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/installed.sh ${PROJECT_BINARY_DIR})
 endif()
+
+foreach(part tiles command manual halves page)
+    add_test(NAME serve_${part} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/server/check_${part}.py $<TARGET_FILE:isofield>)
+    set_tests_properties(serve_${part} PROPERTIES SKIP_RETURN_CODE 77 LABELS reference)
+endforeach()
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)

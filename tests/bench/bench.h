@@ -44,6 +44,7 @@ void measureFields(Scoreboard& board);
 void measureImages(Scoreboard& board, const std::filesystem::path& programFolder);
 void measureLiveRun(Scoreboard& board, const std::filesystem::path& programFolder);
 void measureQuery(Scoreboard& board, const std::filesystem::path& programFolder);
+void measureServing(Scoreboard& board);
 void measureWholeRun(Scoreboard& board, const std::filesystem::path& programFolder);
 
 } // namespace isofield::bench

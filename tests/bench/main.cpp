@@ -21,8 +21,8 @@ int main(int argc, char** argv) {
     const std::string part = argc > 1 ? argv[1] : "";
     if (part == "paper" ? argc != 3
                         : !part.empty() && part != "fields" && part != "run" && part != "query" && part != "live" &&
-                              part != "images") {
-        std::fputs("usage: benchmark [fields | run | query | live | images | paper CAMP_FIRE.csv]\n", stderr);
+                              part != "images" && part != "serve") {
+        std::fputs("usage: benchmark [fields | run | query | live | images | serve | paper CAMP_FIRE.csv]\n", stderr);
         return 2;
     }
     try {
@@ -42,6 +42,8 @@ int main(int argc, char** argv) {
             measureLiveRun(board, folder);
         if (part.empty() || part == "images")
             measureImages(board, folder);
+        if (part.empty() || part == "serve")
+            measureServing(board);
         return board.allMet() ? 0 : 1;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "benchmark: %s\n", error.what());

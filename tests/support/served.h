@@ -1,0 +1,67 @@
+#pragma once
+
+#include "engine/server/http_server.h"
+#include "engine/server/routes.h"
+#include "tests/support/caller.h"
+
+namespace isofield {
+
+/// Stands still until it is advanced, which those who wait on it then notice.
+class SteppedClock final : public Clock {
+public:
+    [[nodiscard]] Instant now() const override { return m_now; }
+    [[nodiscard]] Time utc() const override {
+        return std::chrono::sys_days{std::chrono::year{2025} / 1 / 1} +
+               std::chrono::floor<Duration>(now().time_since_epoch());
+    }
+    void waitUntil(Instant, std::condition_variable& wake, std::unique_lock<std::mutex>& lock) override {
+        wake.wait_for(lock, std::chrono::milliseconds{2});
+    }
+    void advance(Duration duration) { m_now = m_now.load() + duration; }
+
+private:
+    std::atomic<Instant> m_now{};
+};
+
+/// What `isofield serve` runs, on a free port of loopback and a clock that is stepped. Its calls throw if they fail.
+class Served {
+public:
+    struct Setup {
+        ServerLimits limits{};
+        std::string token{};
+        std::vector<std::string> origins{};
+        /// So patient that no machine is too slow for it.
+        HttpServer::Options http{.patience = std::chrono::minutes{10}};
+        std::optional<double> speed{};
+        bool starts = true;
+    };
+
+    Served(const Project& project, const Setup& setup);
+    explicit Served(const Project& project) : Served{project, {}} {}
+
+    /// On a connection of its own.
+    Caller::Reply call(const std::string& method, const std::string& path, const std::string& body = {},
+                       const std::string& headers = {}) const;
+    [[nodiscard]] Caller::Reply get(const std::string& path, const std::string& headers = {}) const {
+        return call("GET", path, {}, headers);
+    }
+    /// Gives the new query's path.
+    std::string add(const std::string& query, const std::string& parameters = {}) const;
+    /// A query's events, by default from the first.
+    [[nodiscard]] Caller listen(const std::string& path, const std::string& headers = "Last-Event-ID: 0\r\n") const;
+    /// The first sample of /metrics that starts so.
+    [[nodiscard]] double metric(const std::string& name) const;
+    /// By the time of one frame.
+    void step() const { clock->advance(std::chrono::seconds{1}); }
+
+    std::shared_ptr<SteppedClock> clock = std::make_shared<SteppedClock>();
+    ThreadPool pool;
+    Hub hub;
+    int port = 0;
+
+private:
+    Routes m_routes;
+    std::optional<HttpServer> m_server;
+};
+
+} // namespace isofield
