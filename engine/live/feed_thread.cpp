@@ -108,7 +108,9 @@ void RunningFeed::obey() {
             m_recorder->describe(m_run);
     }
     if (orders.windows) {
-        m_queue = orders.windows->queue;
+        // Only here, so that no window falls between the two. Until then, the earlier one must be read or destroyed.
+        if (const auto earlier = std::exchange(m_queue, orders.windows->queue))
+            earlier->close();
         m_intake->cutInto(orders.windows->cuts, orders.windows->plane);
     }
 }

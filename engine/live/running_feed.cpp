@@ -122,8 +122,8 @@ std::unique_ptr<WindowSource> RunningFeed::windows(const std::vector<Cut>& cuts,
     const auto queue = std::make_shared<WindowQueue>(windowsAhead);
     {
         const std::lock_guard lock{m_mutex};
-        if (const auto earlier = std::exchange(m_newestQueue, queue).lock())
-            earlier->close();
+        if (m_orders.windows) // it was never served
+            m_orders.windows->queue->close();
         m_orders.windows = {cuts, plane, queue};
     }
     ring();

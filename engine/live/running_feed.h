@@ -95,7 +95,6 @@ private:
     mutable std::condition_variable_any m_changed;
     mutable bool m_rung = false;
     mutable Orders m_orders;
-    mutable std::weak_ptr<WindowQueue> m_newestQueue;
     Report m_report;
 
     // For the feed's thread. Another takes `m_working` only to copy the latest readings.

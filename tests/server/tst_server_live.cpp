@@ -110,6 +110,22 @@ private Q_SLOTS:
         }
     }
 
+    void cuttingAnewInABacklogLosesNoWindow() {
+        constexpr int windows = 2000;
+        const Air air{{field}};
+        const std::jthread backlog{[&] {
+            for (int window = 0; window <= windows; ++window)
+                air.send(10 * window + 5, "1,0");
+        }};
+        const auto latest = [&] { return objectIn(air.served.get("/queries/1/latest.json").body); };
+        QVERIFY(eventually([&] {
+            const std::string path = air.served.add(valueOf("ST-IDW(loc, val)", "air WINDOW 20s SLIDE 10s"));
+            const bool isDone = latest()["end"] == formatTime(Time{windows * 10s}).c_str();
+            return air.served.call("DELETE", path).status == 204 && isDone;
+        }));
+        QCOMPARE(latest()["frame"], windows - 1);
+    }
+
     void anotherQuerysColumnAddsNoReadingToAField() {
         const Air air{{valueOf("ST-IDW(loc, val)")}};
         Caller values = air.served.listen("/queries/1"),
