@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-struct Job::State {
+struct Pipeline::State {
     explicit State(unsigned threads) : pool{threads} {}
 
     ThreadPool pool;
@@ -16,15 +16,15 @@ struct Job::State {
     std::optional<Playhead> head;
 };
 
-JobSpec JobSpec::ofProject(const std::filesystem::path& path) {
+PipelineSpec PipelineSpec::ofProject(const std::filesystem::path& path) {
     const Project project = Project::load(path);
     if (project.inquiry.focus)
-        throw UsageError{path.string(), "it has a [focus], which a JobSpec cannot hold",
+        throw UsageError{path.string(), "it has a [focus], which a PipelineSpec cannot hold",
                          "write it as RESTRICT in its queries"};
     return {project.inquiry.streams, project.inquiry.queries, project.inquiry.parameters, project.options};
 }
 
-Job::Job(const JobSpec& spec, NoticeSink notice, const std::stop_token& stop)
+Pipeline::Pipeline(const PipelineSpec& spec, NoticeSink notice, const std::stop_token& stop)
     : m_state{std::make_unique<State>(std::min(spec.threads, ThreadPool::mostThreads))} {
     State& state = *m_state;
     state.notice = notice ? std::move(notice) : [](const Notice&) {};
@@ -42,17 +42,17 @@ Job::Job(const JobSpec& spec, NoticeSink notice, const std::stop_token& stop)
     state.head.emplace(assembly.feeds(), std::vector{state.planned.plan}, state.pool);
 }
 
-Job::~Job() = default;
+Pipeline::~Pipeline() = default;
 
-const std::map<std::string, std::string>& Job::fitted() const {
+const std::map<std::string, std::string>& Pipeline::fitted() const {
     return m_state->planned.fitted;
 }
 
-const std::string& Job::explanation() const {
+const std::string& Pipeline::explanation() const {
     return m_state->planned.explanation;
 }
 
-Frames Job::next(const std::stop_token& stop) {
+Frames Pipeline::next(const std::stop_token& stop) {
     Playhead& head = *m_state->head;
     Frames frames;
     while (frames.empty()) {
@@ -71,14 +71,14 @@ Frames Job::next(const std::stop_token& stop) {
     return frames;
 }
 
-void Job::finish() {
+void Pipeline::finish() {
     for (const auto& feed : m_state->assembly.live())
         feed->finish();
     for (const auto& folder : m_state->assembly.watched())
         folder->finish();
 }
 
-RowCounts Job::rows() const {
+RowCounts Pipeline::rows() const {
     RowCounts all;
     for (const auto& [name, feed] : m_state->assembly.feeds())
         all += feed->rows(m_state->head->now().value_or(dawnOfTime));

@@ -10,7 +10,7 @@
 namespace isofield {
 
 /// What a command line would say. docs/architecture.md has an example.
-struct JobSpec {
+struct PipelineSpec {
     /// The sources of each stream. Without a query, the one stream is called "sensors".
     std::map<std::string, std::vector<std::string>> streams{};
     std::vector<std::string> queries{};
@@ -21,17 +21,17 @@ struct JobSpec {
     unsigned threads = 0;
 
     /// A project's sources, queries and options. Throws an Error.
-    [[nodiscard]] static JobSpec ofProject(const std::filesystem::path& path);
+    [[nodiscard]] static PipelineSpec ofProject(const std::filesystem::path& path);
 };
 
 /// The engine for other programs: sources are opened, a plan is fitted, and its frames are taken one moment at a time.
 /// One thread uses it, except for `finish`. Its calls throw an Error, or Cancelled once their token is triggered.
-class Job {
+class Pipeline {
 public:
     /// It reads files whole, and listens to a live source for as long as fitting takes. `notice` may be called on any
     /// thread.
-    explicit Job(const JobSpec& spec, NoticeSink notice = {}, const std::stop_token& stop = {});
-    ~Job();
+    explicit Pipeline(const PipelineSpec& spec, NoticeSink notice = {}, const std::stop_token& stop = {});
+    ~Pipeline();
 
     /// The options that were left open, as they were fitted.
     [[nodiscard]] const std::map<std::string, std::string>& fitted() const;

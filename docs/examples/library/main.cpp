@@ -10,9 +10,9 @@ int main(int argc, char** argv) {
         return 2;
     }
     try {
-        isofield::Job job{{.streams = {{"sensors", {argv[1]}}}, .options = {{"above", argv[2]}}},
-                          [](const isofield::Notice& notice) { std::cerr << notice.text << '\n'; }};
-        for (isofield::Frames frames = job.next(); !frames.empty(); frames = job.next()) {
+        isofield::Pipeline pipeline{{.streams = {{"sensors", {argv[1]}}}, .options = {{"above", argv[2]}}},
+                                    [](const isofield::Notice& notice) { std::cerr << notice.text << '\n'; }};
+        for (isofield::Frames frames = pipeline.next(); !frames.empty(); frames = pipeline.next()) {
             const isofield::Frame& frame = *frames[0];
             const auto largest = std::ranges::max_element(frame.regions, {}, &isofield::Region::areaKm2);
             if (largest != frame.regions.end())
