@@ -46,7 +46,7 @@ private Q_SLOTS:
             kind == "sql" && text.contains("nir") ? "isofield run demo:satellite --frames 1 --query \"$1\""
             : kind == "sql" ? "isofield run --stream sensors=feed.csv --stream weather=weather.csv --query \"$1\""
             : kind == "toml"
-                ? "cd \"$2\" && cp \"$OLDPWD\"/* . && echo \"$1\" >job.isofield && isofield run job.isofield"
+                ? "cd \"$2\" && cp \"$OLDPWD\"/*.csv . && echo \"$1\" >job.isofield && isofield run job.isofield"
             : kind == "sh" ? text
                            : text.section('\n', 0, 0).mid(2);
         const ScratchFolder folder;
