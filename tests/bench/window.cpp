@@ -74,6 +74,10 @@ double frameTimeOf(QOpenGLWidget& widget, double seconds) {
 }
 
 double thresholdTimeOf(Session& session, MapView& map, float threshold) {
+    // The previous change leaves a repaint behind it, which is no part of this one.
+    QEventLoop rest;
+    QTimer::singleShot(100, &rest, &QEventLoop::quit);
+    rest.exec();
     bool isShown = false;
     const QObject watcher;
     QObject::connect(&map, &QOpenGLWidget::frameSwapped, &watcher,
