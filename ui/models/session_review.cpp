@@ -32,7 +32,9 @@ void Session::lookBack(Time time) {
     }
     const bool begins = !m_review;
     dropReview();
-    m_review = std::shared_ptr<Review>{new Review{*m_present.now, time}};
+    m_review = std::make_shared<Review>();
+    m_review->last = *m_present.now;
+    m_review->wanted = time;
     if (begins) {
         m_atEnd = false;
         m_speed = usualSpeed();
