@@ -33,6 +33,30 @@ HWY_INLINE Floats squared(Floats a) {
     return Mul(a, a);
 }
 
+#if HWY_TARGET == HWY_AVX2
+/// For each mask, its lanes in order.
+alignas(32) inline constexpr auto keptLanes = [] {
+    std::array<std::array<std::int32_t, 8>, 256> table{};
+    for (std::size_t mask = 0; mask < table.size(); ++mask)
+        for (std::size_t lane = 0, count = 0; lane < 8; ++lane)
+            if (mask >> lane & 1)
+                table[mask][count++] = std::int32_t(lane);
+    return table;
+}();
+#endif
+
+/// The kept lanes come first. On AVX2, Highway 1.0.3's own `Compress` copies its table of 1 KB at each call.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> packed(Tag tag, hn::Vec<Tag> lanes, Flags kept) {
+#if HWY_TARGET == HWY_AVX2
+    std::array<std::uint8_t, 8> bits{};
+    StoreMaskBits(floats, kept, bits.data());
+    return TableLookupLanes(lanes, SetTableIndices(tag, keptLanes[bits[0]].data()));
+#else
+    return Compress(lanes, RebindMask(tag, kept));
+#endif
+}
+
 /// The rectangle through the centres of a square's corner cells.
 struct Span {
     Span(const SamplePlane& plane, Cell corner, int side)

@@ -17,8 +17,7 @@ public:
     PickWriter(Scratch<std::uint32_t>& picks, std::size_t most) : m_picks{picks.resize(most)} {}
 
     HWY_INLINE void keep(const Samples&, std::size_t first, Flags kept) {
-        StoreU(Compress(Add(Iota(words, 0), Set(words, std::uint32_t(first))), RebindMask(words, kept)), words,
-               m_picks + m_count);
+        StoreU(packed(words, Add(Iota(words, 0), Set(words, std::uint32_t(first))), kept), words, m_picks + m_count);
         m_count += CountTrue(floats, kept);
     }
     [[nodiscard]] std::span<std::uint32_t> done() const { return {m_picks, m_count}; }
@@ -35,11 +34,11 @@ public:
 
     HWY_INLINE void keep(const Samples& from, std::size_t first, Flags kept) {
         const Samples& to = m_list.samples;
-        StoreU(Compress(LoadU(floats, &from.x[first]), kept), floats, &to.x[m_count]);
-        StoreU(Compress(LoadU(floats, &from.y[first]), kept), floats, &to.y[m_count]);
-        StoreU(Compress(LoadU(floats, &from.lag2[first]), kept), floats, &to.lag2[m_count]);
-        StoreU(Compress(LoadU(floats, &from.value[first]), kept), floats, &to.value[m_count]);
-        StoreU(Compress(LoadU(words, &from.origin[first]), RebindMask(words, kept)), words, &to.origin[m_count]);
+        StoreU(packed(floats, LoadU(floats, &from.x[first]), kept), floats, &to.x[m_count]);
+        StoreU(packed(floats, LoadU(floats, &from.y[first]), kept), floats, &to.y[m_count]);
+        StoreU(packed(floats, LoadU(floats, &from.lag2[first]), kept), floats, &to.lag2[m_count]);
+        StoreU(packed(floats, LoadU(floats, &from.value[first]), kept), floats, &to.value[m_count]);
+        StoreU(packed(words, LoadU(words, &from.origin[first]), kept), words, &to.origin[m_count]);
         m_count += CountTrue(floats, kept);
     }
     [[nodiscard]] const SampleList& done() const {
