@@ -256,8 +256,10 @@ private:
         use(map, NoMesh);
         map.setUniformValue("cells", GLint{Cells});
         map.setUniformValue("land", GLint{Land});
-        map.setUniformValue("seaColour", rgbOf(theme::sea));
-        map.setUniformValue("landColour", rgbOf(theme::land));
+        // Through the gaps of an image, a light ground would pass for its highest values.
+        const bool dims = m_picture.underlay && currentTheme() == Theme::Light;
+        map.setUniformValue("seaColour", rgbOf(theme::sea) * (dims ? 0.1F : 1));
+        map.setUniformValue("landColour", rgbOf(theme::land) * (dims ? 0.18F : 1));
         map.setUniformValue("hatchColour", rgbOf(theme::hatch));
         map.setUniformValue("images", GLint{Images});
         map.setUniformValue("opacity", float(m_picture.opacity));
