@@ -3,10 +3,10 @@
 #include "app/table.h"
 #include "engine/core/platform.h"
 #include "engine/core/text.h"
+#include "engine/imagery/image_source.h"
 #include "engine/study/comparison.h"
 #include "engine/study/validation.h"
 
-#include "engine/imagery/image_source.h"
 #include <cmath>
 #include <set>
 

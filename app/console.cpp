@@ -1,8 +1,8 @@
 #include "app/console.h"
 
+#include "engine/core/platform.h"
 #include "engine/core/text.h"
 
-#include "engine/core/platform.h"
 #include <cstdio>
 #include <utility>
 

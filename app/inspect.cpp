@@ -6,6 +6,7 @@
 #include "engine/feeds/rows/column_names.h"
 #include "engine/feeds/sources.h"
 #include "engine/imagery/image_set.h"
+
 #include <algorithm>
 #include <cmath>
 #include <filesystem>

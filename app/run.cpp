@@ -2,18 +2,18 @@
 #include "app/console.h"
 #include "engine/core/platform.h"
 #include "engine/core/text.h"
-#include "engine/output/frame_files.h"
-#include "engine/output/json_lines.h"
-#include "engine/plan/option_values.h"
-#include "engine/runtime/player.h"
-
 #include "engine/feeds/sources.h"
 #include "engine/imagery/image_set.h"
 #include "engine/live/live_feed.h"
 #include "engine/output/alert_messages.h"
+#include "engine/output/frame_files.h"
+#include "engine/output/json_lines.h"
 #include "engine/plan/explain.h"
+#include "engine/plan/option_values.h"
 #include "engine/runtime/alerting.h"
 #include "engine/runtime/evaluator.h"
+#include "engine/runtime/player.h"
+
 #include <algorithm>
 #include <future>
 #include <set>

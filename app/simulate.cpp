@@ -4,6 +4,7 @@
 #include "engine/core/text.h"
 #include "engine/net/transport.h"
 #include "engine/sim/simulator.h"
+
 #include <limits>
 
 namespace isofield {

@@ -1,16 +1,16 @@
 #include "app/commands.h"
 #include "app/console.h"
 #include "engine/core/platform.h"
+#include "engine/feeds/sources.h"
+#include "engine/imagery/image_source.h"
 #include "engine/output/whole_file.h"
+#include "engine/plan/option_values.h"
 #include "ui/graphics_check.h"
 #include "ui/main_window.h"
 #include "ui/models/session.h"
+#include "ui/models/user_backdrop.h"
 #include "ui/theme.h"
 
-#include "engine/feeds/sources.h"
-#include "engine/imagery/image_source.h"
-#include "engine/plan/option_values.h"
-#include "ui/models/user_backdrop.h"
 #include <QApplication>
 #include <QBuffer>
 #include <QFileInfo>

@@ -35,3 +35,5 @@ add_library(isofield_engine INTERFACE)
 foreach(module core net store carto sim feeds imagery window live field raster predicate regions plan query fit output alerts runtime study server)
     target_link_libraries(isofield_engine INTERFACE isofield_${module})
 endforeach()
+
+isofield_module(engine/api USES engine)

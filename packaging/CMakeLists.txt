@@ -21,7 +21,7 @@ add_custom_target(isofield_man_page ALL DEPENDS isofield.1.gz)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/isofield.1.gz DESTINATION share/man/man1)
 
 # The engine as one shared library. It has all of core, whose records are its results.
-add_library(isofield_library SHARED ${PROJECT_SOURCE_DIR}/engine/api/engine.cpp $<TARGET_OBJECTS:isofield_core>)
+add_library(isofield_library SHARED $<TARGET_OBJECTS:isofield_api> $<TARGET_OBJECTS:isofield_core>)
 add_library(isofield::engine ALIAS isofield_library)
 set_target_properties(isofield_library PROPERTIES OUTPUT_NAME isofield EXPORT_NAME engine
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -41,7 +41,7 @@ while(headers)
     list(REMOVE_ITEM headers ${copied})
 endwhile()
 file(CONFIGURE OUTPUT ${face}/isofield/engine.h CONTENT "#pragma once\n\n#include \"engine/api/engine.h\"\n")
-target_include_directories(isofield_library PRIVATE ${PROJECT_SOURCE_DIR} INTERFACE
+target_include_directories(isofield_library INTERFACE
     "$<BUILD_INTERFACE:${face};${face}/isofield>" "$<INSTALL_INTERFACE:include;include/isofield>")
 install(DIRECTORY ${face}/isofield DESTINATION include)
 install(TARGETS isofield_library EXPORT isofield)

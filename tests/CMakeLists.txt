@@ -26,8 +26,8 @@ function(isofield_suites program label)
 endfunction()
 
 isofield_suites(engine_tests engine
-    FOLDERS core store carto sim feeds imagery window live field raster predicate regions alerts fit query runtime study server app
-    LINKS GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka PkgConfig::httplib)
+    FOLDERS core store carto sim feeds imagery window live field raster predicate regions alerts fit query runtime study api server app
+    LINKS isofield_api GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka PkgConfig::httplib)
 isofield_suites(ui_tests ui
     FOLDERS ui
     LINKS isofield_ui GDAL::GDAL Qt6::Widgets Qt6::OpenGLWidgets

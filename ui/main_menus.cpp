@@ -1,11 +1,10 @@
 // The part of MainWindow that makes its menus.
 
-#include "ui/main_window.h"
-
 #include "ui/console/zone_menu.h"
 #include "ui/dialogs/file_menu.h"
 #include "ui/dialogs/question.h"
 #include "ui/export/export_menu.h"
+#include "ui/main_window.h"
 #include "ui/map/map_presenter.h"
 #include "ui/map/map_view.h"
 #include "ui/models/alert_model.h"

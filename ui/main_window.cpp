@@ -18,9 +18,9 @@
 #include "ui/models/probe.h"
 #include "ui/models/session.h"
 #include "ui/models/timeline.h"
+#include "ui/panels/dock_parts.h"
 #include "ui/panels/exclusion_list.h"
 #include "ui/panels/headline.h"
-#include "ui/panels/labels.h"
 #include "ui/panels/layer_controls.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/panels/plan_controls.h"
@@ -43,12 +43,10 @@
 #include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
-#include <QScrollArea>
 #include <QSyntaxHighlighter>
 #include <QTabBar>
 #include <QTabWidget>
 #include <QToolBar>
-#include <QToolButton>
 #include <utility>
 
 namespace isofield {
@@ -60,60 +58,6 @@ QStringList localFilesIn(const QMimeData& data) {
         if (url.isLocalFile())
             paths += url.toLocalFile();
     return paths;
-}
-
-QWidget* buttonsFor(std::initializer_list<std::pair<const char*, QAction*>> actions) {
-    auto* row = new QWidget;
-    auto* layout = new QHBoxLayout{row};
-    layout->setContentsMargins(14, 0, 14, 10);
-    for (const auto& [name, action] : actions) {
-        auto* button = new QToolButton;
-        button->setObjectName(name);
-        button->setDefaultAction(action);
-        button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-        layout->addWidget(button);
-    }
-    return row;
-}
-
-/// Dragging it moves the dock, and a double click floats it.
-QWidget* titleBarOf(QDockWidget& dock) {
-    auto* bar = new QFrame;
-    bar->setObjectName("dockTitle");
-    auto* close = new QToolButton;
-    close->setText("✕");
-    close->setAccessibleName("Close " + dock.windowTitle());
-    QObject::connect(close, &QToolButton::clicked, &dock, &QWidget::close);
-    auto* layout = new QHBoxLayout{bar};
-    layout->setContentsMargins(14, 1, 4, 1);
-    layout->addWidget(plainLabel("", "caption", dock.windowTitle()), 1);
-    layout->addWidget(close);
-    return bar;
-}
-
-/// The panels scroll, and the foot stays in sight.
-QWidget* sidebarOf(std::initializer_list<QWidget*> panels, QWidget* foot) {
-    auto* column = new QWidget;
-    auto* layout = new QVBoxLayout{column};
-    layout->setContentsMargins(14, 2, 14, 4);
-    for (QWidget* panel : panels)
-        layout->addWidget(panel);
-    layout->addStretch();
-    auto* area = new QScrollArea;
-    area->setFrameShape(QFrame::NoFrame);
-    area->setWidget(column);
-    area->setWidgetResizable(true);
-    area->setFocusPolicy(Qt::NoFocus);
-    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    auto* sidebar = new QFrame;
-    sidebar->setObjectName("controls");
-    sidebar->setMinimumWidth(264);
-    auto* parts = new QVBoxLayout{sidebar};
-    parts->setContentsMargins({});
-    parts->setSpacing(0);
-    parts->addWidget(area, 1);
-    parts->addWidget(foot);
-    return sidebar;
 }
 
 } // namespace

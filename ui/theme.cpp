@@ -1,6 +1,7 @@
 #include "ui/theme.h"
 
 #include "engine/carto/colour_map.h"
+
 #include <QApplication>
 #include <QFile>
 #include <QPainter>

@@ -1,9 +1,9 @@
 #include "ui/wording.h"
 
-#include "engine/core/text.h"
-
 #include "engine/core/errors.h"
+#include "engine/core/text.h"
 #include "engine/plan/explain.h"
+
 #include <cmath>
 
 namespace isofield {

@@ -1,7 +1,9 @@
 #include "engine/alerts/alert_desk.h"
 
+#include "engine/alerts/zones.h"
 #include "engine/core/text.h"
 #include "engine/output/alert_messages.h"
+
 #include <utility>
 
 namespace isofield {

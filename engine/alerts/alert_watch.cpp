@@ -1,9 +1,8 @@
 #include "engine/alerts/alert_watch.h"
 
+#include "engine/alerts/zones.h"
 #include "engine/core/text.h"
-#include "engine/core/vector_file.h"
 #include "engine/raster/cells.h"
-#include "engine/raster/clip.h"
 #include "engine/regions/labelling.h"
 
 #include <numeric>
@@ -13,46 +12,6 @@ namespace isofield {
 namespace {
 
 using Case = Evidence::Case;
-using CellList = std::vector<std::uint32_t>;
-
-std::uint32_t indexOf(Cell cell, const Grid& grid) {
-    return std::uint32_t(cell.row) * std::uint32_t(grid.columns) + std::uint32_t(cell.column);
-}
-
-Cell cellOf(std::uint32_t index, const Grid& grid) {
-    return {int(index % std::uint32_t(grid.columns)), int(index / std::uint32_t(grid.columns))};
-}
-
-void tidy(CellList& cells) {
-    std::sort(cells.begin(), cells.end());
-    cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
-}
-
-void unite(CellList& cells, const CellList& more) {
-    CellList all;
-    std::set_union(cells.begin(), cells.end(), more.begin(), more.end(), std::back_inserter(all));
-    cells = std::move(all);
-}
-
-/// Those whose centres are in it or, if it is too small to hold any, those under its corners.
-CellList cellsOf(const Zone& zone, const Grid& grid) {
-    Polyline corners;
-    for (const auto& rings : zone.shapes)
-        corners.insert(corners.end(), rings.at(0).begin(), rings.at(0).end());
-    CellList cells;
-    for (const Place& place : {Place{Area{zone.shapes, Crs{}, zone.name}}, Place{corners}}) {
-        try {
-            const Clip clip{grid, place};
-            for (int row = clip.box().top; row < clip.box().bottom; ++row)
-                for (const Clip::Run run : clip.runsIn(row))
-                    for (int column = run.left; column < run.right; ++column)
-                        cells.push_back(indexOf({column, row}, grid));
-            break;
-        } catch (const UsageError&) { // it keeps none
-        }
-    }
-    return cells;
-}
 
 } // namespace
 
@@ -412,42 +371,6 @@ void AlertWatch::rewind() {
 
 void AlertWatch::forget(AlertId id) {
     std::erase_if(m_evidence.cases, [id](const Case& each) { return each.id == id; });
-}
-
-std::vector<Zone> readZones(const std::string& path) {
-    std::vector<Zone> zones;
-    std::map<std::string, std::size_t> places;
-    std::size_t features = 0;
-    readShapes(path, {"name", "zone", "title", "label", "id"}, std::nullopt, [&](Shape& shape) {
-        const auto given = std::find_if(shape.attributes.begin(), shape.attributes.end(),
-                                        [](const std::string& text) { return !text.empty(); });
-        const std::string name = given != shape.attributes.end() ? *given : "zone " + std::to_string(features + 1);
-        ++features;
-        // One that is passed over would never alert.
-        if (shape.rings.empty() && shape.points.empty())
-            throw IoError{path, inQuotes(name) + " is neither a polygon nor a point", "draw it as one, or take it out"};
-        if (places.try_emplace(name, zones.size()).second)
-            zones.push_back({name, {}});
-        Zone& zone = zones[places[name]];
-        for (const Point point : shape.points)
-            zone.shapes.push_back({{point, point}});
-        if (!shape.rings.empty())
-            zone.shapes.push_back(std::move(shape.rings));
-    });
-    if (zones.empty())
-        throw IoError{path, "it holds no zone", "draw each as a polygon with a name"};
-    return zones;
-}
-
-std::vector<Zone> zonesOf(const Rule& rule) {
-    std::vector<Zone> zones = rule.zones.empty() ? std::vector<Zone>{} : readZones(rule.zones);
-    for (const Zone& drawn : rule.drawn) {
-        auto same = std::find_if(zones.begin(), zones.end(), [&](const Zone& zone) { return zone.name == drawn.name; });
-        if (same == zones.end())
-            same = zones.insert(same, {drawn.name, {}});
-        same->shapes.insert(same->shapes.end(), drawn.shapes.begin(), drawn.shapes.end());
-    }
-    return zones;
 }
 
 Condition holdingCondition(const Rule& rule, const Condition& raising) {

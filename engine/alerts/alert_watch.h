@@ -42,11 +42,6 @@ private:
     bool m_hasWarned = false;
 };
 
-/// The polygons of a vector file, by their names. Those of one name are one zone. Throws IoError.
-[[nodiscard]] std::vector<Zone> readZones(const std::string& path);
-/// Those of its file, and those that are drawn. Throws IoError.
-[[nodiscard]] std::vector<Zone> zonesOf(const Rule& rule);
-
 /// What must go on holding for an alert to stay up. Throws UsageError if the clearing level does not suit the
 /// threshold.
 [[nodiscard]] Condition holdingCondition(const Rule& rule, const Condition& raising);

@@ -3,6 +3,7 @@
 #include "engine/core/errors.h"
 #include "engine/core/text.h"
 #include "engine/core/vector_file.h"
+
 #include <cmath>
 #include <mutex>
 

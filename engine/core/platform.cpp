@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <linux/sock_diag.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -86,6 +87,19 @@ void* allocateUnset(std::size_t bytes) {
 
 void* allocateWorkingMemory(std::size_t bytes) {
     return std::memset(allocateUnset(bytes), 0, (bytes / 64 + 1) * 64);
+}
+
+void keepHeapSmall() {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 1 << 20);
+#endif
+}
+
+void trimHeap() {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 void pageOut(std::span<const std::byte> bytes) {

@@ -35,6 +35,13 @@ void surviveFailedWrites();
 /// The same, left unset.
 [[nodiscard]] void* allocateUnset(std::size_t bytes);
 
+/// From now on, large blocks go back to the system as they are freed. glibc would keep what a burst of work has freed,
+/// up to 64 MiB for each of its arenas.
+void keepHeapSmall();
+
+/// Gives back the free pages between the blocks that are in use.
+void trimHeap();
+
 /// Takes the whole pages among these bytes of a mapped ScratchFile out of memory. They come back when they are used.
 void pageOut(std::span<const std::byte> bytes);
 

@@ -10,6 +10,7 @@
 #include "engine/feeds/time_span.h"
 #include "engine/feeds/value_census.h"
 #include "engine/store/recording.h"
+
 #include <filesystem>
 #include <utility>
 

@@ -3,6 +3,7 @@
 #include "engine/core/row_program.h"
 #include "engine/feeds/time_span.h"
 #include "engine/feeds/value_census.h"
+
 #include <mutex>
 
 namespace isofield {

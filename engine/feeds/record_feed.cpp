@@ -1,6 +1,7 @@
 #include "engine/feeds/record_feed.h"
 
 #include "engine/store/recorder.h"
+
 #include <filesystem>
 
 namespace isofield {

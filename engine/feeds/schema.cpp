@@ -5,6 +5,7 @@
 #include "engine/feeds/rows/row_columns.h"
 #include "engine/feeds/sources.h"
 #include "engine/store/recording.h"
+
 #include <filesystem>
 
 namespace isofield {

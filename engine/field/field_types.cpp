@@ -3,6 +3,7 @@
 #include "engine/core/errors.h"
 #include "engine/core/row_program.h"
 #include "engine/core/text.h"
+
 #include <map>
 #include <tuple>
 

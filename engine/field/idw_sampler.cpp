@@ -1,8 +1,8 @@
 #include "engine/field/grid_sampler.h"
 #include "engine/field/idw_kernels.h"
+#include "engine/field/interpolator.h"
 #include "engine/field/passing_readings.h"
 
-#include "engine/field/interpolator.h"
 #include <algorithm>
 
 namespace isofield {

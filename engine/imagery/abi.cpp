@@ -1,11 +1,11 @@
 #include "engine/imagery/abi.h"
 
 #include "engine/core/errors.h"
+#include "engine/core/text.h"
+#include "engine/imagery/netcdf.h"
 
 #include <gdal_priv.h>
 
-#include "engine/core/text.h"
-#include "engine/imagery/netcdf.h"
 #include <cmath>
 #include <regex>
 

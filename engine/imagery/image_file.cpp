@@ -2,15 +2,15 @@
 
 #include "engine/core/errors.h"
 #include "engine/core/gdal_support.h"
+#include "engine/core/reading.h"
 #include "engine/core/text.h"
 #include "engine/imagery/abi.h"
 #include "engine/imagery/georeference.h"
 #include "engine/imagery/image_times.h"
+#include "engine/imagery/netcdf.h"
 
 #include <gdal_priv.h>
 
-#include "engine/core/reading.h"
-#include "engine/imagery/netcdf.h"
 #include <filesystem>
 #include <fstream>
 #include <map>

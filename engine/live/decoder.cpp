@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/core/text_file.h"
 #include "engine/feeds/tables/csv_records.h"
+
 #include <algorithm>
 #include <utility>
 

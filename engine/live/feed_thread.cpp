@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/live/running_feed.h"
+
 #include <algorithm>
 #include <numeric>
 #include <utility>

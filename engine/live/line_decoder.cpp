@@ -6,6 +6,7 @@
 #include "engine/feeds/tables/bgeigie.h"
 #include "engine/feeds/tables/csv_records.h"
 #include "engine/feeds/tables/header.h"
+
 #include <algorithm>
 #include <utility>
 

@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/live/decoder.h"
+
 #include <utility>
 
 namespace isofield {

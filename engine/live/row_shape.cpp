@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/feeds/tables/header.h"
+
 #include <algorithm>
 
 namespace isofield {

@@ -4,6 +4,7 @@
 #include "engine/feeds/memory_feed.h"
 #include "engine/feeds/record_feed.h"
 #include "engine/feeds/sources.h"
+
 #include <utility>
 
 namespace isofield {

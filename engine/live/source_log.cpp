@@ -1,6 +1,7 @@
 #include "engine/live/source_log.h"
 
 #include "engine/core/text.h"
+
 #include <utility>
 
 namespace isofield {

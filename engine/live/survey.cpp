@@ -1,6 +1,7 @@
 #include "engine/live/survey.h"
 
 #include "engine/core/text.h"
+
 #include <utility>
 
 namespace isofield {

@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/output/geojson.h"
+
 #include <algorithm>
 #include <cmath>
 

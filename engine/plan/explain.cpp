@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/plan/settings.h"
+
 #include <numbers>
 
 namespace isofield {

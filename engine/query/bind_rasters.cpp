@@ -1,6 +1,7 @@
 #include "engine/core/text.h"
 #include "engine/plan/explain.h"
 #include "engine/query/binder.h"
+
 #include <numeric>
 #include <utility>
 

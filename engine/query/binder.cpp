@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/plan/explain.h"
 #include "engine/query/lexer.h"
+
 #include <filesystem>
 #include <utility>
 

@@ -1,6 +1,7 @@
 #include "engine/query/lexer.h"
 
 #include "engine/core/text.h"
+
 #include <algorithm>
 #include <array>
 

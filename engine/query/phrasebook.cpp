@@ -4,6 +4,7 @@
 #include "engine/plan/explain.h"
 #include "engine/plan/settings.h"
 #include "engine/query/lexer.h"
+
 #include <functional>
 
 namespace isofield {

@@ -1,6 +1,7 @@
 #include "engine/query/query_error.h"
 
 #include "engine/core/text.h"
+
 #include <algorithm>
 #include <numeric>
 #include <utility>

@@ -1,4 +1,5 @@
 #include "engine/raster/reducer.h"
+
 #include <cmath>
 
 namespace isofield {

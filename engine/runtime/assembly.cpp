@@ -11,6 +11,7 @@
 #include "engine/plan/optimiser.h"
 #include "engine/runtime/image_streams.h"
 #include "engine/runtime/moment.h"
+
 #include <utility>
 
 namespace isofield {

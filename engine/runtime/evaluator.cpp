@@ -6,6 +6,7 @@
 #include "engine/regions/tracker.h"
 #include "engine/runtime/graph.h"
 #include "engine/runtime/sensor_counts.h"
+
 #include <utility>
 
 namespace isofield {

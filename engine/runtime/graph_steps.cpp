@@ -5,6 +5,7 @@
 #include "engine/raster/stretch.h"
 #include "engine/regions/regions.h"
 #include "engine/runtime/graph.h"
+
 #include <algorithm>
 
 namespace isofield {

@@ -4,6 +4,7 @@
 #include "engine/live/live_feed.h"
 #include "engine/runtime/scan_stream.h"
 #include "engine/runtime/window_stream.h"
+
 #include <algorithm>
 #include <utility>
 

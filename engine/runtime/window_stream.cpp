@@ -2,6 +2,7 @@
 
 #include "engine/core/bounded_queue.h"
 #include "engine/window/total_order.h"
+
 #include <utility>
 
 namespace isofield {

@@ -1,10 +1,10 @@
 #include "engine/server/hub.h"
 
+#include "engine/core/platform.h"
 #include "engine/core/text.h"
 #include "engine/imagery/image_set.h"
 #include "engine/runtime/alerting.h"
 #include "engine/server/admission.h"
-#include "engine/server/heap.h"
 
 #include <utility>
 

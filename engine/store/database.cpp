@@ -1,8 +1,9 @@
 #include "engine/store/database.h"
 
+#include "engine/core/platform.h"
+
 #include <sqlite3.h>
 
-#include "engine/core/platform.h"
 #include <filesystem>
 #include <fstream>
 

@@ -1,6 +1,7 @@
 #include "engine/store/recorder.h"
 
 #include "engine/core/text.h"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>

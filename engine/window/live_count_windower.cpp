@@ -1,5 +1,6 @@
 #include "engine/window/live_windower.h"
 #include "engine/window/total_order.h"
+
 #include <algorithm>
 #include <utility>
 

@@ -1,4 +1,5 @@
 #include "engine/window/live_windower.h"
+
 #include <algorithm>
 #include <utility>
 

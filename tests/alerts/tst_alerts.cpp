@@ -1,4 +1,5 @@
 #include "engine/alerts/alert_desk.h"
+#include "engine/alerts/zones.h"
 #include "engine/core/area.h"
 #include "engine/core/text.h"
 #include "engine/output/alert_messages.h"

@@ -4,6 +4,7 @@
 #include "ui/dialogs/option_form.h"
 #include "ui/panels/labels.h"
 #include "ui/wording.h"
+
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QDialogButtonBox>

@@ -8,6 +8,7 @@
 #include "ui/models/session.h"
 #include "ui/preferences.h"
 #include "ui/wording.h"
+
 #include <QFileDialog>
 #include <QMessageBox>
 #include <QPushButton>

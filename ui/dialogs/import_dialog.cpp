@@ -7,6 +7,7 @@
 #include "ui/panels/labels.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
+
 #include <QDialogButtonBox>
 #include <QGridLayout>
 #include <QHeaderView>

@@ -1,6 +1,7 @@
 #include "ui/dialogs/option_form.h"
 
 #include "ui/panels/form.h"
+
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>

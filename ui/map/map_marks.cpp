@@ -5,6 +5,7 @@
 #include "ui/models/probe.h"
 #include "ui/models/session.h"
 #include "ui/theme.h"
+
 #include <QPainter>
 
 namespace isofield {

@@ -1,10 +1,10 @@
 #include "ui/map/map_renderer.h"
 
 #include "engine/core/errors.h"
-#include "ui/theme.h"
-
 #include "ui/map/image_painter.h"
 #include "ui/models/level_lines.h"
+#include "ui/theme.h"
+
 #include <QFile>
 #include <QOpenGLFunctions_3_3_Core>
 #include <QOpenGLShaderProgram>

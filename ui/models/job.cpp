@@ -1,6 +1,8 @@
 #include "ui/models/job.h"
+
 #include "engine/runtime/alerting.h"
 #include "engine/runtime/evaluator.h"
+
 #include <QFileInfo>
 
 namespace isofield {

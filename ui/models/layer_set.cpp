@@ -4,6 +4,7 @@
 #include "engine/core/text.h"
 #include "engine/runtime/assembly.h"
 #include "engine/runtime/moment.h"
+
 #include <utility>
 
 namespace isofield {

@@ -2,6 +2,7 @@
 
 #include "ui/models/session.h"
 #include "ui/wording.h"
+
 #include <utility>
 
 namespace isofield {

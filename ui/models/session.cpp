@@ -1,8 +1,8 @@
 #include "ui/models/session.h"
 
+#include "engine/runtime/moment.h"
 #include "ui/models/job.h"
 
-#include "engine/runtime/moment.h"
 #include <cmath>
 #include <utility>
 

@@ -3,6 +3,7 @@
 #include "engine/core/text.h"
 #include "engine/runtime/moment.h"
 #include "ui/models/job.h"
+
 #include <utility>
 
 namespace isofield {

@@ -7,6 +7,7 @@
 #include "engine/runtime/alerting.h"
 #include "engine/sim/scenario.h"
 #include "ui/models/job.h"
+
 #include <algorithm>
 #include <utility>
 

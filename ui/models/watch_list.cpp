@@ -1,6 +1,7 @@
 #include "ui/models/watch_list.h"
 
 #include "engine/alerts/alert_watch.h"
+#include "engine/alerts/zones.h"
 #include "engine/core/text.h"
 #include "ui/models/user_backdrop.h"
 

@@ -4,6 +4,7 @@
 #include "ui/models/session.h"
 #include "ui/panels/labels.h"
 #include "ui/wording.h"
+
 #include <QBoxLayout>
 #include <QMenu>
 #include <QToolButton>

@@ -2,8 +2,8 @@
 
 #include "ui/models/session.h"
 #include "ui/panels/labels.h"
-
 #include "ui/wording.h"
+
 #include <QHBoxLayout>
 #include <QToolButton>
 

@@ -4,6 +4,7 @@
 #include "ui/models/session.h"
 #include "ui/panels/labels.h"
 #include "ui/wording.h"
+
 #include <QGridLayout>
 #include <QStringList>
 #include <cmath>

@@ -7,6 +7,7 @@
 #include "ui/panels/labels.h"
 #include "ui/probe/probe_chart.h"
 #include "ui/wording.h"
+
 #include <QGridLayout>
 #include <QToolButton>
 #include <cmath>

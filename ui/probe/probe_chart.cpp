@@ -6,6 +6,7 @@
 #include "ui/models/session.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
+
 #include <QPainter>
 #include <cmath>
 

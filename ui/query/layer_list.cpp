@@ -3,6 +3,7 @@
 #include "ui/models/session.h"
 #include "ui/panels/labels.h"
 #include "ui/theme.h"
+
 #include <QGridLayout>
 #include <QListWidget>
 #include <QMenu>

@@ -5,6 +5,7 @@
 #include "engine/query/lexer.h"
 #include "ui/query/highlighter.h"
 #include "ui/theme.h"
+
 #include <QAbstractItemView>
 #include <QCompleter>
 #include <QRegularExpression>

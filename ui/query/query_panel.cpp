@@ -9,6 +9,7 @@
 #include "ui/query/query_editor.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
+
 #include <QClipboard>
 #include <QGridLayout>
 #include <QGuiApplication>

@@ -1,8 +1,8 @@
 #include "engine/feeds/rows/cell_numbers.h"
 
+#include "engine/core/encoding.h"
 #include "engine/core/text.h"
 
-#include "engine/core/encoding.h"
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/core/text_file.h"
+
 #include <cmath>
 
 namespace isofield {

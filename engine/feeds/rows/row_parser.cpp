@@ -8,11 +8,6 @@
 namespace isofield {
 namespace {
 
-void remember(std::set<std::string, std::less<>>& examples, std::string_view text) {
-    if (!text.empty() && examples.size() < RowHints::mostExamples && !examples.contains(text))
-        examples.insert(asUtf8(text.substr(0, 100)));
-}
-
 bool isAnyMeasured(const ReadOptions& options) {
     return std::any_of(options.columns.begin(), options.columns.end(),
                        [](const ColumnSpec& column) { return column.measured; });
@@ -30,49 +25,6 @@ bool isOneOf(std::string_view cell, const std::vector<std::string>& values) {
 }
 
 } // namespace
-
-void RowHints::add(const RowHints& other) {
-    for (const std::string& name : other.units)
-        remember(units, name);
-    for (const std::string& value : other.filteredOut)
-        remember(filteredOut, value);
-    if (unitColumn.empty())
-        unitColumn = other.unitColumn;
-    sentinels.add(other.sentinels);
-    if (junk.empty())
-        junk = other.junk;
-    wordsSeen.insert(other.wordsSeen.begin(), other.wordsSeen.end());
-}
-
-std::string RowHints::unit(const ReadOptions& options) const {
-    // Once scaled, the values are no longer in the source's unit.
-    return options.unit.value_or(units.size() == 1 && options.scale == 1 ? *units.begin() : "");
-}
-
-std::optional<std::string> RowHints::wordsWarning(const ReadOptions& options) const {
-    for (std::size_t i = 0; i < options.bareWords.size(); ++i)
-        if (const BareWord& word = options.bareWords[i]; !wordsSeen.contains(i))
-            return inQuotes(word.text) +
-                   " is no column, so the query takes it for a string, but no row has it as its " +
-                   inQuotes(word.column ? options.columns[*word.column].name : "id") +
-                   "; check its spelling and its case";
-    return std::nullopt;
-}
-
-std::optional<std::string> RowHints::junkWarning() const {
-    if (junk.empty())
-        return std::nullopt;
-    return "the query takes cells that are no numbers for null, such as " + junk + "; for text, write TEXT(column)";
-}
-
-std::optional<std::string> RowHints::unitsWarning(const ReadOptions& options) const {
-    // Several queries may each pick their own.
-    if (units.size() < 2 || (options.where && options.where->op == Op::Or && !options.columns.empty()))
-        return std::nullopt;
-    return "the values are in different units (" + join({units.begin(), units.end()}) + ") but are mapped as one; " +
-           (unitColumn.empty() ? "give only the sources of one unit"
-                               : "pick one, as in --filter " + inQuotes(unitColumn + "=" + *units.begin()));
-}
 
 RowParser::RowParser(const Layout& layout, const ReadOptions& options, SensorNames& names)
     : m_layout{layout}, m_options{options}, m_names{names}, m_times{layout.time.style}, m_plain{PlainRow::of(layout)},
@@ -159,7 +111,7 @@ bool RowParser::passesFilters() {
             continue;
         if (!repeatsHeader()) {
             m_out->counts.filtered += m_layout.values.size();
-            remember(m_out->hints.filteredOut, cell);
+            RowHints::remember(m_out->hints.filteredOut, cell);
         }
         return false;
     }
@@ -242,7 +194,7 @@ inline void RowParser::keep(Reading& reading, double number) {
     if (!own.empty() && m_out->hints.unitColumn.empty())
         m_out->hints.unitColumn = m_layout.header[*m_layout.unitColumn];
     if (!own.empty() || !m_layout.unit.empty())
-        remember(m_out->hints.units, own.empty() ? m_layout.unit : own);
+        RowHints::remember(m_out->hints.units, own.empty() ? m_layout.unit : own);
 }
 
 inline void RowParser::readValue(NumberColumn column, Reading& reading) {

@@ -2,11 +2,9 @@
 
 #include "engine/core/reading.h"
 #include "engine/feeds/rows/layout.h"
-#include "engine/feeds/rows/sentinels.h"
-
 #include "engine/feeds/rows/plain_row.h"
 #include "engine/feeds/rows/row_columns.h"
-#include <set>
+#include "engine/feeds/rows/row_hints.h"
 
 namespace isofield {
 
@@ -18,29 +16,6 @@ struct RejectedRow {
     std::size_t line = 0;
     std::string reason;
     std::string text;
-};
-
-/// What some rows say of a feed, beyond its readings.
-struct RowHints {
-    /// How many different units, and values that a filter turned away, are remembered.
-    static constexpr std::size_t mostExamples = 8;
-
-    std::set<std::string, std::less<>> units;
-    /// The name of the column that they come from, if any.
-    std::string unitColumn;
-    std::set<std::string, std::less<>> filteredOut;
-    Sentinels sentinels;
-    /// Places among the options' bare words.
-    std::set<std::size_t> wordsSeen;
-    /// A cell that is taken for null because it is no number, as in "'oops' in column 'b'".
-    std::string junk;
-
-    void add(const RowHints& other);
-    /// Of the readings, or empty.
-    [[nodiscard]] std::string unit(const ReadOptions& options) const;
-    [[nodiscard]] std::optional<std::string> unitsWarning(const ReadOptions& options) const;
-    [[nodiscard]] std::optional<std::string> wordsWarning(const ReadOptions& options) const;
-    [[nodiscard]] std::optional<std::string> junkWarning() const;
 };
 
 /// What some rows held.

@@ -3,8 +3,8 @@
 #include "engine/core/text.h"
 #include "engine/feeds/tables/bgeigie.h"
 #include "engine/feeds/tables/formats.h"
-
 #include "engine/feeds/tables/json_splitter.h"
+
 #include <algorithm>
 #include <fstream>
 

@@ -1,4 +1,5 @@
 #include "engine/field/interpolator.h"
+
 #include <cmath>
 
 namespace isofield {
