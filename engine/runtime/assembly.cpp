@@ -77,6 +77,9 @@ void Assembly::open(const Inquiry& inquiry, const Options& options, const Worker
     if (!m_images || inquiry.streams != m_inquiry.streams) {
         m_sensors = inquiry.streams;
         m_images = std::make_shared<const ImageStreams>(m_sensors, settings, workers, listener.notice, m_clock);
+        if (!settings.live.record.empty() && !m_sensors.empty() && !m_images->bands().empty())
+            listener.notice({Notice::Level::Note, settings.live.record + " records the readings and no images; keep "
+                                                                         "their files, and name them beside it"});
     }
     m_inquiry = inquiry;
     if (inquiry.queries.empty() && !m_images->bands().empty()) {
@@ -105,9 +108,9 @@ void Assembly::open(const Inquiry& inquiry, const Options& options, const Worker
     for (const PlanNode& node : m_draft.nodes())
         if (const auto* read = std::get_if<ReadSensors>(&node.operation))
             reads.push_back(*read);
-    if (imageGrid() && !settings.live.record.empty())
-        throw UsageError{"--record", "a recording holds readings, and no images",
-                         "record the sensors in a run of their own"};
+    if (reads.empty() && !settings.live.record.empty())
+        throw UsageError{"--record", "a recording holds readings, and only images are read",
+                         "leave it out, and keep the images' files"};
     for (const auto& [name, band] : m_images->bands())
         m_feeds.erase(name);
     for (const StreamCut& cut : cutsOf(m_draft))
@@ -252,7 +255,8 @@ void Assembly::record(const Options& options, const Options& fitted, const Worke
     const std::string path = parseSettings(options).live.record;
     if (path.empty())
         return;
-    const auto& [name, feed] = *m_feeds.begin();
+    const std::string name = sensorCutsOf(m_draft).at(0).stream;
+    const std::shared_ptr<const Feed>& feed = m_feeds.at(name);
     const Options settings = settingsToRecord(options, fitted, feed->info().presets);
     const ReadOptions& read = m_reading.at(name);
     if (!m_live.empty())

@@ -51,7 +51,7 @@ private Q_SLOTS:
         QCOMPARE(passingCells(pipeline), printed);
         QVERIFY(printed.size() == 3 && printed[1] > 0);
         QCOMPARE(pipeline.rows().used, 5U);
-        VERIFY_HAS(run.err, QString::fromStdString("--radius " + pipeline.fitted().at("radius")));
+        VERIFY_HAS(run.err, QString::fromStdString("--radius=" + pipeline.fitted().at("radius")));
         QVERIFY(pipeline.next().empty());
     }
 

@@ -433,6 +433,25 @@ private Q_SLOTS:
         QCOMPARE(values.join(""), R"({"change":null,"dose":null}{"change":0,"dose":10}{"change":null,"dose":10})");
     }
 
+    void sensorsAreRecordedBesideImages() {
+        Studio studio;
+        const QString image = QString::fromStdString("--stream=a=" + studio.add("a", "1200", scene(), level(3))),
+                      recording = QString::fromStdString(studio.folder.path("kept.sqlite")),
+                      query = "--query=SELECT VALUE(ST-IDW(loc, val) + a, POINT(-122.97, 38.83)) AS v FROM sensors, a";
+        const QString readings = QString::fromStdString(studio.folder.write(
+            "r.csv", "id,time,lon,lat,value\n1,2024-01-01T12:00Z,-122.97,38.83,4\n2,2024-01-01T12:00Z,-123,38.8,4\n"));
+        Program first{{"run", readings, image, query, "--window=1min", "--radius=5km", "--record", recording}};
+        QCOMPARE(first.finish(), 0);
+        VERIFY_HAS(first.err, "records the readings and no images");
+        Program replay{{"run", recording, image, query}};
+        QCOMPARE(replay.finish(), 0);
+        for (Program* program : {&first, &replay})
+            QCOMPARE(program->lines().at(0)["values"]["v"].toDouble(), 7.0);
+        Program alone{{"run", image, "--record", recording}};
+        QCOMPARE(alone.finish(), 2);
+        VERIFY_HAS(alone.err, "only images are read");
+    }
+
     void theCommandsTakeImagesAlone() {
         Studio studio;
         const QString path = QString::fromStdString(
