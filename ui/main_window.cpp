@@ -88,6 +88,7 @@ MainWindow::MainWindow(Session& session, Preferences preferences)
     foot->setObjectName("foot");
     foot->setMovable(false);
     foot->addWidget(transport);
+    foot->layout()->setContentsMargins({}); // as a change of theme leaves them
     addToolBar(Qt::BottomToolBarArea, foot);
     setStatusBar(new StatusLine{session});
     setContextMenuPolicy(Qt::NoContextMenu);

@@ -1,5 +1,6 @@
 #include "tests/live/watch.h"
 #include "tests/ui/desk.h"
+#include "ui/map/card_layout.h"
 
 #include <QDialog>
 #include <QMenu>
@@ -106,6 +107,25 @@ private Q_SLOTS:
         desk.click("cancel");
         QVERIFY(!desk.find("sources").isVisible() && !desk.find("progress").isVisible());
         QCOMPARE(desk.text("title"), "feed.csv");
+    }
+
+    void cardsDoNotCoverEachOtherOnALowMap() {
+        QWidget map;
+        CardLayout cards{&map};
+        for (const int height : {130, 70, 120, 200}) {
+            auto* card = new QWidget{&map};
+            card->setFixedSize(315, height);
+            cards.addWidget(card);
+            card->show();
+        }
+        for (int height = 230; height < 600; height += 10) {
+            cards.setGeometry({0, 0, 1000, height});
+            for (int i = 0; i < cards.count(); ++i) {
+                QVERIFY(cards.geometry().contains(cards.itemAt(i)->geometry()));
+                for (int other = 0; other < i; ++other)
+                    QVERIFY(!cards.itemAt(i)->geometry().intersects(cards.itemAt(other)->geometry()));
+            }
+        }
     }
 
     void aSilentFeedIsGreyedUntilItsBacklogComes() {

@@ -16,20 +16,24 @@ void CardLayout::setGeometry(const QRect& area) {
     constexpr int margin = 12, gap = 8;
     QLayout::setGeometry(area);
     const QRect inner = area.adjusted(margin, margin, -margin, -margin);
-    QRect free = inner;
+    QRect left = inner, right = inner;
+    int rightColumn = inner.right(); // its left edge
     for (int i = 0; i < count(); ++i) {
         if (m_items[i]->isEmpty())
             continue;
-        const bool isLegend = i == 1 || i == 2;
         QSize size = m_items[i]->sizeHint();
         if (m_items[i]->hasHeightForWidth())
             size.setHeight(m_items[i]->heightForWidth(size.width()));
-        const bool fits = i < 3 || size.height() <= free.height();
+        const bool fits = i == 0 || size.height() <= left.height(), isLow = fits && (i == 1 || i == 2);
+        if (!fits && size.height() > right.height() && right.top() != inner.top())
+            right.setCoords(inner.left(), inner.top(), rightColumn - gap - 1, inner.bottom());
+        QRect& free = fits ? left : right;
         const QRect place = QStyle::alignedRect(
-            Qt::LeftToRight, (fits ? Qt::AlignLeft : Qt::AlignRight) | (isLegend ? Qt::AlignBottom : Qt::AlignTop),
-            size, fits ? free : inner);
+            Qt::LeftToRight, (fits ? Qt::AlignLeft : Qt::AlignRight) | (isLow ? Qt::AlignBottom : Qt::AlignTop), size,
+            free);
         m_items[i]->setGeometry(place);
-        isLegend ? free.setBottom(place.top() - gap - 1) : free.setTop(place.bottom() + gap + 1);
+        isLow ? free.setBottom(place.top() - gap - 1) : free.setTop(place.bottom() + gap + 1);
+        rightColumn = fits ? rightColumn : std::min(rightColumn, place.left());
     }
 }
 

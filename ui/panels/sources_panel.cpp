@@ -16,7 +16,6 @@ enum Column { Name, State, Rate, Lag, Used, Late, Rejected, Dropped, ColumnCount
 
 constexpr std::array<const char*, ColumnCount> headings{"Source", "State", "Rows/s",   "Lag",
                                                         "Used",   "Late",  "Rejected", "Dropped"};
-constexpr std::size_t reasonsShown = 3;
 constexpr int tallest = 200;
 
 QString stateOf(const SourceStatus& source) {
@@ -91,9 +90,9 @@ void SourcesPanel::describe(const SourceStatus& source, const Row& row) {
         row.cells[column]->setText(QString::fromStdString(formatCount(count)));
         setStyleFlag(*row.cells[column], "doubtful", column != Used && count > 0);
     }
+    const qsizetype room = m_rows.size() == 1 ? 3 : 1; // the map needs the rest
     QStringList reasons;
-    for (auto reason = source.reasons.rbegin();
-         reason != source.reasons.rend() && reasons.size() < qsizetype{reasonsShown}; ++reason)
+    for (auto reason = source.reasons.rbegin(); reason != source.reasons.rend() && reasons.size() < room; ++reason)
         reasons += QString::fromStdString(*reason);
     setElided(*row.reasons, reasons);
     row.reasons->setVisible(!reasons.empty());

@@ -24,7 +24,7 @@ private:
 
     void refresh();
     void addRow();
-    static void describe(const SourceStatus& source, const Row& row);
+    void describe(const SourceStatus& source, const Row& row);
 
     const Session& m_session;
     QGridLayout* m_grid;

@@ -33,7 +33,7 @@ QString speedName(double speed) {
 TransportBar::TransportBar(Session& session, const Timeline& timeline) : m_session{session}, m_speed{new QComboBox} {
     setObjectName("transport");
     auto* layout = new QHBoxLayout{this};
-    layout->setContentsMargins(6, 3, 6, 0);
+    layout->setContentsMargins(10, 7, 10, 4);
     const auto action = [&](const QString& text, const QKeySequence& key, const std::function<void()>& act) {
         QAction* made = addAction(text, key);
         connect(made, &QAction::triggered, this, act);

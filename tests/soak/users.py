@@ -1,0 +1,149 @@
+"""Those who use the soaked program: an operator at its window, or the clients of its server."""
+
+from __future__ import annotations
+
+import json
+import os
+import random
+import re
+import shutil
+import socket
+import subprocess
+import tomllib
+import urllib.error
+import urllib.request
+from collections import deque
+from pathlib import Path
+
+from verdict import Finding, rows_of
+from world import HOST, JUNK, cut, eventually, free_port
+
+
+class Operator:
+    """Presses keys and types into controls, on an X server of its own."""
+
+    WIDTH, HEIGHT = 1440, 900
+    KEYS = "plus minus 0 Left Right ctrl+t ctrl+r ctrl+shift+a ctrl+shift+l Escape".split()
+    # Each option's height in the sidebar, and what is typed there.
+    CONTROLS = {
+        "above": (293, [60, 90, 120, 150]),
+        "neighbors": (496, [3, 4, 6, 8]),
+        "radius": (530, ["10km", "12km", "15km"]),
+        "size": (563, [128, 256, 384]),
+    }
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.dice = folder, random.Random(3)
+        self.display = subprocess.Popen(
+            ["Xvfb", "-displayfd", "1", "-screen", "0", f"{self.WIDTH}x{self.HEIGHT}x24", "-fbdir", folder],
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        assert self.display.stdout
+        self.command = ["view"]
+        self.environment = {
+            "DISPLAY": f":{self.display.stdout.readline().strip()}",
+            "LIBGL_ALWAYS_SOFTWARE": "1",
+            "XDG_CONFIG_HOME": str(folder),
+        }
+
+    def do(self, actions: str) -> None:
+        subprocess.run(["xdotool", *actions.split()], env=os.environ | self.environment, check=True)
+
+    def act(self) -> None:
+        option, (height, choices) = self.dice.choice(list(self.CONTROLS.items()))
+        text = str(self.dice.choice(choices))
+        self.do(f"mousemove {self.dice.randrange(800, 1100)} 200 click 1 key Escape key {self.dice.choice(self.KEYS)}")
+        if self.dice.random() < 0.2:  # it looks back through the timeline
+            self.do(f"mousemove {self.dice.randrange(300, 1200)} 790 click 1 sleep 3")
+        self.do(f"key End mousemove 200 {height} click 1 key ctrl+a type {text}")
+        self.do("key Return")
+        eventually(f"the window to take {option} = {text}", lambda: self.saved(option) == text, 30)
+
+    def saved(self, option: str) -> str:
+        """A window that hangs saves nothing."""
+        self.do("sleep 0.2 key ctrl+s sleep 0.2")
+        return str(tomllib.loads((self.folder / "soak.isofield").read_text())["options"].get(option))
+
+    def findings(self, junk: int) -> list[Finding]:
+        shutil.copy(self.folder / "Xvfb_screen0", self.folder / "screen.xwd")
+        return []
+
+    def close(self) -> None:
+        self.display.terminate()
+
+
+class Clients:
+    """Add, read and remove queries, leave in the middle of replies, and send what is no request."""
+
+    QUERIES = [
+        "SELECT ST-IDW(loc, val) > {n} FROM sensors",
+        "SELECT DELTA(ST-IDW(loc, val)) > {n} FROM sensors",
+        "SELECT MAX(ST-IDW(loc, val), 5min) FROM sensors WHERE val < {n}",
+        "SELECT NEAREST(loc, val) FROM sensors WINDOW 2min",
+        "SELECT RESTRICT(heat, BOX(140, 37, 140.{n}, 38)) > 295 FROM heat",
+        "SELECT STRETCH(heat + {n}, 'equalize') FROM heat",
+    ]
+    FORMS = "latest.png latest.tif latest.geojson latest.json?preview=true tiles/8/227/99.png".split()
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.port, self.dice = folder, free_port(), random.Random(3)
+        self.command = ["serve", f"--listen={HOST}:{self.port}"]
+        self.environment: dict[str, str] = {}
+        self.queries: deque[str] = deque()
+        self.idlers: deque[socket.socket] = deque()
+
+    def call(self, path: str, *allowed: int, body: bytes | None = None, method: str | None = None) -> bytes:
+        request = urllib.request.Request(f"http://{HOST}:{self.port}{path}", body, method=method)
+        try:
+            reply = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=30)
+        except urllib.error.HTTPError as error:
+            reply = error
+        with reply:
+            text = reply.read()
+        assert reply.status in allowed, f"{path} gave {reply.status}: {text[:200]!r}"
+        return text
+
+    def send(self, request: bytes) -> socket.socket:
+        connection = socket.create_connection((HOST, self.port), timeout=30)
+        connection.sendall(request)
+        return connection
+
+    def act(self) -> None:
+        query = self.dice.choice(self.QUERIES).format(n=self.dice.randrange(30, 99))
+        self.queries.append("/queries/" + json.loads(self.call("/queries", 201, body=query.encode()))["id"])
+        if len(self.queries) > 4:
+            oldest = self.queries.popleft()
+            assert json.loads(self.call(oldest, 200))["state"] != "failed"
+            self.call(oldest, 204, method="DELETE")
+        for each in ["/queries/1", *self.queries]:
+            self.call(f"{each}/{self.dice.choice(self.FORMS)}", 200, 404)
+        self.call("/queries", 400, 413, body=self.dice.choice(JUNK[:4]))
+        self.call("/healthz", 200, 503)
+        for path in (f"{self.queries[-1]}/events", "/queries/1/events"):  # they never read
+            self.idlers.append(self.send(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()))
+        while len(self.idlers) > 20:
+            cut(self.idlers.popleft())
+        cut(self.send(b"GET /queries/1/latest.tif HTTP/1.1\r\nHost: localhost\r\n\r\n"))
+        cut(self.send(self.dice.randbytes(200)))
+
+    def findings(self, junk: int) -> list[Finding]:
+        """The server's own counts, against what was sent and recorded."""
+        metrics = self.call("/metrics", 200).decode()
+        (self.folder / "metrics.txt").write_text(metrics)
+        counts: dict[str, int] = {}
+        for outcome, rows in re.findall(r'rows_total{source="(?:mqtt|tcp)[^"]*",outcome="(\w+)"} (\d+)', metrics):
+            counts[outcome] = counts.get(outcome, 0) + int(rows)
+        ((recorded,),) = rows_of(self.folder / "recording.sqlite", "SELECT sum(readings) FROM batches")
+        rest = sum(counts.values()) - recorded - counts["rejected"]
+        # The broker may deliver junk again, too.
+        return [
+            Finding(
+                counts["used"] + counts["late"] == recorded and rest == 0 and junk <= counts["rejected"] <= 1.02 * junk + 1,
+                f"{junk:,} rows of junk sent and {recorded:,} readings recorded; the server counts {counts}",
+            )
+        ]
+
+    def close(self) -> None:
+        for idler in self.idlers:
+            idler.close()
