@@ -20,6 +20,8 @@ struct Request {
 
     /// The job: that of a project among the sources, with all else that is given in place of its own. Throws an Error.
     [[nodiscard]] Project project() const;
+    /// Throws UsageError if an operand is one.
+    void refuseProjects() const;
     /// Writes the job to the file of `--save-project`. False if there is none. Throws an Error.
     [[nodiscard]] bool savesProject(const Project& job) const;
 

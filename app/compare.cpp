@@ -99,6 +99,7 @@ Table validationTable(const Request& request, const Plan& plan, const Feed& feed
 } // namespace
 
 int compareCommand(const Request& request) {
+    request.refuseProjects();
     const Settings settings = parseSettings(request.options);
     const bool validating = request.own.contains("validate");
     if (request.options.contains("algorithm"))

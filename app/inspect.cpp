@@ -112,6 +112,7 @@ void printBand(const std::string& name, const ImageFeed& feed) {
 } // namespace
 
 int inspectCommand(const Request& request) {
+    request.refuseProjects();
     const ReadOptions options = parseSettings(request.options).read;
     ThreadPool pool{request.threads()};
     const Workers workers{pool};

@@ -20,6 +20,11 @@ auto readOwn(const Options& own, const std::string& name, Read read) {
 
 } // namespace
 
+void Request::refuseProjects() const {
+    if (const auto file = std::find_if(operands.begin(), operands.end(), isProject); file != operands.end())
+        throw UsageError{*file, "it is a project, which only view, run and serve take", "give its sources instead"};
+}
+
 Project Request::project() const {
     const auto each = [&](const std::string& name) {
         return lists.contains(name) ? lists.at(name) : std::vector<std::string>{};

@@ -60,6 +60,10 @@ QStringList localFilesIn(const QMimeData& data) {
     return paths;
 }
 
+bool isOutOfDate(const Session& session) {
+    return session.isConnecting() || (session.silentSince() && session.isCurrent());
+}
+
 } // namespace
 
 MainWindow::MainWindow(Session& session, Preferences preferences)
@@ -116,6 +120,8 @@ MainWindow::MainWindow(Session& session, Preferences preferences)
         m_compare->setScene(m_presenter->scene());
         m_styles->restore(m_session.firstView());
         m_tracking->setChecked(m_session.firstView().tracks);
+        if (!m_session.scene().simulated)
+            m_start->hide();
     });
     connect(m_files, &FileMenu::saved, this, &MainWindow::showTitle);
     connect(m_files, &FileMenu::failed, m_notices, &NoticeBar::showFailure);
@@ -195,14 +201,15 @@ void MainWindow::addControls() {
     connect(m_styles, &StyleControls::changed, this, &MainWindow::applyStyle);
     connect(&m_session, &Session::planChanged, this,
             [this] { m_styles->setVisible(m_session.sensorStream().has_value()); });
-    const auto greyIfSilent = [this] {
-        if (m_style.greyed != (m_session.silentSince() && m_session.isCurrent()))
+    const auto followLiveState = [this] {
+        m_controls->widget()->setEnabled(!m_session.isConnecting()); // they would act on the feed that is going
+        if (m_style.greyed != isOutOfDate(m_session))
             applyStyle(m_style);
     };
-    connect(&m_session, &Session::liveChanged, this, greyIfSilent);
-    connect(&m_session, &Session::playbackChanged, this, [this, greyIfSilent] {
+    connect(&m_session, &Session::liveChanged, this, followLiveState);
+    connect(&m_session, &Session::playbackChanged, this, [this, followLiveState] {
         m_styles->setPlaying(m_session.isPlaying());
-        greyIfSilent();
+        followLiveState();
     });
 }
 
@@ -297,7 +304,7 @@ void MainWindow::showTitle() {
 
 void MainWindow::applyStyle(const MapStyle& style) {
     m_style = style;
-    m_style.greyed = m_session.silentSince() && m_session.isCurrent();
+    m_style.greyed = isOutOfDate(m_session);
     m_map->setMapStyle(m_style);
     m_compare->setMapStyle(m_style);
     updateStudy();
@@ -390,9 +397,9 @@ void MainWindow::keyPressEvent(QKeyEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
     m_preferences.set("docks", m_presenting->isChecked() ? m_usualDocks : saveState());
     m_preferences.set("geometry", m_presenting->isChecked() ? m_usualGeometry : saveGeometry());
-    event->setAccepted(m_mayClose || !m_session.isOnWatch());
+    event->setAccepted(m_mayClose || !m_files->asksBeforeLeaving());
     if (!event->isAccepted())
-        m_files->leaveWatch([this] { closeAtOnce(); });
+        m_files->leave([this] { closeAtOnce(); });
 }
 
 void MainWindow::closeAtOnce() {

@@ -112,8 +112,13 @@ QString showFindings(const Frame& frame) {
 }
 
 QString showMisses(const Trace& trace) {
+    const auto isUnknown = [](TileClass tile) {
+        return tile == TileClass::NoData || tile == TileClass::ExteriorExpand;
+    };
     if (trace.missedCells == 0)
-        return "missed nothing";
+        return trace.algorithm == Algorithm::Informed && std::ranges::all_of(trace.tiles.classes, isUnknown)
+                   ? "ran as tiles, with no earlier window"
+                   : "missed nothing";
     return "missed " + showCount(trace.missedCells, "cell") +
            (trace.missedRegions ? " and " + showCount(trace.missedRegions, "whole region") : "");
 }

@@ -103,6 +103,8 @@ void AlertDesk::watch(const std::vector<Rule>& rules, const std::vector<Layer>& 
                    (!m_alerts.contains(each.id) || m_alerts.at(each.id).state == AlertState::Cleared);
         });
         watched.push_back({{rule, zonesOf(rule), minAreaKm2, std::move(evidence)}, layerFor(rule, layers)});
+        if (old != m_watched.end())
+            watched.back().watch.succeed(old->watch);
     }
     m_watched = std::move(watched);
     m_minAreaKm2 = minAreaKm2;

@@ -38,6 +38,8 @@ public:
     std::vector<Alert> take() && {
         m_watch.m_rule.zones.empty() && m_watch.m_rule.drawn.empty() ? lookAtRegions() : lookAtZones();
         std::erase_if(m_cases, [](const Case& each) { return each.state == AlertState::Cleared; });
+        if (!m_frame.preview)
+            m_watch.m_lastHolding = holdingCondition(m_watch.m_rule, m_raising);
         return std::move(m_changes);
     }
 
@@ -159,9 +161,13 @@ private:
         }
         const auto holds = [&](std::uint32_t cell) { return m_holding.at(cellOf(cell, m_grid)); };
         const auto isUnknown = [&](std::uint32_t cell) { return std::isnan(m_frame.field.cells()[cell]); };
-        if (!m_frame.preview) {
+        const Condition& earlier = m_watch.m_lastHolding;
+        const bool wouldStand =
+            earlier.isSet() && std::any_of(each.passed.begin(), each.passed.end(), [&](std::uint32_t cell) {
+                return !holds(cell) && earlier.passes(m_frame.field.cells()[cell]);
+            });
+        if (!m_frame.preview)
             std::erase_if(each.passed, [&](std::uint32_t cell) { return !holds(cell) && !isUnknown(cell); });
-        }
         const bool stands = hasRegion || std::any_of(each.passed.begin(), each.passed.end(), holds);
         if (!m_frame.preview)
             settleDebts(each, stands);
@@ -180,7 +186,10 @@ private:
         } else if (!m_frame.preview) {
             const std::string reason = whatIsLacking(each);
             if (const AlertState state = reason.empty() ? AlertState::Cleared : AlertState::NoData; state != each.state)
-                tell(each, state, {}, reason);
+                tell(each, state, {},
+                     reason.empty() && wouldStand
+                         ? "its threshold was changed, and the values still pass the earlier one"
+                         : reason);
         }
     }
 
@@ -352,6 +361,11 @@ std::vector<Alert> AlertWatch::observe(const Frame& frame, AlertId& lastId, cons
         return {};
     if (!m_ground || m_ground->grid() != frame.field.grid())
         moveTo(frame.field.grid(), notice);
+    if (frame.offGrid > 0 && !std::exchange(m_hasWarnedOfReach, true))
+        notice({Notice::Level::Warning,
+                "the rule " + inQuotes(m_rule.name) + " does not see " + countOf(frame.offGrid, "reading") +
+                    " beyond the map; to watch there too, widen --extent",
+                true});
     m_stations.take(frame);
     std::vector<Alert> changes = Look{*this, frame, lastId}.take();
     if (!frame.preview) {

@@ -18,6 +18,8 @@ public:
     /// The alerts that change, with new ones numbered on from `lastId`. A frame that ends no later than an earlier one
     /// changes nothing, and a preview can only raise. Throws UsageError if the rule does not suit the frame.
     [[nodiscard]] std::vector<Alert> observe(const Frame& frame, AlertId& lastId, const NoticeSink& notice);
+    /// For one that takes the place of another, whose rule has been edited.
+    void succeed(const AlertWatch& earlier) { m_lastHolding = earlier.m_lastHolding; }
     /// Lets go of one that an operator has closed. If its cells pass again, that is a new alert.
     void forget(AlertId id);
     /// For a feed whose clock has gone back: frames of any time count again.
@@ -39,7 +41,9 @@ private:
     std::vector<std::vector<std::uint32_t>> m_zoneCells; // for each zone, on that grid
     StationLog m_stations;
     std::optional<std::size_t> m_nextNumber;
+    Condition m_lastHolding; // in the latest whole frame
     bool m_hasWarned = false;
+    bool m_hasWarnedOfReach = false;
 };
 
 /// What must go on holding for an alert to stay up. Throws UsageError if the clearing level does not suit the

@@ -4,6 +4,7 @@
 #include "engine/runtime/window_stream.h"
 
 #include <cmath>
+#include <utility>
 
 namespace isofield {
 namespace {
@@ -31,7 +32,7 @@ public:
 
     void test(const Window& window, std::span<Skill> skills) {
         m_own->prepare(window, m_workers);
-        const std::vector<Reading> judged = m_own->readings();
+        const std::vector<Reading> judged = withoutJudged(m_own->readings());
         for (const HoldOut holdOut : {HoldOut::Sensors, HoldOut::Blocks})
             for (std::uint64_t fold = 0; fold < folds; ++fold) {
                 const auto held = [&](const Reading& reading) { return foldOf(reading, holdOut) == fold; };
@@ -49,6 +50,22 @@ public:
     }
 
 private:
+    using Identity = std::tuple<Time, SensorId, double, double>;
+
+    /// Windows overlap, and a reading counts only in the first of them.
+    std::vector<Reading> withoutJudged(std::vector<Reading> readings) {
+        const auto identityOf = [](const Reading& reading) {
+            return Identity{reading.time, reading.id, reading.position.x, reading.position.y};
+        };
+        const std::vector<Identity> earlier = std::exchange(m_judged, std::vector<Identity>(readings.size()));
+        std::transform(readings.begin(), readings.end(), m_judged.begin(), identityOf);
+        std::sort(m_judged.begin(), m_judged.end());
+        std::erase_if(readings, [&](const Reading& reading) {
+            return std::binary_search(earlier.begin(), earlier.end(), identityOf(reading));
+        });
+        return readings;
+    }
+
     /// By the sensor's name, since the number that stands for it depends on the order of the rows.
     std::uint64_t foldOf(const Reading& reading, HoldOut holdOut) {
         if (holdOut == HoldOut::Blocks) {
@@ -108,6 +125,7 @@ private:
     double m_blockMetres;
     const Workers& m_workers;
     std::unordered_map<SensorId, std::uint64_t> m_folds;
+    std::vector<Identity> m_judged; // in the latest window
 };
 
 } // namespace

@@ -142,6 +142,17 @@ private Q_SLOTS:
         QCOMPARE(QString::fromStdString(Street(split(minutes.toStdString(), '|'), given).play()), wanted);
     }
 
+    void anAlertThatAnEditClearsSaysSo() {
+        for (const char* later : {"150", "1"}) {
+            Street street{{"150", later}, {}};
+            QCOMPARE(street.play(0, 1), "1 raised #1");
+            street.desk->watch({{.name = "alert", .condition = {.above = 500}}}, layersOf(street.job->fitted.plan), 0);
+            QCOMPARE(street.play(1), "2 cleared #1");
+            QCOMPARE(street.desk->listed().at(0).reason.starts_with("its threshold was changed"),
+                     later == std::string{"150"});
+        }
+    }
+
     void aZoneWithABrokenShapeIsRefused() {
         const ScratchFolder folder;
         std::string text = contentsOf(zonesFile(folder, {{"Oak", {1, 1, 2, 2}}, {"Elm", {7, 7, 8, 8}}}));

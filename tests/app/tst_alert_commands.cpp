@@ -168,6 +168,11 @@ private Q_SLOTS:
         QCOMPARE(moved.out, plain.out);
         QCOMPARE(overridden.finish(), 0);
         QCOMPARE(statesOf(overridden), "raised");
+        for (const char* command : {"inspect", "compare"}) {
+            Program refused{{command, in(folder, "b/job.isofield")}};
+            QCOMPARE(refused.finish(), 2);
+            VERIFY_HAS(refused.err, "it is a project");
+        }
     }
 
     void aProjectHoldsManyRulesAndNamesItsFaults() {

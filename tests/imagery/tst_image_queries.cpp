@@ -447,7 +447,7 @@ private Q_SLOTS:
         QCOMPARE(replay.finish(), 0);
         for (Program* program : {&first, &replay})
             QCOMPARE(program->lines().at(0)["values"]["v"].toDouble(), 7.0);
-        Program alone{{"run", image, "--record", recording}};
+        Program alone{{"run", image, "--query=SELECT a FROM a", "--record", recording}};
         QCOMPARE(alone.finish(), 2);
         VERIFY_HAS(alone.err, "only images are read");
     }

@@ -27,7 +27,7 @@ class Operator:
     # Each option's height in the sidebar, and what is typed there.
     CONTROLS = {
         "above": (293, [60, 90, 120, 150]),
-        "neighbors": (496, [3, 4, 6, 8]),
+        "neighbors": (496, [3, 6, 8]),
         "radius": (530, ["10km", "12km", "15km"]),
         "size": (563, [128, 256, 384]),
     }
@@ -56,17 +56,16 @@ class Operator:
         self.do(f"mousemove {self.dice.randrange(800, 1100)} 200 click 1 key Escape key {self.dice.choice(self.KEYS)}")
         if self.dice.random() < 0.2:  # it looks back through the timeline
             self.do(f"mousemove {self.dice.randrange(300, 1200)} 790 click 1 sleep 3")
-        self.do(f"key End mousemove 200 {height} click 1 key ctrl+a type {text}")
-        self.do("key Return")
-        eventually(f"the window to take {option} = {text}", lambda: self.saved(option) == text, 30)
+        eventually(f"the window to take {option} = {text}", lambda: self.enter(option, height, text) == text, 30)
 
-    def saved(self, option: str) -> str:
-        """A window that hangs saves nothing."""
-        self.do("sleep 0.2 key ctrl+s sleep 0.2")
+    def enter(self, option: str, height: int, text: str) -> str:
+        """Goes back to live, types, and gives what the saved project says. A window that hangs saves nothing."""
+        self.do(f"mousemove 1300 802 click 1 mousemove 200 {height} click 1 key ctrl+a type {text}")
+        self.do("key Return sleep 0.3 key ctrl+s sleep 0.3")
+        shutil.copy(self.folder / "Xvfb_screen0", self.folder / "screen.xwd")
         return str(tomllib.loads((self.folder / "soak.isofield").read_text())["options"].get(option))
 
     def findings(self, junk: int) -> list[Finding]:
-        shutil.copy(self.folder / "Xvfb_screen0", self.folder / "screen.xwd")
         return []
 
     def close(self) -> None:

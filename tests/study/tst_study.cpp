@@ -42,6 +42,14 @@ private Q_SLOTS:
         QCOMPARE(result.skills.at(1).covered, 0U); // they share a block
     }
 
+    void aReadingInSeveralWindowsIsJudgedOnce() {
+        const Validation result =
+            validated("id,time,x,y,value\na,60,1000,1000,10\nb,60,2000,1000,40\nb,120,2000,1000,20\n",
+                      {{"radius", "5km"}, {"window", "3min"}, {"slide", "1min"}});
+        QCOMPARE(result.skills.at(0).readings, 3U);
+        QCOMPARE(result.skills.at(0).meanAbsoluteError(), (30.0 + 30 + 10) / 3);
+    }
+
     void blocksAreHarderThanSensorsWhateverTheOrderOfRows() {
         std::vector<Reading> readings = readingsOf(Workload{Layout::Dense, 4000, 64}.window());
         const Validation result = validated(asCsv(readings), {{"radius", "6km"}, {"size", "128"}});

@@ -119,6 +119,14 @@ private Q_SLOTS:
         VERIFY_HAS(desk.find("legend").accessibleName(), "Error against the truth");
     }
 
+    void informedSaysWhenItHasNoEarlierWindow() {
+        Desk desk{"time,lon,lat,value\n60,10,50,9\n60,11,50,1\n120,10,50,9\n120,11,50,1\n",
+                  {{"window", "1min"}, {"radius", "20km"}, {"above", "5"}, {"algorithm", "informed"}}};
+        QCOMPARE(desk.text("misses"), "informed ran as tiles, with no earlier window");
+        desk.press(Qt::Key_Period);
+        QVERIFY(Desk::until([&] { return desk.text("misses") == "informed missed nothing"; }));
+    }
+
     void mapsSideBySideShareTheirWindowAndTheirView() {
         const Desk desk{bandCsv(), options};
         desk.click("compare");

@@ -201,6 +201,15 @@ private Q_SLOTS:
         QVERIFY(desk.lists("▲ Raised") && !desk.session.isLive());
     }
 
+    void anAlertWhoseRuleIsOffSaysSo() {
+        const Console desk{{{"alert", "true"}}};
+        QVERIFY(desk.lists("▲ Raised | ▲ Raised"));
+        VERIFY_HAS(desk.text("alertText"), "when raised");
+        desk.click("alerting");
+        QVERIFY(Desk::until([&] { return desk.text("alertText").contains("no longer watched"); }));
+        VERIFY_HAS(desk.column("alerts", 5), "No rule watches it");
+    }
+
     void endingAWatchIsAskedAbout() {
         Console desk;
         desk.session.open({"tcp://:0"}, settings({{"alert", "true"}}));
@@ -210,7 +219,7 @@ private Q_SLOTS:
         QTest::keyClick(desk.shown<QDialog>(), Qt::Key_Escape);
         desk.drop(desk.folder.write("other.csv", "time,lon,lat,value\n0,1,1,1\n0,2,2,2\n"));
         QVERIFY(desk.session.isOnWatch());
-        QTest::mouseClick(desk.shown<QWidget>("stopWatching"), Qt::LeftButton);
+        QTest::mouseClick(desk.shown<QWidget>("leave"), Qt::LeftButton);
         QVERIFY(Desk::until([&] { return desk.text("title") == "other.csv"; }));
     }
 

@@ -143,6 +143,18 @@ private Q_SLOTS:
         QVERIFY(!other.find("caption").isVisible());
     }
 
+    void leavingAsksAboutWorkThatIsNotSaved() {
+        Desk desk{csv, options};
+        desk.press(Qt::Key_B, Qt::ControlModifier);
+        QCOMPARE(desk.answer({"Calm"}), "");
+        QVERIFY(!desk.window.close());
+        desk.shoot("unsaved", desk.shown<QDialog>());
+        QTest::mouseClick(desk.shown<QWidget>("saveFirst"), Qt::LeftButton);
+        QVERIFY(desk.answerFileDialog("kept"));
+        QVERIFY(Desk::until([&] { return !desk.window.isVisible(); }));
+        QCOMPARE(Project::load(desk.folder.path("kept.isofield")).view.story->bookmarks.size(), 1U);
+    }
+
     void aProjectKeepsItsLayersAndItsRegionOfInterest() {
         Desk desk{csv, options};
         desk.session.ask({{{defaultStream, {"demo:satellite"}}}, {"SELECT red FROM red", "SELECT nir FROM nir"}}, {});
@@ -177,12 +189,9 @@ private Q_SLOTS:
         QVERIFY(desk.window.isFullScreen() && !desk.find("controls").isVisible() &&
                 !desk.window.menuBar()->isVisible());
         desk.press(Qt::Key_Space);
-        for (int i = 0; i < 4; ++i) {
-            const auto before = desk.session.now();
-            desk.press(Qt::Key_PageDown);
-            QVERIFY(Desk::until([&] { return desk.session.now() != before; }));
-        }
-        VERIFY_HAS(desk.text("caption"), "Iitate");
+        for (int i = 0; i < 4; ++i) // faster than the frames come
+            QTest::keyClick(desk.window.focusWidget(), Qt::Key_PageDown);
+        QVERIFY(Desk::until([&] { return desk.text("caption").contains("Iitate"); }));
         desk.shoot("presenting");
         desk.press(Qt::Key_Escape);
         QVERIFY(!desk.window.isFullScreen() && desk.find("controls").isVisible() && desk.window.menuBar()->isVisible());

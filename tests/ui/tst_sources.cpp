@@ -107,6 +107,15 @@ private Q_SLOTS:
         desk.click("cancel");
         QVERIFY(!desk.find("sources").isVisible() && !desk.find("progress").isVisible());
         QCOMPARE(desk.text("title"), "feed.csv");
+        QVERIFY(desk.find("threshold").isEnabled());
+    }
+
+    void anotherFeedDoesNotInheritTheThreshold() {
+        Desk desk{csv, options};
+        desk.drop(desk.folder.write("other.csv", "Site Code,time,Long_WGS84,Lat_WGS84,value\na,0,1,1,1\nb,0,2,2,2\n"));
+        QVERIFY(Desk::until([&] { return desk.text("title") == "other.csv" && desk.session.drawing(); }));
+        QCOMPARE(desk.frame().basis->names->nameOf(desk.frame().readings.at(0).id).size(), 1U);
+        QCOMPARE(desk.find<QLineEdit>("threshold").text(), "");
     }
 
     void cardsDoNotCoverEachOtherOnALowMap() {
@@ -164,10 +173,13 @@ private Q_SLOTS:
         const int port = listen(desk, {{"above", "100"}, {"size", "64"}});
         send(port, linesFor(1, 1));
         QVERIFY(Desk::until([&] { return desk.text("sourceUsed") == "10"; }));
-        QVERIFY(!desk.session.isLive());
+        QVERIFY(!desk.session.isLive() && !desk.find("threshold").isEnabled());
+        QCOMPARE(desk.text("clock"), "Listening…");
+        desk.shoot("connecting");
         desk.clock->advance(10s);
         QVERIFY(Desk::until([&] { return desk.session.isLive() && desk.session.drawing(); }));
         QCOMPARE(desk.session.fitted().at("window"), "5min");
+        QVERIFY(desk.find("threshold").isEnabled());
 
         const auto afterASecond = [&](auto test) {
             return Desk::until([&] {
@@ -177,6 +189,8 @@ private Q_SLOTS:
         };
         send(port, "far,2,14,56,900\n");
         QVERIFY(afterASecond([&] { return desk.find("refit").isVisible(); }));
+        VERIFY_HAS(desk.text("findings"), "Not judged: 1 reading beyond the map");
+        desk.shoot("beyond");
         desk.click("refit");
         QVERIFY(afterASecond([&] { return !desk.frame().regions.empty(); }));
         QVERIFY(!desk.find("refit").isVisible());

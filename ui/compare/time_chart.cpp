@@ -56,6 +56,9 @@ void TimeChart::paintEvent(QPaintEvent*) {
         painter.setBrush(theme::series.at(map));
         painter.drawPolyline(line);
         painter.drawEllipse(line.back(), 2, 2);
+        for (qsizetype i = 0; i < line.size(); ++i)
+            if (times[std::size_t(i)].ms.at(map) > top) // an arrow says that it is off the chart
+                painter.drawPolygon(QPolygonF{{-3, -2}, {0, -8}, {3, -2}}.translated(line[i]));
     }
 }
 

@@ -33,7 +33,7 @@ AlertBanner::AlertBanner(Session& session, AlertModel& model) {
         if (unseen.empty())
             return;
         text->setText((unseen[0].state == AlertState::Cleared ? "✓  " : "▲  ") + model.summaryOf(unseen[0]) +
-                      (unseen.size() > 1 ? "  ·  and " + showNumber(double(unseen.size() - 1)) + " more" : ""));
+                      (unseen.size() > 1 ? "  ·  and " + showNumber(double(unseen.size() - 1)) + " more unseen" : ""));
         setStyleFlag(*this, "over", unseen[0].state == AlertState::Cleared);
     });
     // Of a burst, the desktop hears the first.

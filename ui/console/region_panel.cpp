@@ -15,7 +15,7 @@ namespace isofield {
 
 RegionPanel::RegionPanel(Session& session, MapView& map)
     : m_session{session}, m_map{map}, m_model{new RegionModel{this}},
-      m_table{tableOf(m_model, "regions", "Regions", {48, 120, 120, 64, 110, 100, 140})},
+      m_table{tableOf(m_model, "regions", "Regions", {48, 120, 120, 96, 110, 100, 140})},
       m_note{plainLabel("regionNote", "hint")} {
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(RegionModel::Area, Qt::DescendingOrder);

@@ -42,7 +42,7 @@ ConnectDialog::ConnectDialog(QWidget* parent)
     OptionForm &left = *m_forms[0], &right = *m_forms[1];
     left.addHeading("Readings");
     for (const auto& [label, option] :
-         {std::pair{"Sensor", "id"}, {"Time", "time"}, {"East", "x"}, {"North", "y"}, {"Value", "value"}})
+         {std::pair{"Sensor", "id"}, {"Time", "time"}, {"Lon or x", "x"}, {"Lat or y", "y"}, {"Value", "value"}})
         left.addText(label, option, "by its name");
     left.addFile("Stations", "stations");
     left.addText("Filter", "filter");
@@ -56,9 +56,9 @@ ConnectDialog::ConnectDialog(QWidget* parent)
     right.addText("Poll every", "poll", "10s");
     right.addHeading("Access and storage");
     right.addText("Group", "group");
-    right.addFile("Password in", "password-file");
+    right.addFile("Password file", "password-file");
     right.setGuess("password-file", "ISOFIELD_PASSWORD");
-    right.addFile("Authorities", "ca-file");
+    right.addFile("CA file", "ca-file");
     right.setGuess("ca-file", "the system's");
     right.addFile("Record to", "record", true);
 

@@ -72,10 +72,9 @@ FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Pro
     for (const Demo& demo : demos())
         simulated->addAction(demo.title, this, [this, source = demo.source] { openDemo(source); });
     addSeparator();
-    QAction* saving = add("save", "&Save project", QKeySequence::Save,
-                          [this] { m_projectPath.isEmpty() ? chooseWhereToSave() : save(m_projectPath); });
+    QAction* saving = add("save", "&Save project", QKeySequence::Save, [this] { save([] {}); });
     QAction* savingAs =
-        add("saveAs", "Save project &as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, [this] { chooseWhereToSave(); });
+        add("saveAs", "Save project &as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, [this] { chooseWhereToSave([] {}); });
     for (QAction* action : {saving, savingAs}) {
         action->setEnabled(false);
         connect(&session, &Session::opened, action, [action] { action->setEnabled(true); });
@@ -84,6 +83,7 @@ FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Pro
     connect(&session, &Session::opened, this, [this, again] {
         m_trying.reset();
         m_projectPath = std::exchange(m_opening, {});
+        m_kept = std::make_shared<const Project>(m_session.project());
         remember();
         again->setEnabled(!m_session.isLive() && m_session.inquiry().streams.size() == 1 &&
                           areFiles(m_session.inquiry().sources()));
@@ -96,7 +96,7 @@ FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Pro
 }
 
 void FileMenu::open(const std::vector<std::string>& sources, const Options& options) {
-    leaveWatch([=, this] {
+    leave([=, this] {
         m_trying.reset();
         m_opening.clear();
         m_session.open(sources, options);
@@ -132,23 +132,46 @@ void FileMenu::chooseFiles(bool folder, const std::function<void(const QStringLi
     dialog->open();
 }
 
-void FileMenu::leaveWatch(const std::function<void()>& leave) {
-    if (!m_session.isOnWatch())
-        return leave();
-    auto* box = new QMessageBox{QMessageBox::NoIcon, "Stop watching?",
-                                "This ends the live feed. No more alerts will be raised or sent for it.",
+/// Outside a project, trying options and queries is no work to keep. Nor is the view, anywhere.
+bool FileMenu::hasUnsavedWork() const {
+    if (!m_kept)
+        return false;
+    const Project now = m_project();
+    return now.rules != m_kept->rules || now.view.story != m_kept->view.story ||
+           (!m_projectPath.isEmpty() && (now.options != m_kept->options || now.inquiry != m_kept->inquiry));
+}
+
+bool FileMenu::asksBeforeLeaving() const {
+    return m_session.isOnWatch() || hasUnsavedWork();
+}
+
+void FileMenu::leave(const std::function<void()>& go) {
+    if (!asksBeforeLeaving())
+        return go();
+    const bool watches = m_session.isOnWatch(), unsaved = hasUnsavedWork() || m_projectPath.isEmpty();
+    auto* box = new QMessageBox{QMessageBox::NoIcon, watches ? "Stop watching?" : "Discard the changes?",
+                                watches ? "This ends the live feed. No more alerts will be raised or sent for it."
+                                        : "There are changes that are in no saved project.",
                                 QMessageBox::Cancel, parentWidget()};
-    box->setInformativeText("Its journal keeps the alerts. Save a project first to keep the rules and drawn zones.");
+    if (watches)
+        box->setInformativeText(QString{"Its journal keeps the alerts."} +
+                                (unsaved ? " Save the project first to keep the rules and drawn zones." : ""));
     box->setAttribute(Qt::WA_DeleteOnClose);
     box->setDefaultButton(QMessageBox::Cancel);
-    QPushButton* stop = box->addButton("Stop watching", QMessageBox::DestructiveRole);
-    stop->setObjectName("stopWatching");
-    connect(stop, &QPushButton::clicked, this, leave, Qt::QueuedConnection);
+    const auto offer = [&](const char* name, const QString& text, QMessageBox::ButtonRole role,
+                           const std::function<void()>& act) {
+        QPushButton* button = box->addButton(text, role);
+        button->setObjectName(name);
+        connect(button, &QPushButton::clicked, this, act, Qt::QueuedConnection);
+    };
+    offer("leave", watches ? "Stop watching" : "Discard", QMessageBox::DestructiveRole, go);
+    if (unsaved && m_kept && !m_session.isConnecting())
+        offer("saveFirst", "Save project", QMessageBox::AcceptRole, [this, go] { save([this, go] { leave(go); }); });
     box->open();
 }
 
 void FileMenu::openFiles(const QStringList& paths) {
-    leaveWatch([this, paths] { openAtOnce(paths); });
+    leave([this, paths] { openAtOnce(paths); });
 }
 
 void FileMenu::openAtOnce(const QStringList& paths) {
@@ -167,22 +190,29 @@ void FileMenu::openAtOnce(const QStringList& paths) {
     m_session.open(*m_trying, {});
 }
 
-void FileMenu::chooseWhereToSave() {
+void FileMenu::save(const std::function<void()>& then) {
+    m_projectPath.isEmpty() ? chooseWhereToSave(then) : saveAs(m_projectPath, then);
+}
+
+void FileMenu::chooseWhereToSave(const std::function<void()>& then) {
     auto* dialog = new QFileDialog{parentWidget(), "Save the project", m_projectPath, "Projects (*.isofield)"};
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix("isofield");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [this](const QString& path) { save(isProject(path.toStdString()) ? path : path + ".isofield"); });
+    connect(dialog, &QFileDialog::fileSelected, this, [this, then](const QString& path) {
+        saveAs(isProject(path.toStdString()) ? path : path + ".isofield", then);
+    });
     dialog->open();
 }
 
-void FileMenu::save(const QString& path) {
+void FileMenu::saveAs(const QString& path, const std::function<void()>& then) {
     try {
         writeWholeFile(path.toStdString(), m_project().text(path.toStdString()));
         m_projectPath = path;
         remember();
+        m_kept = std::make_shared<const Project>(m_project());
         Q_EMIT saved(path);
+        then();
     } catch (const std::exception&) {
         Q_EMIT failed(showFailure(std::current_exception()));
     }

@@ -27,8 +27,10 @@ public:
 
     void openFiles(const QStringList& paths);
     void openDemo(const std::string& source);
-    /// Calls `leave` at once or, while a rule watches a live feed, if the user agrees to end that.
-    void leaveWatch(const std::function<void()>& leave);
+    /// A rule watches a live feed, or there is work that is not saved.
+    [[nodiscard]] bool asksBeforeLeaving() const;
+    /// Calls `go` at once, or once the user has agreed.
+    void leave(const std::function<void()>& go);
     /// Where Save writes to, once it is open.
     void setProjectPath(const QString& path) { m_opening = path; }
     /// Of the one that is open, if any.
@@ -40,9 +42,13 @@ Q_SIGNALS:
 
 private:
     void chooseFiles(bool folder, const std::function<void(const QStringList&)>& take);
-    void save(const QString& path);
-    void chooseWhereToSave();
+    // These call `then` if the project gets saved.
+    void save(const std::function<void()>& then);
+    void saveAs(const QString& path, const std::function<void()>& then);
+    void chooseWhereToSave(const std::function<void()>& then);
+
     void remember();
+    [[nodiscard]] bool hasUnsavedWork() const;
     void open(const std::vector<std::string>& sources, const Options& options);
     void openAtOnce(const QStringList& paths);
     void import(const std::vector<std::string>& sources, const Options& options);
@@ -53,6 +59,8 @@ private:
     ConnectDialog* m_connect = nullptr;
     QString m_opening;
     QString m_projectPath;
+    /// As it was opened, or last saved.
+    std::shared_ptr<const Project> m_kept;
     /// Files that are being opened with no options.
     std::optional<std::vector<std::string>> m_trying;
 };

@@ -101,7 +101,7 @@ Options ImportDialog::options() const {
 void ImportDialog::addFields() {
     m_form->addHeading("Columns");
     for (const auto& [label, option] :
-         {std::pair{"Sensor", "id"}, {"Time", "time"}, {"East", "x"}, {"North", "y"}, {"Value", "value"}})
+         {std::pair{"Sensor", "id"}, {"Time", "time"}, {"Lon or x", "x"}, {"Lat or y", "y"}, {"Value", "value"}})
         m_form->addChoice(label, option);
     m_form->addFile("Stations", "stations");
     m_form->addText("Filter", "filter");

@@ -44,9 +44,14 @@ QString methodOf(const Frame& frame) {
         QString{"%1 × %2 cells of %3 m"}.arg(grid.columns).arg(grid.rows).arg(showNumber(grid.cellMetres()));
     if (!frame.basis)
         return "An image of " + cells + ".";
+    const IdwMethod& method = frame.basis->method;
+    const QString weights = frame.basis->interpolator != "ST-IDW"
+                                ? ""
+                                : " Neighbours: " + (method.neighbors ? showNumber(*method.neighbors) : "all") +
+                                      ", power " + showNumber(method.power) + ".";
     return QString::fromStdString(frame.basis->interpolator) + " from " + showCount(frame.samples, "reading") + " of " +
            showCount(frame.sensorsReporting, "sensor") + " over " + showDuration(frame.end - frame.start) +
-           ", within " + showNumber(frame.basis->method.radiusMetres) + " m of each of " + cells + "." +
+           ", within " + showNumber(frame.basis->method.radiusMetres) + " m of each of " + cells + "." + weights +
            (frame.silentStations.empty() ? "" : " Silent: " + showCount(frame.silentStations.size(), "station") + ".");
 }
 

@@ -21,6 +21,12 @@ QString levelOf(const Alert& alert) {
     return level;
 }
 
+bool isUnwatched(const Session& session, const Alert& alert) {
+    const auto desk = session.desk();
+    return desk && !session.isConnecting() && alert.extent && alert.state == AlertState::Raised &&
+           desk->canClose(alert);
+}
+
 } // namespace
 
 AlertModel::AlertModel(Session& session, QObject* parent) : QAbstractTableModel{parent}, m_session{session} {
@@ -54,8 +60,10 @@ void AlertModel::refresh() {
 
 QString AlertModel::summaryOf(const Alert& alert) const {
     return (alert.exercise ? "EXERCISE  ·  " : "") + levelOf(alert) + "  ·  " + plain(headlineOf(alert)) +
-           (alert.extent && alert.state == AlertState::Raised ? "  ·  " + showValue(alert.extent->peak, {}, alert.unit)
-                                                              : "") +
+           (alert.extent && alert.state == AlertState::Raised
+                ? "  ·  " + showValue(alert.extent->peak, {}, alert.unit) + " when raised"
+                : "") +
+           (isUnwatched(m_session, alert) ? "  ·  no longer watched" : "") +
            (alert.zone.empty() && alert.extent ? "  ·  " + showPlace(alert.extent->peakLonLat) : "") + "  ·  " +
            QString::fromStdString(m_session.scene().zone.format(alert.time, "%H:%M %Z"));
 }
@@ -74,10 +82,12 @@ QString AlertModel::textOf(const Alert& alert, Column column) const {
     case Since: return showTime(std::chrono::floor<std::chrono::seconds>(alert.time), zone, std::chrono::seconds{1});
     default: break;
     }
+    if (isUnwatched(m_session, alert))
+        return "No rule watches it, so it cannot clear; turn its rule on, or close it";
     if (!alert.reason.empty() || !alert.extent)
         return plain(alert.reason);
     return showValue(alert.extent->peak, {}, alert.unit) + " and " + showNumber(alert.extent->areaKm2) +
-           " km² when raised";
+           (alert.time == alert.raised ? " km² when raised" : " km² when last raised");
 }
 
 QVariant AlertModel::data(const QModelIndex& index, int role) const {

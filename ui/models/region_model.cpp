@@ -93,7 +93,7 @@ QString RegionModel::textOf(const Row& row, Column column, bool whole) const {
     case Id: return QString::number(region.id);
     case Area: return (row.unobserved ? "was " : region.atLeast ? "≥ " : "") + showNumber(region.areaKm2) + " km²";
     case Peak: return (row.unobserved ? "was " : "") + showCell(region.peak, *m_frame);
-    case Age: return region.age > Duration{} ? showDuration(region.age) : "new";
+    case Age: return region.age > Duration{} ? showDuration(region.age) : "–";
     case Growth:
         return region.growthKm2PerHour ? (whole || *region.growthKm2PerHour <= 0 ? "" : "+") +
                                              showNumber(*region.growthKm2PerHour) + " km²/h"
@@ -131,7 +131,7 @@ QVariant RegionModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant RegionModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    constexpr std::array<const char*, ColumnCount> names{"Id",     "Area",   "Peak",    "Age",
+    constexpr std::array<const char*, ColumnCount> names{"Id",     "Area",   "Peak",    "Tracked for",
                                                          "Growth", "Moving", "Sensors", "Known places"};
     return orientation == Qt::Horizontal && role == Qt::DisplayRole ? names.at(std::size_t(section)) : QVariant{};
 }

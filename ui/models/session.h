@@ -91,6 +91,8 @@ public:
 
     [[nodiscard]] bool isOpen() const { return m_job != nullptr; }
     [[nodiscard]] bool isLive() const { return isOpen() && feed().live; }
+    /// A live feed is waited for. What is open meanwhile is about to go.
+    [[nodiscard]] bool isConnecting() const { return m_waiting != nullptr; }
     /// Of the live feeds that are open, or are about to be.
     [[nodiscard]] const std::optional<LiveStatus>& liveStatus() const { return m_liveStatus; }
     /// Set while all sources of an open stream are stale.

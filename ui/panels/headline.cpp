@@ -87,6 +87,15 @@ Headline::Headline(const Session& session, QWidget* parent)
 void Headline::refresh() {
     if (!m_session.isOpen())
         return;
+    if (m_session.isConnecting()) {
+        for (QLabel* label : {m_misses, m_simulated, m_live, m_trial})
+            label->hide();
+        m_title->setText("Live sources");
+        m_clock->setText("Listening…");
+        m_findings->setText("The grey map is of the previous source.");
+        layout()->activate();
+        return;
+    }
     const Scene& scene = m_session.scene();
     const DrawingPtr drawing = m_session.drawing();
     const Layer& layer = m_session.layers().shown();
@@ -106,6 +115,8 @@ void Headline::refresh() {
     QStringList findings{!frame    ? (m_session.now() ? "This layer has no frame at this time" : "")
                          : several ? "Regions " + showCondition(frame->condition, frame->unit)
                                    : showFindings(*frame)};
+    if (frame && frame->offGrid > 0 && m_session.isLive() && m_session.fitted().contains("extent"))
+        findings += "Not judged: " + showCount(frame->offGrid, "reading") + " beyond the map";
     for (const Layer& each : m_session.layers().all())
         for (const NamedAnswer& answer : each.drawing && (each.outlined || &each == &layer)
                                              ? std::span{each.drawing->frame->values}

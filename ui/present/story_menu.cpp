@@ -41,6 +41,14 @@ StoryMenu::StoryMenu(Session& session, MapView& map, Sketch& sketch, QAction* fu
         action->setEnabled(false);
         connect(&m_session, &Session::momentShown, action, [action] { action->setEnabled(true); });
     };
+    connect(&session, &Session::opened, this, [this] { m_heading.reset(); });
+    connect(&session, &Session::momentShown, this, [this] {
+        // While it plays, the display may skip the frame that was sought.
+        const DrawingPtr shown = m_session.drawing();
+        if (m_heading && (!shown || shown->frame->sought ||
+                          std::chrono::abs(*m_session.now() - *m_heading) <= 4 * m_session.slide()))
+            m_heading.reset();
+    });
     addAction(fullScreen);
     addSeparator();
     add("nextBookmark", "&Next bookmark", Qt::Key_BracketRight, [this] { goToBookmark(true); });
@@ -95,6 +103,7 @@ void StoryMenu::addBookmark() {
 }
 
 void StoryMenu::goTo(const Bookmark& bookmark) {
+    m_heading = bookmark.time;
     m_session.seek(bookmark.time);
     m_map.lookAt(bookmark.outlook);
 }
@@ -103,7 +112,8 @@ void StoryMenu::goToBookmark(bool next) {
     if (!m_session.now())
         return;
     // A seek shows the first window that ends at or after its time, and playback soon moves on from there.
-    const Time now = *m_session.now(), before = now - (m_session.isPlaying() ? 4 : 1) * m_session.slide();
+    const Time now = m_heading.value_or(*m_session.now()),
+               before = now - (m_heading ? Duration{1} : (m_session.isPlaying() ? 4 : 1) * m_session.slide());
     const Bookmark* chosen = nullptr;
     for (const Bookmark& bookmark : m_session.story().bookmarks)
         if (next ? bookmark.time > now && !chosen : bookmark.time <= before)

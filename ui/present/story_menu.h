@@ -27,6 +27,8 @@ private:
     MapView& m_map;
     QMenu* m_bookmarks;
     QMenu* m_remove;
+    /// The bookmark that is not on show yet. Further steps count from it.
+    std::optional<Time> m_heading;
 };
 
 } // namespace isofield

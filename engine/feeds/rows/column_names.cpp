@@ -9,7 +9,8 @@ namespace {
 const char* namesFor(Role role) {
     switch (role) {
     case Role::Id: // beside one of the first six, a bare "id" most likely numbers the rows
-        return "sensorid stationid deviceid postid siteid nodeid id sensor station device site node stationname "
+        return "sensorid stationid deviceid postid siteid nodeid id sensor station device site node stationcode "
+               "sitecode stationname "
                "sensorname sitename";
     case Role::Time:
         return "time timestamp datetime timeutc timestamputc datetimeutc observationtime capturedat measuredat "
@@ -21,8 +22,12 @@ const char* namesFor(Role role) {
     case Role::Hour: return "hour hr hh";
     case Role::Minute: return "minute";
     case Role::Second: return "second sec ss";
-    case Role::Longitude: return "lon longitude lng long londeg longitudedeg decimallongitude geometrycoordinates0";
-    case Role::Latitude: return "lat latitude latdeg latitudedeg decimallatitude geometrycoordinates1";
+    case Role::Longitude:
+        return "lon longitude lng long londeg longitudedeg decimallongitude lonwgs84 longwgs84 longitudewgs84 gpslon "
+               "gpslongitude geometrycoordinates0";
+    case Role::Latitude:
+        return "lat latitude latdeg latitudedeg decimallatitude latwgs84 latitudewgs84 gpslat gpslatitude "
+               "geometrycoordinates1";
     case Role::Easting: return "x easting east utmx utme";
     case Role::Northing: return "y northing north utmy utmn";
     case Role::Value: return "value val measurement reading";
