@@ -91,6 +91,18 @@ private:
                 judge(each, {}, false);
     }
 
+    /// While some stations have reported a change and others have yet to, an open window shows one hazard in pieces.
+    [[nodiscard]] bool mayBeShardOf(const CellList& alerted, const CellList& region) const {
+        if (alerted.empty() || !m_frame.basis)
+            return false;
+        for (std::size_t i = 0; i < region.size(); i += 1 + region.size() / 32) {
+            const auto [column, row] = cellOf(region[i], m_grid);
+            if (isNear(alerted, {column + 0.5, row + 0.5}, radiusInCells()))
+                return true;
+        }
+        return false;
+    }
+
     /// Each region at the clearing level takes the oldest alert that overlaps it and that no larger one has taken.
     void lookAtRegions() {
         const Labelling labelling = labelRegions(m_holding, m_grid);
@@ -116,17 +128,23 @@ private:
                          [&](std::size_t a, std::size_t b) { return regions[a].size() > regions[b].size(); });
         std::vector<CellList> own(m_cases.size());
         std::vector<bool> isWatched(regions.size());
+        CellList alerted;
+        for (const Case& each : m_frame.preview ? std::span{m_cases} : std::span<Case>{})
+            if (each.id != AlertId::None && each.state == AlertState::Raised)
+                unite(alerted, each.footprint);
         for (const std::size_t region : order) {
             const auto free = std::find_if(touching[region].begin(), touching[region].end(),
                                            [&](std::size_t i) { return own[i].empty(); });
             if (free != touching[region].end()) {
                 own[*free] = regions[region];
                 isWatched[region] = m_cases[*free].id != AlertId::None;
-            } else if (anyRaises(regions[region])) {
+            } else if (anyRaises(regions[region]) && !mayBeShardOf(alerted, regions[region])) {
                 m_cases.push_back({.since = m_now});
                 own.push_back(regions[region]);
                 isWatched[region] = m_watch.m_rule.hold == Duration{};
             }
+            if (m_frame.preview && isWatched[region])
+                unite(alerted, regions[region]);
         }
 
         // An alert also keeps the parts that have none of their own, and shares the region that it has merged into.

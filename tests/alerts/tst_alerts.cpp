@@ -240,6 +240,17 @@ private Q_SLOTS:
         QCOMPARE(street.play(), "2 raised near");
     }
 
+    void aPreviewRaisesOneAlertForPiecesThatLieClose() {
+        const std::vector<std::string> minutes{"1 1 1 1 1 1 1", "150 1 150 1 1 1 150"};
+        Street street{minutes, {{"radius", "4500"}}}, partial{minutes, {{"radius", "4500"}}};
+        QCOMPARE(street.play(0, 1), "");
+        const_cast<Frame&>(*partial.job->frames[1]).preview = true;
+        for (int again = 0; again < 2; ++again)
+            street.desk->observe(Frames{partial.job->frames[1]});
+        QCOMPARE(street.play(0, 0), "2 raised #1, 2 raised #2");
+        QCOMPARE(street.play(), "2 raised #3");
+    }
+
     void aRegionsAlertClearsAfterItsRuleIsGivenZones() {
         const ScratchFolder folder;
         Street street{{"150", "1"}, {}};

@@ -180,6 +180,7 @@ private Q_SLOTS:
         QVERIFY(Desk::until([&] { return desk.session.isLive() && desk.session.drawing(); }));
         QCOMPARE(desk.session.fitted().at("window"), "5min");
         QVERIFY(desk.find("threshold").isEnabled());
+        QCOMPARE(desk.find<QLineEdit>("threshold").text(), "100");
 
         const auto afterASecond = [&](auto test) {
             return Desk::until([&] {

@@ -151,7 +151,7 @@ void FileMenu::leave(const std::function<void()>& go) {
     const bool watches = m_session.isOnWatch(), unsaved = hasUnsavedWork() || m_projectPath.isEmpty();
     auto* box = new QMessageBox{QMessageBox::NoIcon, watches ? "Stop watching?" : "Discard the changes?",
                                 watches ? "This ends the live feed. No more alerts will be raised or sent for it."
-                                        : "There are changes that are in no saved project.",
+                                        : "Your changes have not been saved.",
                                 QMessageBox::Cancel, parentWidget()};
     if (watches)
         box->setInformativeText(QString{"Its journal keeps the alerts."} +

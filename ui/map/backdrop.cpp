@@ -138,8 +138,8 @@ BackdropImages Backdrop::paint(const Viewport& viewport, double pixelRatio, cons
     stroke(painter, m_roads, viewport, ink.road, 1);
     stroke(painter, m_map.provinces, viewport, ink.border, 0.9);
     stroke(painter, m_map.countries, viewport, ink.coast.darker(115), 1);
-    stroke(painter, m_map.coast, viewport, ink.coastShade, 2.4);
-    stroke(painter, m_map.coast, viewport, ink.coast, 0.9);
+    stroke(painter, m_map.coast, viewport, ink.coastShade, 3);
+    stroke(painter, m_map.coast, viewport, ink.coast, 1.3);
     stroke(painter, m_usersLines, viewport, ink.halo, 3.4);
     stroke(painter, m_usersLines, viewport, ink.usersLine, 1.4);
     paintNames(painter, viewport, ink);

@@ -72,8 +72,8 @@ PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Fo
         m_typingPause.stop();
         for (QLineEdit* field : findChildren<QLineEdit*>())
             field->setModified(false);
-        m_threshold->clear(); // the previous feed's is no guess for this one
-        m_upper->clear();
+        m_threshold->setText({}); // the previous feed's is no guess for this one
+        m_upper->setText({});
         showPlan();
     });
     connect(&session, &Session::planChanged, this, &PlanControls::showPlan);
