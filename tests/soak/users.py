@@ -47,8 +47,8 @@ class Operator:
             "XDG_CONFIG_HOME": str(folder),
         }
 
-    def do(self, actions: str) -> None:
-        subprocess.run(["xdotool", *actions.split()], env=os.environ | self.environment, check=True)
+    def do(self, actions: str) -> str:
+        return subprocess.check_output(["xdotool", *actions.split()], env=os.environ | self.environment, text=True)
 
     def act(self) -> None:
         option, (height, choices) = self.dice.choice(list(self.CONTROLS.items()))
@@ -66,7 +66,9 @@ class Operator:
         return str(tomllib.loads((self.folder / "soak.isofield").read_text())["options"].get(option))
 
     def findings(self, junk: int) -> list[Finding]:
-        return []
+        geometry = self.do("search --onlyvisible --name soak.isofield getwindowgeometry --shell")
+        height = int(re.findall(r"HEIGHT=(\d+)", geometry)[0])
+        return [Finding(height <= self.HEIGHT, f"the window is {height} pixels high, on a screen of {self.HEIGHT}")]
 
     def close(self) -> None:
         self.display.terminate()

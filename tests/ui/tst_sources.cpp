@@ -110,6 +110,17 @@ private Q_SLOTS:
         QVERIFY(desk.find("threshold").isEnabled());
     }
 
+    void warningsThatGoOnComingLeaveTheMapItsRoom() {
+        Desk desk{csv, options};
+        const QSize size = desk.window.size();
+        for (int i = 0; i < 300; ++i)
+            Q_EMIT desk.session.noticed({Notice::Level::Warning, "<b>scan " + std::to_string(i)});
+        QCoreApplication::processEvents();
+        QVERIFY(desk.window.size() == size && desk.map().height() > size.height() / 2);
+        VERIFY_HAS(desk.text("noticeText"), "<b>scan 299");
+        VERIFY_HAS(desk.find("noticeText").toolTip(), "&lt;b&gt;scan 290");
+    }
+
     void anotherFeedDoesNotInheritTheThreshold() {
         Desk desk{csv, options};
         desk.drop(desk.folder.write("other.csv", "Site Code,time,Long_WGS84,Lat_WGS84,value\na,0,1,1,1\nb,0,2,2,2\n"));

@@ -8,6 +8,14 @@
 #include <QToolButton>
 
 namespace isofield {
+namespace {
+
+/// A live feed can warn for days.
+void keepLatest(QStringList& lines, qsizetype most = 100) {
+    lines = lines.last(std::min(lines.size(), most));
+}
+
+} // namespace
 
 NoticeBar::NoticeBar(Session& session)
     : m_session{session}, m_text{plainLabel("noticeText")}, m_refit{new QToolButton} {
@@ -27,6 +35,7 @@ NoticeBar::NoticeBar(Session& session)
 
     connect(dismiss, &QToolButton::clicked, this, [this] {
         m_dismissed += m_shown;
+        keepLatest(m_dismissed, 200);
         showFailure({});
     });
     const auto startAfresh = [this] {
@@ -44,6 +53,8 @@ NoticeBar::NoticeBar(Session& session)
             return;
         (notice.level == Notice::Level::Warning ? m_feedWarnings : m_feedNotes) += QString::fromStdString(notice.text);
         m_feedWarnings.removeDuplicates();
+        keepLatest(m_feedWarnings);
+        keepLatest(m_feedNotes, 2);
         refresh();
     });
     connect(&session, &Session::drawingChanged, this, &NoticeBar::refresh);
@@ -60,7 +71,7 @@ void NoticeBar::showFailure(const QString& reason) {
 void NoticeBar::refresh() {
     m_shown = m_feedWarnings;
     if (!m_shown.empty()) // the notes name the rows that a warning counts
-        m_shown += m_feedNotes.last(std::min<qsizetype>(m_feedNotes.size(), 2));
+        m_shown += m_feedNotes;
     for (const Notice& notice : m_session.warnings())
         m_shown += QString::fromStdString(notice.text);
     const bool outgrown = m_session.isLive() && m_session.drawing() && m_session.drawing()->frame->offGrid > 0 &&
@@ -71,7 +82,15 @@ void NoticeBar::refresh() {
     m_shown.removeIf([this](const QString& text) { return m_dismissed.contains(text); });
 
     const bool severe = !m_failure.isEmpty();
-    m_text->setText(severe ? "Error: " + m_failure : "Warning: " + m_shown.join('\n'));
+    QStringList latest = m_shown;
+    keepLatest(latest, m_session.isLive() ? 2 : 8); // the map needs the room
+    const bool hasMore = !severe && latest.size() < m_shown.size();
+    m_text->setText(severe ? "Error: " + m_failure
+                           : (hasMore ? "Latest warnings (point here for earlier ones): " : "Warning: ") +
+                                 latest.join('\n'));
+    latest = m_shown;
+    keepLatest(latest, 12);
+    m_text->setToolTip(hasMore ? "<p>" + latest.join('\n').toHtmlEscaped().replace('\n', "</p><p>") + "</p>" : "");
     m_refit->setVisible(!severe && m_shown.contains(offer));
     setStyleFlag(*this, "severe", severe);
     setVisible(severe || !m_shown.empty());
