@@ -70,7 +70,7 @@ void NoticeBar::showFailure(const QString& reason) {
 
 void NoticeBar::refresh() {
     m_shown = m_feedWarnings;
-    if (!m_shown.empty()) // the notes name the rows that a warning counts
+    if (!m_shown.empty() && !m_session.isLive()) // the notes name the rows that a warning counts
         m_shown += m_feedNotes;
     for (const Notice& notice : m_session.warnings())
         m_shown += QString::fromStdString(notice.text);
