@@ -244,8 +244,9 @@ Term Binder::bindOneOf(const Expression& list) {
     // In halves, so that a long list is not deep.
     const std::function<Term(std::span<const Term>)> anyOf = [&](std::span<const Term> some) {
         const std::size_t half = some.size() / 2;
-        return half == 0 ? compare(Op::Equal, subject, some[0], list.where)
-                         : apply(Op::Or, Base::Bool, {anyOf(some.first(half)), anyOf(some.subspan(half))}, list.where);
+        if (half == 0)
+            return compare(Op::Equal, subject, some[0], list.where);
+        return apply(Op::Or, Base::Bool, {anyOf(some.first(half)), anyOf(some.subspan(half))}, list.where);
     };
     return anyOf(choices);
 }

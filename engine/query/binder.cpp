@@ -106,9 +106,11 @@ void Binder::bindWhere(const ExpressionPtr& condition) {
                     return Term{.formula = formulaOf(as(Base::Bool, bind(*condition)))};
                 }).formula;
     };
-    for (const std::size_t source : sourcesFor([&](std::size_t each) { std::ignore = formulaFor(each); }))
-        m_filters[source] =
-            m_filters[source] ? Formula::of(Op::And, {*m_filters[source], formulaFor(source)}) : formulaFor(source);
+    for (const std::size_t source : sourcesFor([&](std::size_t each) { std::ignore = formulaFor(each); })) {
+        // GCC 12's AddressSanitizer trips on a throw from a braced list within ?:.
+        const Formula own = formulaFor(source);
+        m_filters[source] = m_filters[source] ? Formula::of(Op::And, {*m_filters[source], own}) : own;
+    }
 }
 
 std::vector<std::size_t> Binder::sourcesFor(const std::function<void(std::size_t)>& work) {
