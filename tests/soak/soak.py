@@ -1,4 +1,4 @@
-"""Soaks the window or the server. scripts/soak.sh starts it, and docs/architecture.md says what it checks."""
+"""Soaks the window or the server. scripts/soak.sh starts it, and docs/performance.md says what it checks."""
 
 from __future__ import annotations
 

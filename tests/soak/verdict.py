@@ -10,7 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 import numpy as np
-from world import SENSORS, START, TICK, TICKS_A_CYCLE, Webhook
+from world import SENSORS, START, TICK, TICKS_A_CYCLE, TICKS_A_WINDOW, Webhook
 
 
 class Finding(NamedTuple):
@@ -50,18 +50,24 @@ def readings(recording: Path, ticks: int) -> Finding:
 
 
 def alerts(journal: Path, webhook: Webhook, ticks: int) -> Finding:
-    """Each time that the hazard came raises one alert and, once it has gone, clears it."""
-    def cycles(state: str) -> list[int]:
-        changes = [each for each in webhook.messages.values() if (each["rule"], each["state"]) == ("hazard", state)]
-        times = {each["id"]: datetime.fromisoformat(each["raised"]).timestamp() for each in changes}
-        return sorted(int(time - START) // TICK // (TICKS_A_CYCLE // 2) for time in times.values())
+    """Each hazard has an alert until it has gone, and nothing else has one.
 
-    wanted = list(range(1, ticks // (TICKS_A_CYCLE // 2), 2))
+    While half the sensors are cut off, a hazard that comes or goes can be mapped in parts, which have one each.
+    """
+
+    def ticks_of(state: str, field: str) -> dict[str, int]:
+        changes = [each for each in webhook.messages.values() if (each["rule"], each["state"]) == ("hazard", state)]
+        return {each["id"]: int(datetime.fromisoformat(each[field]).timestamp() - START) // TICK for each in changes}
+
+    raised, cleared = ticks_of("raised", "raised"), ticks_of("cleared", "time")
+    half, ends = TICKS_A_CYCLE // 2, range(TICKS_A_CYCLE, ticks, TICKS_A_CYCLE)
+    missed = sum(not any(end - half <= raised[id] < end <= cleared.get(id, 0) for id in raised) for end in ends)
+    false = sum(not any(end - half <= tick < end + TICKS_A_WINDOW for end in ends) for tick in raised.values())
     ((waiting,),) = rows_of(journal, "SELECT count(*) FROM outbox")
     return Finding(
-        cycles("raised") == cycles("cleared") == wanted and waiting == 0,
-        f"{len(wanted)} hazards: {len(cycles('raised'))} alerts raised and {len(cycles('cleared'))} cleared at the "
-        f"webhook, among {len(webhook.messages)} messages; {waiting} undelivered",
+        missed == false == waiting == 0 and raised.keys() == cleared.keys() and len(raised) <= 1.25 * len(ends) + 3,
+        f"{len(ends)} hazards, {missed} of them missed or cleared early: {len(raised)} alerts raised at the webhook, "
+        f"{false} of them false, and {len(cleared)} cleared; {waiting} messages undelivered",
     )
 
 

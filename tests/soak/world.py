@@ -25,6 +25,7 @@ SENSORS = 500  # the first half speak MQTT, and the rest TCP
 START = 1_700_000_400
 TICK = 10  # seconds of the feed between reports
 SPEED = 100
+TICKS_A_WINDOW = 12
 TICKS_A_SCAN = 30
 TICKS_A_CYCLE = 600  # the hazard stands through the second half of each
 JUNK = [b"\xff\xfe\x00\x9c\x01", b'{"id":1,"value":', b"1,yesterday,140,37,5", b"1,1700000410,999,37,5", b"x" * 300_000]
@@ -113,7 +114,12 @@ class Sensors:
             self.line, self.junk, self.cuts = None, self.junk + 1, self.cuts + 1
 
     def flush(self) -> None:
-        self.publisher.publish("elsewhere", qos=1).wait_for_publish(60)
+        def is_taken() -> bool:
+            message = self.publisher.publish("elsewhere", qos=1)
+            time.sleep(1)
+            return message.rc == 0 and bool(message.is_published())
+
+        eventually("the broker to take what the sensors have left", is_taken)
         self.publisher.disconnect()
 
 
