@@ -10,6 +10,18 @@
 #include <QApplication>
 #endif
 
+#ifdef __SANITIZE_THREAD__
+#include <sched.h>
+
+// Qt starts a process with a clone that shares memory. ThreadSanitizer takes that for a fork, and from then on takes
+// this process for the child. So the child gets memory of its own.
+extern "C" int __interceptor_clone(int (*start)(void*), void* stack, int flags, void* argument, ...);
+extern "C" int cloneApart(int (*start)(void*), void* stack, int flags, void* argument, int* handle) asm("clone");
+int cloneApart(int (*start)(void*), void* stack, int flags, void* argument, int* handle) {
+    return __interceptor_clone(start, stack, flags & ~CLONE_VM, argument, handle, nullptr, nullptr);
+}
+#endif
+
 namespace isofield {
 
 std::map<std::string, std::function<std::unique_ptr<QObject>()>>& suites() {
