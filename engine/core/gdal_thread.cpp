@@ -23,7 +23,14 @@ public:
     }
 
     void run(const std::function<void()>& work) {
-        std::packaged_task<void()> task{work};
+        std::exception_ptr failure; // it ends on the caller's thread, where it is read
+        std::packaged_task<void()> task{[&] {
+            try {
+                work();
+            } catch (...) {
+                failure = std::current_exception();
+            }
+        }};
         std::future<void> done = task.get_future();
         {
             const std::lock_guard lock{m_mutex};
@@ -31,6 +38,8 @@ public:
         }
         m_wake.notify_one();
         done.get();
+        if (failure)
+            std::rethrow_exception(failure);
     }
 
 private:

@@ -155,6 +155,9 @@ private Q_SLOTS:
     }
 
     void kafkaMergesPartitionsAndAGroupGoesOnWhereItStopped() {
+#ifdef __SANITIZE_THREAD__
+        QSKIP("GCC 12's ThreadSanitizer crashes in librdkafka's C11 threads");
+#endif
         const KafkaMock kafka;
         const ScratchFolder folder;
         // The mock waits out the session of a member that has left.
@@ -178,6 +181,9 @@ private Q_SLOTS:
     }
 
     void kafkaRidesOutItsBrokerBeingDown() {
+#ifdef __SANITIZE_THREAD__
+        QSKIP("GCC 12's ThreadSanitizer crashes in librdkafka's C11 threads");
+#endif
         const KafkaMock kafka;
         Watch watch{{kafka.url()}};
         QVERIFY(watch.reaches(LinkState::Connected));

@@ -246,6 +246,9 @@ private Q_SLOTS:
     }
 
     void twoKafkaWorkersMakeTheWholeWithoutASeam() {
+#ifdef __SANITIZE_THREAD__
+        QSKIP("GCC 12's ThreadSanitizer crashes in librdkafka's C11 threads");
+#endif
         const KafkaMock kafka;
         std::mt19937 dice{1};
         const auto sender = openSender(parseAddress(kafka.url()), {});
