@@ -164,6 +164,10 @@ std::optional<Moment> MomentStream::next(const std::stop_token& stop) {
     }
 }
 
+void MomentStream::keepOnlyLiveReadings() {
+    std::erase_if(m_sources, [](const Source& source) { return source.cut.isImage() || !source.feed->info().live; });
+}
+
 std::vector<std::unique_lock<std::mutex>> MomentStream::holdReaders() {
     std::vector<std::unique_lock<std::mutex>> locks(m_sources.size());
     std::transform(m_sources.begin(), m_sources.end(), locks.begin(),

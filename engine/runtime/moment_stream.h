@@ -34,6 +34,8 @@ public:
 
     /// Nullopt at the end. Throws what reading threw, or Cancelled, after which it may be called again.
     [[nodiscard]] std::optional<Moment> next(const std::stop_token& stop);
+    /// Ends all streams but those of live readings.
+    void keepOnlyLiveReadings();
     /// Keeps the reading of files idle while the locks live.
     [[nodiscard]] std::vector<std::unique_lock<std::mutex>> holdReaders();
 

@@ -171,19 +171,10 @@ void Deck::recut(FedPlan wanted, const Jobs& jobs) {
 
 /// A live feed has ended these windows for the new ones, and will not give those that wait here again.
 void Deck::drain(MomentStream& stream, const Jobs& jobs) {
-    std::stop_source impatience;
-    for (const StreamCut& cut : m_cutting.cuts)
-        if (cut.isImage() && m_cutting.feeds.at(cut.stream)->info().live) // it would never end
-            impatience.request_stop();
-    try {
-        while (const std::optional<Moment> moment = stream.next(impatience.get_token())) {
-            Pieces pieces = piecesOf(*moment);
-            std::erase_if(pieces, [](const Piece& piece) { return !isLiveReadings(piece.cut, *piece.feed); });
-            if (!pieces.empty())
-                play(pieces, jobs);
-        }
-    } catch (const Cancelled&) { // none is left
-    }
+    stream.keepOnlyLiveReadings();
+    while (const std::optional<Moment> moment = stream.next({}))
+        if (const Pieces pieces = piecesOf(*moment); !pieces.empty())
+            play(pieces, jobs);
 }
 
 /// A band that is new here starts at the scan of its fellows, or at its newest if it is live.

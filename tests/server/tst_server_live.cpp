@@ -25,6 +25,16 @@ Project liveOn(const std::string& source, std::vector<std::string> queries,
              {"value", "value"}}};
 }
 
+/// Starts it while its clock runs, since a file in a watched folder must rest before it is taken.
+[[nodiscard]] std::jthread startTicking(Served& served) {
+    std::jthread ticker{[&served](const std::stop_token& stop) {
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(20ms))
+            served.clock->advance(100ms);
+    }};
+    served.hub.start({});
+    return ticker;
+}
+
 /// A server of one stream over TCP, and what sends to it.
 struct Air {
     explicit Air(std::vector<std::string> queries, std::vector<Rule> rules = {},
@@ -39,8 +49,10 @@ struct Air {
         sender.send("id,time,x,y,value,rh\n");
     }
 
+    void send(int second, const std::string& cells, int row = 0) const { sendRow(sender, second, cells, row); }
+
     /// Six sensors in a row, which all say the same.
-    void send(int second, const std::string& cells, int row = 0) const {
+    static void sendRow(const Caller& sender, int second, const std::string& cells, int row = 0) {
         for (int sensor = 0; sensor < 6; ++sensor)
             sender.send(join({std::to_string(sensor + 10 * row), std::to_string(second),
                               std::to_string(5000 + 10'000 * sensor), std::to_string(20'000 + 500 * row), cells},
@@ -110,18 +122,37 @@ private Q_SLOTS:
         }
     }
 
+    void cuttingAnewInABacklogLosesNoWindow_data() {
+        QTest::addColumn<QString>("raster");
+        QTest::addColumn<QString>("streams");
+        QTest::newRow("readings alone") << "ST-IDW(loc, val)"
+                                        << "air WINDOW 20s SLIDE 10s";
+        QTest::newRow("beside a watched folder") << "ST-IDW(loc, val) + band"
+                                                 << "air WINDOW 20s SLIDE 10s, band";
+    }
     void cuttingAnewInABacklogLosesNoWindow() {
+        QFETCH(QString, raster);
+        QFETCH(QString, streams);
         constexpr int windows = 2000;
-        const Air air{{field}};
+        const ScratchFolder folder;
+        const MadeImage image{{Crs::parse("EPSG:32654").value(), 0, 40'000, 1000, 60, 40}, {speckles(1)}};
+        Project project = liveOn("tcp://127.0.0.1:0", {field});
+        project.inquiry.streams["band"] = {
+            std::filesystem::path{image.write(folder.path("scan-19700101.tif"))}.parent_path().string()};
+        project.options.insert({{"follow", "true"}, {"stale", "30d"}});
+        Served served{project, {.starts = false}};
+        startTicking(served).request_stop();
+        const Caller sender{served.hub.liveStatus()->sources[0].port.value()};
         const std::jthread backlog{[&] {
+            sender.send("id,time,x,y,value\n");
             for (int window = 0; window <= windows; ++window)
-                air.send(10 * window + 5, "1,0");
+                Air::sendRow(sender, 10 * window + 5, "1");
         }};
-        const auto latest = [&] { return objectIn(air.served.get("/queries/1/latest.json").body); };
+        const auto latest = [&] { return objectIn(served.get("/queries/1/latest.json").body); };
         QVERIFY(eventually([&] {
-            const std::string path = air.served.add(valueOf("ST-IDW(loc, val)", "air WINDOW 20s SLIDE 10s"));
+            const std::string path = served.add(valueOf(raster.toStdString(), streams.toStdString()));
             const bool isDone = latest()["end"] == formatTime(Time{windows * 10s}).c_str();
-            return air.served.call("DELETE", path).status == 204 && isDone;
+            return served.call("DELETE", path).status == 204 && isDone;
         }));
         QCOMPARE(latest()["frame"], windows - 1);
     }
@@ -234,11 +265,7 @@ private Q_SLOTS:
         write(1);
         write(2);
         Served served{{{{{"band", {folder.path("")}}}}, {{"follow", "true"}, {"stale", "30d"}}}, {.starts = false}};
-        const std::jthread ticker{[&](const std::stop_token& stop) { // a file must rest before it is taken
-            for (; !stop.stop_requested(); std::this_thread::sleep_for(20ms))
-                served.clock->advance(100ms);
-        }};
-        served.hub.start({});
+        const std::jthread ticker = startTicking(served);
         Caller events = served.listen(served.add("SELECT band FROM band"));
         QCOMPARE(nextOf(events)["end"], "2024-07-02T00:00:00Z");
         write(3);
