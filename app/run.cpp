@@ -134,6 +134,7 @@ private:
         }
         if (m_desk) {
             m_desk->watch(m_alerts.rules, layersOf(fitted.plan), m_alerts.minAreaKm2);
+            m_desk->setFittedMap(fittedMapOf(fitted));
             m_desk->takeOrders();
         }
         openFiles(fitted.plan);

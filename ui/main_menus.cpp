@@ -1,5 +1,6 @@
 // The part of MainWindow that makes its menus.
 
+#include "ui/compare/compare_view.h"
 #include "ui/console/zone_menu.h"
 #include "ui/dialogs/file_menu.h"
 #include "ui/dialogs/question.h"
@@ -10,20 +11,23 @@
 #include "ui/models/alert_model.h"
 #include "ui/models/session.h"
 #include "ui/panels/notice_bar.h"
+#include "ui/panels/status_line.h"
 #include "ui/present/story_menu.h"
 
 #include <QDockWidget>
 #include <QFileDialog>
 #include <QMenuBar>
-#include <QStatusBar>
 #include <QTimeZone>
 
 namespace isofield {
 
 void MainWindow::addMenus(const QList<QAction*>& playback) {
     auto* exports = new ExportMenu{m_session, *m_map, *m_timeline, *m_alerts, this};
+    exports->offerComparison(*m_compare);
     connect(exports, &ExportMenu::failed, m_notices, &NoticeBar::showFailure);
-    const auto tell = [this](const QString& path) { statusBar()->showMessage("Written: " + path, 6000); };
+    const auto tell = [this](const QString& path) {
+        static_cast<StatusLine*>(statusBar())->tell("Written: " + path, 6000);
+    };
     connect(exports, &ExportMenu::written, this, tell);
     connect(m_files, &FileMenu::saved, this, tell);
     m_files->addSeparator();

@@ -1,6 +1,7 @@
 #include "ui/wording.h"
 
 #include "engine/core/errors.h"
+#include "engine/core/ground.h"
 #include "engine/core/text.h"
 #include "engine/plan/explain.h"
 
@@ -53,6 +54,21 @@ QString showReading(float value, const Frame& frame, bool unitToo) {
     if (!basis.classes.empty())
         return QString::fromStdString(printable(basis.classes.at(std::size_t(value))));
     return showValue(value, basis.direct ? frame.condition : Condition{}, basis.direct && unitToo ? frame.unit : "");
+}
+
+QString showMeasurand(const std::string& name, const std::string& unit) {
+    std::string_view bare = name;
+    if (name.ends_with("(" + unit + ")") || name.ends_with("[" + unit + "]"))
+        bare = trimmed(bare.substr(0, bare.size() - unit.size() - 2));
+    return lowerCase(bare) == "value" ? "" : QString::fromStdString(printable(bare));
+}
+
+QString showQuantity(const Frame& frame) {
+    const QString name = frame.basis && frame.basis->direct ? showMeasurand(frame.basis->measurand, frame.unit) : "",
+                  unit = QString::fromStdString(printable(frame.unit));
+    if (unit.isEmpty())
+        return (name.isEmpty() ? "Value" : name) + " (no unit given)";
+    return name.isEmpty() ? unit : name + ", " + unit;
 }
 
 QString showAnswer(const NamedAnswer& answer) {
@@ -162,6 +178,26 @@ QString showFailure(const std::exception_ptr& failure, bool withPlace) {
     } catch (const std::exception& error) {
         return QString::fromUtf8(error.what());
     }
+}
+
+QString showBearing(double degrees) {
+    return std::array{"N", "NE", "E", "SE", "S", "SW", "W", "NW"}.at(std::size_t(std::lround(degrees / 45)) % 8);
+}
+
+QString showWhereabouts(Point lonLat, const std::vector<Town>& places) {
+    const Town* nearest = nullptr;
+    double least = 50'000;
+    for (const Town& place : places)
+        if (const double metres = chordMetres(place.position, lonLat); metres < least) {
+            least = metres;
+            nearest = &place;
+        }
+    if (!nearest)
+        return {};
+    const QString name = QString::fromStdString(printable(nearest->name));
+    return least < 100 ? "at " + name
+                       : showNumber(roundToDigits(least / 1000, 2)) + " km " +
+                             showBearing(bearingDegrees(nearest->position, lonLat)) + " of " + name;
 }
 
 QString showPlace(Point lonLat) {

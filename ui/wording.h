@@ -17,6 +17,10 @@ namespace isofield {
 [[nodiscard]] QString showCell(float value, const Frame& frame);
 /// The value of one of a frame's readings.
 [[nodiscard]] QString showReading(float value, const Frame& frame, bool unitToo = true);
+/// A column's name without its unit; empty if that is just "value".
+[[nodiscard]] QString showMeasurand(const std::string& name, const std::string& unit);
+/// What a frame's cells are of: "pm25, µg/m³".
+[[nodiscard]] QString showQuantity(const Frame& frame);
 /// "centre: 1.23 µSv/h".
 [[nodiscard]] QString showAnswer(const NamedAnswer& answer);
 /// "above 55.4 µg/m³".
@@ -37,6 +41,10 @@ namespace isofield {
 [[nodiscard]] QString plainItem(const std::string& text);
 /// What went wrong, and what to do.
 [[nodiscard]] QString showFailure(const std::exception_ptr& failure, bool withPlace = true);
+/// "NW", for degrees clockwise from north.
+[[nodiscard]] QString showBearing(double degrees);
+/// "3.2 km NW of Chico", by the nearest place within 50 km, or else empty. All are in lon/lat.
+[[nodiscard]] QString showWhereabouts(Point lonLat, const std::vector<Town>& places);
 /// "37.4214° N, 141.0325° E".
 [[nodiscard]] QString showPlace(Point lonLat);
 

@@ -191,54 +191,14 @@ void AlertDesk::observe(const Frames& frames) {
                 const std::string what = alertStateNames.at(std::size_t(alert.state));
                 record(std::move(alert), what);
             }
+            if (frame->end >= evidence.seenUntil)
+                lookBeyond(*frame, each.watch.rule());
             matters = matters || (m_isKept && isNew && (hadCases || !evidence.cases.empty()));
         }
     if (isBehind && std::exchange(m_isBehind, isBehind) != isBehind)
         m_behindSince = m_clock->now();
     if (matters || !m_unsaved.empty())
         save();
-}
-
-void AlertDesk::observe(const std::vector<Source>& sources) {
-    const std::lock_guard lock{m_mutex};
-    const Time now = std::chrono::floor<std::chrono::seconds>(m_clock->utc());
-    m_sources.clear();
-    for (const Source& source : sources) {
-        m_sources.push_back(source.name);
-        const auto up = std::find_if(m_alerts.begin(), m_alerts.end(), [&](const auto& each) {
-            return !each.second.extent && each.second.zone == source.name && each.second.state != AlertState::Cleared;
-        });
-        if (source.stale && up == m_alerts.end()) {
-            m_lastAlert = AlertId{std::int64_t(m_lastAlert) + 1};
-            record({.id = m_lastAlert, .rule = staleRule, .zone = source.name, .time = now, .raised = now}, "raised");
-        } else if (!source.stale && source.hasSpoken && up != m_alerts.end()) {
-            record({.id = up->first, .rule = staleRule, .zone = source.name, .state = AlertState::Cleared, .time = now},
-                   "cleared");
-        }
-    }
-    watchTheClock(now);
-    if (!m_unsaved.empty())
-        save();
-    takeOrders();
-}
-
-/// A backlog that is read again soon catches up.
-void AlertDesk::watchTheClock(Time now) {
-    const auto up = std::find_if(m_alerts.begin(), m_alerts.end(), [](const auto& each) {
-        return !each.second.extent && each.second.rule == behindRule && each.second.state != AlertState::Cleared;
-    });
-    if (m_isBehind == true && up == m_alerts.end() && m_clock->now() - m_behindSince >= 30s) {
-        m_lastAlert = AlertId{std::int64_t(m_lastAlert) + 1};
-        record({.id = m_lastAlert,
-                .rule = behindRule,
-                .time = now,
-                .raised = now,
-                .reason = "its times are earlier than the rules have seen, so nothing is raised; if its clock was set "
-                          "back, close this alert"},
-               "raised");
-    } else if (m_isBehind == false && up != m_alerts.end()) {
-        record({.id = up->first, .rule = behindRule, .state = AlertState::Cleared, .time = now}, "cleared");
-    }
 }
 
 void AlertDesk::takeOrders() {
@@ -312,6 +272,14 @@ std::vector<Alert> AlertDesk::listed() const {
     const std::lock_guard lock{m_mutex};
     std::vector<Alert> all(m_alerts.size());
     std::transform(m_alerts.begin(), m_alerts.end(), all.begin(), [](const auto& each) { return each.second; });
+    return all;
+}
+
+std::map<AlertId, AlertWatch::Standing> AlertDesk::standings() const {
+    const std::lock_guard lock{m_mutex};
+    std::map<AlertId, AlertWatch::Standing> all;
+    for (const Watched& each : m_watched)
+        all.insert(each.watch.standings().begin(), each.watch.standings().end());
     return all;
 }
 

@@ -18,6 +18,8 @@ public:
     static constexpr const char* staleRule = "stale source";
     /// For a live feed that stays earlier than what the rules have seen. Closing that alert lets them start over.
     static constexpr const char* behindRule = "feed behind its journal";
+    /// For a reading that would raise an alert if a live feed's fitted map reached it.
+    static constexpr const char* beyondRule = "reading beyond the map";
 
     struct Listener {
         /// For each change of state, once it is in the journal. It must not call the desk.
@@ -38,7 +40,9 @@ public:
     };
     /// Says which layer each rule watches from now on. Throws UsageError, and changes nothing, if one has none.
     void watch(const std::vector<Rule>& rules, const std::vector<Layer>& layers, double minAreaKm2);
-    /// Throws what that would.
+    /// The map of a live feed, if no one chose its extent.
+    void setFittedMap(std::optional<Grid> map);
+    /// Throws what `watch` would.
     static void check(const std::vector<Rule>& rules, const std::vector<Layer>& layers);
 
     void observe(const Frames& frames);
@@ -60,6 +64,8 @@ public:
 
     /// Those that are up or have yet to be acknowledged, by id.
     [[nodiscard]] std::vector<Alert> listed() const;
+    /// Of those that are raised, as far as a frame has shown them since their rule was last changed.
+    [[nodiscard]] std::map<AlertId, AlertWatch::Standing> standings() const;
     /// Waits this long at most for the messages to go out, and warns of any that have not.
     void finish(Duration patience);
 
@@ -71,9 +77,14 @@ private:
 
     void record(Alert alert, const std::string& what);
     void save();
-    void watchTheClock(Time now);
     void deliver(const Target& target, const std::stop_token& stop);
     [[nodiscard]] bool isOrphan(const Alert& alert) const;
+
+    // In blind_spots.cpp.
+    [[nodiscard]] const Alert* blindSpot(const std::string& rule, const std::string& zone = {}) const;
+    void raiseBlindSpot(Alert alert);
+    void watchTheClock(Time now);
+    void lookBeyond(const Frame& frame, const Rule& rule);
 
     Listener m_listener;
     std::shared_ptr<const Clock> m_clock;
@@ -100,6 +111,8 @@ private:
     /// Whether the latest frame was too early to count, once one has come, and since when frames have been.
     std::optional<bool> m_isBehind;
     Clock::Instant m_behindSince;
+    std::optional<Grid> m_fittedMap;
+    std::optional<Point> m_stray; // in lon/lat, of the reading beyond it that has raised an alert
     std::vector<std::jthread> m_couriers;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/alerts/alert_watch.h"
 
+#include "engine/alerts/cell_list.h"
 #include "engine/alerts/zones.h"
 #include "engine/core/text.h"
 #include "engine/raster/cells.h"
@@ -12,6 +13,9 @@ namespace isofield {
 namespace {
 
 using Case = Evidence::Case;
+
+/// Specks can raise alerts by the ten thousand, and no one reads those.
+constexpr std::size_t mostStandings = 1000;
 
 } // namespace
 
@@ -36,6 +40,8 @@ public:
     }
 
     std::vector<Alert> take() && {
+        if (!m_frame.preview)
+            m_watch.m_standings.clear();
         m_watch.m_rule.zones.empty() && m_watch.m_rule.drawn.empty() ? lookAtRegions() : lookAtZones();
         std::erase_if(m_cases, [](const Case& each) { return each.state == AlertState::Cleared; });
         if (!m_frame.preview)
@@ -62,7 +68,9 @@ private:
                      [&](std::uint32_t cell) { return m_passing.at(cellOf(cell, m_grid)); });
         if (passing.empty() || !m_frame.basis)
             return !passing.empty();
-        const auto isWithin = [&](Point place, double reach) { return isNear(passing, m_grid.placeOf(place), reach); };
+        const auto isWithin = [&](Point place, double reach) {
+            return isNear(passing, m_grid, m_grid.placeOf(place), reach);
+        };
         const Polyline unheard = m_watch.m_stations.unheard();
         return std::none_of(unheard.begin(), unheard.end(),
                             [&](Point place) { return isWithin(place, radiusInCells()); }) ||
@@ -97,7 +105,7 @@ private:
             return false;
         for (std::size_t i = 0; i < region.size(); i += 1 + region.size() / 32) {
             const auto [column, row] = cellOf(region[i], m_grid);
-            if (isNear(alerted, {column + 0.5, row + 0.5}, radiusInCells()))
+            if (isNear(alerted, m_grid, {column + 0.5, row + 0.5}, radiusInCells()))
                 return true;
         }
         return false;
@@ -128,6 +136,7 @@ private:
                          [&](std::size_t a, std::size_t b) { return regions[a].size() > regions[b].size(); });
         std::vector<CellList> own(m_cases.size());
         std::vector<bool> isWatched(regions.size());
+        std::vector<AlertId> owners(regions.size());
         CellList alerted;
         for (const Case& each : m_frame.preview ? std::span{m_cases} : std::span<Case>{})
             if (each.id != AlertId::None && each.state == AlertState::Raised)
@@ -137,7 +146,8 @@ private:
                                            [&](std::size_t i) { return own[i].empty(); });
             if (free != touching[region].end()) {
                 own[*free] = regions[region];
-                isWatched[region] = m_cases[*free].id != AlertId::None;
+                owners[region] = m_cases[*free].id;
+                isWatched[region] = owners[region] != AlertId::None;
             } else if (anyRaises(regions[region]) && !mayBeShardOf(alerted, regions[region])) {
                 m_cases.push_back({.since = m_now});
                 own.push_back(regions[region]);
@@ -150,11 +160,13 @@ private:
         // An alert also keeps the parts that have none of their own, and shares the region that it has merged into.
         std::vector<bool> hasOwn(own.size());
         std::transform(own.begin(), own.end(), hasOwn.begin(), [](const CellList& cells) { return !cells.empty(); });
+        std::vector<AlertId> hosts(own.size());
         for (std::size_t region = 0; region < regions.size(); ++region)
-            for (const std::size_t i : touching[region]) {
-                if (m_cases[i].id != AlertId::None && (!isWatched[region] || !hasOwn[i]))
+            for (const std::size_t i : touching[region])
+                if (m_cases[i].id != AlertId::None && (!isWatched[region] || !hasOwn[i])) {
                     unite(own[i], regions[region]);
-            }
+                    hosts[i] = std::max(hosts[i], owners[region]);
+                }
         for (std::size_t i = 0; i < m_cases.size(); ++i) {
             Case& each = m_cases[i];
             if (hasOwn[i] && !m_frame.preview) // what has gone to another alert is that one's to answer for
@@ -164,12 +176,12 @@ private:
                 });
             // One that has lost its region keeps the place, so that the same hazard comes back to the same alert.
             m_frame.preview || own[i].empty() ? unite(each.footprint, own[i]) : void(each.footprint = own[i]);
-            judge(each, own[i], !own[i].empty());
+            judge(each, own[i], !own[i].empty(), hosts[i]);
         }
     }
 
     /// `cells` are those that it answers for now. With `hasRegion`, they are all at the clearing level.
-    void judge(Case& each, const CellList& cells, bool hasRegion) {
+    void judge(Case& each, const CellList& cells, bool hasRegion, AlertId host = AlertId::None) {
         CellList passing;
         std::copy_if(cells.begin(), cells.end(), std::back_inserter(passing),
                      [&](std::uint32_t cell) { return m_passing.at(cellOf(cell, m_grid)); });
@@ -209,6 +221,7 @@ private:
                          ? "its threshold was changed, and the values still pass the earlier one"
                          : reason);
         }
+        noteStanding(each, cells, passing, host);
     }
 
     /// While an alert stands, a station that is not yet back to the clearing level must go on reporting.
@@ -247,7 +260,7 @@ private:
         const double reach = direct ? radiusInCells() : 0.71;
         for (const auto& [station, reading] : m_watch.m_stations.reports())
             if ((!direct || m_raising.passes(reading.value)) &&
-                isNear(passing, m_grid.placeOf(reading.position), reach)) {
+                isNear(passing, m_grid, m_grid.placeOf(reading.position), reach)) {
                 // For a preview, the same reading will do once the whole window has it.
                 const Time time = reading.time - Duration{m_frame.preview};
                 Time& debt = each.owed.try_emplace(station, time).first->second;
@@ -255,42 +268,27 @@ private:
             }
     }
 
-    [[nodiscard]] bool isNear(const CellList& cells, Point place, double reach) const {
-        const auto within = [](double at, int count) { return int(std::clamp(at, -1.0, double(count))); };
-        for (int row = std::max(within(place.y - reach, m_grid.rows), 0);
-             row <= std::min(within(place.y + reach, m_grid.rows), m_grid.rows - 1); ++row) {
-            const double down = row + 0.5 - place.y, half = std::sqrt(std::max(reach * reach - down * down, 0.0));
-            const int left = std::max(within(std::ceil(place.x - half - 0.5), m_grid.columns), 0),
-                      right = std::min(within(std::floor(place.x + half - 0.5), m_grid.columns), m_grid.columns - 1);
-            if (const auto first = std::lower_bound(cells.begin(), cells.end(), indexOf({left, row}, m_grid));
-                std::abs(down) <= reach && left <= right && first != cells.end() &&
-                *first <= indexOf({right, row}, m_grid))
-                return true;
-        }
-        return false;
+    [[nodiscard]] Alert::Extent extentOf(const CellList& cells) const {
+        return isofield::extentOf(cells, m_frame.field, *m_watch.m_ground, m_raising.seeksLows());
     }
 
-    [[nodiscard]] Alert::Extent extentOf(const CellList& passing) const {
-        const Ground& ground = *m_watch.m_ground;
-        const auto values = m_frame.field.cells();
-        const float sign = m_raising.seeksLows() ? -1 : 1;
-        const std::uint32_t peak =
-            *std::max_element(passing.begin(), passing.end(),
-                              [&](std::uint32_t a, std::uint32_t b) { return sign * values[a] < sign * values[b]; });
-        Alert::Extent extent{values[peak], ground.lonLat(m_grid.centreOf(cellOf(peak, m_grid))), 0, {}};
-        CellBox box;
-        for (const std::uint32_t index : passing) {
-            const auto [column, row] = cellOf(index, m_grid);
-            extent.areaKm2 += ground.measure(row, column, column + 1).squareMetres / 1e6;
-            box = box.with({column, row, column + 1, row + 1});
-        }
-        for (const double down : {0.0, 0.5, 1.0})
-            for (const double across : {0.0, 0.5, 1.0}) {
-                const Point corner = ground.lonLat(m_grid.part(box).extent().at(across, down));
-                extent.bounds.include(
-                    {extent.peakLonLat.x + wrappedLongitude(corner.x - extent.peakLonLat.x), corner.y});
-            }
-        return extent;
+    /// An open window may lack the worst of the readings, so it never makes an alert look better.
+    void noteStanding(const Case& each, const CellList& cells, const CellList& passing, AlertId host) {
+        std::map<AlertId, Standing>& all = m_watch.m_standings;
+        CellList holding;
+        if (passing.empty() && !m_frame.preview)
+            std::copy_if(cells.begin(), cells.end(), std::back_inserter(holding),
+                         [&](std::uint32_t cell) { return m_holding.at(cellOf(cell, m_grid)); });
+        const auto old = all.find(each.id);
+        if (each.id == AlertId::None || each.state != AlertState::Raised || (passing.empty() && holding.empty()) ||
+            (old == all.end() && all.size() >= mostStandings))
+            return;
+        const Alert::Extent extent = extentOf(passing.empty() ? holding : passing);
+        if (old != all.end() && old->second.passes &&
+            (m_raising.seeksLows() ? extent.peak >= old->second.extent.peak : extent.peak <= old->second.extent.peak))
+            return;
+        const bool isDirect = m_frame.basis && m_frame.basis->direct;
+        all[each.id] = {extent, !passing.empty(), m_raising, isDirect ? m_frame.basis->measurand : m_frame.name, host};
     }
 
     void tell(Case& each, AlertState state, const CellList& passing, const std::string& reason = {}) {

@@ -12,6 +12,18 @@ namespace isofield {
 /// station that passed within a radius of those cells has reported again. Otherwise it has no data, and stays up.
 class AlertWatch {
 public:
+    /// How a raised alert stands in the latest frame. No journal keeps this.
+    struct Standing {
+        /// Of its cells that pass or, if none does, of those that are not yet back to the clearing level.
+        Alert::Extent extent;
+        bool passes = true;
+        Condition condition;
+        /// What its values are of.
+        std::string quantity;
+        /// The one whose region it has merged into, if any.
+        AlertId host = AlertId::None;
+    };
+
     /// Frames must have every cell and their sensors. `evidence` is what an earlier one left.
     AlertWatch(Rule rule, std::vector<Zone> zones, double minAreaKm2, Evidence evidence = {});
 
@@ -27,6 +39,7 @@ public:
 
     [[nodiscard]] const Rule& rule() const { return m_rule; }
     [[nodiscard]] const Evidence& evidence() const { return m_evidence; }
+    [[nodiscard]] const std::map<AlertId, Standing>& standings() const { return m_standings; }
 
 private:
     class Look;
@@ -40,6 +53,7 @@ private:
     std::optional<Ground> m_ground;
     std::vector<std::vector<std::uint32_t>> m_zoneCells; // for each zone, on that grid
     StationLog m_stations;
+    std::map<AlertId, Standing> m_standings;
     std::optional<std::size_t> m_nextNumber;
     Condition m_lastHolding; // in the latest whole frame
     bool m_hasWarned = false;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/core/grid.h"
+#include "engine/core/alert.h"
+#include "engine/core/ground.h"
+#include "engine/core/raster.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -29,5 +31,11 @@ inline void unite(CellList& cells, const CellList& more) {
     std::set_union(cells.begin(), cells.end(), more.begin(), more.end(), std::back_inserter(all));
     cells = std::move(all);
 }
+
+/// Whether the centre of any lies within `reach` of `place`. Both are in cells.
+[[nodiscard]] bool isNear(const CellList& cells, const Grid& grid, Point place, double reach);
+
+/// There must be some cells, and all must have values.
+[[nodiscard]] Alert::Extent extentOf(const CellList& cells, const Raster& field, const Ground& ground, bool seeksLows);
 
 } // namespace isofield

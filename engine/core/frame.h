@@ -68,7 +68,10 @@ struct Frame {
     std::size_t offGrid = 0;
     /// The readings behind the field, on the grid's plane. Empty unless the plan needs sensors.
     std::vector<Reading> readings;
-    /// Their distinct ids; each reading without an id counts as one.
+    /// Those of a live feed that lie outside the grid, once any is off it. Likewise empty unless the plan needs
+    /// sensors.
+    std::vector<Reading> outside;
+    /// The distinct ids of `readings`; each reading without an id counts as one.
     std::size_t sensorsReporting = 0;
     /// How many fixed stations the feed knows, and those without a reading in the window, on the grid's plane.
     std::size_t stationsKnown = 0;

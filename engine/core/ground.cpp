@@ -38,6 +38,12 @@ double chordMetres(Point from, Point to) {
     return std::sqrt(dot(line, line));
 }
 
+double bearingDegrees(Point from, Point to) {
+    constexpr double radian = std::numbers::pi / 180;
+    const double east = wrappedLongitude(to.x - from.x) * std::cos((from.y + to.y) / 2 * radian);
+    return std::fmod(std::atan2(east, to.y - from.y) / radian + 360, 360);
+}
+
 bool isMirrored(const Crs& plane, Point point) {
     Polyline places{point, {point.x + 100, point.y}, {point.x, point.y + 100}};
     Projection{plane, Crs{}}.apply(places);

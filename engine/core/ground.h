@@ -8,6 +8,8 @@ namespace isofield {
 
 /// The straight distance between two lon/lat points on the WGS 84 ellipsoid; for near ones, that on the ground.
 [[nodiscard]] double chordMetres(Point from, Point to);
+/// From one lon/lat point to another that is near it, clockwise from north.
+[[nodiscard]] double bearingDegrees(Point from, Point to);
 
 /// Whether the plane shows the ground near `point` as in a mirror, as one with axes to the south and the west does.
 [[nodiscard]] bool isMirrored(const Crs& plane, Point point);

@@ -36,6 +36,8 @@ struct ValueRange {
 struct Scene {
     std::string title;
     std::string unit;
+    /// The name of the value's column, if that says more than "value".
+    std::string quantity;
     /// The readings come from a model and hypothetical sensors. Whatever shows them must say so.
     bool simulated = false;
     TimeZone zone;

@@ -57,6 +57,7 @@ public:
     [[nodiscard]] virtual RowCounts rows(Time end) const = 0;
     // These are the scene's, but a live feed learns them as it goes.
     [[nodiscard]] virtual std::string unit() const { return info().scene.unit; }
+    [[nodiscard]] virtual std::string quantity() const { return info().scene.quantity; }
     [[nodiscard]] virtual ValueRange range() const { return info().scene.range; }
 
     /// The fixed stations that are known, whether they report or not. It may be null, and may take a pass to find.

@@ -215,6 +215,7 @@ private:
             info.scene.simulated = info.scene.simulated || run.simulated;
             if (!run.unit.empty())
                 m_hints.units.insert(run.unit);
+            m_hints.quantity = m_options.value.empty() ? whole.valueName : m_options.value;
             const bool asRecorded = m_options.exclude.empty() && run.settings.contains("exclude");
             takeColumns(run, m_options.value.empty() ? whole.valueName : m_options.value, batch);
             const std::size_t recorded = batch.size();
@@ -275,6 +276,7 @@ private:
         info.scene.title = titleOf(m_sources);
         info.scene.zone = m_options.zone();
         info.scene.unit = m_hints.unit(m_options);
+        info.scene.quantity = m_hints.quantity;
         info.scene.range = survey.values.range();
         if (usual.first != info.first)
             info.scene.opensAt = usual.first;

@@ -4,7 +4,6 @@
 #include "engine/live/running_feed.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace isofield {
@@ -187,21 +186,21 @@ void RunningFeed::lookRound() {
 }
 
 void RunningFeed::survey() {
-    const double seconds = std::chrono::duration<double>{m_clock->now() - m_lastSurvey}.count();
+    const Clock::Instant now = m_clock->now();
+    const bool isDue = now - m_lastSurvey >= 1s;
     RowHints hints;
+    std::uint64_t rows = 0;
     for (std::size_t source = 0; source < m_sources.size(); ++source) {
         const SourceLog& log = m_sources[source]->log();
         hints.add(log.hints());
-        const std::uint64_t rows = log.status().rows.rows() + m_draft.standings[source].rows.rows();
-        if (seconds >= 1)
-            m_draft.rates[source] =
-                std::max(0.0, double(rows) - double(std::exchange(m_rowsAtSurvey[source], rows))) / seconds;
+        if (isDue)
+            m_meters[source].note(now, log.status().rows.rows() + m_draft.standings[source].rows.rows());
+        m_draft.rates[source] = m_meters[source].perSecond();
+        rows += m_meters[source].count();
     }
-    if (seconds >= 1)
-        m_lastSurvey = m_clock->now();
-    m_draft.findings = m_survey->update(
-        hints,
-        m_draft.ended ? SIZE_MAX : std::accumulate(m_rowsAtSurvey.begin(), m_rowsAtSurvey.end(), std::uint64_t{0}));
+    if (isDue)
+        m_lastSurvey = now;
+    m_draft.findings = m_survey->update(hints, m_draft.ended ? SIZE_MAX : rows);
     if (std::exchange(m_run.unit, m_draft.findings.unit) != m_draft.findings.unit && m_recorder)
         m_recorder->describe(m_run);
 }

@@ -151,6 +151,7 @@ void LiveSource::replayFiles() {
     RowHints hints;
     if (!m_files->unit().empty())
         hints.units.insert(m_files->unit());
+    hints.quantity = m_files->quantity();
     m_log.addHints(hints);
 
     const Projection toFeed{m_files->info().crs, context().crs()};

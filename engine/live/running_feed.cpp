@@ -66,7 +66,7 @@ RunningFeed::RunningFeed(const std::vector<std::string>& sources, ReadOptions re
     m_intake.emplace(m_kinds, live, m_info.crs, m_names, *m_clock, intakeListener());
     m_draft.standings.resize(m_sources.size());
     m_draft.rates.resize(m_sources.size());
-    m_rowsAtSurvey.resize(m_sources.size());
+    m_meters.resize(m_sources.size(), RateMeter{m_clock->now()});
     m_report = m_draft;
     m_lastLook = m_lastSurvey = m_lastPreview = m_clock->now();
     m_thread = std::thread{[this] { serve(); }};
@@ -168,6 +168,7 @@ LiveFeed::Kept RunningFeed::kept(const Workers& workers) const {
     FeedInfo info = m_info;
     info.live = false;
     info.scene.unit = unit();
+    info.scene.quantity = quantity();
     info.scene.range = range();
     if (m_recorder)
         m_recorder->flush();

@@ -3,6 +3,7 @@
 #include "engine/live/intake.h"
 #include "engine/live/live_feed.h"
 #include "engine/live/live_source.h"
+#include "engine/live/rate_meter.h"
 #include "engine/live/survey.h"
 #include "engine/store/recorder.h"
 
@@ -22,6 +23,7 @@ public:
     [[nodiscard]] std::uint64_t countUpTo(Time) const override { return status().rows().used; }
     [[nodiscard]] RowCounts rows(Time) const override { return status().rows(); }
     [[nodiscard]] std::string unit() const override { return findings().unit; }
+    [[nodiscard]] std::string quantity() const override { return findings().quantity; }
     [[nodiscard]] ValueRange range() const override { return findings().range.value_or(ValueRange{}); }
     [[nodiscard]] std::shared_ptr<const std::vector<Station>> stations() const override { return findings().stations; }
 
@@ -110,7 +112,7 @@ private:
     Clock::Instant m_lastLook;
     Clock::Instant m_lastSurvey;
     Clock::Instant m_lastPreview;
-    std::vector<std::uint64_t> m_rowsAtSurvey;
+    std::vector<RateMeter> m_meters;
 
     std::vector<std::unique_ptr<LiveSource>> m_sources;
     std::stop_source m_closing; // no more windows are wanted

@@ -18,6 +18,7 @@ struct SourceStatus {
     /// That it listens on.
     std::optional<int> port;
     bool stale = false;
+    /// The mean of the last 30 seconds.
     double rowsPerSecond = 0;
     /// How far its newest reading is behind the present or, in a replay, behind the feed's newest.
     std::optional<Duration> lag;

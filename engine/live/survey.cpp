@@ -32,6 +32,7 @@ const LiveSurvey::Findings& LiveSurvey::update(const RowHints& hints, std::uint6
     if (std::exchange(m_seenAtUpdate, m_seen) == m_seen)
         return m_findings;
     m_findings.unit = hints.unit(m_options);
+    m_findings.quantity = hints.quantity;
     warnOnce(m_warnedOfUnits, hints.unitsWarning(m_options));
     warnOnce(m_warnedOfSentinels, hints.sentinels.warning());
     if (m_lonLat && m_seenAtCheck < positionsChecked && m_seen >= 10 * m_seenAtCheck) {

@@ -14,6 +14,7 @@ public:
     /// As it stands after an update.
     struct Findings {
         std::string unit;
+        std::string quantity;
         std::optional<ValueRange> range;
         std::shared_ptr<const std::vector<Station>> stations;
     };

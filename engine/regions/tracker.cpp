@@ -2,7 +2,6 @@
 
 #include "engine/core/ground.h"
 
-#include <numbers>
 #include <unordered_set>
 #include <utility>
 
@@ -28,14 +27,10 @@ std::vector<CellRun> movedOnto(const Grid& to, const Grid& from, const std::vect
 
 void setMotion(Region& region, const Region& before, Duration elapsed) {
     const Point from = before.centroidLonLat, to = region.centroidLonLat;
-    const double seconds = toSeconds(elapsed), metres = chordMetres(from, to), radian = std::numbers::pi / 180;
+    const double seconds = toSeconds(elapsed), metres = chordMetres(from, to);
     region.metresPerSecond = metres < 1e-3 ? 0 : metres / seconds;
     if (region.metresPerSecond > 0)
-        region.headingDegrees = std::fmod(
-            std::atan2(wrappedLongitude(to.x - from.x) * std::cos((from.y + to.y) / 2 * radian), to.y - from.y) /
-                    radian +
-                360,
-            360);
+        region.headingDegrees = bearingDegrees(from, to);
 }
 
 } // namespace

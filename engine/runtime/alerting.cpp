@@ -17,6 +17,10 @@ std::vector<AlertDesk::Layer> layersOf(const Plan& plan) {
     return layers;
 }
 
+std::optional<Grid> fittedMapOf(const FittedPlan& fitted) {
+    return fitted.fitted.contains("extent") ? std::optional{fitted.defaults.grid} : std::nullopt;
+}
+
 bool isExercise(const Feeds& feeds) {
     return std::none_of(feeds.begin(), feeds.end(), [](const auto& feed) { return feed.second->info().live; }) ||
            std::any_of(feeds.begin(), feeds.end(),

@@ -2,8 +2,8 @@
 
 #include "engine/alerts/alert_desk.h"
 #include "engine/feeds/feed.h"
+#include "engine/fit/planner.h"
 #include "engine/live/status.h"
-#include "engine/plan/plan.h"
 
 namespace isofield {
 
@@ -11,6 +11,9 @@ namespace isofield {
 
 /// The rasters that rules can watch.
 [[nodiscard]] std::vector<AlertDesk::Layer> layersOf(const Plan& plan);
+
+/// The grid, if its extent was fitted.
+[[nodiscard]] std::optional<Grid> fittedMapOf(const FittedPlan& fitted);
 
 /// Nothing in it is live, or some of it is simulated.
 [[nodiscard]] bool isExercise(const Feeds& feeds);

@@ -370,10 +370,11 @@ void Evaluator::describeSources(Selection& selection, Frame& frame) {
     const auto& field = std::get<Interpolate>(plan[id].operation);
     const ReadSensors& read = *plan.find<ReadSensors>(id);
     const bool ofValue = field.field.value == Formula{};
+    const std::string column = read.options.value.empty() && first.feed ? first.feed->quantity() : read.options.value;
     frame.basis = {field.field.interpolator,
                    field.method,
                    read.stream,
-                   ofValue && !read.options.value.empty() ? read.options.value : field.field.value.describe(),
+                   ofValue && !column.empty() ? column : field.field.value.describe(),
                    first.window->start,
                    first.window->end,
                    id == beneathRestrictions(plan, selection.subject) && field.field.type == ValueType::Float,
@@ -393,6 +394,9 @@ void Evaluator::describeSources(Selection& selection, Frame& frame) {
         if (whole)
             whole->sensors = {frame.readings, frame.sensorsReporting};
     }
+    if (frame.offGrid > 0 && frame.basis->direct && first.feed && first.feed->info().live)
+        frame.outside = readingsOutside(first.observations->component({field.field.value, field.field.type}).window,
+                                        frame.field.grid().extent());
     if (first.feed)
         findSilentStations(*first.feed, first.observations->window(), selection.toPlane, frame);
 }

@@ -14,6 +14,15 @@ std::vector<Reading> readingsIn(const Window& window) {
     return readings;
 }
 
+std::vector<Reading> readingsOutside(const Window& window, const Box& box) {
+    std::vector<Reading> readings;
+    for (const PaneSlice& slice : window.slices)
+        for (std::size_t i = slice.begin; i < slice.end; ++i)
+            if (!box.contains({slice.pane->x[i], slice.pane->y[i]}))
+                readings.push_back((*slice.pane)[i]);
+    return readings;
+}
+
 std::size_t countSensors(const std::vector<Reading>& readings) {
     std::vector<SensorId> seen(std::bit_ceil(2 * readings.size() + 1), SensorId::None);
     std::size_t count = 0;

@@ -7,6 +7,7 @@
 namespace isofield {
 
 [[nodiscard]] std::vector<Reading> readingsIn(const Window& window);
+[[nodiscard]] std::vector<Reading> readingsOutside(const Window& window, const Box& box);
 
 /// Their distinct ids; each reading without an id counts as one.
 [[nodiscard]] std::size_t countSensors(const std::vector<Reading>& readings);

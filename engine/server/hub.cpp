@@ -100,6 +100,8 @@ FittedPlan Hub::start(const std::stop_token& stop) {
         fitted.notices.push_back(
             {Notice::Level::Warning,
              nameOf(m_settings.algorithm) + std::string{" can miss cells and whole regions; auto cannot"}});
+    if (m_desk)
+        m_desk->setFittedMap(fittedMapOf(fitted));
     startStanding(workers);
     m_hasStarted = true;
     return fitted;
@@ -149,8 +151,9 @@ void Hub::watchRules() {
         (*watched)->isWatched = true;
     }
     for (const RegistrationPtr& registration : standing)
-        if (registration->job->isLive())
-            m_watchedBy.emplace(AlertDesk::staleRule, registration->job);
+        for (const char* rule : {AlertDesk::staleRule, AlertDesk::behindRule, AlertDesk::beyondRule})
+            if (registration->job->isLive())
+                m_watchedBy.emplace(rule, registration->job);
     lock.unlock();
     for (const Alert& alert : m_desk->listed())
         if (alert.state != AlertState::Cleared)

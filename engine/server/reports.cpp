@@ -136,7 +136,7 @@ void exposeSources(Exposition& out, std::vector<SourceStatus> sources, std::size
                                              {"dropped", source.rows.dropped}})
             out.sample(double(count), join({source.name, Exposition::label("outcome", outcome)}, ","));
     sources.resize(std::min(liveOnes, sources.size()));
-    out.family("source_rows_per_second", "gauge", "Rows of a live source in the last second.");
+    out.family("source_rows_per_second", "gauge", "Rows of a live source, as a mean over the last 30 seconds.");
     for (const SourceStatus& source : sources)
         out.sample(source.rowsPerSecond, source.name);
     out.family("source_lag_seconds", "gauge", "How far its newest reading is behind the present.");

@@ -142,6 +142,45 @@ private Q_SLOTS:
         QCOMPARE(QString::fromStdString(Street(split(minutes.toStdString(), '|'), given).play()), wanted);
     }
 
+    void standingsFollowTheFramesAndNameAMerge() {
+        Street street{{"120 1 150", "95 1 400", "150 150 150"}, {{"clear", "90"}}};
+        const auto standing = [&](int id) { return street.desk->standings().at(AlertId{id}); };
+        QCOMPARE(street.play(0, 2), "1 raised #1, 1 raised #2");
+        QCOMPARE(standing(1).extent.peak, 400);
+        QCOMPARE(street.desk->listed().at(0).extent->peak, 150);
+        QVERIFY(standing(1).passes && !standing(2).passes && standing(2).host == AlertId::None);
+        QCOMPARE(standing(2).extent.peak, 95);
+
+        // An open window makes nothing look better.
+        Street milder{{"1", "1", "105 1 110"}, {}};
+        const_cast<Frame&>(*milder.job->frames[2]).preview = true;
+        street.desk->observe(Frames{milder.job->frames[2]});
+        QCOMPARE(standing(1).extent.peak, 400);
+        QCOMPARE(standing(2).extent.peak, 105);
+
+        QCOMPARE(street.play(2, 3), "");
+        QVERIFY(standing(1).host == AlertId::None && standing(2).host == AlertId{1});
+        QVERIFY(std::abs(standing(1).extent.areaKm2 - 6) < 0.01);
+    }
+
+    void aReadingBeyondAFittedMapIsAnAlertUntilTheMapReachesIt() {
+        Street street{{"1", "1", "1", "1", "1"}, {}};
+        const Street wider{{"1", "1", "1", "1", "1"}, {{"extent", "500000,4000000,530000,4001000"}}};
+        const auto withStray = [&](std::size_t index, float value) {
+            const_cast<Frame&>(*street.job->frames[index]).outside = {
+                {SensorId::None, Time{1min * (index + 1)}, {525'000, 4'000'500}, value}};
+            return street.play(index, index + 1);
+        };
+        QCOMPARE(withStray(0, 500), ""); // someone chose that extent
+        street.desk->setFittedMap(street.job->fitted.plan.grid());
+        QCOMPARE(withStray(1, 100), "");
+        QCOMPARE(withStray(2, 500), "3 raised #1");
+        VERIFY_HAS(QString::fromStdString(street.desk->listed().at(0).reason), "a sensor reads 500 at lon 141.27");
+        QCOMPARE(street.play(3, 4), ""); // its silence is no evidence
+        street.desk->observe(Frames{wider.job->frames[4]});
+        QCOMPARE(street.play(0, 0), "5 cleared #1");
+    }
+
     void anAlertThatAnEditClearsSaysSo() {
         for (const char* later : {"150", "1"}) {
             Street street{{"150", later}, {}};

@@ -69,6 +69,20 @@ private Q_SLOTS:
         QCOMPARE(QDir{in(folder, "cap")}.entryList({"*.xml"}).size(), 2);
     }
 
+    void aHazardBeyondAFittedLiveMapIsNotMissed() {
+        const ScratchFolder folder;
+        folder.write("stations.csv", "id,lon,lat\na,10,50\nb,10.1,50\n");
+        Program run{{"run", "-", "--stations", in(folder, "stations.csv"), "--window=1min", "--above=100", "--alert"}};
+        run.process.write("id,time,lon,lat,value\na,60,10,50,1\nb,60,10.1,50,1\n");
+        QVERIFY(run.awaits("--extent="));
+        run.process.write("a,120,10,50,1\nb,120,10.1,50,1\nfar,120,12,50,900\n");
+        run.process.closeWriteChannel();
+        QCOMPARE(run.finish(), 0);
+        QCOMPARE(statesOf(run), "raised");
+        VERIFY_HAS(run.out, R"("rule":"reading beyond the map")");
+        VERIFY_HAS(run.out, "'far' reads 900 at lon 12, lat 50, outside the fitted map");
+    }
+
     void mistakesAreRefused() {
         const ScratchFolder folder;
         folder.write("feed.csv", rowsOf({1}));

@@ -1,4 +1,5 @@
 #include "engine/live/intake.h"
+#include "engine/live/rate_meter.h"
 #include "engine/sim/dice.h"
 #include "tests/suites.h"
 #include "tests/support/manual_clock.h"
@@ -393,6 +394,17 @@ private Q_SLOTS:
         rig.intake.setExcluded({});
         QCOMPARE(rig.intake.preview().at(0).size(), 250U);
         QCOMPARE(rig.windows.size(), 2U);
+    }
+
+    void aRateIsSteadyBetweenBursts() {
+        const Clock::Instant start{};
+        RateMeter meter{start};
+        for (int second = 1; second <= 100; ++second) {
+            meter.note(start + 1s * second, std::uint64_t(second / 10) * 20);
+            QVERIFY(second < 30 || meter.perSecond() == 2);
+        }
+        meter.note(start + 200s, 200);
+        QCOMPARE(meter.perSecond(), 0);
     }
 
     void memoryStaysFlat() {

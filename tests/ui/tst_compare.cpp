@@ -141,6 +141,16 @@ private Q_SLOTS:
         QCOMPARE(pixelsOf(panes[0]->map().grabFramebuffer(), theme::missed), 0);
         QCOMPARE(colourAt(panes[1]->map(), inBand), theme::missed);
 
+        const auto exported = [&](const char* item, const std::string& name) {
+            desk.find<QAction>(item).trigger();
+            return desk.answerFileDialog(name) &&
+                   Desk::until([&] { return std::filesystem::exists(desk.folder.path(name)); });
+        };
+        QVERIFY(exported("comparisonCsv", "figures.csv") && exported("comparisonPng", "maps.png"));
+        QVERIFY(QString::fromStdString(contentsOf(desk.folder.path("figures.csv")))
+                    .contains(QRegularExpression{"\n1970-01-01T01:00:00Z,bfs,,4,[0-9.e-]+,189,\\d+,9,1,1,false\n"}));
+        QVERIFY(pixelsOf(QImage{QString::fromStdString(desk.folder.path("maps.png"))}, theme::missed) > 0);
+
         panes[1]->map().zoom(3, {40, 200});
         QTest::keyClick(&panes[2]->map(), Qt::Key_Up);
         for (const ComparePane* pane : panes) {

@@ -125,6 +125,44 @@ private Q_SLOTS:
         QVERIFY(desk.lists("") && desk.find("alertBanner").isHidden());
     }
 
+    void theListFollowsEachAlertAndSaysWhereItIs() {
+        Console desk;
+        std::string csv = "id,time,lon,lat,pm25 (µg/m³)\n";
+        for (int second = 0;
+             const auto& values : {std::array{150, 1, 120}, {400, 1, 120}, {400, 300, 120}, {1, 1, 1}}) {
+            second += 60;
+            for (std::size_t i = 0; i < values.size(); ++i)
+                csv += QString{"s%1,%2,%3,39.8,%4\n"}
+                           .arg(i)
+                           .arg(second)
+                           .arg(-121.9 + 0.04 * double(i))
+                           .arg(values.at(i))
+                           .toStdString();
+        }
+        desk.session.open(
+            {desk.folder.write("smoke.csv", csv)},
+            {{"window", "1min"}, {"radius", "3km"}, {"neighbors", "1"}, {"above", "100"}, {"alert", "true"}});
+        QVERIFY(desk.lists("▲ Raised | ▲ Raised"));
+        QVERIFY(Desk::until([&] { return desk.text("alertText").contains("of Chico"); }));
+        VERIFY_HAS(desk.text("alertText"), "pm25 above 100 µg/m³, latest peak 1");
+        VERIFY_HAS(desk.find("legend").accessibleName(), "Legend: pm25, µg/m³");
+        QVERIFY(desk.stepsTo(2));
+        QVERIFY(desk.column("alerts", 5).contains(QRegularExpression{"Latest: 400 µg/m³ and [^;]+; 150 when raised"}));
+        QVERIFY(desk.stepsTo(3));
+        VERIFY_HAS(desk.column("alerts", 5), "Merged into #1; 120");
+        desk.shoot("merged");
+        QVERIFY(desk.stepsTo(4) && desk.lists("✓ Cleared | ✓ Cleared"));
+        VERIFY_HAS(desk.column("alerts", 5), "Raised at 00:01, for 3 min");
+    }
+
+    void theLeastAreaIsAControl() {
+        Console desk{{{"alert", "true"}}};
+        desk.type("min-area", "1000");
+        QVERIFY(Desk::until([&] { return desk.session.watchList().alerts.minAreaKm2 == 1000; }));
+        desk.find<QTabWidget>("console").setCurrentIndex(0);
+        QVERIFY(Desk::until([&] { return desk.text("regionNote").startsWith("2 smaller regions"); }));
+    }
+
     void seekingRaisesNothingAndSendsNothingAgain() {
         Console desk;
         const QSignalSpy changes{&desk.session, &Session::alertChanged},
@@ -204,7 +242,7 @@ private Q_SLOTS:
     void anAlertWhoseRuleIsOffSaysSo() {
         const Console desk{{{"alert", "true"}}};
         QVERIFY(desk.lists("▲ Raised | ▲ Raised"));
-        VERIFY_HAS(desk.text("alertText"), "when raised");
+        VERIFY_HAS(desk.text("alertText"), "above 100, latest peak");
         desk.click("alerting");
         QVERIFY(Desk::until([&] { return desk.text("alertText").contains("no longer watched"); }));
         VERIFY_HAS(desk.column("alerts", 5), "No rule watches it");

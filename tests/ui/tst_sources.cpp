@@ -71,18 +71,25 @@ private Q_SLOTS:
             "dust.csv",
             "post,date,lon,lat,pm10,pm25\n<b>a,3/4/2011,10,50,30,4\nb,3/4/2011,11,91,30,5\nc,3/4/2011,11,51,30,6\n"));
         QVERIFY(Desk::until([&] {
-            return desk.window.findChild<QLabel*>("verdict") && desk.text("verdict").contains("give --value");
+            return desk.window.findChild<QLabel*>("verdict") && desk.text("verdict").contains("give “Value” from");
         }));
         QVERIFY(!desk.find("accept").isEnabled());
         QCOMPARE(desk.find<QLineEdit>("x").placeholderText(), "lon");
 
         desk.find<QLineEdit>("value").setText("pm25");
-        QVERIFY(Desk::until([&] { return desk.text("verdict").contains("--date-order"); }));
+        QVERIFY(Desk::until([&] { return desk.text("verdict").contains("“Date order”"); }));
         desk.find<QLineEdit>("date-order").setText("dmy");
         QVERIFY(Desk::until([&] { return desk.find("accept").isEnabled(); }));
         const auto& table = desk.find<QTableWidget>("preview");
         QCOMPARE(table.item(0, 0)->text(), "2011-04-03T00:00:00Z   10, 50   4");
         VERIFY_HAS(table.item(1, 0)->text(), "Rejected: '91'");
+        VERIFY_HAS(desk.text("verdict"), "No column is taken as “Sensor”");
+        desk.shoot("import", desk.shown<QDialog>());
+        desk.find<QLineEdit>("id").setText("--x");
+        QVERIFY(Desk::until([&] { return desk.text("verdict").contains("there is no column '--x' for “Sensor”"); }));
+        desk.find<QLineEdit>("id").setText("post");
+        QVERIFY(Desk::until([&] { return desk.find("accept").isEnabled(); }));
+        QVERIFY(!desk.text("verdict").contains("Sensor"));
 
         desk.click("accept");
         QVERIFY(Desk::until([&] { return desk.text("title") == "dust.csv" && desk.session.drawing(); }));
@@ -95,6 +102,7 @@ private Q_SLOTS:
         desk.find<QLineEdit>("address").setText("ann:hunter2@127.0.0.1:1/dose");
         desk.click("accept");
         VERIFY_HAS(desk.text("connectProblem"), "ISOFIELD_PASSWORD");
+        desk.shoot("connect", desk.shown<QDialog>());
 
         desk.choose("kind", "Listen on TCP");
         desk.find<QLineEdit>("address").setText("0");
@@ -170,13 +178,19 @@ private Q_SLOTS:
         QVERIFY(colourOfPlume().hsvSaturation() > 60);
         desk.clock->advance(1min);
         QVERIFY(Desk::until([&] { return desk.find("silence").isVisible(); }));
-        QCOMPARE(desk.text("silence"), "No readings since 1 Jun 2024, 00:00:00 UTC. The map is out of date.");
+        QCOMPARE(desk.text("silence"), "No usable readings since 1 Jun 2024, 00:00:00 UTC. The map is out of date.");
         VERIFY_HAS(desk.text("sourceState"), "Stale");
         QVERIFY(colourOfPlume().hsvSaturation() < 30);
 
         send(port, linesFor(16, 75));
         QVERIFY(Desk::until([&] { return !desk.find("silence").isVisible() && desk.text("sourceUsed") == "751"; }));
         QVERIFY(!desk.map().picture().greyed);
+    }
+
+    void aFeedOfNothingUsableSaysSo() {
+        Desk desk{csv, options};
+        send(listen(desk, options), "a,1,10,91,1\n");
+        QVERIFY(Desk::until([&] { return desk.text("sourceState").contains("No usable row"); }));
     }
 
     void aLiveMapIsFittedOffersToRefitAndDropsASensor() {

@@ -26,16 +26,19 @@ AlertBanner::AlertBanner(Session& session, AlertModel& model) {
     layout->addWidget(list);
     connect(list, &QToolButton::clicked, this, &AlertBanner::listWanted);
 
-    connect(&model, &QAbstractItemModel::modelReset, this, [this, text, &model] {
-        std::vector<Alert> unseen = model.alerts();
-        std::erase_if(unseen, [&](const Alert& alert) { return !model.wantsAttention(alert); });
-        setVisible(!unseen.empty());
-        if (unseen.empty())
+    const auto refresh = [this, text, &model] {
+        const auto isUnseen = [&](const Alert& alert) { return model.wantsAttention(alert); };
+        const auto unseen = std::ranges::count_if(model.alerts(), isUnseen);
+        setVisible(unseen > 0);
+        if (unseen == 0)
             return;
-        text->setText((unseen[0].state == AlertState::Cleared ? "✓  " : "▲  ") + model.summaryOf(unseen[0]) +
-                      (unseen.size() > 1 ? "  ·  and " + showNumber(double(unseen.size() - 1)) + " more unseen" : ""));
-        setStyleFlag(*this, "over", unseen[0].state == AlertState::Cleared);
-    });
+        const Alert& first = *std::ranges::find_if(model.alerts(), isUnseen);
+        text->setText((first.state == AlertState::Cleared ? "✓  " : "▲  ") + model.summaryOf(first) +
+                      (unseen > 1 ? "  ·  and " + showNumber(double(unseen - 1)) + " more unseen" : ""));
+        setStyleFlag(*this, "over", first.state == AlertState::Cleared);
+    };
+    connect(&model, &QAbstractItemModel::modelReset, this, refresh);
+    connect(&model, &QAbstractItemModel::dataChanged, this, refresh);
     // Of a burst, the desktop hears the first.
     auto* quiet = new QTimer{this};
     quiet->setSingleShot(true);

@@ -13,7 +13,7 @@
 namespace isofield {
 
 AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
-    : m_session{session}, m_model{model}, m_table{tableOf(&model, "alerts", "Alerts", {170, 76, 130, 180, 190})} {
+    : m_session{session}, m_model{model}, m_table{tableOf(&model, "alerts", "Alerts", {156, 70, 140, 170, 184})} {
     auto* layout = new QGridLayout{this};
     layout->setContentsMargins(14, 4, 14, 8);
     layout->addWidget(m_table, 0, 0, 1, 5);
@@ -61,8 +61,8 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
         refresh();
     });
     connect(m_table, &QTableView::activated, this, [this, &map] {
-        if (const Alert* alert = chosen(); alert && alert->extent)
-            map.zoomTo(Projection{Crs{}, m_session.plan().grid().crs}.bounds(alert->extent->bounds));
+        if (const auto extent = chosen() ? m_model.extentOf(*chosen()) : std::nullopt)
+            map.zoomTo(Projection{Crs{}, m_session.plan().grid().crs}.bounds(extent->bounds));
     });
     connect(&model, &QAbstractItemModel::modelReset, this, [this, note, all] {
         if (const Alert* alert = chosen())
@@ -71,7 +71,7 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
         const AlertOptions& options = m_session.watchList().alerts;
         note->setText(options.rules.empty() ? "No rule is on. Tick “Raise alerts” under the threshold."
                       : m_model.alerts().size() > 100 && options.minAreaKm2 == 0
-                          ? "To keep specks out, give --min-area."
+                          ? "To keep specks out, fill in “Least area”."
                       : options.journal.empty() ? "These are not kept once the window closes."
                                                 : "Journal: " + QString::fromStdString(options.journal));
         all->setEnabled(std::any_of(m_model.alerts().begin(), m_model.alerts().end(),

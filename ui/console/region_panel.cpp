@@ -1,9 +1,8 @@
 #include "ui/console/region_panel.h"
 
-#include "engine/carto/basemap.h"
-#include "engine/core/transforms.h"
 #include "ui/console/tables.h"
 #include "ui/map/map_view.h"
+#include "ui/models/gazetteer.h"
 #include "ui/models/region_model.h"
 #include "ui/models/session.h"
 #include "ui/panels/labels.h"
@@ -16,7 +15,7 @@ namespace isofield {
 RegionPanel::RegionPanel(Session& session, MapView& map)
     : m_session{session}, m_map{map}, m_model{new RegionModel{this}},
       m_table{tableOf(m_model, "regions", "Regions", {48, 120, 120, 96, 110, 100, 140})},
-      m_note{plainLabel("regionNote", "hint")} {
+      m_note{plainLabel("regionNote", "hint")}, m_gazetteer{new Gazetteer{session, this}} {
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(RegionModel::Area, Qt::DescendingOrder);
     m_note->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -35,33 +34,18 @@ RegionPanel::RegionPanel(Session& session, MapView& map)
     connect(&session, &Session::opened, this, [this] { m_chosen.reset(); });
     connect(&session, &Session::drawingChanged, this, &RegionPanel::refresh);
     connect(&session, &Session::planChanged, this, &RegionPanel::refresh);
+    connect(m_gazetteer, &Gazetteer::changed, this, &RegionPanel::refresh);
 }
 
 void RegionPanel::showEvent(QShowEvent*) {
     refresh();
 }
 
-void RegionPanel::findTowns() {
-    if (const Grid& grid = m_session.plan().grid(); std::exchange(m_grid, grid) != grid)
-        m_background.run([this, grid] {
-            try {
-                m_background.deliver([this, towns = basemapWithin(footprintOf(grid, Crs{})).towns] {
-                    m_towns = towns;
-                    refresh();
-                });
-            } catch (const Error&) { // the map says so, since it lacks its backdrop too
-            }
-        });
-}
-
 void RegionPanel::refresh() {
     if (!isVisible() || !m_session.isOpen())
         return;
-    findTowns();
-    std::vector<Town> places = m_session.watchList().places;
-    places.insert(places.end(), m_towns.begin(), m_towns.end());
     const DrawingPtr drawing = m_session.drawing();
-    m_model->setFrame(drawing ? drawing->frame : nullptr, places, m_session.plan().minAreaKm2);
+    m_model->setFrame(drawing ? drawing->frame : nullptr, m_gazetteer->places(), m_session.plan().minAreaKm2);
     const QString specks = m_model->specks() ? showCount(m_model->specks(), "smaller region") + " not listed. " : "";
     m_note->setText(drawing && !drawing->frame->hasPredicate() ? "This layer has no threshold, and so no regions."
                     : m_session.watchList().places.empty()

@@ -1,16 +1,14 @@
 #pragma once
 
-#include "engine/core/grid.h"
-#include "engine/core/scene.h"
-#include "ui/models/background.h"
-
 #include <QWidget>
+#include <optional>
 
 class QLabel;
 class QTableView;
 
 namespace isofield {
 
+class Gazetteer;
 class MapView;
 class RegionModel;
 class Session;
@@ -24,7 +22,6 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    void findTowns();
     void refresh();
     void zoomTo(int row);
 
@@ -33,11 +30,8 @@ private:
     RegionModel* m_model;
     QTableView* m_table;
     QLabel* m_note;
+    Gazetteer* m_gazetteer;
     std::optional<int> m_chosen;
-    /// The basemap's on that grid, in lon/lat.
-    std::vector<Town> m_towns;
-    Grid m_grid;
-    Background m_background;
 };
 
 } // namespace isofield

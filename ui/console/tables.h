@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QHeaderView>
+#include <QScreen>
 #include <QTableView>
 
 namespace isofield {
@@ -9,7 +10,10 @@ namespace isofield {
 [[nodiscard]] inline QTableView* tableOf(QAbstractItemModel* model, const char* name, const QString& title,
                                          std::initializer_list<int> widths) {
     struct Table final : QTableView {
-        [[nodiscard]] QSize sizeHint() const override { return {600, 128}; }
+        /// On a laptop's screen, the map needs the room.
+        [[nodiscard]] QSize sizeHint() const override {
+            return {600, screen()->availableSize().height() < 850 ? 74 : 128};
+        }
     };
     QTableView* table = new Table;
     table->setObjectName(name);

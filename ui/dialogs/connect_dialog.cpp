@@ -75,7 +75,12 @@ ConnectDialog::ConnectDialog(QWidget* parent)
     layout->setContentsMargins(16, 6, 16, 14);
     layout->addWidget(plainLabel("", "heading", "SOURCES"));
     layout->addLayout(m_list);
-    layout->addWidget(more, 0, Qt::AlignLeft);
+    auto* below = new QHBoxLayout;
+    below->addWidget(more);
+    below->addWidget(
+        plainLabel("", "hint", "To log in, put the user first, as in ann@broker, and give a password file below."), 1,
+        Qt::AlignRight);
+    layout->addLayout(below);
     auto* columns = new QHBoxLayout;
     columns->setSpacing(24);
     for (OptionForm* form : m_forms)
@@ -135,7 +140,7 @@ void ConnectDialog::accept() {
         m_problem->clear();
         QDialog::accept();
     } catch (const Error&) {
-        m_problem->setText(showFailure(std::current_exception()));
+        m_problem->setText(m_forms[0]->inOwnWords(m_forms[1]->inOwnWords(showFailure(std::current_exception()))));
     }
 }
 

@@ -162,7 +162,10 @@ void ImportDialog::showPreview(const Preview& preview) {
         warnings.prepend("Of the first " + showCount(counts.rows(), "row") + ": " +
                          shown(formatCount(counts.used) + " used" +
                                (counts.used < counts.rows() ? ", " + describeUnused(counts) : "")));
-    m_verdict->setText(preview.problem ? showFailure(preview.problem, false) : warnings.join('\n'));
+    if (counts.used > 0 && !preview.wide && !preview.options.contains("id") && !options().contains("id"))
+        warnings += "No column is taken as “Sensor”, so sensors are told apart only by their places, and none can be "
+                    "excluded. If one names them, choose it.";
+    m_verdict->setText(m_form->inOwnWords(preview.problem ? showFailure(preview.problem, false) : warnings.join('\n')));
     setStyleFlag(*m_verdict, "unwell", bool(preview.problem));
     setStyleFlag(*m_verdict, "doubtful", !preview.problem && warnings.size() > 1);
     m_open->setEnabled(!preview.problem);

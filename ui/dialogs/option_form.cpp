@@ -5,6 +5,7 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QRegularExpression>
 #include <QToolButton>
 #include <algorithm>
 
@@ -30,6 +31,7 @@ void OptionForm::addHeading(const QString& text) {
 void OptionForm::add(const QString& label, const char* option, QWidget* control, QLineEdit* field) {
     m_form->add(label, "", control, QString{"--%1: %2"}.arg(option, specOf(option).help));
     field->setObjectName(option);
+    field->setAccessibleName(label);
     m_fields[option] = field;
     connect(field, &QLineEdit::textChanged, this, &OptionForm::changed);
 }
@@ -86,6 +88,15 @@ void OptionForm::setChoices(const char* option, const QStringList& choices) {
 
 void OptionForm::setGuess(const char* option, const QString& text) {
     m_fields.at(option)->setPlaceholderText(text);
+}
+
+QString OptionForm::inOwnWords(QString message) const {
+    for (const auto& [option, field] : m_fields) // what users wrote is in quotes, and stays
+        message.replace(
+            QRegularExpression{
+                QString{R"((?:(?<![\w])'[^']*'(*SKIP)(*FAIL))|(?<![\w-])--%1(?: FILE)?(?![\w-]))"}.arg(option.c_str())},
+            "“" + field->accessibleName() + "”");
+    return message;
 }
 
 void OptionForm::setOptions(const Options& options) {

@@ -28,6 +28,9 @@ public:
     /// Shown while the control is empty.
     void setGuess(const char* option, const QString& text);
 
+    /// A message with the options that it names put as the labels of their controls here.
+    [[nodiscard]] QString inOwnWords(QString message) const;
+
     /// Options that have no control here are kept as they are.
     void setOptions(const Options& options);
     [[nodiscard]] Options options() const;

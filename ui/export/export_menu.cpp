@@ -6,6 +6,7 @@
 #include "engine/output/raster_formats.h"
 #include "engine/output/whole_file.h"
 #include "ui/dialogs/question.h"
+#include "ui/export/comparison_csv.h"
 #include "ui/export/range_export.h"
 #include "ui/export/report.h"
 #include "ui/export/video_writer.h"
@@ -32,9 +33,9 @@ void writeTiff(const Situation& situation, const std::string& path) {
     });
 }
 
-void writePicture(const Situation& situation, const std::string& path) {
+void writePng(const QImage& picture, const std::string& path) {
     QBuffer bytes;
-    situation.map.save(&bytes, "PNG");
+    picture.save(&bytes, "PNG");
     writeBytes(path, bytes.data());
 }
 
@@ -44,7 +45,8 @@ ExportMenu::ExportMenu(Session& session, MapView& map, const Timeline& timeline,
                        QWidget* window)
     : QMenu{"&Export", window}, m_session{session}, m_map{map}, m_timeline{timeline}, m_alerts{alerts} {
     setObjectName("export");
-    addFrameExport("png", "The map as a &picture…", "PNG pictures", writePicture);
+    addFrameExport("png", "The map as a &picture…", "PNG pictures",
+                   [](const Situation& situation, const std::string& path) { writePng(situation.map, path); });
     addFrameExport(
         "pdf", "A situation &report…", "PDF documents",
         [](const Situation& situation, const std::string& path) { writeBytes(path, situationReport(situation)); });
@@ -65,9 +67,9 @@ ExportMenu::ExportMenu(Session& session, MapView& map, const Timeline& timeline,
     addAction("A range of time as &netCDF…", this, [this] { askForRange(false); })->setObjectName("nc");
     addAction("A range of time as &video…", this, [this] { askForRange(true); })->setObjectName("mp4");
 
-    const auto enable = [this] {
+    const auto enable = [this, items = actions()] {
         const DrawingPtr drawing = m_session.drawing();
-        for (QAction* action : actions())
+        for (QAction* action : items)
             action->setEnabled(drawing && drawing->frame->hasRaster && m_session.drawings().size() == 1);
     };
     enable();
@@ -83,16 +85,44 @@ void ExportMenu::whenDrawn(std::function<void()> action) {
         m_whenDrawn = std::move(action);
 }
 
+void ExportMenu::offerComparison(QWidget& view) {
+    const auto add = [this](const char* name, const QString& text, const std::function<void(Time)>& ask) {
+        auto* action = new QAction{text, this};
+        action->setObjectName(name);
+        action->setVisible(false);
+        insertAction(findChild<QAction*>("png"), action);
+        connect(&m_session, &Session::drawingChanged, action,
+                [this, action] { action->setVisible(m_session.drawings().size() > 1); });
+        connect(action, &QAction::triggered, this, [this, ask] { ask(m_session.drawings().at(0)->frame->end); });
+    };
+    add("comparisonPng", "The comparison as a picture…", [this, &view](Time time) {
+        askForFile("png", "PNG pictures", time, [this, picture = view.grab().toImage()](const QString& path) {
+            writeInBackground(path, [picture](const std::string& file) { writePng(picture, file); });
+        });
+    });
+    add("comparisonCsv", "The comparison's figures as CSV…", [this](Time time) {
+        if (!m_session.drawings().at(0)->frame->trace)
+            return Q_EMIT failed("the algorithms have nothing to search for; set a threshold");
+        askForFile("csv", "CSV files", time, [this, csv = comparisonCsv(m_session)](const QString& path) {
+            writeInBackground(path, [csv](const std::string& file) { writeWholeFile(file, csv); });
+        });
+    });
+}
+
+void ExportMenu::writeInBackground(const QString& path, const std::function<void(const std::string&)>& write) {
+    m_background.run([=, this] {
+        try {
+            write(path.toStdString());
+            m_background.deliver([this, path] { Q_EMIT written(path); });
+        } catch (const std::exception&) {
+            m_background.deliver([this, reason = showFailure(std::current_exception())] { Q_EMIT failed(reason); });
+        }
+    });
+}
+
 void ExportMenu::addFrameExport(const char* suffix, const QString& text, const QString& kind, const Write& write) {
     const auto save = [=, this](const Situation& situation, const QString& path) {
-        m_background.run([=, this] {
-            try {
-                write(situation, path.toStdString());
-                m_background.deliver([this, path] { Q_EMIT written(path); });
-            } catch (const std::exception&) {
-                m_background.deliver([this, reason = showFailure(std::current_exception())] { Q_EMIT failed(reason); });
-            }
-        });
+        writeInBackground(path, [=](const std::string& file) { write(situation, file); });
     };
     const auto capture = [=, this] {
         if (!m_session.drawing())

@@ -18,6 +18,9 @@ public:
     ExportMenu(Session& session, MapView& map, const Timeline& timeline, const QAbstractItemModel& alerts,
                QWidget* window);
 
+    /// Its items show while `view`, which has the maps side by side, does.
+    void offerComparison(QWidget& view);
+
 Q_SIGNALS:
     void written(const QString& path);
     void failed(const QString& reason);
@@ -26,6 +29,7 @@ private:
     /// It is called in the background, and throws an Error.
     using Write = std::function<void(const Situation&, const std::string& path)>;
 
+    void writeInBackground(const QString& path, const std::function<void(const std::string&)>& write);
     void addFrameExport(const char* suffix, const QString& text, const QString& kind, const Write& write);
     void askForRange(bool isVideo);
     void askForFile(const char* suffix, const QString& kind, Time time,

@@ -29,8 +29,8 @@ QStringList cautionsOf(const Session& session, const Frame& frame) {
     if (session.isTrying())
         all += "The settings are a trial, and not those of the live map.";
     if (const auto since = session.silentSince())
-        all += "No readings since " + showTime(std::chrono::floor<std::chrono::seconds>(*since), session.scene().zone) +
-               ".";
+        all += "No usable readings since " +
+               showTime(std::chrono::floor<std::chrono::seconds>(*since), session.scene().zone) + ".";
     if (frame.preview)
         all += "The window was still open.";
     if (frame.trace && canMissCells(frame.trace->algorithm))

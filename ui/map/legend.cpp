@@ -50,7 +50,7 @@ void Legend::describe(const MapPicture& picture, const std::vector<double>& leve
 void Legend::describeValues(const MapPicture& picture, const std::vector<double>& levels) {
     const Frame& frame = picture.coloured();
     const ColourScale& scale = picture.scale;
-    m_title = frame.unit.empty() ? "Value (no unit given)" : QString::fromStdString(printable(frame.unit));
+    m_title = showQuantity(frame);
     if (picture.gauge)
         m_title = QString::fromStdString(frame.name + ", " + frame.unit);
     m_note = scale.logarithmic ? "logarithmic" : "linear";

@@ -2,6 +2,7 @@
 
 #include "engine/core/text.h"
 #include "engine/output/alert_messages.h"
+#include "ui/models/gazetteer.h"
 #include "ui/models/session.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
@@ -21,6 +22,10 @@ QString levelOf(const Alert& alert) {
     return level;
 }
 
+QString numberOf(AlertId id) {
+    return "#" + QString::number(std::int64_t(id));
+}
+
 bool isUnwatched(const Session& session, const Alert& alert) {
     const auto desk = session.desk();
     return desk && !session.isConnecting() && alert.extent && alert.state == AlertState::Raised &&
@@ -29,7 +34,11 @@ bool isUnwatched(const Session& session, const Alert& alert) {
 
 } // namespace
 
-AlertModel::AlertModel(Session& session, QObject* parent) : QAbstractTableModel{parent}, m_session{session} {
+AlertModel::AlertModel(Session& session, QObject* parent)
+    : QAbstractTableModel{parent}, m_session{session}, m_gazetteer{new Gazetteer{session, this}} {
+    connect(m_gazetteer, &Gazetteer::changed, this, &AlertModel::refresh);
+    connect(&session, &Session::drawingChanged, this, &AlertModel::followFrames);
+    connect(&session, &Session::presentChanged, this, &AlertModel::followFrames);
     connect(&session, &Session::alertsChanged, this, &AlertModel::refresh);
     // Shelving runs out.
     auto* timer = new QTimer{this};
@@ -48,9 +57,16 @@ bool AlertModel::isShelved(const Alert& alert) const {
 void AlertModel::refresh() {
     const auto desk = m_session.desk();
     std::vector<Alert> alerts = desk ? desk->listed() : std::vector<Alert>{};
+    m_standings = desk ? desk->standings() : decltype(m_standings){};
+    m_places = alerts.empty() ? std::vector<Town>{} : m_gazetteer->places();
     const auto rankOf = [&](const Alert& alert) {
-        return std::tuple{alert.state != AlertState::Cleared, wantsAttention(alert), alert.severity,
-                          alert.extent ? alert.extent->areaKm2 : HUGE_VAL, alert.id};
+        const AlertWatch::Standing* standing = standingOf(alert);
+        return std::tuple{alert.state != AlertState::Cleared,
+                          wantsAttention(alert),
+                          alert.severity,
+                          !standing || standing->host == AlertId::None,
+                          alert.extent ? alert.extent->areaKm2 : HUGE_VAL,
+                          alert.id};
     };
     std::sort(alerts.begin(), alerts.end(), [&](const Alert& a, const Alert& b) { return rankOf(a) > rankOf(b); });
     beginResetModel();
@@ -58,14 +74,71 @@ void AlertModel::refresh() {
     endResetModel();
 }
 
+/// The rows keep their order, since an operator may be about to click one.
+void AlertModel::followFrames() {
+    const auto desk = m_session.desk();
+    if (!desk || m_alerts.empty())
+        return;
+    m_standings = desk->standings();
+    Q_EMIT dataChanged(index(0, Place), index(rowCount() - 1, Detail));
+}
+
+const AlertWatch::Standing* AlertModel::standingOf(const Alert& alert) const {
+    const auto found = m_standings.find(alert.id);
+    return found == m_standings.end() || alert.state != AlertState::Raised ? nullptr : &found->second;
+}
+
+std::optional<Alert::Extent> AlertModel::extentOf(const Alert& alert) const {
+    const AlertWatch::Standing* standing = standingOf(alert);
+    return standing ? standing->extent : alert.extent;
+}
+
+QString AlertModel::placeOf(const Alert& alert, bool brief) const {
+    const std::optional<Alert::Extent> extent = extentOf(alert);
+    if (!alert.zone.empty() || !extent)
+        return plain(alert.zone);
+    const QString named = showWhereabouts(extent->peakLonLat, m_places), exact = showPlace(extent->peakLonLat);
+    return named.isEmpty() ? exact : brief ? named : named + ", " + exact;
+}
+
 QString AlertModel::summaryOf(const Alert& alert) const {
-    return (alert.exercise ? "EXERCISE  ·  " : "") + levelOf(alert) + "  ·  " + plain(headlineOf(alert)) +
-           (alert.extent && alert.state == AlertState::Raised
-                ? "  ·  " + showValue(alert.extent->peak, {}, alert.unit) + " when raised"
-                : "") +
-           (isUnwatched(m_session, alert) ? "  ·  no longer watched" : "") +
-           (alert.zone.empty() && alert.extent ? "  ·  " + showPlace(alert.extent->peakLonLat) : "") + "  ·  " +
-           QString::fromStdString(m_session.scene().zone.format(alert.time, "%H:%M %Z"));
+    QStringList parts{alert.exercise ? "EXERCISE" : "", levelOf(alert), plain(headlineOf(alert))};
+    if (const AlertWatch::Standing* standing = standingOf(alert); standing && standing->condition.isSet()) {
+        const QString what = showMeasurand(standing->quantity, alert.unit) + (standing->passes ? " " : " was ") +
+                             showCondition(standing->condition, alert.unit);
+        parts += what.trimmed() + ", latest peak " + showValue(standing->extent.peak, standing->condition, {});
+    } else if (alert.extent && alert.state == AlertState::Raised) {
+        parts += showValue(alert.extent->peak, {}, alert.unit) + " when raised";
+    }
+    parts << (isUnwatched(m_session, alert) ? "no longer watched" : "")
+          << (alert.zone.empty() ? placeOf(alert, true) : "")
+          << QString::fromStdString(m_session.scene().zone.format(alert.time, "%H:%M %Z"));
+    parts.removeAll("");
+    return parts.join("  ·  ");
+}
+
+QString AlertModel::detailOf(const Alert& alert) const {
+    if (isUnwatched(m_session, alert))
+        return "No rule watches it, so it cannot clear; turn its rule on, or close it";
+    if (!alert.reason.empty() || !alert.extent)
+        return plain(alert.reason);
+    const AlertWatch::Standing* standing = standingOf(alert);
+    const auto figures = [&](const Alert::Extent& extent) {
+        return showValue(extent.peak, standing ? standing->condition : Condition{}, alert.unit) + " and " +
+               showNumber(extent.areaKm2) + " km²";
+    };
+    if (alert.state == AlertState::Cleared)
+        return "Raised at " + QString::fromStdString(m_session.scene().zone.format(alert.raised, "%H:%M")) + ", for " +
+               showDuration(alert.time - alert.raised) + "; " + figures(*alert.extent) + " then";
+    const QString when = alert.time == alert.raised ? " when raised" : " when last raised";
+    if (!standing)
+        return figures(*alert.extent) + when;
+    const QString earlier = "; " + showValue(alert.extent->peak, standing->condition, {}) + when;
+    if (standing->host != AlertId::None)
+        return "Merged into " + numberOf(standing->host) + earlier;
+    if (!standing->passes)
+        return "Not yet clear, at " + showValue(standing->extent.peak, standing->condition, alert.unit) + earlier;
+    return "Latest: " + figures(standing->extent) + (standing->extent.peak == alert.extent->peak ? "" : earlier);
 }
 
 QString AlertModel::textOf(const Alert& alert, Column column) const {
@@ -77,17 +150,11 @@ QString AlertModel::textOf(const Alert& alert, Column column) const {
                 : alert.acknowledged ? ", seen"
                                      : "");
     case Level: return levelOf(alert);
-    case RuleName: return plain(alert.rule);
-    case Place: return alert.zone.empty() && alert.extent ? showPlace(alert.extent->peakLonLat) : plain(alert.zone);
+    case RuleName: return numberOf(alert.id) + "  " + plain(alert.rule);
+    case Place: return placeOf(alert, true);
     case Since: return showTime(std::chrono::floor<std::chrono::seconds>(alert.time), zone, std::chrono::seconds{1});
-    default: break;
+    default: return detailOf(alert);
     }
-    if (isUnwatched(m_session, alert))
-        return "No rule watches it, so it cannot clear; turn its rule on, or close it";
-    if (!alert.reason.empty() || !alert.extent)
-        return plain(alert.reason);
-    return showValue(alert.extent->peak, {}, alert.unit) + " and " + showNumber(alert.extent->areaKm2) +
-           (alert.time == alert.raised ? " km² when raised" : " km² when last raised");
 }
 
 QVariant AlertModel::data(const QModelIndex& index, int role) const {
@@ -100,8 +167,8 @@ QVariant AlertModel::data(const QModelIndex& index, int role) const {
         return alert.state == AlertState::Cleared || isShelved(alert) ? theme::mutedText
                : alert.state == AlertState::Raised                    ? theme::problem
                                                                       : theme::doubt;
-    if (role == Qt::ToolTipRole && index.column() == Detail)
-        return "<p>" + textOf(alert, Detail).toHtmlEscaped() + "</p>";
+    if (role == Qt::ToolTipRole && (index.column() == Detail || index.column() == Place))
+        return "<p>" + (index.column() == Place ? placeOf(alert, false) : detailOf(alert)).toHtmlEscaped() + "</p>";
     return role == Qt::DisplayRole ? textOf(alert, Column(index.column())) : QVariant{};
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "engine/core/alert.h"
+#include "engine/alerts/alert_watch.h"
 
 #include <QAbstractTableModel>
 
 namespace isofield {
 
+class Gazetteer;
 class Session;
 
 /// The alerts that are up, or that no one has acknowledged, the most pressing first. GUI thread only.
@@ -29,15 +30,24 @@ public:
     [[nodiscard]] bool isShelved(const Alert& alert) const;
     /// It is neither acknowledged nor shelved.
     [[nodiscard]] bool wantsAttention(const Alert& alert) const { return !alert.acknowledged && !isShelved(alert); }
-    /// "Severe: PM2.5 at Oak School: raised".
+    /// Where it passes in the latest frame or, if that is not known, where it did when it was last raised.
+    [[nodiscard]] std::optional<Alert::Extent> extentOf(const Alert& alert) const;
+    /// One line, for a banner.
     [[nodiscard]] QString summaryOf(const Alert& alert) const;
     void refresh();
 
 private:
+    void followFrames();
+    [[nodiscard]] const AlertWatch::Standing* standingOf(const Alert& alert) const;
+    [[nodiscard]] QString placeOf(const Alert& alert, bool brief) const;
+    [[nodiscard]] QString detailOf(const Alert& alert) const;
     [[nodiscard]] QString textOf(const Alert& alert, Column column) const;
 
     Session& m_session;
+    Gazetteer* m_gazetteer;
+    std::vector<Town> m_places;
     std::vector<Alert> m_alerts;
+    std::map<AlertId, AlertWatch::Standing> m_standings;
 };
 
 } // namespace isofield

@@ -102,8 +102,7 @@ QString RegionModel::textOf(const Row& row, Column column, bool whole) const {
         if (!region.headingDegrees)
             return region.metresPerSecond ? "still" : "–";
         return showNumber(roundToDigits(3.6 * *region.metresPerSecond, 2)) + " km/h " +
-               std::array{"N", "NE", "E", "SE", "S", "SW", "W", "NW"}.at(
-                   std::size_t(std::lround(*region.headingDegrees / 45)) % 8);
+               showBearing(*region.headingDegrees);
     case Sensors:
         if (row.unobserved || !m_frame->basis)
             return row.unobserved ? "None: unobserved" : "–";

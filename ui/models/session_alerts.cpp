@@ -51,8 +51,10 @@ void Session::watchAlerts(const Prepared& prepared) {
     m_rules = prepared.rules;
     m_watchList = prepared.watchList;
     try {
-        if (const auto own = m_job->desk.load())
+        if (const auto own = m_job->desk.load()) {
+            own->setFittedMap(fittedMapOf(m_planned));
             own->watch(m_watchList.alerts.rules, layersOf(plan()), m_watchList.alerts.minAreaKm2);
+        }
     } catch (const Error&) { // a file has changed since it was checked
         Q_EMIT failed(std::current_exception());
     }

@@ -21,7 +21,7 @@ public:
     template <class Control>
     Control* add(const QString& label, const char* name, Control* control, const QString& tip = {}) {
         QLabel* caption = plainLabel("", "", label);
-        caption->setFixedWidth(76);
+        caption->setMinimumWidth(76);
         caption->setBuddy(control);
         control->setObjectName(name);
         control->setAccessibleName(label);

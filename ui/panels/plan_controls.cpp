@@ -138,6 +138,8 @@ void PlanControls::addAlerting() {
     m_form->addRow(m_alerting);
     addField("Clear at", "clear", "An alert clears once all is back to this value; by default, the threshold");
     addField("Hold for", "hold", "How long a region must last before it raises one, such as 10min");
+    addField("Least area", "min-area", "In km²: smaller regions are not listed, and raise no alert");
+    m_fields["min-area"]->setPlaceholderText("any km²");
     m_fields["clear"]->setPlaceholderText("the threshold");
     m_fields["hold"]->setPlaceholderText("no time");
     connect(m_alerting, &QCheckBox::clicked, this, [this](bool on) {
@@ -152,9 +154,9 @@ void PlanControls::showAlerting(const Settings& settings) {
     const std::vector<Layer>& layers = m_session.layers().all();
     m_form->setRowVisible(
         m_alerting, std::any_of(layers.begin(), layers.end(), [](const Layer& layer) { return layer.hasPredicate; }));
-    for (const std::string option : {"clear", "hold"}) {
+    for (const std::string option : {"clear", "hold", "min-area"}) {
         QLineEdit* field = m_fields[option];
-        m_form->setRowVisible(field, settings.alerting);
+        m_form->setRowVisible(field, settings.alerting || (option == "min-area" && m_wanted.contains(option)));
         if (!field->isModified())
             field->setText(QString::fromStdString(m_wanted.contains(option) ? m_wanted.at(option) : ""));
     }

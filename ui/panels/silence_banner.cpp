@@ -15,7 +15,7 @@ SilenceBanner::SilenceBanner(const Session& session) {
         const auto since = session.silentSince();
         setVisible(since.has_value());
         if (since)
-            setText("No readings since " +
+            setText("No usable readings since " +
                     showTime(std::chrono::floor<std::chrono::seconds>(*since), session.scene().zone,
                              std::chrono::seconds{1}) +
                     (session.drawing() && !session.isLookingBack() ? ". The map is out of date." : "."));

@@ -7,7 +7,6 @@
 
 #include <QGridLayout>
 #include <QStringList>
-#include <cmath>
 
 namespace isofield {
 namespace {
@@ -18,12 +17,19 @@ constexpr std::array<const char*, ColumnCount> headings{"Source", "State", "Rows
                                                         "Used",   "Late",  "Rejected", "Dropped"};
 constexpr int tallest = 200;
 
+bool isBarren(const SourceStatus& source) {
+    return source.rows.rejected > 0 && source.rows.used + source.rows.late + source.held == 0;
+}
+
 QString stateOf(const SourceStatus& source) {
     constexpr std::array names{"Connecting", "Listening", "Connected", "Retrying", "Ended", "Failed"};
     const QString name = names.at(std::size_t(source.state)), detail = QString::fromStdString(source.detail);
     const QString text = detail.isEmpty() ? name : name + (source.state == LinkState::Listening ? " " : ": ") + detail;
-    return "●  " + (source.stale ? "Stale  ·  " : QString{}) + text +
-           (source.held ? "  ·  " + showCount(source.held, "reading") + " held" : "");
+    return "●  " +
+           (isBarren(source) ? "No usable row  ·  "
+            : source.stale   ? "Stale  ·  "
+                             : QString{}) +
+           text + (source.held ? "  ·  " + showCount(source.held, "reading") + " held" : "");
 }
 
 Qt::Alignment alignmentOf(int column) {
@@ -78,10 +84,11 @@ void SourcesPanel::describe(const SourceStatus& source, const Row& row) {
     setElided(*row.cells[Name], {QString::fromStdString(printable(source.name))});
     setElided(*row.cells[State], {stateOf(source)});
     const bool working = source.state == LinkState::Listening || source.state == LinkState::Connected;
-    setStyleFlag(*row.cells[State], "well", working && !source.stale);
+    setStyleFlag(*row.cells[State], "well", working && !source.stale && !isBarren(source));
     setStyleFlag(*row.cells[State], "unwell",
-                 source.stale || source.state == LinkState::Retrying || source.state == LinkState::Failed);
-    row.cells[Rate]->setText(showNumber(std::round(10 * source.rowsPerSecond) / 10));
+                 source.stale || isBarren(source) || source.state == LinkState::Retrying ||
+                     source.state == LinkState::Failed);
+    row.cells[Rate]->setText(showNumber(roundToDecimals(source.rowsPerSecond, source.rowsPerSecond < 1 ? 2 : 1)));
     row.cells[Lag]->setText(source.lag ? showDuration(*source.lag) : "–");
     for (const auto& [column, count] : {std::pair{Used, source.rows.used},
                                         {Late, source.rows.late},

@@ -34,7 +34,7 @@ StatusLine::StatusLine(Session& session)
     }
     connect(cancel, &QToolButton::clicked, &session, &Session::cancelLoading);
     connect(&session, &Session::loading, this, [this, progress](const QString& what, double share) {
-        showMessage(what + (share < 0 ? "…" : QString{": %1%"}.arg(int(100 * share))));
+        tell(what + (share < 0 ? "…" : QString{": %1%"}.arg(int(100 * share))));
         progress->setRange(0, share < 0 ? 0 : 100);
         progress->setValue(int(100 * share));
     });

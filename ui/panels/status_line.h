@@ -14,6 +14,8 @@ public:
     explicit StatusLine(Session& session);
 
     void showReadout(const QString& text);
+    /// In place of the figures at the left, and as far in as they are. Zero leaves it until it is cleared.
+    void tell(const QString& text, int ms = 0) { showMessage("   " + text, ms); }
 
 private:
     void refresh();

@@ -17,6 +17,8 @@ void RowHints::add(const RowHints& other) {
         remember(filteredOut, value);
     if (unitColumn.empty())
         unitColumn = other.unitColumn;
+    if (quantity.empty())
+        quantity = other.quantity;
     sentinels.add(other.sentinels);
     if (junk.empty())
         junk = other.junk;

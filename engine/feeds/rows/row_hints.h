@@ -15,6 +15,8 @@ struct RowHints {
     std::set<std::string, std::less<>> units;
     /// The name of the column that they come from, if any.
     std::string unitColumn;
+    /// That of the values, if it says more than "value".
+    std::string quantity;
     std::set<std::string, std::less<>> filteredOut;
     Sentinels sentinels;
     /// Places among the options' bare words.

@@ -34,6 +34,8 @@ RowParser::RowParser(const Layout& layout, const ReadOptions& options, SensorNam
             m_missingNumbers.push_back(*number);
     if (!options.columns.empty() || options.where || !options.bareWords.empty() || options.withoutValue)
         m_columns.emplace(layout, options, names);
+    if (const std::string essence = layout.quantity(); !essence.empty() && essence != "value")
+        m_quantity = asUtf8(layout.header[layout.values[0].index].substr(0, 100));
 }
 
 /// Always false.
@@ -189,7 +191,8 @@ inline void RowParser::keep(Reading& reading, double number) {
         if (m_options.columns[i].measured && m_options.columns[i].type <= ValueType::Float)
             m_out->hints.sentinels.add(m_columns->cells()[i]);
     store(reading);
-    ++m_out->counts.used;
+    if (m_out->counts.used++ == 0)
+        m_out->hints.quantity = m_quantity;
     const std::string_view own = m_layout.unitColumn ? m_fields[*m_layout.unitColumn] : std::string_view{};
     if (!own.empty() && m_out->hints.unitColumn.empty())
         m_out->hints.unitColumn = m_layout.header[*m_layout.unitColumn];

@@ -99,6 +99,7 @@ private:
     std::vector<double> m_missingNumbers;
     TextMap<Sensor> m_sensors; // spares the shared table's lock
     bool m_numbersNeedLookUp;
+    std::string m_quantity;
 
     const Record* m_record = nullptr;
     Fields m_fields;

@@ -1,0 +1,30 @@
+#include "ui/export/comparison_csv.h"
+
+#include "engine/core/text.h"
+#include "ui/models/session.h"
+
+namespace isofield {
+
+std::string comparisonCsv(const Session& session) {
+    std::string csv =
+        "end,algorithm,tile,neighbors,ms,interpolated,passing,missed_cells,regions,missed_regions,simulated\n";
+    for (std::size_t i = 0; i < std::min(session.drawings().size(), session.study().variants.size()); ++i) {
+        const Frame& frame = *session.drawings()[i]->frame;
+        if (!frame.trace || !frame.basis)
+            continue;
+        const Trace& trace = *frame.trace;
+        const std::optional<int> neighbors = frame.basis->method.neighbors;
+        std::vector<std::string> row{formatTime(frame.end), nameOf(trace.algorithm),
+                                     usesTiles(trace.algorithm) ? session.study().variants[i].at("tile") : "",
+                                     neighbors ? std::to_string(*neighbors) : "all",
+                                     formatNumber(roundToDigits(trace.ms, 3))};
+        for (const std::size_t count : {trace.interpolatedCells, frame.passingCells, trace.missedCells,
+                                        frame.regions.size(), trace.missedRegions})
+            row.push_back(std::to_string(count));
+        row.emplace_back(frame.simulated ? "true" : "false");
+        csv += join(row, ",") + "\n";
+    }
+    return csv;
+}
+
+} // namespace isofield

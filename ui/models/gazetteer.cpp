@@ -1,0 +1,29 @@
+#include "ui/models/gazetteer.h"
+
+#include "engine/carto/basemap.h"
+#include "engine/core/transforms.h"
+#include "ui/models/session.h"
+
+namespace isofield {
+
+std::vector<Town> Gazetteer::places() {
+    constexpr double marginDegrees = 1; // a town beside a small map still says where that is
+    if (!m_session.isOpen())
+        return {};
+    if (const Grid& grid = m_session.plan().grid(); std::exchange(m_grid, grid) != grid)
+        m_background.run([this, grid] {
+            try {
+                m_background.deliver(
+                    [this, towns = basemapWithin(footprintOf(grid, Crs{}).grownBy(marginDegrees)).towns] {
+                        m_towns = towns;
+                        Q_EMIT changed();
+                    });
+            } catch (const Error&) { // the map says so, since it lacks its backdrop too
+            }
+        });
+    std::vector<Town> all = m_session.watchList().places;
+    all.insert(all.end(), m_towns.begin(), m_towns.end());
+    return all;
+}
+
+} // namespace isofield

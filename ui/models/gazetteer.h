@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/core/grid.h"
+#include "engine/core/scene.h"
+#include "ui/models/background.h"
+
+namespace isofield {
+
+class Session;
+
+/// The named places round a session's map: the user's own, and the basemap's towns. GUI thread only.
+class Gazetteer final : public QObject {
+    Q_OBJECT
+public:
+    Gazetteer(const Session& session, QObject* parent) : QObject{parent}, m_session{session} {}
+
+    /// In lon/lat, the user's first. On a new map, the towns are read in the background, and `changed` follows.
+    [[nodiscard]] std::vector<Town> places();
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    const Session& m_session;
+    std::vector<Town> m_towns;
+    Grid m_grid;
+    Background m_background;
+};
+
+} // namespace isofield
