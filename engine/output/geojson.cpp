@@ -65,7 +65,7 @@ std::string geometryOf(const Region& region, const Ground& ground) {
         .done();
 }
 
-std::string regionsGeoJson(const Frame& frame, const Ground& ground) {
+std::string regionsGeoJson(const Frame& frame, const Ground& ground, const std::string& caution) {
     std::vector<std::string> features;
     for (const Region& region : frame.regions) {
         JsonObject properties = trackedObject(region);
@@ -76,17 +76,19 @@ std::string regionsGeoJson(const Frame& frame, const Ground& ground) {
             properties.flag("simulated", true);
         if (frame.preview)
             properties.flag("preview", true);
+        if (!caution.empty())
+            properties.text("caution", caution);
         features.push_back(JsonObject{}
                                .text("type", "Feature")
                                .raw("properties", properties.done())
                                .raw("geometry", geometryOf(region, ground))
                                .done());
     }
-    return JsonObject{}
-               .text("type", "FeatureCollection")
-               .raw("features", "[\n" + join(features, ",\n") + "\n]")
-               .done() +
-           "\n";
+    JsonObject collection;
+    collection.text("type", "FeatureCollection");
+    if (!caution.empty())
+        collection.text("caution", caution);
+    return collection.raw("features", "[\n" + join(features, ",\n") + "\n]").done() + "\n";
 }
 
 } // namespace isofield

@@ -15,7 +15,7 @@ namespace {
 /// The format has no NaN, and no value is this low.
 constexpr float noDataMark = -1e38F;
 
-bool writeField(GDALDataset& file, const Frame& frame) {
+bool writeField(GDALDataset& file, const Frame& frame, const std::string& caution) {
     const Grid& grid = frame.field.grid();
     std::array<double, 6> transform{grid.west, grid.cell, 0, grid.north, 0, -grid.cellHeight()};
     GDALRasterBand& band = *file.GetRasterBand(1);
@@ -23,7 +23,7 @@ bool writeField(GDALDataset& file, const Frame& frame) {
         return false;
     band.SetNoDataValue(noDataMark); // GDAL 3.6 stores it, and returns a failure
     band.SetUnitType(frame.unit.c_str());
-    for (const auto& [key, text] : metadataOf(frame))
+    for (const auto& [key, text] : metadataOf(frame, caution))
         file.SetMetadataItem(key.c_str(), text.c_str());
     std::vector<float> cells(std::size_t(grid.columns));
     for (int row = 0; row < grid.rows; ++row) {
@@ -37,16 +37,16 @@ bool writeField(GDALDataset& file, const Frame& frame) {
     return true;
 }
 
-bool writeRegions(GDALDataset& file, const Frame& frame) {
+bool writeRegions(GDALDataset& file, const Frame& frame, const std::string& caution) {
     const char* const drivers[] = {"GeoJSON", nullptr};
-    const std::string json = regionsGeoJson(frame, Ground{frame.field.grid()});
+    const std::string json = regionsGeoJson(frame, Ground{frame.field.grid()}, caution);
     const GDALDatasetUniquePtr regions{GDALDataset::Open(json.c_str(), GDAL_OF_VECTOR, drivers)};
     return regions && file.CopyLayer(regions->GetLayer(0), "regions");
 }
 
 } // namespace
 
-void writeGeoPackage(const std::filesystem::path& path, const Frame& frame) {
+void writeGeoPackage(const std::filesystem::path& path, const Frame& frame, const std::string& caution) {
     if (frame.isColour)
         throw UsageError{path.string(), "a GeoPackage's field has one band, and this layer has colours",
                          "export it as GeoTIFF"};
@@ -58,7 +58,7 @@ void writeGeoPackage(const std::filesystem::path& path, const Frame& frame) {
             std::filesystem::absolute(draft).c_str(), grid.columns, grid.rows, 1, GDT_Float32,
             const_cast<char**>(options))};
         CPLErrorReset();
-        const bool written = file && writeField(*file, frame) && writeRegions(*file, frame);
+        const bool written = file && writeField(*file, frame, caution) && writeRegions(*file, frame, caution);
         file.reset();
         return written && CPLGetLastErrorType() < CE_Failure;
     });

@@ -145,6 +145,7 @@ std::shared_ptr<GDALMDArray> NetCdfSeries::create(const std::string& draft, cons
                                 group->CreateDimension("ends", "", "", 2)};
     if (std::count(dimensions.begin(), dimensions.end(), nullptr) > 0 ||
         !describe(*group, {{"title", title},
+                           {"comment", m_caution},
                            {"source", m_simulated ? "isofield; simulated, with hypothetical sensors" : "isofield"}}) ||
         !writeAxis(*group, "time", {dimensions[0]}, m_ends,
                    {{"standard_name", "time"},

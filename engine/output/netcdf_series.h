@@ -11,6 +11,8 @@ namespace isofield {
 /// Collects the frames of one layer in a scratch file, and writes them as netCDF-4 by the CF conventions 1.8.
 class NetCdfSeries {
 public:
+    explicit NetCdfSeries(std::string caution = {}) : m_caution{std::move(caution)} {}
+
     /// In order of time. Throws UsageError for colours, classes or a grid unlike the first, or IoError.
     void add(const Frame& frame);
     [[nodiscard]] std::size_t frames() const { return m_ends.size(); }
@@ -23,6 +25,7 @@ private:
     [[nodiscard]] std::shared_ptr<GDALMDArray> create(const std::string& draft, const std::string& title) const;
     [[nodiscard]] bool fill(const std::string& draft, const std::string& title, const std::stop_token& stop) const;
 
+    std::string m_caution;
     Grid m_grid;
     std::string m_name;
     std::string m_unit;

@@ -16,8 +16,8 @@ constexpr int stripRows = 16;
     throw IoError{"", "cannot make a " + format + " image: " + gdalReason(), ""};
 }
 
-void describe(GDALDataset* image, const Frame& frame) {
-    for (const auto& [key, text] : metadataOf(frame))
+void describe(GDALDataset* image, const Frame& frame, const std::string& caution = {}) {
+    for (const auto& [key, text] : metadataOf(frame, caution))
         image->SetMetadataItem(key.c_str(), text.c_str());
 }
 
@@ -65,7 +65,7 @@ std::string encode(GDALDataset& image, const std::string& format, const char* op
 
 } // namespace
 
-std::vector<std::pair<std::string, std::string>> metadataOf(const Frame& frame) {
+std::vector<std::pair<std::string, std::string>> metadataOf(const Frame& frame, const std::string& caution) {
     std::vector<std::pair<std::string, std::string>> items{{"WINDOW_START", formatTime(frame.start)},
                                                            {"WINDOW_END", formatTime(frame.end)}};
     for (std::size_t i = 0; i < frame.classes.size(); ++i)
@@ -74,10 +74,13 @@ std::vector<std::pair<std::string, std::string>> metadataOf(const Frame& frame) 
         items.emplace_back("SIMULATED", "Simulated, with hypothetical sensors");
     if (frame.preview)
         items.emplace_back("PREVIEW", "The window was still open");
+    if (!caution.empty())
+        items.emplace_back("CAUTION", caution);
     return items;
 }
 
-bool writeGeoTiff(const std::string& path, const Frame& frame, bool onlyPassing, const std::string& wkt) {
+bool writeGeoTiff(const std::string& path, const Frame& frame, bool onlyPassing, const std::string& wkt,
+                  const std::string& caution) {
     initGdalFormats();
     const Grid& grid = frame.field.grid();
     const std::string strips = "BLOCKYSIZE=" + std::to_string(stripRows);
@@ -88,7 +91,7 @@ bool writeGeoTiff(const std::string& path, const Frame& frame, bool onlyPassing,
         path.c_str(), grid.columns, grid.rows, frame.isColour ? 3 : 1, GDT_Float32, const_cast<char**>(options))};
     if (!image)
         return false;
-    describe(image.get(), frame);
+    describe(image.get(), frame, caution);
     std::array<double, 6> transform{grid.west, grid.cell, 0, grid.north, 0, -grid.cellHeight()};
     image->SetGeoTransform(transform.data());
     image->SetProjection(wkt.c_str());

@@ -1,4 +1,5 @@
 #include "engine/core/gdal_thread.h"
+#include "tests/live/watch.h"
 #include "tests/ui/desk.h"
 #include "ui/export/export_menu.h"
 #include "ui/export/range_export.h"
@@ -103,6 +104,36 @@ private Q_SLOTS:
         }
         QVERIFY(QDir{}.mkdir(desk.path(".blocked.tif.part")) && QDir{}.mkdir(desk.path(".blocked.tif.part/x")));
         VERIFY_HAS(desk.exports("blocked.tif"), "blocked.tif: cannot write it");
+    }
+
+    void filesOfATrialSaySo() {
+        Office desk;
+        Options live = options;
+        live["stale"] = "1d";
+        desk.session.open({"tcp://:0"}, live);
+        QVERIFY(Desk::until([&] { return desk.session.isLive(); }));
+        sendTo("tcp://127.0.0.1:" + std::to_string(*desk.session.liveStatus()->sources[0].port), csv);
+        QVERIFY(Desk::until([&] {
+            desk.clock->advance(10ms); // the first readings are held for a second
+            return desk.session.present() == Time{2h};
+        }));
+        desk.session.seek(Time{1h});
+        QVERIFY(Desk::until([&] { return desk.session.drawing() && desk.frame().end == Time{1h}; }));
+        desk.type("threshold", "60");
+        QVERIFY(Desk::until([&] { return desk.frame().condition.above == 60; }));
+
+        for (const char* name : {"frame.tif", "frame.gpkg", "frame.geojson"})
+            QCOMPARE(desk.exports(name), "");
+        for (const char* name : {"frame.tif", "frame.gpkg"})
+            VERIFY_HAS(QString{desk.read(name)->GetMetadataItem("CAUTION")}, "are a trial");
+        for (const char* name : {"frame.geojson", "frame.gpkg"}) {
+            const auto file = desk.read(name);
+            const OGRFeatureUniquePtr region{file->GetLayer(0)->GetNextFeature()};
+            VERIFY_HAS(QString{region->GetFieldAsString("caution")}, "are a trial");
+        }
+        QCOMPARE(desk.exports("range.nc", QStringList{}), "");
+        onGdalThread(
+            [&] { VERIFY_HAS(QString{desk.read("range.nc")->GetMetadataItem("NC_GLOBAL#comment")}, "are a trial"); });
     }
 
     void aPictureHasItsLegendAndTime() {

@@ -29,7 +29,8 @@ void writeBytes(const std::string& path, const QByteArray& bytes) {
 void writeTiff(const Situation& situation, const std::string& path) {
     const Frame& frame = *situation.frame;
     writeWholeFile(path, [&](const std::filesystem::path& draft) {
-        return writeGeoTiff(std::filesystem::absolute(draft).string(), frame, false, frame.field.grid().crs.wkt());
+        return writeGeoTiff(std::filesystem::absolute(draft).string(), frame, false, frame.field.grid().crs.wkt(),
+                            situation.caution());
     });
 }
 
@@ -55,11 +56,13 @@ ExportMenu::ExportMenu(Session& session, MapView& map, const Timeline& timeline,
     addFrameExport("tif", "The field as Geo&TIFF…", "GeoTIFF rasters", writeTiff);
     addFrameExport("geojson", "The regions as Geo&JSON…", "GeoJSON files",
                    [](const Situation& situation, const std::string& path) {
-                       writeWholeFile(path, regionsGeoJson(*situation.frame, Ground{situation.frame->field.grid()}));
+                       writeWholeFile(path, regionsGeoJson(*situation.frame, Ground{situation.frame->field.grid()},
+                                                           situation.caution()));
                    });
-    addFrameExport(
-        "gpkg", "Both as a &GeoPackage…", "GeoPackages",
-        [](const Situation& situation, const std::string& path) { writeGeoPackage(path, *situation.frame); });
+    addFrameExport("gpkg", "Both as a &GeoPackage…", "GeoPackages",
+                   [](const Situation& situation, const std::string& path) {
+                       writeGeoPackage(path, *situation.frame, situation.caution());
+                   });
     addFrameExport(
         "csv", "The table of regions as &CSV…", "CSV files",
         [](const Situation& situation, const std::string& path) { writeWholeFile(path, regionsCsv(situation)); });

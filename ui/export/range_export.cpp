@@ -2,6 +2,7 @@
 
 #include "engine/output/netcdf_series.h"
 #include "engine/runtime/past.h"
+#include "ui/export/situation.h"
 #include "ui/export/video_writer.h"
 #include "ui/map/map_view.h"
 #include "ui/models/session.h"
@@ -55,24 +56,24 @@ void RangeExport::writeNetCdf() {
     show();
     Plan plan = planFor(m_session.plan(), m_session.layers().shown().output);
     plan.needs.everyCell = true;
-    m_background.run(
-        [this, plan, feeds = m_session.feeds(), title = m_session.scene().title, stop = m_running.get_token()] {
-            QString failure;
-            try {
-                const Workers workers{m_session.pool(), stop};
-                const Past past = Past::of(feeds, workers);
-                NetCdfSeries series;
-                followFrames(past.feeds, plan, std::max(m_from, past.firstFor(plan)), m_to, workers,
-                             [&](const Frame& frame) {
-                                 series.add(frame);
-                                 m_background.deliver([this, time = frame.end] { showProgress(time); }, stop);
-                             });
-                series.write(m_path.toStdString(), title, stop);
-            } catch (const std::exception&) {
-                failure = showFailure(std::current_exception());
-            }
-            m_background.deliver([this, failure] { end(failure); }, stop);
-        });
+    m_background.run([this, plan, feeds = m_session.feeds(), title = m_session.scene().title,
+                      isTrial = m_session.isTrying(), stop = m_running.get_token()] {
+        QString failure;
+        try {
+            const Workers workers{m_session.pool(), stop};
+            const Past past = Past::of(feeds, workers);
+            NetCdfSeries series{isTrial ? Situation::trialCaution : ""};
+            followFrames(past.feeds, plan, std::max(m_from, past.firstFor(plan)), m_to, workers,
+                         [&](const Frame& frame) {
+                             series.add(frame);
+                             m_background.deliver([this, time = frame.end] { showProgress(time); }, stop);
+                         });
+            series.write(m_path.toStdString(), title, stop);
+        } catch (const std::exception&) {
+            failure = showFailure(std::current_exception());
+        }
+        m_background.deliver([this, failure] { end(failure); }, stop);
+    });
 }
 
 void RangeExport::writeVideo(MapView& map, double framesPerSecond) {

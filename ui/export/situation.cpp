@@ -27,7 +27,7 @@ QStringList cautionsOf(const Session& session, const Frame& frame) {
     else if (!session.isCurrent())
         all += "A replay: this is not the present.";
     if (session.isTrying())
-        all += "The settings are a trial, and not those of the live map.";
+        all += Situation::trialCaution;
     if (const auto since = session.silentSince())
         all += "No usable readings since " +
                showTime(std::chrono::floor<std::chrono::seconds>(*since), session.scene().zone) + ".";
@@ -81,7 +81,7 @@ Situation Situation::of(const Session& session, const QAbstractItemModel& alerts
 
 std::string regionsCsv(const Situation& situation) {
     std::string csv = "\xEF\xBB\xBF"; // without it, some spreadsheets misread the units
-    const std::string time = formatTime(situation.frame->end), note = situation.cautions.join(' ').toStdString();
+    const std::string time = formatTime(situation.frame->end), note = situation.caution();
     for (const QStringList& row : situation.regions) {
         const bool isHeading = &row == &situation.regions[0];
         std::vector<std::string> fields{isHeading ? "Time" : time};

@@ -16,8 +16,11 @@ struct Situation {
     /// A table as it is shown, with its headings first.
     using Table = QList<QStringList>;
 
+    static constexpr const char* trialCaution = "The settings are a trial, and not those of the live map.";
+
     /// `map` is its picture, with the legend and the time. The shown layer must have a frame.
     [[nodiscard]] static Situation of(const Session& session, const QAbstractItemModel& alerts, QImage map);
+    [[nodiscard]] std::string caution() const { return cautions.join(' ').toStdString(); }
 
     FramePtr frame;
     QImage map;
