@@ -73,6 +73,33 @@ private Q_SLOTS:
         QCOMPARE(job.feed->rows({}).rows(), 2U);
     }
 
+    void hemispheresOutsideTheCellsCount() {
+        for (const char* text : {"id,time,Longitude (°W),Latitude (°S),value\na,0,70.6,33.4,1\n",
+                                 "id,time,lon (deg W),lat (S),value\na,0,7.06e+01,33.4S,1\n",
+                                 "id,time,lon (°W),lat (°S),value\na,0,-70.6,-33.4,1\n",
+                                 "id,time,lon,lat,value\n,s,degrees_west,degrees_south,\na,0,70.6,33.4,1\n",
+                                 "id,time,lat,N/S,lon,lon_dir,value\na,0,33.4,S,70.6,w,1\n"})
+            QVERIFY2(CsvJob{{text}}.described() == "a 1970-01-01T00:00:00Z -70.6 -33.4 1\n", text);
+        for (const char* text : {"id,time,lon (°E),lat (d m s),value\na,0,70.6,33.4,1\n",
+                                 "id,time,lon (E/W),lat (°N),wind,value\na,0,70.6,33.4,W,1\n"})
+            QVERIFY2(CsvJob{{text}}.described() == "a 1970-01-01T00:00:00Z 70.6 33.4 1\n", text);
+        VERIFY_HAS(noticesOf("time,lat,NS,lon,value\n0,1,S,1,1\n0,2,N,1,1\n0,3,,1,1\n"),
+                   "in column 'NS' is not a hemisphere");
+    }
+
+    void aFailedFirstReadingIsNoRowOfUnits() {
+        for (const std::string first : {"a,NA,NA,NA,error", "a,,,,ERR", "NA,NA,NA,NA,NA"}) {
+            const CsvJob job{{std::string{"id,time,lon,lat,value\n"}.append(first).append("\nb,0,1,1,1\nc,0,2,1,1\n")}};
+            QCOMPARE(job.feed->rows({}).rows(), 3U);
+            QCOMPARE(job.feed->unit(), "");
+        }
+    }
+
+    void aListThatEndsInANumberIsNotCutShort() {
+        const QString notices = noticesOf(R"([{"time":0,"lon":1,"lat":1,"value":1},7])");
+        QVERIFY2(!notices.isEmpty() && !notices.contains("the file ends"), qPrintable(notices));
+    }
+
     void readsWhatGdalWrites() {
         const QString source = QString::fromStdString(m_folder.write("source.csv", clean));
         for (const char* name : {"book.xlsx", "book.ods", "points.gpkg", "points.fgb"}) {

@@ -53,7 +53,8 @@ bool isPlain(char c) {
 } // namespace
 
 std::optional<PlainRow> PlainRow::of(const Layout& layout) {
-    if (!layout.delimiter || layout.wide || !layout.position || layout.time.columns.size() != 1)
+    if (!layout.delimiter || layout.wide || !layout.position || layout.time.columns.size() != 1 ||
+        layout.position->hemispheres[0].isSet() || layout.position->hemispheres[1].isSet())
         return std::nullopt;
     PlainRow row;
     row.m_delimiter = *layout.delimiter;

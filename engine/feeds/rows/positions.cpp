@@ -14,6 +14,67 @@ double coordinateIn(std::string_view cell, char decimalMark, bool isAngle) {
     return number && std::abs(*number) <= 1e9 ? *number : NAN;
 }
 
+struct Axis {
+    std::string_view stem, forward, backward;
+};
+constexpr std::array<Axis, 2> axes{{{"lon", "east", "west"}, {"lat", "north", "south"}}};
+
+bool isWord(std::string_view lower, std::string_view word) {
+    return lower == word || lower == word.substr(0, 1);
+}
+
+/// Of its runs of letters, as in "Longitude (°W)" or "degrees_west".
+bool hasWord(const std::string& text, std::string_view word) {
+    std::string lower = lowerCase(text);
+    std::replace_if(
+        lower.begin(), lower.end(), [](char c) { return c < 'a' || c > 'z'; }, ' ');
+    const std::vector<std::string> words = split(lower, ' ');
+    return std::any_of(words.begin(), words.end(), [&](const std::string& each) {
+        return isWord(std::string_view{each}.substr(each.starts_with("deg") ? 3 : 0), word);
+    });
+}
+
+Hemisphere findHemisphere(ColumnSample& sample, NumberColumn angles, const Axis& axis, const NoticeSink& notice) {
+    const TableHead& head = sample.head();
+    const std::string initials{axis.forward[0], axis.backward[0]};
+    for (std::size_t column = 0; column < sample.columns(); ++column) {
+        const std::string essence = essenceOf(head.header[column]);
+        const auto& cells = sample.cells(column);
+        const auto isLetter = [&](const std::string& cell) {
+            return isWord(lowerCase(cell), axis.forward) || isWord(lowerCase(cell), axis.backward);
+        };
+        if ((essence.find(axis.stem) != std::string::npos || essence.starts_with("hemis") || essence == initials) &&
+            2 * std::count_if(cells.begin(), cells.end(), isLetter) > std::ssize(cells))
+            return {.letters = sample.use({column}, "hemisphere")};
+    }
+    const std::string& name = head.header[angles.index];
+    const std::string heading = unitIn(name) + " " + name.substr(std::min(name.find("°"), name.size())) + " " +
+                                (head.units.empty() ? "" : head.units[angles.index]);
+    const bool hasSeconds = hasWord(heading, "min"); // as in "d m s"
+    // Many files head a column so, and still give west or south a minus.
+    int lead = 0;
+    for (const std::string& cell : sample.cells(angles.index))
+        lead += coordinateIn(cell, angles.decimalMark, true) < 0 ? -1 : 1;
+    if (!hasWord(heading, axis.backward) || hasWord(heading, axis.forward) || hasSeconds || lead < 0)
+        return {};
+    notice({Notice::Level::Note,
+            head.name + ": " + inQuotes(name) + " counts degrees to the " + std::string{axis.backward}});
+    return {.isReversed = true};
+}
+
+/// NaN if its letter is lacking. A cell with a letter of its own goes by that.
+double signedAngle(double angle, std::string_view cell, const Hemisphere& hemisphere, const Axis& axis, Fields fields) {
+    if (!hemisphere.isSet())
+        return angle;
+    if (const std::string text{cell}; !parseCellNumber(cell, '.') && !parseCellNumber(cell, ',') &&
+                                      (hasWord(text, axis.forward) || hasWord(text, axis.backward)))
+        return angle;
+    if (!hemisphere.letters)
+        return -angle;
+    const std::string letter = lowerCase(trimmed(fields[*hemisphere.letters]));
+    return isWord(letter, axis.backward) ? -std::abs(angle) : isWord(letter, axis.forward) ? angle : NAN;
+}
+
 void checkForLonLat(const ColumnSample& sample, const PositionColumns& columns, const NoticeSink& notice) {
     const auto mostlyWithin = [&](NumberColumn column, double limit) {
         int lead = 0;
@@ -41,6 +102,8 @@ bool PositionColumns::read(Fields fields, Point& position) const {
     const bool lonLat = !crs.isProjected();
     position = {coordinateIn(fields[x.index], x.decimalMark, lonLat),
                 coordinateIn(fields[y.index], y.decimalMark, lonLat)};
+    position = {signedAngle(position.x, fields[x.index], hemispheres[0], axes[0], fields),
+                signedAngle(position.y, fields[y.index], hemispheres[1], axes[1], fields)};
     return settle(position);
 }
 
@@ -50,6 +113,12 @@ std::string PositionColumns::whyNot(Fields fields, std::span<const std::string> 
     const auto complaint = [&](NumberColumn column, const char* text) {
         return inQuotes(asUtf8(fields[column.index])) + " in column " + inQuotes(header[column.index]) + " " + text;
     };
+    if (const auto letters = hemispheres[std::isnan(found.x) ? 0 : 1].letters;
+        letters && std::isnan(found.x + found.y)) {
+        const NumberColumn angle = std::isnan(found.x) ? x : y;
+        if (!std::isnan(coordinateIn(fields[angle.index], angle.decimalMark, true)))
+            return complaint({*letters}, "is not a hemisphere");
+    }
     if (std::isnan(found.x + found.y))
         return complaint(std::isnan(found.x) ? x : y, "is not a coordinate");
     if (found == Point{})
@@ -92,6 +161,9 @@ std::optional<PositionColumns> findPositionColumns(ColumnSample& sample, const R
                     : decimalMarkOf(sample, {column->index}, {*x, *y}, options);
     if (!options.crs && !crs.isProjected())
         checkForLonLat(sample, columns, notice);
+    if (!ownGeometry && !crs.isProjected())
+        columns.hemispheres = {findHemisphere(sample, columns.x, axes[0], notice),
+                               findHemisphere(sample, columns.y, axes[1], notice)};
     return columns;
 }
 

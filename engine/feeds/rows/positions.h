@@ -4,6 +4,7 @@
 #include "engine/core/geometry.h"
 #include "engine/feeds/rows/column_sample.h"
 
+#include <array>
 #include <cmath>
 
 namespace isofield {
@@ -13,11 +14,23 @@ struct NumberColumn {
     char decimalMark = unprovedMark;
 };
 
+/// What a table says of the sign of an angle, outside its own cells.
+struct Hemisphere {
+    /// Its heading says that it counts to the west or the south.
+    bool isReversed = false;
+    /// A column of the letters E and W, or N and S.
+    std::optional<std::size_t> letters{};
+
+    [[nodiscard]] bool isSet() const { return isReversed || letters; }
+};
+
 /// Where a table has its positions.
 struct PositionColumns {
     NumberColumn x;
     NumberColumn y;
     Crs crs;
+    /// Of the longitude and the latitude.
+    std::array<Hemisphere, 2> hemispheres{};
 
     /// False for a position that cannot be.
     [[nodiscard]] bool read(Fields fields, Point& position) const;

@@ -10,6 +10,26 @@
 #include <set>
 
 namespace isofield {
+namespace {
+
+/// It names a sensor or marks its time or place as missing, and has no unit for either.
+bool isFailedReading(Fields fields, const std::vector<std::string>& units, const TableHead& head) {
+    const ColumnNames names{head.header};
+    bool isRow = false;
+    for (const Role role :
+         {Role::Id, Role::Time, Role::Date, Role::Longitude, Role::Latitude, Role::Easting, Role::Northing})
+        for (const std::size_t column : names.playing(role)) {
+            if (column >= units.size())
+                continue;
+            if (role != Role::Id && !units[column].empty())
+                return false;
+            isRow = isRow || !units[column].empty() ||
+                    trimmed(fields[column]).find_first_not_of("-=_:+ ()[]") != std::string_view::npos;
+        }
+    return isRow && !fields[0].starts_with('#');
+}
+
+} // namespace
 
 HeaderScore scoreHeader(const std::vector<std::string>& names, const ReadOptions& options) {
     std::set<std::size_t> telling;
@@ -55,6 +75,8 @@ bool takeUnitsRow(Fields fields, TableHead& head) {
         if (unit.find_first_not_of("-=_:+ ") == std::string::npos || isMissingMarker(unit, {}))
             unit.clear();
     }
+    if (isFailedReading(fields, units, head))
+        return false;
     const bool fits = units.size() >= 2 && !fields[0].starts_with('#');
     if (head.units.empty() && fits && std::any_of(units.begin(), units.end(), [](auto& u) { return !u.empty(); })) {
         head.units = std::move(units);

@@ -31,6 +31,11 @@ void JsonSplitter::add(std::string_view text, const Visit& visit) {
                 continue;
             }
         }
+        if (m_inList && c == ']' && m_depth == 0 && !m_inString && !isRemark(m_message)) { // after a bare value
+            emit(visit);
+            m_inList = false;
+            continue;
+        }
         m_line += c == '\n';
         if (m_message.size() <= largestMessage)
             m_message += c;
