@@ -60,7 +60,7 @@ QString showMeasurand(const std::string& name, const std::string& unit) {
     std::string_view bare = name;
     if (name.ends_with("(" + unit + ")") || name.ends_with("[" + unit + "]"))
         bare = trimmed(bare.substr(0, bare.size() - unit.size() - 2));
-    return lowerCase(bare) == "value" ? "" : QString::fromStdString(printable(bare));
+    return lowerCase(bare) == "value" || bare == "val" ? "" : QString::fromStdString(printable(bare));
 }
 
 QString showQuantity(const Frame& frame) {

@@ -43,13 +43,15 @@ public:
         top += size.height() + 8;
     }
 
+    /// `room` is in lines. A column beyond the shares gets a line of its own under each row.
     void table(const QString& title, const Situation::Table& rows, std::initializer_list<double> shares, qsizetype room,
                const QString& ifEmpty) {
         top += 8;
         text(title, 11, QFont::DemiBold, black);
         if (rows.size() == 1)
             return text(ifEmpty, 9, QFont::Normal, grey);
-        const qsizetype shown = rows.size() <= room ? rows.size() : room - 1;
+        const qsizetype lines = rows[0].size() > qsizetype(shares.size()) ? 2 : 1;
+        const qsizetype shown = 1 + (rows.size() - 1) * lines <= room ? rows.size() : 1 + (room - 2) / lines;
         const double unit = across / std::accumulate(shares.begin(), shares.end(), 0.0);
         for (qsizetype row = 0; row < shown; ++row, top += rowHeight) {
             m_painter.setFont(paperFont(8, row == 0 ? QFont::DemiBold : QFont::Normal));
@@ -60,6 +62,12 @@ public:
                     QRectF{left, top, share * unit, rowHeight}, Qt::AlignVCenter,
                     m_painter.fontMetrics().elidedText(rows[row][column++], Qt::ElideRight, int(share * unit) - 4));
                 left += share * unit;
+            }
+            if (lines > 1 && row > 0) {
+                top += rowHeight;
+                m_painter.setPen(grey);
+                m_painter.drawText(QRectF{margin, top - 2, across, rowHeight}, Qt::AlignVCenter,
+                                   m_painter.fontMetrics().elidedText(rows[row].back(), Qt::ElideRight, int(across)));
             }
             m_painter.setPen({rule, 0.4});
             m_painter.drawLine(QLineF{margin, top + rowHeight, margin + across, top + rowHeight});
@@ -100,12 +108,12 @@ QByteArray situationReport(const Situation& situation) {
 
     // Each table gets what the other leaves, and at least half.
     const auto rows = qsizetype((foot - page.top - 2 * 26) / rowHeight);
-    const qsizetype forAlerts =
-        std::max(std::min(situation.alerts.size(), std::max(rows / 2, rows - situation.regions.size())), qsizetype{2});
-    page.table("Alerts, as of " + situation.taken, situation.alerts, {14, 8, 12, 21, 24, 30}, forAlerts,
+    const qsizetype forAlerts = std::max(
+        std::min(2 * situation.alerts.size() - 1, std::max(rows / 2, rows - situation.regions.size())), qsizetype{2});
+    page.table("Alerts, as of " + situation.taken, situation.alerts, {17, 9, 24, 35, 24}, forAlerts,
                situation.hasRules ? "None is up, and none waits to be acknowledged."
                                   : "No rule is on, so none can be raised.");
-    page.table("Regions", situation.regions, {4, 13, 13, 7, 13, 11, 14, 36}, rows - forAlerts,
+    page.table("Regions", situation.regions, {4, 13, 13, 10, 13, 11, 14, 34}, rows - forAlerts,
                situation.frame->hasPredicate() ? "None is listed." : "The layer has no threshold.");
     page.top = foot;
     page.text(
