@@ -16,7 +16,7 @@ constexpr std::size_t mostListed = 10'000;
 
 const AlertDesk::Layer& layerFor(const Rule& rule, const std::vector<AlertDesk::Layer>& layers) {
     const auto found = std::find_if(layers.begin(), layers.end(), [&](const AlertDesk::Layer& layer) {
-        return rule.layer.empty() ? layer.condition || rule.condition.isSet()
+        return rule.layer.empty() ? (rule.condition.isSet() ? layer.hasNumbers : layer.condition.has_value())
                                   : lowerCase(layer.name) == lowerCase(rule.layer);
     });
     if (found == layers.end() && !rule.layer.empty()) {
@@ -26,6 +26,9 @@ const AlertDesk::Layer& layerFor(const Rule& rule, const std::vector<AlertDesk::
         throw UsageError{"the rule " + inQuotes(rule.name), "no raster is called " + inQuotes(rule.layer),
                          "choose from " + join(names)};
     }
+    if (rule.condition.isSet() && !layers.empty() && (found == layers.end() || !found->hasNumbers))
+        throw UsageError{"the rule " + inQuotes(rule.name), "it has a threshold, and its layer has no numbers",
+                         "select the field itself, or leave the threshold to the query"};
     if (found == layers.end() || !(found->condition || rule.condition.isSet()))
         throw UsageError{"the rule " + inQuotes(rule.name), "it has no threshold",
                          "give --above or --below, or select a PREDICATE"};
@@ -103,8 +106,6 @@ void AlertDesk::watch(const std::vector<Rule>& rules, const std::vector<Layer>& 
                    (!m_alerts.contains(each.id) || m_alerts.at(each.id).state == AlertState::Cleared);
         });
         watched.push_back({{rule, zonesOf(rule), minAreaKm2, std::move(evidence)}, layerFor(rule, layers)});
-        if (old != m_watched.end())
-            watched.back().watch.succeed(old->watch);
     }
     m_watched = std::move(watched);
     m_minAreaKm2 = minAreaKm2;

@@ -37,6 +37,8 @@ public:
         std::string name;
         /// Its predicate's, if it has one.
         std::optional<Condition> condition;
+        /// Its cells are neither truths nor classes.
+        bool hasNumbers = true;
     };
     /// Says which layer each rule watches from now on. Throws UsageError, and changes nothing, if one has none.
     void watch(const std::vector<Rule>& rules, const std::vector<Layer>& layers, double minAreaKm2);

@@ -45,7 +45,7 @@ public:
         m_watch.m_rule.zones.empty() && m_watch.m_rule.drawn.empty() ? lookAtRegions() : lookAtZones();
         std::erase_if(m_cases, [](const Case& each) { return each.state == AlertState::Cleared; });
         if (!m_frame.preview)
-            m_watch.m_lastHolding = holdingCondition(m_watch.m_rule, m_raising);
+            m_watch.m_evidence.holding = holdingCondition(m_watch.m_rule, m_raising);
         return std::move(m_changes);
     }
 
@@ -191,7 +191,7 @@ private:
         }
         const auto holds = [&](std::uint32_t cell) { return m_holding.at(cellOf(cell, m_grid)); };
         const auto isUnknown = [&](std::uint32_t cell) { return std::isnan(m_frame.field.cells()[cell]); };
-        const Condition& earlier = m_watch.m_lastHolding;
+        const Condition& earlier = m_watch.m_evidence.holding;
         const bool wouldStand =
             earlier.isSet() && std::any_of(each.passed.begin(), each.passed.end(), [&](std::uint32_t cell) {
                 return !holds(cell) && earlier.passes(m_frame.field.cells()[cell]);
@@ -227,9 +227,9 @@ private:
     /// While an alert stands, a station that is not yet back to the clearing level must go on reporting.
     void settleDebts(Case& each, bool stands) const {
         const StationLog& log = m_watch.m_stations;
-        if (stands && !each.owed.empty() && !log.reports().empty() && m_frame.basis->direct && m_raising.isSet()) {
+        if (stands && !each.owed.empty() && isDirect()) {
             const Condition holding = holdingCondition(m_watch.m_rule, m_raising);
-            for (const auto& [station, reading] : log.reports())
+            for (const auto& [station, reading] : log.fields()[0].reports)
                 if (const auto debt = each.owed.find(station); debt != each.owed.end() && holding.passes(reading.value))
                     debt->second = std::max(debt->second, reading.time);
         }
@@ -242,7 +242,7 @@ private:
             parts.push_back("no data in " + countOf(cells, "cell") + " that passed");
         for (const auto& [station, time] : each.owed)
             if (names.size() < 5)
-                names.push_back(inQuotes(station));
+                names.push_back(StationLog::describe(station));
         if (!names.empty())
             parts.push_back("no new reading from " + join(names) +
                             (each.owed.size() > names.size()
@@ -251,25 +251,44 @@ private:
         return join(parts, "; ");
     }
 
-    /// Where the cells are not of the readings' own values, there is no telling which passed, so those on the cells
-    /// count.
+    /// The thresholds are on the values of the basis's readings.
+    [[nodiscard]] bool isDirect() const { return m_frame.basis && m_frame.basis->direct && m_raising.isSet(); }
+
+    /// Where the cells are not of the readings' own values, there is no telling which passed. Of the stations within a
+    /// radius, those on cells that pass then count or, if there are none, all.
     void noteStations(Case& each, const CellList& passing) const {
-        if (m_watch.m_stations.reports().empty())
-            return;
-        const bool direct = m_frame.basis->direct && m_raising.isSet();
-        const double reach = direct ? radiusInCells() : 0.71;
-        for (const auto& [station, reading] : m_watch.m_stations.reports())
-            if ((!direct || m_raising.passes(reading.value)) &&
-                isNear(passing, m_grid, m_grid.placeOf(reading.position), reach)) {
-                // For a preview, the same reading will do once the whole window has it.
-                const Time time = reading.time - Duration{m_frame.preview};
-                Time& debt = each.owed.try_emplace(station, time).first->second;
-                debt = std::max(debt, time);
-            }
+        for (const StationLog::Field& field : m_watch.m_stations.fields()) {
+            const auto owe = [&](const auto& counts) {
+                bool any = false;
+                for (const auto& [station, reading] : field.reports)
+                    if (counts(reading) && isNear(passing, m_grid, m_grid.placeOf(reading.position),
+                                                  std::max(field.radiusMetres / m_grid.cellMetres(),
+                                                           field.isBasis && isDirect() ? 0 : 0.71))) {
+                        // For a preview, the same reading will do once the whole window has it.
+                        const Time time = reading.time - Duration{m_frame.preview};
+                        Time& debt = each.owed.try_emplace(station, time).first->second;
+                        debt = std::max(debt, time);
+                        any = true;
+                    }
+                return any;
+            };
+            const auto isOnPassingCell = [&](const Reading& reading) {
+                const auto cell = m_grid.cellAt(reading.position);
+                return cell && m_passing.at(*cell);
+            };
+            if (field.isBasis && isDirect())
+                owe([&](const Reading& reading) { return m_raising.passes(reading.value); });
+            else if (!owe(isOnPassingCell))
+                owe([](const Reading&) { return true; });
+        }
+    }
+
+    [[nodiscard]] bool seeksLows() const {
+        return m_watch.m_rule.condition.isSet() ? m_raising.seeksLows() : m_frame.seeksLows();
     }
 
     [[nodiscard]] Alert::Extent extentOf(const CellList& cells) const {
-        return isofield::extentOf(cells, m_frame.field, *m_watch.m_ground, m_raising.seeksLows());
+        return isofield::extentOf(cells, m_frame.field, *m_watch.m_ground, seeksLows());
     }
 
     /// An open window may lack the worst of the readings, so it never makes an alert look better.
@@ -285,10 +304,10 @@ private:
             return;
         const Alert::Extent extent = extentOf(passing.empty() ? holding : passing);
         if (old != all.end() && old->second.passes &&
-            (m_raising.seeksLows() ? extent.peak >= old->second.extent.peak : extent.peak <= old->second.extent.peak))
+            (seeksLows() ? extent.peak >= old->second.extent.peak : extent.peak <= old->second.extent.peak))
             return;
-        const bool isDirect = m_frame.basis && m_frame.basis->direct;
-        all[each.id] = {extent, !passing.empty(), m_raising, isDirect ? m_frame.basis->measurand : m_frame.name, host};
+        const bool isOfBasis = m_frame.basis && m_frame.basis->direct;
+        all[each.id] = {extent, !passing.empty(), m_raising, isOfBasis ? m_frame.basis->measurand : m_frame.name, host};
     }
 
     void tell(Case& each, AlertState state, const CellList& passing, const std::string& reason = {}) {
@@ -375,6 +394,9 @@ std::vector<Alert> AlertWatch::observe(const Frame& frame, AlertId& lastId, cons
     // Windows of rows may end together.
     if (frame.end < m_evidence.seenUntil || (frame.end == m_evidence.seenUntil && frame.number != m_nextNumber))
         return {};
+    // What no run has watched is a break for those that have yet to last long enough.
+    if (!m_ground && frame.start > m_evidence.seenUntil)
+        forget(AlertId::None);
     if (!m_ground || m_ground->grid() != frame.field.grid())
         moveTo(frame.field.grid(), notice);
     if (frame.offGrid > 0 && !std::exchange(m_hasWarnedOfReach, true))

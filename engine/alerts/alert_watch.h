@@ -30,8 +30,6 @@ public:
     /// The alerts that change, with new ones numbered on from `lastId`. A frame that ends no later than an earlier one
     /// changes nothing, and a preview can only raise. Throws UsageError if the rule does not suit the frame.
     [[nodiscard]] std::vector<Alert> observe(const Frame& frame, AlertId& lastId, const NoticeSink& notice);
-    /// For one that takes the place of another, whose rule has been edited.
-    void succeed(const AlertWatch& earlier) { m_lastHolding = earlier.m_lastHolding; }
     /// Lets go of one that an operator has closed. If its cells pass again, that is a new alert.
     void forget(AlertId id);
     /// For a feed whose clock has gone back: frames of any time count again.
@@ -55,7 +53,6 @@ private:
     StationLog m_stations;
     std::map<AlertId, Standing> m_standings;
     std::optional<std::size_t> m_nextNumber;
-    Condition m_lastHolding; // in the latest whole frame
     bool m_hasWarned = false;
     bool m_hasWarnedOfReach = false;
 };

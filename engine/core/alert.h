@@ -98,6 +98,8 @@ struct Evidence {
     Grid grid;
     /// The end of the latest frame that was whole.
     Time seenUntil = dawnOfTime;
+    /// What had to go on holding in that frame.
+    Condition holding;
     std::vector<Case> cases;
 };
 

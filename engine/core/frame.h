@@ -42,6 +42,19 @@ struct Basis {
     bool isOfValue = true;
 };
 
+/// The readings of a field behind a frame, other than its basis, on the plane of its map.
+struct Witness {
+    /// Its stream and what it is of; empty for the first field.
+    std::string label;
+    double radiusMetres = 0;
+    /// It is of a slower stream, whose window has ended before the frame's.
+    bool isHeld = false;
+    /// It may be null.
+    std::shared_ptr<const SensorNames> names{};
+    std::vector<Reading> readings{};
+    std::size_t sensors = 0;
+};
+
 /// All that is known of one window. The engine publishes it as const; the window and the writers only read it.
 struct Frame {
     /// Counts from 0. A window that is evaluated again with new settings keeps its number.
@@ -76,6 +89,8 @@ struct Frame {
     /// How many fixed stations the feed knows, and those without a reading in the window, on the grid's plane.
     std::size_t stationsKnown = 0;
     std::vector<Station> silentStations;
+    /// Empty unless the plan needs sensors.
+    std::vector<Witness> witnesses;
 
     /// Each cell has a value, has no data, or was skipped by the predicate.
     Raster field;
@@ -97,6 +112,8 @@ struct Frame {
     Condition condition;
     /// Stands for a predicate that is more than thresholds.
     std::string predicateText;
+    /// That bounds the field's values only from above.
+    bool textSeeksLows = false;
     CellMask passing;
     std::size_t passingCells = 0;
     /// In the order of their first cells, row by row.
@@ -113,6 +130,7 @@ struct Frame {
     FrameTiming ms;
 
     [[nodiscard]] bool hasPredicate() const { return condition.isSet() || !predicateText.empty(); }
+    [[nodiscard]] bool seeksLows() const { return predicateText.empty() ? condition.seeksLows() : textSeeksLows; }
 };
 
 using FramePtr = std::shared_ptr<const Frame>;

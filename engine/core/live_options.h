@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/time.h"
+#include "engine/core/method.h"
 
 #include <optional>
 #include <string>
@@ -31,6 +31,8 @@ struct LiveOptions {
     LinkOptions link{};
     /// A recording to keep.
     std::string record{};
+    /// The window of time that the plan will have, if that is known before it is fitted; else zero.
+    TimeWindow window{};
 
     friend bool operator==(const LiveOptions&, const LiveOptions&) = default;
 };

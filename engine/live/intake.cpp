@@ -48,7 +48,7 @@ void Intake::instruct(LaneId id, Lane& lane) {
     // A lane that has fallen silent keeps its allowance, although its times then drift from the wall clock's.
     if (lane.staleAfter == 0s || m_clock.now() - lane.lastSpoke < 2s)
         m_events.setStaleAfter(id, lane.staleAfter = staleAfter(id, lane));
-    const auto* timed = m_cut ? std::get_if<TimeWindow>(&m_cut->first[0].shape) : nullptr;
+    const auto* timed = m_cut ? std::get_if<TimeWindow>(&m_cut->first[0].shape) : &m_options.window;
     lane.guard.setRules({m_options.maxLead, timed ? *timed : TimeWindow{}, lane.staleAfter, m_clock.utc()});
 }
 

@@ -172,6 +172,8 @@ struct ApplyPredicate {
     int tileSide = 4;
     /// What the truths stand for.
     std::string text{};
+    /// That bounds the subject only from above.
+    bool textSeeksLows = false;
 
     friend bool operator==(const ApplyPredicate&, const ApplyPredicate&) = default;
 };

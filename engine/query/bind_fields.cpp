@@ -166,7 +166,7 @@ Term Binder::eachField(const Expression& call, const std::function<Term(Term)>& 
         if (!part.isField())
             refuse(part, "a field");
         const std::string name = part.name;
-        part.isSubject = false;
+        part.isSubject = part.seeksLows = part.seeksHighs = false;
         part.bounds.reset();
         part = work(part);
         part.name = name;

@@ -55,6 +55,10 @@ Term Binder::bindOperation(const Expression& operation) {
     Term result = apply(op, Base::Bool, operands, operation.where);
     if (op == Op::And && operands[0].bounds && operands[1].bounds)
         result.bounds = bothOf(*operands[0].bounds, *operands[1].bounds);
+    for (const Term& operand : op == Op::IsNull ? std::span<Term>{} : std::span{operands}) {
+        result.seeksLows = result.seeksLows || (op == Op::Not ? operand.seeksHighs : operand.seeksLows);
+        result.seeksHighs = result.seeksHighs || (op == Op::Not ? operand.seeksLows : operand.seeksHighs);
+    }
     return result;
 }
 
@@ -188,6 +192,8 @@ Term Binder::compare(Op op, Term left, Term right, const Excerpt& where) {
     Term result = apply(op, Base::Bool, sides, where);
     if (left.isSubject && left.isNumber() && right.domain == Domain::Constant)
         result.bounds = boundsOf(op, float(std::clamp(right.number, -1e30, 1e30)));
+    if (left.isSubject != right.isSubject && !equality)
+        ((op <= Op::LessOrEqual) == left.isSubject ? result.seeksLows : result.seeksHighs) = true;
     return result;
 }
 

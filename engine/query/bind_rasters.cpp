@@ -72,6 +72,7 @@ Term Binder::callPredicate(const Expression& call) {
         if (!condition.bounds) {
             parts.truths = condition;
             parts.operation.text = condition.where.text();
+            parts.operation.textSeeksLows = condition.seeksLows && !condition.seeksHighs;
         }
         if (inner) {
             std::vector<Term> all{condition};
@@ -86,6 +87,9 @@ Term Binder::callPredicate(const Expression& call) {
             });
             parts.operation.text = (inner->operation.text.empty() ? describe(first) : inner->operation.text) + " AND " +
                                    condition.where.text();
+            parts.operation.textSeeksLows =
+                !condition.seeksHighs && !first.above &&
+                (condition.seeksLows || first.seeksLows() || inner->operation.textSeeksLows);
         }
         return predicateOf(std::move(parts), call.where);
     });
@@ -177,10 +181,14 @@ Term Binder::callOverTime(const Expression& call) {
                    : over.kind == Kind::Min ? "for the smaller of two, use LEAST"
                                             : "");
     }
-    for (const std::size_t source : m_sensors)
+    for (const std::size_t source : m_sensors) {
         if (integral && std::holds_alternative<CountWindow>(shapeOf(source)))
             throw QueryError{call.where, "windows of rows do not tell how long each value held",
                              "give WINDOW a duration"};
+        if (over.kind == Kind::Sum && over.span > Duration{} && std::holds_alternative<CountWindow>(shapeOf(source)))
+            throw QueryError{call.where, "windows of rows do not tell whether that time has gaps",
+                             "give WINDOW a duration, or sum over a span such as 3 WINDOWS"};
+    }
     if (call.operands.size() == 3)
         over.per = std::max(Duration{std::int64_t(constant(Base::Duration, *call.operands[2]).number)}, Duration{1});
     return eachField(call, [&](Term field) {

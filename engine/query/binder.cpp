@@ -305,7 +305,7 @@ Scope::Stream& Binder::streamOf(std::size_t source) const {
 
 WindowShape Binder::shapeOf(std::size_t source) const {
     m_scope.needsDefaultWindow = m_scope.needsDefaultWindow || !m_query.sources[source].window;
-    return m_query.sources[source].window.value_or(m_scope.defaults.window);
+    return m_scope.windowOf(m_query.sources[source]).value_or(m_scope.defaults.window);
 }
 
 NodeId Binder::windowsOf(std::size_t source) {

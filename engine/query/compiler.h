@@ -45,6 +45,13 @@ struct Scope {
     std::optional<Area> focus{};
     /// Compiling sets it if a stream has no WINDOW.
     bool needsDefaultWindow = false;
+    /// For a WINDOW of time without a SLIDE.
+    std::optional<Duration> slide{};
+
+    [[nodiscard]] std::optional<WindowShape> windowOf(const Query::Source& source) const {
+        const auto* timed = source.window ? std::get_if<TimeWindow>(&*source.window) : nullptr;
+        return timed && slide && !source.hasSlide ? TimeWindow{timed->size, *slide} : source.window;
+    }
 };
 
 /// Checks the queries' names and types, and gives one plan for all, just as they are written.

@@ -65,6 +65,7 @@ public:
             if (!each.window) {
                 each.window = made.sources.back().window;
                 each.onArrival = made.sources.back().onArrival;
+                each.hasSlide = made.sources.back().hasSlide;
             }
         take(";");
         expectEnd();
@@ -147,6 +148,7 @@ private:
         const auto length = std::int64_t(size->number), step = std::int64_t(slide->number);
         into.window = size->kind == Kind::Rows ? WindowShape{CountWindow{length, step}}
                                                : TimeWindow{Duration{length}, Duration{step}};
+        into.hasSlide = slide != size;
         if (take("ON")) {
             expect("ARRIVAL");
             into.onArrival = true;

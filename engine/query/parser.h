@@ -58,6 +58,7 @@ struct Query {
         Excerpt where;
         std::optional<WindowShape> window{};
         bool onArrival = false;
+        bool hasSlide = false;
     };
 
     std::vector<Named> definitions;

@@ -78,6 +78,9 @@ struct Term {
     bool isSubject = false;
     /// It is true just where that value passes these.
     std::optional<Condition> bounds{};
+    /// Some part of it asks for that value to be low, or high.
+    bool seeksLows = false;
+    bool seeksHighs = false;
     /// It comes from a comparison.
     bool isCondition = false;
     std::vector<Term> components{};

@@ -47,7 +47,7 @@ std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool w
 std::vector<Region> findRegions(const Frame& frame, const Labelling& labelling, const Ground& ground,
                                 bool withOutlines) {
     const Grid& grid = ground.grid();
-    const float sign = frame.condition.seeksLows() ? -1 : 1;
+    const float sign = frame.seeksLows() ? -1 : 1;
     std::vector<Region> regions(labelling.regions);
     std::vector<Tally> tallies(labelling.regions);
     for (const CellRun& run : labelling.runs) {

@@ -11,9 +11,9 @@ std::vector<AlertDesk::Layer> layersOf(const Plan& plan) {
         if (const auto* predicate = std::get_if<ApplyPredicate>(&plan[output.node].operation);
             plan[output.node].flow == Flow::Raster && !output.isColour)
             layers.push_back({output.query, output.name,
-                              !predicate
-                                  ? std::nullopt
-                                  : std::optional{predicate->text.empty() ? predicate->condition : Condition{}}});
+                              !predicate ? std::nullopt
+                                         : std::optional{predicate->text.empty() ? predicate->condition : Condition{}},
+                              output.type <= ValueType::Float});
     return layers;
 }
 

@@ -62,6 +62,8 @@ Plan Assembly::draft(const Settings& settings, const Workers& workers) {
     }
     m_scope.defaults.grid = {Crs::parse("EPSG:3857").value(), 0, 0, 1, 1, 1};
     m_scope.defaults.method.radiusMetres = 1;
+    if (settings.slide && !settings.window) // one that comes with a window is that window's
+        m_scope.slide = std::get<Duration>(*settings.slide);
     m_scope.defaults.condition = settings.condition;
     // A recording or a demo brings its threshold, which is known only once it is open.
     if (!settings.condition.isSet() &&
@@ -129,6 +131,17 @@ void Assembly::open(const Inquiry& inquiry, const Options& options, const Worker
     m_listeningTime = m_live.empty() || m_planner ? std::nullopt : listeningTimeFor(settings);
 }
 
+/// Readings that come before the plan must meet the same rules as those that come after it.
+TimeWindow Assembly::givenWindowOf(const std::string& stream, const Settings& settings) const {
+    for (const Query& query : m_queries)
+        for (const Query::Source& source : query.sources)
+            if (const auto shape =
+                    lowerCase(source.stream) == lowerCase(stream) ? m_scope.windowOf(source) : std::nullopt)
+                return std::holds_alternative<TimeWindow>(*shape) ? std::get<TimeWindow>(*shape) : TimeWindow{};
+    const auto* size = settings.window ? std::get_if<Duration>(&*settings.window) : nullptr;
+    return size ? TimeWindow{*size, std::get<Duration>(settings.slide.value_or(*size))} : TimeWindow{};
+}
+
 void Assembly::openStream(const ReadSensors& read, const Settings& settings, const Workers& workers,
                           const LoadListener& listener) {
     const bool isOpen = m_reading.contains(read.stream);
@@ -150,8 +163,10 @@ void Assembly::openStream(const ReadSensors& read, const Settings& settings, con
         const auto isOurs = [&](const auto& live) { return live == m_feeds[read.stream]; };
         (*std::find_if(m_live.begin(), m_live.end(), isOurs))->setReading(read.options);
     } else {
+        LiveOptions live = settings.live;
+        live.window = givenWindowOf(read.stream, settings);
         m_feeds[read.stream] =
-            m_live.emplace_back(openLiveFeed(read.sources, read.options, settings.live, workers, listener, m_clock));
+            m_live.emplace_back(openLiveFeed(read.sources, read.options, live, workers, listener, m_clock));
     }
     m_reading[read.stream] = read.options;
 }
@@ -183,18 +198,24 @@ const Grid* Assembly::imageGrid() const {
     return nullptr;
 }
 
-/// The defaults of queries.
-FittedPlan Assembly::fit(Options options, Needs needs, const Workers& workers) {
-    const std::vector<StreamCut> cuts = sensorCutsOf(m_draft);
-    if (cuts.empty())
-        return {{}, {}, {}, defaultsOver(*imageGrid(), parseSettings(options))};
+/// Queries that all have a WINDOW give the options theirs.
+Options Assembly::withOwnWindow(Options options) const {
     if (!m_scope.needsDefaultWindow)
         std::visit(
             [&](auto shape) {
                 options["window"] = formatWindowLength(shape.size);
                 options["slide"] = formatWindowLength(shape.slide);
             },
-            cuts[0].cut.shape);
+            sensorCutsOf(m_draft).at(0).cut.shape);
+    return options;
+}
+
+/// The defaults of queries.
+FittedPlan Assembly::fit(Options options, Needs needs, const Workers& workers) {
+    const std::vector<StreamCut> cuts = sensorCutsOf(m_draft);
+    if (cuts.empty())
+        return {{}, {}, {}, defaultsOver(*imageGrid(), parseSettings(options))};
+    options = withOwnWindow(std::move(options));
     // A field that meets an image is best interpolated on that image's own plane.
     const Options all = withPresets(options, m_feeds.at(cuts[0].stream)->info().presets);
     const bool adopts =
@@ -257,7 +278,7 @@ void Assembly::record(const Options& options, const Options& fitted, const Worke
         return;
     const std::string name = sensorCutsOf(m_draft).at(0).stream;
     const std::shared_ptr<const Feed>& feed = m_feeds.at(name);
-    const Options settings = settingsToRecord(options, fitted, feed->info().presets);
+    const Options settings = settingsToRecord(withOwnWindow(options), fitted, feed->info().presets);
     const ReadOptions& read = m_reading.at(name);
     if (!m_live.empty())
         m_live[0]->setSettings(settings);

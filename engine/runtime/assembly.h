@@ -75,6 +75,8 @@ private:
     /// With defaults that only stand in, since the real ones take the open feeds.
     [[nodiscard]] Plan draft(const Settings& settings, const Workers& workers);
     [[nodiscard]] Plan optimised(const Plan& written, bool optimise, Algorithm algorithm) const;
+    [[nodiscard]] TimeWindow givenWindowOf(const std::string& stream, const Settings& settings) const;
+    [[nodiscard]] Options withOwnWindow(Options options) const;
     void openStream(const ReadSensors& read, const Settings& settings, const Workers& workers,
                     const LoadListener& listener);
     void makePlanner(const Workers& workers);

@@ -6,6 +6,7 @@
 #include "engine/regions/tracker.h"
 #include "engine/runtime/graph.h"
 #include "engine/runtime/sensor_counts.h"
+#include "engine/runtime/witnesses.h"
 
 #include <utility>
 
@@ -49,7 +50,7 @@ struct Evaluator::Selection {
     const ApplyPredicate* predicate = nullptr;
     /// What goes into the predicate.
     NodeId subject{};
-    /// The query's.
+    /// That of the query's fastest column. Columns of rows and of time do not lead each other.
     std::vector<std::size_t> clock{};
     /// The nodes behind it that cut windows, and those that interpolate grids.
     std::vector<NodeId> cuts{};
@@ -88,7 +89,11 @@ Evaluator::Evaluator(const Plan& plan, Evaluator* earlier)
         Selection& selection =
             m_selections.emplace_back(Selection{output, std::get_if<ApplyPredicate>(&own[output.node].operation)});
         selection.subject = selection.predicate ? own[output.node].inputs[0] : output.node;
-        selection.clock = graph.clockOf(queries[output.query]);
+        std::vector<NodeId> peers = queries[output.query];
+        if (const auto& clock = graph[output.node].clock; !clock.empty())
+            std::erase_if(peers,
+                          [&](NodeId id) { return graph.countsRows(graph[id].clock) != graph.countsRows(clock); });
+        selection.clock = graph.clockOf(peers);
         for (const NodeId id : own.behind(output.node))
             if (own[id].flow == Flow::Windows || graph[id].sampler)
                 (graph[id].sampler ? selection.fields : selection.cuts).push_back(id);
@@ -161,6 +166,7 @@ Frame Evaluator::blankFrame(const Selection& selection, const Window& window, st
     if (selection.predicate) {
         frame.condition = selection.predicate->condition;
         frame.predicateText = selection.predicate->text;
+        frame.textSeeksLows = selection.predicate->textSeeksLows;
     }
     return frame;
 }
@@ -205,6 +211,10 @@ std::vector<Frame> Evaluator::evaluate(const Moment& moment, const Workers& work
             if (selection.output.query != query)
                 continue;
             const Window* window = Graph::tickOf(selection.clock, moment);
+            // A faster stream that falls silent must not silence a slower column.
+            if (const Window* own = Graph::tickOf((*m_graph)[selection.output.node].clock, moment);
+                !window && own && m_graph->isOverdue(selection.clock, moment.end()))
+                window = own;
             if (!window && !m_hasEvaluated)
                 window = m_graph->latestOf(selection.clock, moment.end());
             if (!window || (!selection.algorithm && !m_graph->resultOf(selection.wanted, window->end).present))
@@ -246,6 +256,8 @@ Frame Evaluator::frameOf(Selection& selection, Frame frame, const Workers& worke
     if (frame.trace)
         frame.trace->missedRegions = countMissedRegions(frame.passing, frame.trace->missed, frame.field.grid());
     describeSources(selection, frame);
+    if (needs.sensors && frame.hasRaster)
+        frame.witnesses = witnessesOf(*m_graph, selection.fields, frame);
 
     if (!selection.output.inStreamsRange && frame.hasRaster && needs.everyCell && !frame.isColour) {
         if (const std::optional<ValueRange> own = rangeOf(frame))

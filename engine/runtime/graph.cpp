@@ -136,6 +136,15 @@ const Window* Graph::tickOf(const std::vector<std::size_t>& clock, const Moment&
     return nullptr;
 }
 
+bool Graph::countsRows(const std::vector<std::size_t>& clock) const {
+    return !clock.empty() && !m_cuts[clock[0]].isImage() && m_cuts[clock[0]].slide() == Duration{};
+}
+
+bool Graph::isOverdue(const std::vector<std::size_t>& clock, Time now) const {
+    const Window* latest = latestOf(clock, now);
+    return !countsRows(clock) && (!latest || now - latest->end >= m_cuts[clock[0]].slide());
+}
+
 void Graph::want(NodeId id) {
     (*this)[id].selected = true;
     for (const NodeId part : m_plan.behind(id))
@@ -181,6 +190,22 @@ void Graph::tick(NodeId id, const Window& window, const Moment& moment) {
     }
 }
 
+/// Stored streams of one slide have their windows together, so one that has none has ended. Its last is no reading of
+/// the present.
+void Graph::expireEnded(const Moment& moment) {
+    const auto hasEnded = [&](std::size_t cut) {
+        const auto isInStep = [&](const Window& other) {
+            return !m_cuts[other.cut].isImage() && m_cuts[other.cut].slide() == m_cuts[cut].slide();
+        };
+        return !m_cuts[cut].isImage() && m_cuts[cut].slide() > Duration{} && cut < moment.feeds.size() &&
+               !moment.feeds[cut]->info().live && std::any_of(moment.windows.begin(), moment.windows.end(), isInStep);
+    };
+    for (Node& node : m_nodes)
+        if (!moment.isPreview() && node.window && node.window->end < moment.end() &&
+            std::all_of(node.clock.begin(), node.clock.end(), hasEnded))
+            node.interval = {};
+}
+
 double Graph::advance(const Moment& moment, const Workers& workers, bool mayBePast,
                       const std::function<void(double)>& progress) {
     m_indexMs = 0;
@@ -191,6 +216,7 @@ double Graph::advance(const Moment& moment, const Workers& workers, bool mayBePa
             tick(NodeId{i}, *window, moment);
             m_due[i] = m_plan.nodes()[i].flow != Flow::Windows;
         }
+    expireEnded(moment);
     takeScans(moment);
     for (int level = 0; level < m_flow->levels(); ++level) {
         for (std::size_t i = 0; i < m_nodes.size(); ++i) {

@@ -84,6 +84,10 @@ public:
     /// The moment's window for a clock, if it has one.
     [[nodiscard]] static const Window* tickOf(const std::vector<std::size_t>& clock, const Moment& moment);
 
+    [[nodiscard]] bool countsRows(const std::vector<std::size_t>& clock) const;
+    /// Whether a clock of time should have had another window by now.
+    [[nodiscard]] bool isOverdue(const std::vector<std::size_t>& clock, Time now) const;
+
     /// Marks a node, and all behind it, as needed.
     void want(NodeId id);
     void keepIndexed(NodeId id) { (*this)[id].searched = true; }
@@ -107,6 +111,7 @@ public:
 private:
     void setUp(NodeId id);
     void tick(NodeId id, const Window& window, const Moment& moment);
+    void expireEnded(const Moment& moment);
     void layOut();
     void takeScans(const Moment& moment);
     void runPass(RasterFlow::Group& group, const Workers& workers, const std::function<void(double)>& progress);

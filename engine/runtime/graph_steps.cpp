@@ -162,7 +162,10 @@ Graph::Result Graph::pick(NodeId id, const PickCell& operation, const Result& ra
     Frame frame;
     frame.field = cells.shared();
     frame.passing = cellsPassing(cells);
-    frame.condition = m_plan.find<ApplyPredicate>(id)->condition;
+    const ApplyPredicate& predicate = *m_plan.find<ApplyPredicate>(id);
+    frame.condition = predicate.condition;
+    frame.predicateText = predicate.text;
+    frame.textSeeksLows = predicate.textSeeksLows;
     if (!node.ground || node.ground->grid() != cells.grid())
         node.ground.emplace(cells.grid());
     return {.answer = PlacedRegion{

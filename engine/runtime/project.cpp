@@ -243,7 +243,9 @@ Project Project::overriddenBy(const Project& other) const {
     if (!other.inquiry.queries.empty())
         both.inquiry.queries = other.inquiry.queries;
     both.inquiry.optimise = other.inquiry.optimise;
-    both.options = withPresets(other.options, options);
+    if (other.options.contains("crs") && !options.contains("crs")) // its extent is in the source's CRS
+        both.options.erase("extent");
+    both.options = withPresets(other.options, both.options);
     return both;
 }
 

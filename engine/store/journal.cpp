@@ -15,7 +15,7 @@ CREATE TABLE alerts (id INTEGER PRIMARY KEY, rule TEXT, zone TEXT, severity TEXT
 CREATE TABLE entries (number INTEGER PRIMARY KEY, alert INTEGER, what TEXT, time INTEGER, written INTEGER, reason TEXT);
 CREATE INDEX entries_by_alert ON entries (alert);
 CREATE TABLE outbox (target TEXT, number INTEGER, body TEXT, PRIMARY KEY (target, number));
-CREATE TABLE rules (rule TEXT PRIMARY KEY, seen_until INTEGER, crs TEXT, grid BLOB);
+CREATE TABLE rules (rule TEXT PRIMARY KEY, seen_until INTEGER, crs TEXT, grid BLOB, holding BLOB);
 CREATE TABLE cases (rule TEXT, place INTEGER, alert INTEGER, zone TEXT, state TEXT, since INTEGER, passed BLOB, footprint BLOB,
                     beyond BLOB, PRIMARY KEY (rule, place));
 CREATE TABLE owed (rule TEXT, place INTEGER, station TEXT, time INTEGER);
@@ -132,7 +132,7 @@ std::optional<std::pair<std::int64_t, Time>> Journal::lastChangeOf(AlertId id) {
 
 Evidence Journal::evidenceOf(const std::string& rule) {
     Evidence evidence;
-    Statement head = m_file.prepare("SELECT seen_until, crs, grid FROM rules WHERE rule = ?");
+    Statement head = m_file.prepare("SELECT seen_until, crs, grid, holding FROM rules WHERE rule = ?");
     if (!head.with(rule).step())
         return evidence;
     const auto crs = Crs::parse(head.text(1));
@@ -143,6 +143,9 @@ Evidence Journal::evidenceOf(const std::string& rule) {
         failAsDamaged(m_path);
     evidence.grid = {*crs, at[0], at[1], at[2], int(at[3]), int(at[4]), at[5]};
     evidence.seenUntil = timeAt(head, 0);
+    if (const auto bounds = itemsAt<float>(head, 3); bounds.size() == 2)
+        evidence.holding = {std::isfinite(bounds[0]) ? std::optional{bounds[0]} : std::nullopt,
+                            std::isfinite(bounds[1]) ? std::optional{bounds[1]} : std::nullopt};
     Statement row = m_file.prepare(
         "SELECT alert, zone, state, since, passed, footprint, beyond FROM cases WHERE rule = ? ORDER BY place");
     for (row.with(rule); row.step();)
@@ -174,10 +177,11 @@ void Journal::writeAlert(const Alert& alert) {
 
 void Journal::writeEvidence(const std::string& rule, const Evidence& evidence) {
     const Grid& grid = evidence.grid;
-    m_file.prepare("REPLACE INTO rules VALUES (?, ?, ?, ?)")
+    m_file.prepare("REPLACE INTO rules VALUES (?, ?, ?, ?, ?)")
         .with(rule, microsOf(evidence.seenUntil), grid.crs.text(),
               bytesOf(std::vector<double>{grid.west, grid.north, grid.cell, double(grid.columns), double(grid.rows),
-                                          grid.aspect}))
+                                          grid.aspect}),
+              bytesOf(std::vector{evidence.holding.floor(), evidence.holding.ceiling()}))
         .step();
     m_file.prepare("DELETE FROM cases WHERE rule = ?").with(rule).step();
     m_file.prepare("DELETE FROM owed WHERE rule = ?").with(rule).step();

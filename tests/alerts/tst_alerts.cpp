@@ -20,7 +20,8 @@ namespace {
 
 /// Stations in a row, 2 km apart. Each string is one minute's values, with '-' for a station that is silent.
 struct Street {
-    Street(const std::vector<std::string>& minutes, Options more) : options{std::move(more)} {
+    Street(const std::vector<std::string>& minutes, Options more, const std::vector<std::string>& queries = {})
+        : options{std::move(more)} {
         std::string csv = "id,time,x,y,value\n";
         for (std::size_t minute = 0; minute < minutes.size(); ++minute)
             for (std::size_t place = 0; const std::string& value : split(minutes[minute], ' '))
@@ -36,8 +37,13 @@ struct Street {
                         {"time-scale", "0"},
                         {"above", "100"},
                         {"alert", "true"}});
-        job.emplace(Inquiry{{{defaultStream, {folder.write("feed.csv", csv)}}}}, options,
-                    Needs{.everyCell = true, .sensors = true});
+        std::string calm = "id,time,x,y,value\n";
+        for (std::size_t minute = 1; minute <= minutes.size(); ++minute)
+            calm.append("s1,").append(std::to_string(60 * minute)).append(",500500,4000500,1\n");
+        Inquiry inquiry{{{defaultStream, {folder.write("feed.csv", csv)}}}, queries};
+        if (!queries.empty())
+            inquiry.streams["calm"] = {folder.write("calm.csv", calm)};
+        job.emplace(inquiry, options, Needs{.everyCell = true, .sensors = true});
     }
 
     void openDesk(const std::string& journal = {}) {
@@ -190,6 +196,62 @@ private Q_SLOTS:
             QCOMPARE(street.desk->listed().at(0).reason.starts_with("its threshold was changed"),
                      later == std::string{"150"});
         }
+    }
+
+    void anEditBetweenRunsSaysSoToo() {
+        Street street{{"150", "150"}, {}};
+        street.openDesk(street.folder.path("journal"));
+        QCOMPARE(street.play(0, 1), "1 raised #1");
+        street.openDesk(street.folder.path("journal"));
+        street.desk->watch({{.name = "alert", .condition = {.above = 500}}}, layersOf(street.job->fitted.plan), 0);
+        QCOMPARE(street.play(1), "2 cleared #1");
+        QVERIFY(street.desk->listed().at(0).reason.starts_with("its threshold was changed"));
+    }
+
+    void timeThatNoRunWatchedBreaksAHold() {
+        for (const auto& [resumed, changes] : {std::pair{1U, "3 raised #1"}, {2U, "5 raised #1"}}) {
+            Street street{{"150", "150", "150", "150", "150"}, {{"hold", "2min"}}};
+            street.openDesk(street.folder.path("journal"));
+            QCOMPARE(street.play(0, 1), "");
+            street.openDesk(street.folder.path("journal"));
+            QCOMPARE(street.play(resumed), changes);
+        }
+    }
+
+    void aSilentStationClearsNoComputedField_data() {
+        QTest::addColumn<QString>("raster");
+        for (const char* raster : {"f > 100", "REDUCE(f, 2)", "MAGNIFY(f, 2)", "REPROJECT(f, 'EPSG:4326', 0.002)",
+                                   "PREDICATE(g, value > 0 AND f > 100)", "g + f",
+                                   "RESTRICT(2 * f, BOX(501000, 4000000, 502000, 4001000, 'EPSG:32654'))"})
+            QTest::newRow(raster) << raster;
+    }
+    void aSilentStationClearsNoComputedField() {
+        QFETCH(QString, raster);
+        const QString query =
+            "WITH f AS ST-IDW(s.loc, s.val), g AS ST-IDW(c.loc, c.val) SELECT " + raster + " FROM sensors s, calm c";
+        Street street{{"900 1", "- 1", "- 1", "1 1"},
+                      {{"radius", "20km"}, {"extent", "500000,4000000,502000,4001000"}},
+                      {query.toStdString()}};
+        QCOMPARE(street.play(0, 3), "1 raised #1, 2 no-data #1");
+        VERIFY_HAS(QString::fromStdString(street.desk->listed().at(0).reason), "no new reading from 's1'");
+        QCOMPARE(street.play(3), "4 cleared #1");
+    }
+
+    void aSlowerFieldDoesNotHoldUpAClearing() {
+        Street street{
+            {"1", "900", "1", "1"},
+            {},
+            {"SELECT ST-IDW(s.loc, s.val) + ST-IDW(c.loc, c.val) FROM sensors s WINDOW 1min, calm c WINDOW 2min"}};
+        QCOMPARE(street.play(), "2 raised #1, 3 cleared #1");
+    }
+
+    void aThresholdOnTruthsIsRefused() {
+        const Street street{{"900"}, {}, {"SELECT ST-IDW(loc, val) > 100 FROM sensors"}};
+        VERIFY_HAS(failureOf([&] {
+                       AlertDesk::check({{.name = "hot", .condition = {.above = 40}}},
+                                        layersOf(street.job->fitted.plan));
+                   }),
+                   "its layer has no numbers");
     }
 
     void aZoneWithABrokenShapeIsRefused() {

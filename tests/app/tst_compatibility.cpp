@@ -50,6 +50,24 @@ private Q_SLOTS:
         QCOMPARE(alertsIn(run), "1 raised School, 1 no-data School");
     }
 
+    void anotherCrsDoesNotTakeOverAProjectsExtent() {
+        const Stored stored;
+        const Project project = Project::load(stored.path("job.isofield"));
+        QVERIFY(!project.overriddenBy({{}, {{"crs", "EPSG:32654"}}}).options.contains("extent"));
+        QVERIFY(project.overriddenBy({{}, {{"radius", "1km"}}}).options.contains("extent"));
+    }
+
+    void aRecordingKeepsAQuerysWindow() {
+        const Stored stored;
+        Program run{{"run", stored.at("feed.csv"), "--record", stored.at("new.sqlite"), "--query",
+                     "SELECT ST-IDW(loc, val) FROM sensors WINDOW 7min"}};
+        QCOMPARE(run.finish(), 0);
+        Program replay{{"run", stored.at("new.sqlite")}};
+        QCOMPARE(replay.finish(), 0);
+        for (const char* key : {"start", "end"})
+            QCOMPARE(replay.lines().at(0)[key], run.lines().at(0)[key]);
+    }
+
     void aRecordingGivesTheFramesOfItsReadings() {
         const Stored stored;
         Program replay{{"run", stored.at("recording.sqlite")}},

@@ -175,6 +175,9 @@ private Q_SLOTS:
         QVERIFY2(run.finish() == 0, qPrintable(run.err));
         QList<QJsonObject> frames = run.lines();
         frames.removeIf([](const QJsonObject& line) { return line["type"] != "frame"; });
+        // The file's own column has its frames before and after the live stream too.
+        QCOMPARE(frames.size(), 9);
+        frames.removeIf([](const QJsonObject& line) { return !valueIn(line, "gap").isDouble(); });
         QCOMPARE(frames.size(), 2);
         QCOMPARE(valueIn(frames[0], "gap").toDouble(), 1.0);
         QVERIFY(valueIn(frames[1], "there").toDouble() > 19);

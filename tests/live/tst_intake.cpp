@@ -306,6 +306,27 @@ private Q_SLOTS:
         QCOMPARE(rig.finish(), (RowCounts{.used = 30, .late = 3}));
     }
 
+    void readingsFareAlikeBeforeAndAfterAGivenWindowsPlan() {
+        constexpr TimeWindow shape{1h, 1h};
+        const auto countsOf = [&](bool isPlanFirst) {
+            const ManualClock clock{false};
+            const SensorNames names;
+            Intake intake{std::vector<Intake::Source>(1),  {.window = shape}, {}, names, clock,
+                          {.window = [](const Window&) {}}};
+            if (isPlanFirst)
+                intake.cutInto({{shape}}, {});
+            ReadingBatch byStation;
+            for (int i = 0; i < 12; ++i)
+                byStation.add({SensorId(i / 3), m_origin - 9h + i % 3 * 1h, {1, 1}, 1});
+            intake.add({0}, byStation);
+            intake.finish();
+            if (!isPlanFirst)
+                intake.cutInto({{shape}}, {});
+            return intake.standingOf(0).rows;
+        };
+        QCOMPARE(countsOf(false), countsOf(true));
+    }
+
     void anHourlyFeedIsPreviewedAtOnceAndIsNotStale() {
         Rig rig{m_origin, TimeWindow{2h, 1h}};
         for (int hour = 0; hour < 4; ++hour) {

@@ -42,6 +42,8 @@ std::vector<Case> casesIn(const std::string& text) {
             current.inquiry.parameters[name] = value;
         } else if (word == ":option") {
             current.options[name] = value;
+        } else if (word == ":unset") {
+            current.options.erase(name);
         } else if (word == ":gives") {
             body = &current.expected;
         } else if (!line.empty() && !line.starts_with('#')) {

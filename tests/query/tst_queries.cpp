@@ -262,6 +262,28 @@ private Q_SLOTS:
                 few->interpolatedCells < all->interpolatedCells / 3);
     }
 
+    void thePeakIsOnTheSideThatAPredicateAsksFor() {
+        const ScratchFolder folder;
+        const std::string feed =
+            folder.write("feed.csv", "id,time,x,y,value\na,60,500500,4000500,5\nb,60,501500,4000500,30\n");
+        const Options row{{"source-crs", "EPSG:32654"},
+                          {"extent", "500000,4000000,502000,4001000"},
+                          {"cell", "1km"},
+                          {"radius", "600"}};
+        for (const auto& [predicate, peak] : {std::pair{"f, value < 40 AND f > -1", 5.0F},
+                                              {"f, NOT value >= 40", 5.0F},
+                                              {"f, 40 > value OR f = 0", 5.0F},
+                                              {"PREDICATE(f, value < 40), f > -1", 5.0F},
+                                              {"f, NOT value < 1", 30.0F},
+                                              {"f, value < 40 AND value > 1 AND f > -1", 30.0F}}) {
+            const std::string query =
+                std::string{"WITH f AS ST-IDW(loc, val) SELECT PREDICATE("}.append(predicate).append(
+                    ") FROM sensors WINDOW 1min");
+            const QueryJob job{{{{defaultStream, {feed}}}, {query}}, row};
+            QVERIFY2(job.frames.at(0)->regions.at(0).peak == peak, predicate);
+        }
+    }
+
     void absurdQueriesAreRefused() {
         const Site site;
         const auto refusalOf = [&](const QString& text) {
