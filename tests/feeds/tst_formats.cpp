@@ -78,21 +78,31 @@ private Q_SLOTS:
                                  "id,time,lon (deg W),lat (S),value\na,0,7.06e+01,33.4S,1\n",
                                  "id,time,lon (°W),lat (°S),value\na,0,-70.6,-33.4,1\n",
                                  "id,time,lon,lat,value\n,s,degrees_west,degrees_south,\na,0,70.6,33.4,1\n",
+                                 "id,time,lon (positive west),lat (decimal degrees S),value\na,0,70.6,33.4,1\n",
+                                 "id,time,lat,North/South,lon,E/W Indicator,value\na,0,33.4,South,70.6,W,1\n",
+                                 "id,time,lat,NorS,lon,EorW,value\na,0,33.4,S,70.6,W,1\n",
                                  "id,time,lat,N/S,lon,lon_dir,value\na,0,33.4,S,70.6,w,1\n"})
             QVERIFY2(CsvJob{{text}}.described() == "a 1970-01-01T00:00:00Z -70.6 -33.4 1\n", text);
         for (const char* text : {"id,time,lon (°E),lat (d m s),value\na,0,70.6,33.4,1\n",
+                                 "id,time,lon (negative west),lat (deg; S<0),value\na,0,70.6,33.4,1\n",
+                                 "id,time,lon (-W),lat (south is -),value\na,0,70.6,33.4,1\n",
+                                 "id,time,lon,lat,violation,longest_fetch,value\na,0,70.6,33.4,S,W,1\n",
                                  "id,time,lon (E/W),lat (°N),wind,value\na,0,70.6,33.4,W,1\n"})
             QVERIFY2(CsvJob{{text}}.described() == "a 1970-01-01T00:00:00Z 70.6 33.4 1\n", text);
         VERIFY_HAS(noticesOf("time,lat,NS,lon,value\n0,1,S,1,1\n0,2,N,1,1\n0,3,,1,1\n"),
                    "in column 'NS' is not a hemisphere");
+        for (const char* text : {"time,lat,lon (°W),value\n0,1,1,1\n0,2,2,1\n0,3,-1,1\n",
+                                 "time,lat,lon (°W),value\n0,1,-1,1\n0,2,-2,1\n0,3,1,1\n"})
+            VERIFY_HAS(noticesOf(text), "so its hemisphere is in doubt");
     }
 
     void aFailedFirstReadingIsNoRowOfUnits() {
-        for (const std::string first : {"a,NA,NA,NA,error", "a,,,,ERR", "NA,NA,NA,NA,NA"}) {
+        for (const std::string first : {"a,NA,NA,NA,error", "a,,,,ERR", "a,ERR,ERR,ERR,ERR", "NA,NA,NA,NA,NA"}) {
             const CsvJob job{{std::string{"id,time,lon,lat,value\n"}.append(first).append("\nb,0,1,1,1\nc,0,2,1,1\n")}};
             QCOMPARE(job.feed->rows({}).rows(), 3U);
             QCOMPARE(job.feed->unit(), "");
         }
+        QCOMPARE(CsvJob{{"id,time,lon,lat,value\nUnits,,,,ppm\nb,0,1,1,1\n"}}.feed->unit(), "ppm");
     }
 
     void aListThatEndsInANumberIsNotCutShort() {

@@ -3,6 +3,8 @@
 #include "engine/core/encoding.h"
 #include "engine/core/text.h"
 
+#include <regex>
+
 namespace isofield {
 namespace {
 
@@ -15,15 +17,16 @@ double coordinateIn(std::string_view cell, char decimalMark, bool isAngle) {
 }
 
 struct Axis {
-    std::string_view stem, forward, backward;
+    std::size_t index;
+    std::string_view forward, backward;
 };
-constexpr std::array<Axis, 2> axes{{{"lon", "east", "west"}, {"lat", "north", "south"}}};
+constexpr std::array<Axis, 2> axes{{{0, "east", "west"}, {1, "north", "south"}}};
 
 bool isWord(std::string_view lower, std::string_view word) {
     return lower == word || lower == word.substr(0, 1);
 }
 
-/// Of its runs of letters, as in "Longitude (°W)" or "degrees_west".
+/// Of its runs of letters, as in "70.6 W" or "33.4 degS".
 bool hasWord(const std::string& text, std::string_view word) {
     std::string lower = lowerCase(text);
     std::replace_if(
@@ -34,35 +37,59 @@ bool hasWord(const std::string& text, std::string_view word) {
     });
 }
 
+/// By its name, a column of this axis's letters. One that could be of a heading or the wind is none.
+bool namesLetters(const std::string& essence, const Axis& axis) {
+    static const std::array patterns{
+        std::regex{"(ew|eorw|eastwest|eastorwest)(ind|indicator|dir)?|hem(i|is|isphere)?|"
+                   "(gps)?(lon|lng|long|longitude)(dir|direction|hem|hemi|hemisphere|ref|ind|indicator|ew)"},
+        std::regex{"(ns|nors|northsouth|northorsouth)(ind|indicator|dir)?|hem(i|is|isphere)?|"
+                   "(gps)?(lat|latitude)(dir|direction|hem|hemi|hemisphere|ref|ind|indicator|ns)"}};
+    return essence.size() < 32 && std::regex_match(essence, patterns.at(axis.index));
+}
+
+/// As "°W", "degrees_west" and "positive west" do, and as "negative west" does not.
+bool countsBackward(const std::string& unit, const Axis& axis) {
+    static const std::regex pattern{
+        "(?:decimal|dec)?(?:degrees|degree|deg)?(?:positive)?(w|west|s|south)(?:positive)?"};
+    std::string letters = lowerCase(unit);
+    const bool hasSign = letters.find_first_of("<>=") != std::string::npos || letters.starts_with('-') ||
+                         letters.ends_with('-') || letters.find(" -") != std::string::npos;
+    std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
+    std::smatch match;
+    return !hasSign && letters.size() < 40 && std::regex_match(letters, match, pattern) &&
+           isWord(match.str(1), axis.backward);
+}
+
 Hemisphere findHemisphere(ColumnSample& sample, NumberColumn angles, const Axis& axis, const NoticeSink& notice) {
     const TableHead& head = sample.head();
-    const std::string initials{axis.forward[0], axis.backward[0]};
-    for (std::size_t column = 0; column < sample.columns(); ++column) {
-        const std::string essence = essenceOf(head.header[column]);
-        const auto& cells = sample.cells(column);
-        const auto isLetter = [&](const std::string& cell) {
-            return isWord(lowerCase(cell), axis.forward) || isWord(lowerCase(cell), axis.backward);
-        };
-        if ((essence.find(axis.stem) != std::string::npos || essence.starts_with("hemis") || essence == initials) &&
-            2 * std::count_if(cells.begin(), cells.end(), isLetter) > std::ssize(cells))
-            return {.letters = sample.use({column}, "hemisphere")};
-    }
     const std::string& name = head.header[angles.index];
-    const std::string heading = unitIn(name) + " " + name.substr(std::min(name.find("°"), name.size())) + " " +
-                                (head.units.empty() ? "" : head.units[angles.index]);
-    const bool hasSeconds = hasWord(heading, "min"); // as in "d m s"
+    const auto isLetter = [&](const std::string& cell) {
+        return isWord(lowerCase(cell), axis.forward) || isWord(lowerCase(cell), axis.backward);
+    };
+    for (std::size_t column = 0; column < sample.columns(); ++column)
+        if (const auto& cells = sample.cells(column);
+            namesLetters(essenceOf(head.header[column]), axis) &&
+            2 * std::count_if(cells.begin(), cells.end(), isLetter) > std::ssize(cells)) {
+            notice({Notice::Level::Note,
+                    head.name + ": " + inQuotes(head.header[column]) + " gives the sign of " + inQuotes(name)});
+            return {.letters = sample.use({column}, "hemisphere")};
+        }
+    if (!countsBackward(unitIn(name), axis) &&
+        !countsBackward(name.substr(std::min(name.find("°"), name.size())), axis) &&
+        (head.units.empty() || !countsBackward(head.units[angles.index], axis)))
+        return {};
     // Many files head a column so, and still give west or south a minus.
     int lead = 0;
     for (const std::string& cell : sample.cells(angles.index))
-        lead += coordinateIn(cell, angles.decimalMark, true) < 0 ? -1 : 1;
-    if (!hasWord(heading, axis.backward) || hasWord(heading, axis.forward) || hasSeconds || lead < 0)
-        return {};
-    notice({Notice::Level::Note,
-            head.name + ": " + inQuotes(name) + " counts degrees to the " + std::string{axis.backward}});
-    return {.isReversed = true};
+        if (const double angle = coordinateIn(cell, angles.decimalMark, true); !std::isnan(angle))
+            lead += angle < 0 ? -1 : 1;
+    if (lead >= 0)
+        notice({Notice::Level::Note,
+                head.name + ": " + inQuotes(name) + " counts degrees to the " + std::string{axis.backward}});
+    return {.headedSign = lead < 0 ? -1 : 1};
 }
 
-/// NaN if its letter is lacking. A cell with a letter of its own goes by that.
+/// NaN if its letter is lacking, or its sign is in doubt. A cell with a letter of its own goes by that.
 double signedAngle(double angle, std::string_view cell, const Hemisphere& hemisphere, const Axis& axis, Fields fields) {
     if (!hemisphere.isSet())
         return angle;
@@ -70,7 +97,7 @@ double signedAngle(double angle, std::string_view cell, const Hemisphere& hemisp
                                       (hasWord(text, axis.forward) || hasWord(text, axis.backward)))
         return angle;
     if (!hemisphere.letters)
-        return -angle;
+        return angle * hemisphere.headedSign < 0 ? NAN : -std::abs(angle);
     const std::string letter = lowerCase(trimmed(fields[*hemisphere.letters]));
     return isWord(letter, axis.backward) ? -std::abs(angle) : isWord(letter, axis.forward) ? angle : NAN;
 }
@@ -113,14 +140,15 @@ std::string PositionColumns::whyNot(Fields fields, std::span<const std::string> 
     const auto complaint = [&](NumberColumn column, const char* text) {
         return inQuotes(asUtf8(fields[column.index])) + " in column " + inQuotes(header[column.index]) + " " + text;
     };
-    if (const auto letters = hemispheres[std::isnan(found.x) ? 0 : 1].letters;
-        letters && std::isnan(found.x + found.y)) {
+    if (std::isnan(found.x + found.y)) {
+        const Hemisphere& hemisphere = hemispheres[std::isnan(found.x) ? 0 : 1];
         const NumberColumn angle = std::isnan(found.x) ? x : y;
-        if (!std::isnan(coordinateIn(fields[angle.index], angle.decimalMark, true)))
-            return complaint({*letters}, "is not a hemisphere");
+        if (!hemisphere.isSet() || std::isnan(coordinateIn(fields[angle.index], angle.decimalMark, true)))
+            return complaint(angle, "is not a coordinate");
+        return hemisphere.letters
+                   ? complaint({*hemisphere.letters}, "is not a hemisphere")
+                   : complaint(angle, "has another sign than the rest, so its hemisphere is in doubt; add its letter");
     }
-    if (std::isnan(found.x + found.y))
-        return complaint(std::isnan(found.x) ? x : y, "is not a coordinate");
     if (found == Point{})
         return "the position is 0,0, which is what a receiver without a fix reports";
     return std::abs(found.y) > 90 ? complaint(y, "is not a latitude from -90 to 90")

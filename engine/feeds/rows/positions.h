@@ -16,12 +16,12 @@ struct NumberColumn {
 
 /// What a table says of the sign of an angle, outside its own cells.
 struct Hemisphere {
-    /// Its heading says that it counts to the west or the south.
-    bool isReversed = false;
+    /// If its heading says that it counts to the west or the south: the sign with which its cells do.
+    int headedSign = 0;
     /// A column of the letters E and W, or N and S.
     std::optional<std::size_t> letters{};
 
-    [[nodiscard]] bool isSet() const { return isReversed || letters; }
+    [[nodiscard]] bool isSet() const { return headedSign != 0 || letters; }
 };
 
 /// Where a table has its positions.

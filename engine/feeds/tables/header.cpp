@@ -12,9 +12,21 @@
 namespace isofield {
 namespace {
 
-/// It names a sensor or marks its time or place as missing, and has no unit for either.
+/// It names a sensor or marks its time or place as missing, and has no unit for either, or the same word for both.
 bool isFailedReading(Fields fields, const std::vector<std::string>& units, const TableHead& head) {
+    const auto isLabel = [](const std::string& cell) {
+        return essenceOf(cell) == "units" || essenceOf(cell) == "unit";
+    };
+    if (std::any_of(units.begin(), units.end(), isLabel))
+        return false;
     const ColumnNames names{head.header};
+    const auto unitOf = [&](Role role) {
+        const std::vector<std::size_t> columns = names.playing(role);
+        return columns.empty() || columns[0] >= units.size() ? std::string{} : units[columns[0]];
+    };
+    if (const std::string word = unitOf(Role::Time);
+        !word.empty() && (word == unitOf(Role::Longitude) || word == unitOf(Role::Easting)))
+        return !fields[0].starts_with('#');
     bool isRow = false;
     for (const Role role :
          {Role::Id, Role::Time, Role::Date, Role::Longitude, Role::Latitude, Role::Easting, Role::Northing})
