@@ -6,6 +6,7 @@
 
 #include <gdal_priv.h>
 
+#include <array>
 #include <condition_variable>
 #include <deque>
 #include <future>
@@ -79,9 +80,11 @@ Dataset owned(GDALDataset* dataset) {
                    : nullptr;
 }
 
-Dataset openRaster(const std::string& name, const std::string& file) {
+Dataset openRaster(const std::string& name, const std::string& file, const std::string& option) {
     CPLErrorReset();
-    Dataset dataset = owned(GDALDataset::Open(name.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR));
+    const std::array<const char*, 2> options{option.empty() ? nullptr : option.c_str()};
+    Dataset dataset =
+        owned(GDALDataset::Open(name.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, options.data()));
     if (!dataset)
         failToRead(file);
     return dataset;

@@ -17,8 +17,9 @@ using Dataset = std::shared_ptr<GDALDataset>;
 
 [[nodiscard]] Dataset owned(GDALDataset* dataset);
 
-/// For that thread. `name` is GDAL's, and `file` the one to blame. Throws IoError.
-[[nodiscard]] Dataset openRaster(const std::string& name, const std::string& file);
+/// For that thread. `name` is GDAL's, and `file` the one to blame. `option` is one of the driver's, as KEY=VALUE.
+/// Throws IoError.
+[[nodiscard]] Dataset openRaster(const std::string& name, const std::string& file, const std::string& option = {});
 
 /// Throws IoError, with what GDAL last said.
 [[noreturn]] void failToRead(const std::string& file);

@@ -48,6 +48,9 @@ void describeAbi(GDALDataset& dataset, Plate& plate) {
     if (std::smatch match; std::regex_search(product, match, kind))
         plate.family = join({match.str(3), match.str(1) + match.str(2)}, "_");
     const std::string variable = plate.name;
+    // The thickest smoke is stored as the top of the scale, which lies just beyond the file's own valid range.
+    if (variable == "AOD")
+        plate.openOption = "HONOUR_VALID_RANGE=false";
     if (variable != "Rad" && variable != "CMI")
         return;
 

@@ -40,7 +40,7 @@ public:
 
 private:
     void open() {
-        m_dataset = openRaster(m_plate.dataset, m_plate.file);
+        m_dataset = openRaster(m_plate.dataset, m_plate.file, m_plate.openOption);
         if (m_plate.warped)
             m_dataset = northUp(*m_dataset, m_plate.file);
         if (m_plate.band > m_dataset->GetRasterCount() || m_dataset->GetRasterXSize() != m_plate.grid.columns ||

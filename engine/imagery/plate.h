@@ -25,6 +25,8 @@ struct Plate {
     /// As GDAL calls it.
     std::string dataset;
     int band = 1;
+    /// What GDAL must be told to read its values, if anything.
+    std::string openOption{};
     /// What it is of: a variable, a band, or the series that its file belongs to.
     std::string name{};
     /// Plates of one name are one series only if they have this in common too.

@@ -195,7 +195,9 @@ class Real(Case):
     def test_smoke_is_six_scans_in_its_own_units(self):
         frames = self.run_program(DATA / "camp-fire-smoke", "--above=1", "--write=field")
         self.assertEqual([frame["end"][11:16] for frame in frames], ["22:32", "22:37", "22:42", "22:47", "22:52", "22:57"])
-        counts = gdal.Open(f'NETCDF:"{only("camp-fire-smoke", "s20183192232")}":AOD').ReadAsArray()
+        name = f'NETCDF:"{only("camp-fire-smoke", "s20183192232")}":AOD'
+        counts = gdal.OpenEx(name, open_options=["HONOUR_VALID_RANGE=false"]).ReadAsArray()
+        self.assertGreater((self.field().ReadAsArray() > 4.9999).sum(), 20000)
         np.testing.assert_allclose(self.field().ReadAsArray(), np.where(counts == 65535, np.nan, counts * 7.706e-5 - 0.05), atol=1e-6)
 
     def test_flexpart_has_times_and_levels(self):
