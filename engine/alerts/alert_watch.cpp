@@ -44,12 +44,24 @@ public:
             m_watch.m_standings.clear();
         m_watch.m_rule.zones.empty() && m_watch.m_rule.drawn.empty() ? lookAtRegions() : lookAtZones();
         std::erase_if(m_cases, [](const Case& each) { return each.state == AlertState::Cleared; });
-        if (!m_frame.preview)
+        if (m_frame.preview) {
+            for (auto& [id, time] : m_watch.m_previewed)
+                time = std::min(time, m_frame.end);
+        } else {
+            std::erase_if(m_watch.m_previewed, [&](const auto& each) { return each.second <= m_frame.end; });
             m_watch.m_evidence.holding = holdingCondition(m_watch.m_rule, m_raising);
+        }
         return std::move(m_changes);
     }
 
 private:
+    [[nodiscard]] CellList among(const CellList& cells, const CellMask& mask) const {
+        CellList kept;
+        std::copy_if(cells.begin(), cells.end(), std::back_inserter(kept),
+                     [&](std::uint32_t cell) { return mask.at(cellOf(cell, m_grid)); });
+        return kept;
+    }
+
     [[nodiscard]] bool raises(std::uint32_t cell) const {
         const CellRun* run = runHolding(m_regions.runs, cellOf(cell, m_grid));
         return run && m_areasKm2[run->region] >= m_watch.m_minAreaKm2;
@@ -63,9 +75,7 @@ private:
     /// In an open window, the first station to report fills all of its radius. That says nothing of a zone until the
     /// stations near it have been heard too, unless the reading is from within.
     [[nodiscard]] bool isBorneOut(const CellList& cells) const {
-        CellList passing;
-        std::copy_if(cells.begin(), cells.end(), std::back_inserter(passing),
-                     [&](std::uint32_t cell) { return m_passing.at(cellOf(cell, m_grid)); });
+        const CellList passing = among(cells, m_passing);
         if (passing.empty() || !m_frame.basis)
             return !passing.empty();
         const auto isWithin = [&](Point place, double reach) {
@@ -182,15 +192,16 @@ private:
 
     /// `cells` are those that it answers for now. With `hasRegion`, they are all at the clearing level.
     void judge(Case& each, const CellList& cells, bool hasRegion, AlertId host = AlertId::None) {
-        CellList passing;
-        std::copy_if(cells.begin(), cells.end(), std::back_inserter(passing),
-                     [&](std::uint32_t cell) { return m_passing.at(cellOf(cell, m_grid)); });
+        const CellList passing = among(cells, m_passing);
         if (each.id == AlertId::None && !anyRaises(passing)) {
             each.state = m_frame.preview ? each.state : AlertState::Cleared;
             return;
         }
         const auto holds = [&](std::uint32_t cell) { return m_holding.at(cellOf(cell, m_grid)); };
         const auto isUnknown = [&](std::uint32_t cell) { return std::isnan(m_frame.field.cells()[cell]); };
+        const bool stands = hasRegion || std::any_of(each.passed.begin(), each.passed.end(), holds);
+        if (!stands && isOlderThanItsPreview(each))
+            return;
         const Condition& earlier = m_watch.m_evidence.holding;
         const bool wouldStand =
             earlier.isSet() && std::any_of(each.passed.begin(), each.passed.end(), [&](std::uint32_t cell) {
@@ -198,12 +209,10 @@ private:
             });
         if (!m_frame.preview)
             std::erase_if(each.passed, [&](std::uint32_t cell) { return !holds(cell) && !isUnknown(cell); });
-        const bool stands = hasRegion || std::any_of(each.passed.begin(), each.passed.end(), holds);
         if (!m_frame.preview)
             settleDebts(each, stands);
         unite(each.passed, passing);
-        if (!passing.empty())
-            noteStations(each, passing);
+        noteStations(each, cells, passing);
 
         if (each.id == AlertId::None) {
             if (m_now - each.since >= m_watch.m_rule.hold) {
@@ -221,7 +230,15 @@ private:
                          ? "its threshold was changed, and the values still pass the earlier one"
                          : reason);
         }
+        if (m_frame.preview && !passing.empty() && each.id != AlertId::None)
+            m_watch.m_previewed[each.id] = std::min(m_now, m_frame.end);
         noteStanding(each, cells, passing, host);
+    }
+
+    /// A window that has waited for late readings closes after a later one has been previewed.
+    [[nodiscard]] bool isOlderThanItsPreview(const Case& each) const {
+        const auto previewed = m_watch.m_previewed.find(each.id);
+        return !m_frame.preview && previewed != m_watch.m_previewed.end() && m_frame.end < previewed->second;
     }
 
     /// While an alert stands, a station that is not yet back to the clearing level must go on reporting.
@@ -255,15 +272,20 @@ private:
     [[nodiscard]] bool isDirect() const { return m_frame.basis && m_frame.basis->direct && m_raising.isSet(); }
 
     /// Where the cells are not of the readings' own values, there is no telling which passed. Of the stations within a
-    /// radius, those on cells that pass then count or, if there are none, all.
-    void noteStations(Case& each, const CellList& passing) const {
+    /// radius, those that are not seen back at the clearing level then count or, if none is seen beyond it, all.
+    void noteStations(Case& each, const CellList& cells, const CellList& passing) const {
+        const CellList holding = among(cells, m_holding);
         for (const StationLog::Field& field : m_watch.m_stations.fields()) {
+            const bool isOwn = field.isBasis && isDirect();
+            const CellList& near = isOwn ? passing : holding;
+            if (near.empty())
+                continue;
             const auto owe = [&](const auto& counts) {
                 bool any = false;
                 for (const auto& [station, reading] : field.reports)
-                    if (counts(reading) && isNear(passing, m_grid, m_grid.placeOf(reading.position),
-                                                  std::max(field.radiusMetres / m_grid.cellMetres(),
-                                                           field.isBasis && isDirect() ? 0 : 0.71))) {
+                    if (counts(reading) &&
+                        isNear(near, m_grid, m_grid.placeOf(reading.position),
+                               std::max(field.radiusMetres / m_grid.cellMetres(), isOwn ? 0 : 0.71))) {
                         // For a preview, the same reading will do once the whole window has it.
                         const Time time = reading.time - Duration{m_frame.preview};
                         Time& debt = each.owed.try_emplace(station, time).first->second;
@@ -272,13 +294,19 @@ private:
                     }
                 return any;
             };
-            const auto isOnPassingCell = [&](const Reading& reading) {
+            const auto isOnHoldingCell = [&](const Reading& reading) {
                 const auto cell = m_grid.cellAt(reading.position);
-                return cell && m_passing.at(*cell);
+                return cell && m_holding.at(*cell);
             };
-            if (field.isBasis && isDirect())
+            const auto isUnseen = [&](const Reading& reading) {
+                const auto cell = m_grid.cellAt(reading.position);
+                return !cell || std::isnan(m_frame.field.at(*cell));
+            };
+            if (isOwn)
                 owe([&](const Reading& reading) { return m_raising.passes(reading.value); });
-            else if (!owe(isOnPassingCell))
+            else if (owe(isOnHoldingCell))
+                owe(isUnseen);
+            else
                 owe([](const Reading&) { return true; });
         }
     }
@@ -294,10 +322,7 @@ private:
     /// An open window may lack the worst of the readings, so it never makes an alert look better.
     void noteStanding(const Case& each, const CellList& cells, const CellList& passing, AlertId host) {
         std::map<AlertId, Standing>& all = m_watch.m_standings;
-        CellList holding;
-        if (passing.empty() && !m_frame.preview)
-            std::copy_if(cells.begin(), cells.end(), std::back_inserter(holding),
-                         [&](std::uint32_t cell) { return m_holding.at(cellOf(cell, m_grid)); });
+        const CellList holding = passing.empty() && !m_frame.preview ? among(cells, m_holding) : CellList{};
         const auto old = all.find(each.id);
         if (each.id == AlertId::None || each.state != AlertState::Raised || (passing.empty() && holding.empty()) ||
             (old == all.end() && all.size() >= mostStandings))
@@ -394,8 +419,10 @@ std::vector<Alert> AlertWatch::observe(const Frame& frame, AlertId& lastId, cons
     // Windows of rows may end together.
     if (frame.end < m_evidence.seenUntil || (frame.end == m_evidence.seenUntil && frame.number != m_nextNumber))
         return {};
-    // What no run has watched is a break for those that have yet to last long enough.
-    if (!m_ground && frame.start > m_evidence.seenUntil)
+    // A frame that the rule has not seen is a break for those that have yet to last long enough. Previews run ahead.
+    const bool followsGap = frame.slide > Duration{} ? frame.end - frame.slide * 3 / 2 > m_evidence.seenUntil
+                                                     : frame.start > m_evidence.seenUntil;
+    if (followsGap && (!m_ground || (!frame.preview && frame.slide > Duration{})))
         forget(AlertId::None);
     if (!m_ground || m_ground->grid() != frame.field.grid())
         moveTo(frame.field.grid(), notice);
@@ -415,6 +442,7 @@ std::vector<Alert> AlertWatch::observe(const Frame& frame, AlertId& lastId, cons
 
 void AlertWatch::rewind() {
     m_evidence.seenUntil = dawnOfTime;
+    m_previewed.clear();
     forget(AlertId::None);
     for (Case& each : m_evidence.cases)
         for (auto& [station, time] : each.owed)

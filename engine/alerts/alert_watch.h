@@ -52,6 +52,8 @@ private:
     std::vector<std::vector<std::uint32_t>> m_zoneCells; // for each zone, on that grid
     StationLog m_stations;
     std::map<AlertId, Standing> m_standings;
+    /// Whole frames that end before these times are older than a preview in which the alert passed.
+    std::map<AlertId, Time> m_previewed;
     std::optional<std::size_t> m_nextNumber;
     bool m_hasWarned = false;
     bool m_hasWarnedOfReach = false;

@@ -66,6 +66,8 @@ struct Frame {
     std::string name;
     Time start{};
     Time end{};
+    /// From its end to the next one's, at most. Zero if there is no telling, as for windows of rows.
+    Duration slide{};
     /// The window is still open. It has the number of the next frame.
     bool preview = false;
     /// A seek has led to it, and so it raises no alert.

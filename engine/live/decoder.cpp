@@ -146,9 +146,12 @@ void Decoder::keepNews(ReadingBatch& readings) {
     std::vector<std::uint64_t> hashes;
     readings.keepIf([&](std::size_t i) {
         const Reading reading = readings[i];
-        const std::uint64_t hash =
+        std::uint64_t hash =
             scrambled(hashOf(reading.id, reading.position) ^ std::uint64_t(reading.time.time_since_epoch().count())) ^
             std::bit_cast<std::uint32_t>(reading.value);
+        for (std::size_t column = 0; column < readings.extra.size(); ++column)
+            if (const double cell = readings.extra[column][i]; !std::isnan(cell))
+                hash = scrambled(hash + column) ^ std::bit_cast<std::uint64_t>(cell);
         hashes.push_back(hash);
         return !m_answered.contains(hash) && !m_answeredBefore.contains(hash);
     });

@@ -42,6 +42,18 @@ Raster rasterOf(const Cells& cells, const Grid& grid) {
     return cells.raster ? onGrid(cells, grid).raster->shared() : filledWith(grid, cells.number);
 }
 
+/// The clock that a column has its frames by at this moment. `lead` is that of its query.
+const std::vector<std::size_t>& clockFor(Graph& graph, NodeId column, const std::vector<std::size_t>& lead,
+                                         const Moment& moment) {
+    const std::vector<std::size_t>& own = graph[column].clock;
+    // Live streams that are as fast close their windows apart, and none is a clock for another.
+    if (!own.empty() && std::count(lead.begin(), lead.end(), own[0]) > 0 && graph.isLive(lead))
+        return own;
+    // A faster stream that falls silent must not silence a slower column.
+    return !Graph::tickOf(lead, moment) && Graph::tickOf(own, moment) && graph.isOverdue(lead, moment.end()) ? own
+                                                                                                             : lead;
+}
+
 } // namespace
 
 struct Evaluator::Selection {
@@ -159,6 +171,7 @@ Frame Evaluator::blankFrame(const Selection& selection, const Window& window, st
     frame.name = selection.output.name;
     frame.start = window.start;
     frame.end = window.end;
+    frame.slide = m_graph->slideOf((*m_graph)[selection.output.node].clock);
     frame.preview = window.preview;
     frame.isColour = selection.output.isColour;
     if (selection.isImage)
@@ -210,13 +223,10 @@ std::vector<Frame> Evaluator::evaluate(const Moment& moment, const Workers& work
         for (Selection& selection : m_selections) {
             if (selection.output.query != query)
                 continue;
-            const Window* window = Graph::tickOf(selection.clock, moment);
-            // A faster stream that falls silent must not silence a slower column.
-            if (const Window* own = Graph::tickOf((*m_graph)[selection.output.node].clock, moment);
-                !window && own && m_graph->isOverdue(selection.clock, moment.end()))
-                window = own;
+            const std::vector<std::size_t>& clock = clockFor(*m_graph, selection.output.node, selection.clock, moment);
+            const Window* window = Graph::tickOf(clock, moment);
             if (!window && !m_hasEvaluated)
-                window = m_graph->latestOf(selection.clock, moment.end());
+                window = m_graph->latestOf(clock, moment.end());
             if (!window || (!selection.algorithm && !m_graph->resultOf(selection.wanted, window->end).present))
                 continue;
             Frame frame = blankFrame(selection, *window, number);

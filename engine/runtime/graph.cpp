@@ -1,5 +1,7 @@
 #include "engine/runtime/graph.h"
 
+#include "engine/core/text.h"
+
 #include <algorithm>
 
 namespace isofield {
@@ -140,6 +142,28 @@ bool Graph::countsRows(const std::vector<std::size_t>& clock) const {
     return !clock.empty() && !m_cuts[clock[0]].isImage() && m_cuts[clock[0]].slide() == Duration{};
 }
 
+const Feed* Graph::feedOf(std::size_t cut) const {
+    for (std::size_t i = 0; i < m_nodes.size(); ++i)
+        if (m_plan.nodes()[i].flow == Flow::Windows && m_nodes[i].cut == cut)
+            return m_nodes[i].feed.get();
+    return nullptr;
+}
+
+bool Graph::isLive(const std::vector<std::size_t>& clock) const {
+    return std::any_of(clock.begin(), clock.end(), [&](std::size_t cut) {
+        const Feed* feed = feedOf(cut);
+        return feed && feed->info().live;
+    });
+}
+
+Duration Graph::slideOf(const std::vector<std::size_t>& clock) const {
+    for (std::size_t i = 0; i < m_nodes.size() && !clock.empty(); ++i)
+        if (const auto* image = std::get_if<ReadImage>(&m_plan.nodes()[i].operation);
+            image && m_nodes[i].cut == clock[0] && !image->schema.knowsInterval)
+            return {};
+    return clock.empty() ? Duration{} : m_cuts[clock[0]].slide();
+}
+
 bool Graph::isOverdue(const std::vector<std::size_t>& clock, Time now) const {
     const Window* latest = latestOf(clock, now);
     return !countsRows(clock) && (!latest || now - latest->end >= m_cuts[clock[0]].slide());
@@ -197,13 +221,24 @@ void Graph::expireEnded(const Moment& moment) {
         const auto isInStep = [&](const Window& other) {
             return !m_cuts[other.cut].isImage() && m_cuts[other.cut].slide() == m_cuts[cut].slide();
         };
-        return !m_cuts[cut].isImage() && m_cuts[cut].slide() > Duration{} && cut < moment.feeds.size() &&
-               !moment.feeds[cut]->info().live && std::any_of(moment.windows.begin(), moment.windows.end(), isInStep);
+        const Feed* feed = feedOf(cut);
+        return feed && !feed->info().live && m_cuts[cut].slide() > Duration{} &&
+               std::any_of(moment.windows.begin(), moment.windows.end(), isInStep);
     };
     for (Node& node : m_nodes)
         if (!moment.isPreview() && node.window && node.window->end < moment.end() &&
             std::all_of(node.clock.begin(), node.clock.end(), hasEnded))
             node.interval = {};
+}
+
+void Graph::warnIfOutOfStep(const Node& node, const Window& window) {
+    if (node.clock.size() > 1 && node.window && !node.window->preview && window.end < node.window->end &&
+        isLive(node.clock) && !std::exchange(m_hasWarnedOfStep, true))
+        m_notices.push_back({Notice::Level::Warning, "the stream " + inQuotes(m_cuts[window.cut].stream) +
+                                                         " is behind another that it is "
+                                                         "combined with, so that layer lacks data from " +
+                                                         formatTime(window.end) +
+                                                         "; give each stream a layer and a rule of its own as well"});
 }
 
 double Graph::advance(const Moment& moment, const Workers& workers, bool mayBePast,
@@ -213,6 +248,7 @@ double Graph::advance(const Moment& moment, const Workers& workers, bool mayBePa
     for (std::size_t i = 0; i < m_nodes.size(); ++i)
         if (const Window* window = tickOf(m_nodes[i].clock, moment);
             window && !(mayBePast && m_nodes[i].window && moment.serial < m_nodes[i].serial)) {
+            warnIfOutOfStep(m_nodes[i], *window);
             tick(NodeId{i}, *window, moment);
             m_due[i] = m_plan.nodes()[i].flow != Flow::Windows;
         }

@@ -85,6 +85,9 @@ public:
     [[nodiscard]] static const Window* tickOf(const std::vector<std::size_t>& clock, const Moment& moment);
 
     [[nodiscard]] bool countsRows(const std::vector<std::size_t>& clock) const;
+    [[nodiscard]] bool isLive(const std::vector<std::size_t>& clock) const;
+    /// Zero for a clock of rows, or of scans whose interval is not known.
+    [[nodiscard]] Duration slideOf(const std::vector<std::size_t>& clock) const;
     /// Whether a clock of time should have had another window by now.
     [[nodiscard]] bool isOverdue(const std::vector<std::size_t>& clock, Time now) const;
 
@@ -101,7 +104,7 @@ public:
                    const std::function<void(double)>& progress = {});
     /// From within `progress`: the rows that a wanted raster has so far, if it has some.
     [[nodiscard]] std::optional<Raster> arrivingOf(NodeId id) const;
-    /// Warnings of scans that were lost since the last call.
+    /// Warnings since the last call: of scans that were lost, and of streams that are out of step.
     [[nodiscard]] std::vector<Notice> takeNotices() { return std::exchange(m_notices, {}); }
     /// The latest window of a clock, unless it is older than two of its intervals.
     [[nodiscard]] const Window* latestOf(const std::vector<std::size_t>& clock, Time now) const;
@@ -112,6 +115,9 @@ private:
     void setUp(NodeId id);
     void tick(NodeId id, const Window& window, const Moment& moment);
     void expireEnded(const Moment& moment);
+    void warnIfOutOfStep(const Node& node, const Window& window);
+    /// Of the latest window of a cut of sensors; null before its first.
+    [[nodiscard]] const Feed* feedOf(std::size_t cut) const;
     void layOut();
     void takeScans(const Moment& moment);
     void runPass(RasterFlow::Group& group, const Workers& workers, const std::function<void(double)>& progress);
@@ -134,6 +140,7 @@ private:
     const RasterFlow::Group* m_running = nullptr;
     std::vector<Notice> m_notices;
     bool m_lacksHistory = false;
+    bool m_hasWarnedOfStep = false;
     double m_indexMs = 0;
 };
 

@@ -2,20 +2,28 @@
 
 #include "engine/runtime/sensor_counts.h"
 
-#include <set>
+#include <map>
 
 namespace isofield {
 
 std::vector<Witness> witnessesOf(Graph& graph, const std::vector<NodeId>& fields, const Frame& frame) {
     const Plan& plan = graph.plan();
     std::vector<Witness> witnesses;
-    std::set<std::string> labels;
+    const auto fieldOf = [&](NodeId id) -> const Interpolate& { return std::get<Interpolate>(plan[id].operation); };
+    const auto labelOf = [&](NodeId id) {
+        return plan.find<ReadSensors>(id)->stream + "." + fieldOf(id).field.value.describe();
+    };
+    std::map<std::string, double> radii; // the widest of each quantity that has no witness yet
     for (const NodeId id : fields) {
-        const auto& field = std::get<Interpolate>(plan[id].operation);
-        const std::string label = plan.find<ReadSensors>(id)->stream + "." + field.field.value.describe();
-        if (!labels.insert(label).second || (id == fields[0] && frame.basis))
+        double& radius = radii[labelOf(id)];
+        radius = std::max(radius, fieldOf(id).method.radiusMetres);
+    }
+    for (const NodeId id : fields) {
+        const Interpolate& field = fieldOf(id);
+        const auto widest = radii.extract(labelOf(id));
+        if (!widest || (id == fields[0] && frame.basis && widest.mapped() == field.method.radiusMetres))
             continue;
-        Witness& witness = witnesses.emplace_back(Witness{id == fields[0] ? "" : label, field.method.radiusMetres});
+        Witness& witness = witnesses.emplace_back(Witness{id == fields[0] ? "" : widest.key(), widest.mapped()});
         const Graph::Node& cut = graph[plan[id].inputs[0]];
         if (!cut.observations || !cut.feed || frame.end - cut.window->end > 2 * cut.interval)
             continue;

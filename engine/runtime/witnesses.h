@@ -4,8 +4,8 @@
 
 namespace isofield {
 
-/// One for each quantity that these nodes interpolate, but for the frame's basis. One that has no window as of the
-/// frame has no readings.
+/// One for each quantity that these nodes interpolate, with its widest radius, unless the frame's basis is that. One
+/// that has no window as of the frame has no readings.
 [[nodiscard]] std::vector<Witness> witnessesOf(Graph& graph, const std::vector<NodeId>& fields, const Frame& frame);
 
 } // namespace isofield

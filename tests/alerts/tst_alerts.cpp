@@ -218,6 +218,48 @@ private Q_SLOTS:
         }
     }
 
+    void aMissingFrameBreaksAHoldThoughWindowsOverlap() {
+        Street street{std::vector<std::string>(6, "150"), {{"hold", "2min"}, {"window", "5min"}, {"slide", "1min"}}};
+        QCOMPARE(street.play(0, 1), "");
+        QCOMPARE(street.play(2, 6), "5 raised #1");
+    }
+
+    void aHoldOnScansOutlastsARestartButNoGap() {
+        for (const auto& [days, raisedAt] : {std::pair{"12345", 2U}, {"12456", 4U}}) {
+            const ScratchFolder folder;
+            const Grid grid{Crs::parse("EPSG:32610").value(), 500'000, 4'300'000, 100, 4, 4};
+            std::vector<std::string> files;
+            for (const char day : std::string_view{days})
+                files.push_back(MadeImage{grid, {[](int, int) { return 9.0F; }}}.write(
+                    folder.path(std::string{"a_2024010"}.append(1, day).append(".tif"))));
+            const QueryJob job{{{{defaultStream, files}}}, {}};
+            Evidence evidence;
+            AlertId last{};
+            for (std::size_t i = 0; i <= raisedAt; ++i) {
+                AlertWatch watch{{.name = "hot", .condition = {.above = 5}, .hold = 48h}, {}, 0, evidence};
+                QCOMPARE(watch.observe(*job.frames.at(i), last, {}).size(), std::size_t{i == raisedAt});
+                evidence = watch.evidence();
+            }
+        }
+    }
+
+    void aComputedFieldWaitsForEachStationThatMayStillBeHigh_data() {
+        QTest::addColumn<QString>("minutes");
+        QTest::addColumn<QString>("extent");
+        const char* whole = "500000,4000000,504000,4001000";
+        QTest::newRow("off the layer") << "900 900|1 -|1 1"
+                                       << "500000,4000000,502000,4001000";
+        QTest::newRow("above the clearing level") << "900 95|1 -|1 1" << whole;
+    }
+    void aComputedFieldWaitsForEachStationThatMayStillBeHigh() {
+        QFETCH(QString, minutes);
+        QFETCH(QString, extent);
+        Street street{split(minutes.toStdString(), '|'),
+                      {{"radius", "20km"}, {"extent", extent.toStdString()}, {"clear", "90"}},
+                      {"WITH f AS ST-IDW(loc, val) SELECT SQRT(f * f) FROM sensors"}};
+        QCOMPARE(street.play(), "1 raised #1, 2 no-data #1, 3 cleared #1");
+    }
+
     void aSilentStationClearsNoComputedField_data() {
         QTest::addColumn<QString>("raster");
         for (const char* raster : {"f > 100", "REDUCE(f, 2)", "MAGNIFY(f, 2)", "REPROJECT(f, 'EPSG:4326', 0.002)",
@@ -327,6 +369,24 @@ private Q_SLOTS:
         QCOMPARE(street.play(1, 2), "");
         QCOMPARE(asPreview(2), "");
         QCOMPARE(street.play(), "3 cleared #1");
+    }
+
+    void aWindowThatClosesLateClearsNothingOfALaterPreview() {
+        const std::vector<std::string> minutes{"1", "1", "1", "150", "1"};
+        Street street{minutes, {}}, partial{minutes, {}};
+        QCOMPARE(street.play(0, 1), "");
+        const_cast<Frame&>(*partial.job->frames[3]).preview = true;
+        street.desk->observe(Frames{partial.job->frames[3]});
+        QCOMPARE(street.play(1), "4 raised #1, 5 cleared #1");
+    }
+
+    void aPreviewThatRunsAheadBreaksNoHold() {
+        const std::vector<std::string> minutes(5, "150");
+        Street street{minutes, {{"hold", "3min"}}}, partial{{"1", "1", "1", "1", "1"}, {}};
+        QCOMPARE(street.play(0, 2), "");
+        const_cast<Frame&>(*partial.job->frames[4]).preview = true;
+        street.desk->observe(Frames{partial.job->frames[4]});
+        QCOMPARE(street.play(2), "4 raised #1");
     }
 
     void aPreviewOfOneStationRaisesNoZoneBesideAnother() {

@@ -13,9 +13,14 @@ const std::string one = "a 1970-01-01T00:01:00Z 10 50 1.5\n", two = "b 1970-01-0
 const std::string oneJson = R"({"id":"a","time":60,"lon":10,"lat":50,"value":1.5})",
                   twoJson = R"({"value":2,"id":"b","time":120,"lon":11,"lat":51})";
 
+ReadOptions withColumns(ReadOptions options, const std::vector<ColumnSpec>& columns) {
+    options.columns = columns;
+    return options;
+}
+
 struct Rig {
-    explicit Rig(const Options& given = {})
-        : options{parseSettings(given).read},
+    explicit Rig(const Options& given = {}, const std::vector<ColumnSpec>& columns = {})
+        : options{withColumns(parseSettings(given).read, columns)},
           decoder{{"source", options,
                    options.stations.empty() ? nullptr : std::make_shared<StationList>(options, [](const Notice&) {}),
                    names, [](const Notice&) {}}} {
@@ -180,6 +185,15 @@ private Q_SLOTS:
         for (const std::string& body : {both, both, array})
             rig.decoder.addMessage({.payload = body, .polled = true}, rig.rows);
         QCOMPARE(rig.readings(), one + two);
+        QCOMPARE(rig.rows.counts, RowCounts{.used = 2});
+    }
+
+    void aPollBringsARowThatDiffersInAFurtherColumn() {
+        Rig rig{{}, {{"wind"}}};
+        for (const char* body :
+             {"id,time,lon,lat,value,wind\na,60,10,50,1,\n", "id,time,lon,lat,value,wind\na,60,10,50,1,7\n"})
+            for (int again = 0; again < 2; ++again)
+                rig.decoder.addMessage({.payload = body, .polled = true}, rig.rows);
         QCOMPARE(rig.rows.counts, RowCounts{.used = 2});
     }
 

@@ -1,5 +1,7 @@
 #include "engine/core/text.h"
+#include "engine/feeds/memory_feed.h"
 #include "engine/query/phrasebook.h"
+#include "engine/runtime/evaluator.h"
 #include "engine/runtime/playhead.h"
 #include "engine/runtime/probe.h"
 #include "engine/sim/dice.h"
@@ -282,6 +284,36 @@ private Q_SLOTS:
             const QueryJob job{{{{defaultStream, {feed}}}, {query}}, row};
             QVERIFY2(job.frames.at(0)->regions.at(0).peak == peak, predicate);
         }
+    }
+
+    void aLiveStreamIsNoClockForOneThatLags() {
+        const ScratchFolder folder;
+        const std::string file = folder.write("feed.csv", "id,time,lon,lat,value\na,60,10,50,5\n");
+        const QueryJob job{{{{"a", {file}}, {"b", {file}}},
+                            {"WITH f AS ST-IDW(a.loc, a.val), g AS ST-IDW(b.loc, b.val) "
+                             "SELECT f AS one, g AS other, f + g AS both FROM a, b WINDOW 1min"}},
+                           {{"radius", "1km"}, {"cell", "500"}}};
+        const SensorNames names;
+        FeedInfo info;
+        info.live = true;
+        const auto live = feedOf(ReadingBatch{}, info, names);
+        Evaluator evaluator{job.fitted.plan};
+        ThreadPool pool{1};
+        std::size_t serial = 0;
+        const auto layersAt = [&](std::size_t cut, int minute) {
+            const Window window{Time{1min * (minute - 1)}, Time{1min * minute}, {}, false, cut};
+            std::vector<std::string> layers;
+            ++serial;
+            for (const Frame& frame : evaluator.evaluate(Moment{{window}, {live, live}, serial}, Workers{pool}, serial))
+                layers.push_back(frame.name);
+            return QString::fromStdString(join(layers));
+        };
+        for (const int minute : {1, 2, 3})
+            QCOMPARE(layersAt(0, minute), "one, both");
+        QVERIFY(evaluator.takeNotices().empty());
+        for (const int minute : {1, 2, 3})
+            QCOMPARE(layersAt(1, minute), "other, both");
+        QCOMPARE(evaluator.takeNotices().size(), 1U);
     }
 
     void absurdQueriesAreRefused() {

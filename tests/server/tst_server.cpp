@@ -79,6 +79,20 @@ private Q_SLOTS:
         }
     }
 
+    void aFileMayEndBeforeAnother() {
+        const ScratchFolder folder;
+        Project project = weather();
+        project.inquiry.streams["brief"] = {
+            folder.write("brief.csv", "id,time,lon,lat,value\na,2024-07-01T00:00:00Z,140.47,37.45,1\n")};
+        const Served served{project};
+        served.add("SELECT ST-IDW(loc, val) FROM brief");
+        Caller events = served.listen(served.add(heat));
+        for (const FramePtr& frame : framesOf(weather(), heat)) {
+            QCOMPARE(nextOf(events)["end"], formatTime(frame->end).c_str());
+            served.step();
+        }
+    }
+
     void aSpeedIsTimesRealTime() {
         Served served{weather(), {.speed = 360}};
         const std::string path = served.add(heat);
