@@ -76,7 +76,8 @@ void NoticeBar::refresh() {
         m_shown += QString::fromStdString(notice.text);
     const bool outgrown = m_session.isLive() && m_session.drawing() && m_session.drawing()->frame->offGrid > 0 &&
                           m_session.fitted().contains("extent");
-    const QString offer = "some readings lie beyond the map, which was fitted on earlier ones, so no hazard there is mapped";
+    const QString offer =
+        "some readings lie beyond the map, which was fitted on earlier ones, so no hazard there is mapped";
     if (outgrown)
         m_shown += offer;
     m_shown.removeIf([this](const QString& text) { return m_dismissed.contains(text); });
