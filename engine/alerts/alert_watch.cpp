@@ -212,7 +212,8 @@ private:
         if (!m_frame.preview)
             settleDebts(each, stands);
         unite(each.passed, passing);
-        noteStations(each, cells, passing);
+        if (stands || !passing.empty())
+            noteStations(each, cells, passing);
 
         if (each.id == AlertId::None) {
             if (m_now - each.since >= m_watch.m_rule.hold) {
@@ -419,10 +420,10 @@ std::vector<Alert> AlertWatch::observe(const Frame& frame, AlertId& lastId, cons
     // Windows of rows may end together.
     if (frame.end < m_evidence.seenUntil || (frame.end == m_evidence.seenUntil && frame.number != m_nextNumber))
         return {};
-    // A frame that the rule has not seen is a break for those that have yet to last long enough. Previews run ahead.
-    const bool followsGap = frame.slide > Duration{} ? frame.end - frame.slide * 3 / 2 > m_evidence.seenUntil
-                                                     : frame.start > m_evidence.seenUntil;
-    if (followsGap && (!m_ground || (!frame.preview && frame.slide > Duration{})))
+    // A window that no run has watched is a break for those that have yet to last long enough. Scans may come less
+    // often than their stream expects, and a hold must not be out of reach for that.
+    const Time unseenBefore = frame.slide > Duration{} ? frame.end - frame.slide * 3 / 2 : frame.start;
+    if (!m_ground && !frame.map && unseenBefore > m_evidence.seenUntil)
         forget(AlertId::None);
     if (!m_ground || m_ground->grid() != frame.field.grid())
         moveTo(frame.field.grid(), notice);

@@ -143,17 +143,30 @@ void Decoder::addMessage(const Message& message, ParsedRows& out) {
 void Decoder::keepNews(ReadingBatch& readings) {
     if (m_answered.size() > std::max<std::size_t>(100'000, readings.size()))
         m_answeredBefore = std::exchange(m_answered, {});
+    // An age or a time of arrival changes with each answer, and makes no row news.
+    const std::vector<ColumnSpec>& columns = m_context.options.columns;
+    std::vector<std::size_t> telling;
+    std::uint64_t choice = 0;
+    for (std::size_t i = 0; i < std::min(columns.size(), readings.extra.size()); ++i)
+        if (columns[i].type == ValueType::String || (columns[i].measured && columns[i].type != ValueType::Instant)) {
+            telling.push_back(i);
+            choice = scrambled(choice + i) ^ std::hash<std::string>{}(columns[i].name);
+        }
+    const auto isKnown = [&](std::uint64_t hash) {
+        return m_answered.contains(hash) || m_answeredBefore.contains(hash);
+    };
     std::vector<std::uint64_t> hashes;
     readings.keepIf([&](std::size_t i) {
         const Reading reading = readings[i];
-        std::uint64_t hash =
+        const std::uint64_t bare =
             scrambled(hashOf(reading.id, reading.position) ^ std::uint64_t(reading.time.time_since_epoch().count())) ^
             std::bit_cast<std::uint32_t>(reading.value);
-        for (std::size_t column = 0; column < readings.extra.size(); ++column)
-            if (const double cell = readings.extra[column][i]; !std::isnan(cell))
-                hash = scrambled(hash + column) ^ std::bit_cast<std::uint64_t>(cell);
-        hashes.push_back(hash);
-        return !m_answered.contains(hash) && !m_answeredBefore.contains(hash);
+        std::uint64_t whole = bare;
+        for (const std::size_t column : telling)
+            whole = scrambled(whole) ^ std::bit_cast<std::uint64_t>(readings.extra[column][i]);
+        hashes.insert(hashes.end(), {bare, bare ^ choice, whole});
+        // Nor does a column that a new query asks for.
+        return !isKnown(bare) || (isKnown(bare ^ choice) && !isKnown(whole));
     });
     m_answered.insert(hashes.begin(), hashes.end());
 }

@@ -218,14 +218,16 @@ private Q_SLOTS:
         }
     }
 
-    void aMissingFrameBreaksAHoldThoughWindowsOverlap() {
+    void anUnwatchedWindowBreaksAHoldThoughWindowsOverlap() {
         Street street{std::vector<std::string>(6, "150"), {{"hold", "2min"}, {"window", "5min"}, {"slide", "1min"}}};
+        street.openDesk(street.folder.path("journal"));
         QCOMPARE(street.play(0, 1), "");
+        street.openDesk(street.folder.path("journal"));
         QCOMPARE(street.play(2, 6), "5 raised #1");
     }
 
-    void aHoldOnScansOutlastsARestartButNoGap() {
-        for (const auto& [days, raisedAt] : {std::pair{"12345", 2U}, {"12456", 4U}}) {
+    void aHoldOnScansOutlastsARestartAndAGap() {
+        for (const auto& [days, raisedAt] : {std::pair{"12345", 2U}, {"13456", 1U}}) {
             const ScratchFolder folder;
             const Grid grid{Crs::parse("EPSG:32610").value(), 500'000, 4'300'000, 100, 4, 4};
             std::vector<std::string> files;
@@ -241,6 +243,22 @@ private Q_SLOTS:
                 evidence = watch.evidence();
             }
         }
+    }
+
+    void framesThatAQueryLeavesOutBreakNoHold() {
+        Street street{std::vector<std::string>(5, "150"), {{"hold", "4min"}}};
+        QCOMPARE(street.play(0, 1), "");
+        QCOMPARE(street.play(4), "5 raised #1");
+    }
+
+    void aZoneOfAComputedFieldClearsBesideAStationThatNeverPassed() {
+        const ScratchFolder folder;
+        Street street{{"150 95", "1 95"},
+                      {{"clear", "90"},
+                       {"radius", "900"},
+                       {"zones", zonesFile(folder, {{"Oak", {500'000, 4'000'000, 504'000, 4'001'000}}})}},
+                      {"WITH f AS ST-IDW(loc, val) SELECT SQRT(f * f) FROM sensors"}};
+        QCOMPARE(street.play(), "1 raised Oak, 2 cleared Oak");
     }
 
     void aComputedFieldWaitsForEachStationThatMayStillBeHigh_data() {

@@ -80,6 +80,8 @@ private Q_SLOTS:
                                  "id,time,lon,lat,value\n,s,degrees_west,degrees_south,\na,0,70.6,33.4,1\n",
                                  "id,time,lon (positive west),lat (decimal degrees S),value\na,0,70.6,33.4,1\n",
                                  "id,time,lat,North/South,lon,E/W Indicator,value\na,0,33.4,South,70.6,W,1\n",
+                                 "id,time,lon (°W WGS84),lat (degrees south of the equator),value\na,0,70.6,33.4,1\n",
+                                 "id,time,lat,hemisphere_lat,lon,Long E or W,value\na,0,33.4,S,70.6,W,1\n",
                                  "id,time,lat,NorS,lon,EorW,value\na,0,33.4,S,70.6,W,1\n",
                                  "id,time,lat,N/S,lon,lon_dir,value\na,0,33.4,S,70.6,w,1\n"})
             QVERIFY2(CsvJob{{text}}.described() == "a 1970-01-01T00:00:00Z -70.6 -33.4 1\n", text);
@@ -94,6 +96,7 @@ private Q_SLOTS:
         for (const char* text : {"time,lat,lon (°W),value\n0,1,1,1\n0,2,2,1\n0,3,-1,1\n",
                                  "time,lat,lon (°W),value\n0,1,-1,1\n0,2,-2,1\n0,3,1,1\n"})
             VERIFY_HAS(noticesOf(text), "so its hemisphere is in doubt");
+        VERIFY_HAS(noticesOf("time,lat,lon (west as logged),value\n0,1,1,1\n"), "give it the unit (degrees west)");
     }
 
     void aFailedFirstReadingIsNoRowOfUnits() {

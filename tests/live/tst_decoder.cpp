@@ -188,13 +188,21 @@ private Q_SLOTS:
         QCOMPARE(rig.rows.counts, RowCounts{.used = 2});
     }
 
-    void aPollBringsARowThatDiffersInAFurtherColumn() {
-        Rig rig{{}, {{"wind"}}};
-        for (const char* body :
-             {"id,time,lon,lat,value,wind\na,60,10,50,1,\n", "id,time,lon,lat,value,wind\na,60,10,50,1,7\n"})
-            for (int again = 0; again < 2; ++again)
-                rig.decoder.addMessage({.payload = body, .polled = true}, rig.rows);
-        QCOMPARE(rig.rows.counts, RowCounts{.used = 2});
+    void aPollBringsARowThatDiffersInAMeasuredColumn() {
+        Rig rig{{}, {{"wind", ValueType::Float, true}, {"age"}, {"arrival", ValueType::Instant}}};
+        const auto usedAfter = [&](const std::string& cells) {
+            const std::string body = "id,time,lon,lat,value,wind,age,rain\na,60,10,50,1," + cells + "\n";
+            rig.decoder.addMessage({.payload = body, .polled = true}, rig.rows);
+            return rig.rows.counts.used;
+        };
+        QCOMPARE(usedAfter(",1,0"), 1U);
+        QCOMPARE(usedAfter(",2,0"), 1U);
+        QCOMPARE(usedAfter("7,3,0"), 2U);
+        QCOMPARE(usedAfter("7,4,0"), 2U);
+        rig.options.columns.push_back({"rain", ValueType::Float, true});
+        rig.decoder.setOptions(rig.options);
+        QCOMPARE(usedAfter("7,5,0"), 2U);
+        QCOMPARE(usedAfter("7,6,1"), 3U);
     }
 
     void givesWhatTheFileReaderGives() {

@@ -4,6 +4,7 @@
 #include "engine/core/text.h"
 
 #include <regex>
+#include <set>
 
 namespace isofield {
 namespace {
@@ -26,38 +27,56 @@ bool isWord(std::string_view lower, std::string_view word) {
     return lower == word || lower == word.substr(0, 1);
 }
 
-/// Of its runs of letters, as in "70.6 W" or "33.4 degS".
-bool hasWord(const std::string& text, std::string_view word) {
+/// Its runs of letters in lower case, as in "70.6 W" or "degrees_west", with the "deg" of "degS" taken off.
+std::vector<std::string> wordsOf(std::string_view text) {
     std::string lower = lowerCase(text);
     std::replace_if(
         lower.begin(), lower.end(), [](char c) { return c < 'a' || c > 'z'; }, ' ');
-    const std::vector<std::string> words = split(lower, ' ');
-    return std::any_of(words.begin(), words.end(), [&](const std::string& each) {
-        return isWord(std::string_view{each}.substr(each.starts_with("deg") ? 3 : 0), word);
-    });
+    std::vector<std::string> words = split(lower, ' ');
+    for (std::string& word : words)
+        if (word.starts_with("deg"))
+            word.erase(0, word.starts_with("degrees") ? 7 : word.starts_with("degree") ? 6 : 3);
+    std::erase(words, "");
+    return words;
+}
+
+bool hasWord(std::string_view text, std::string_view word) {
+    const std::vector<std::string> words = wordsOf(text);
+    return std::any_of(words.begin(), words.end(), [&](const std::string& each) { return isWord(each, word); });
 }
 
 /// By its name, a column of this axis's letters. One that could be of a heading or the wind is none.
-bool namesLetters(const std::string& essence, const Axis& axis) {
+bool namesLetters(const std::string& name, const Axis& axis) {
     static const std::array patterns{
         std::regex{"(ew|eorw|eastwest|eastorwest)(ind|indicator|dir)?|hem(i|is|isphere)?|"
-                   "(gps)?(lon|lng|long|longitude)(dir|direction|hem|hemi|hemisphere|ref|ind|indicator|ew)"},
+                   "(gps)?(lon|lng|long|longitude)(dir|direction|hem|hemi|hemisphere|ref|ind|indicator|ew)?"},
         std::regex{"(ns|nors|northsouth|northorsouth)(ind|indicator|dir)?|hem(i|is|isphere)?|"
-                   "(gps)?(lat|latitude)(dir|direction|hem|hemi|hemisphere|ref|ind|indicator|ns)"}};
-    return essence.size() < 32 && std::regex_match(essence, patterns.at(axis.index));
+                   "(gps)?(lat|latitude)(dir|direction|hem|hemi|hemisphere|ref|ind|indicator|ns)?"}};
+    std::vector<std::string> words = wordsOf(name);
+    words.push_back(essenceOf(name));
+    return std::any_of(words.begin(), words.end(), [&](const std::string& word) {
+        return word.size() < 32 && std::regex_match(word, patterns.at(axis.index));
+    });
 }
 
-/// As "°W", "degrees_west" and "positive west" do, and as "negative west" does not.
-bool countsBackward(const std::string& unit, const Axis& axis) {
-    static const std::regex pattern{
-        "(?:decimal|dec)?(?:degrees|degree|deg)?(?:positive)?(w|west|s|south)(?:positive)?"};
-    std::string letters = lowerCase(unit);
-    const bool hasSign = letters.find_first_of("<>=") != std::string::npos || letters.starts_with('-') ||
-                         letters.ends_with('-') || letters.find(" -") != std::string::npos;
-    std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
-    std::smatch match;
-    return !hasSign && letters.size() < 40 && std::regex_match(letters, match, pattern) &&
-           isWord(match.str(1), axis.backward);
+enum class Counting { Forward, InDoubt, Backward };
+
+/// "°W", "degrees_west" and "positive west" count backward, and "negative west" does not.
+Counting countingIn(const std::string& unit, const Axis& axis) {
+    const std::vector<std::string> words = wordsOf(unit);
+    const auto isNegative = [](const std::string& word) { return word.starts_with("neg") || word == "minus"; };
+    const bool hasSeconds = hasWord(unit, "min"); // as in "d m s"
+    if (!hasWord(unit, axis.backward) || hasWord(unit, axis.forward) || hasSeconds ||
+        std::any_of(words.begin(), words.end(), isNegative) || unit.find('<') != std::string::npos)
+        return Counting::Forward;
+    const auto isPlain = [&](const std::string& word) {
+        static const std::set<std::string> plain{"dd",  "dec", "decimal", "equator",  "greenwich", "in", "is",
+                                                 "nad", "of",  "pos",     "positive", "the",       "to", "wgs"};
+        return isWord(word, axis.backward) || plain.contains(word);
+    };
+    const bool hasMinus = unit.starts_with('-') || unit.ends_with('-') || unit.find(" -") != std::string::npos ||
+                          unit.find("=-") != std::string::npos;
+    return std::all_of(words.begin(), words.end(), isPlain) && !hasMinus ? Counting::Backward : Counting::InDoubt;
 }
 
 Hemisphere findHemisphere(ColumnSample& sample, NumberColumn angles, const Axis& axis, const NoticeSink& notice) {
@@ -68,24 +87,29 @@ Hemisphere findHemisphere(ColumnSample& sample, NumberColumn angles, const Axis&
     };
     for (std::size_t column = 0; column < sample.columns(); ++column)
         if (const auto& cells = sample.cells(column);
-            namesLetters(essenceOf(head.header[column]), axis) &&
+            namesLetters(head.header[column], axis) &&
             2 * std::count_if(cells.begin(), cells.end(), isLetter) > std::ssize(cells)) {
             notice({Notice::Level::Note,
                     head.name + ": " + inQuotes(head.header[column]) + " gives the sign of " + inQuotes(name)});
             return {.letters = sample.use({column}, "hemisphere")};
         }
-    if (!countsBackward(unitIn(name), axis) &&
-        !countsBackward(name.substr(std::min(name.find("°"), name.size())), axis) &&
-        (head.units.empty() || !countsBackward(head.units[angles.index], axis)))
-        return {};
+    const std::string unit = unitIn(name);
+    const Counting counting =
+        std::max(countingIn(unit.empty() ? name.substr(std::min(name.find("°"), name.size())) : unit, axis),
+                 countingIn(head.units.empty() ? "" : head.units[angles.index], axis));
     // Many files head a column so, and still give west or south a minus.
     int lead = 0;
     for (const std::string& cell : sample.cells(angles.index))
         if (const double angle = coordinateIn(cell, angles.decimalMark, true); !std::isnan(angle))
             lead += angle < 0 ? -1 : 1;
-    if (lead >= 0)
-        notice({Notice::Level::Note,
-                head.name + ": " + inQuotes(name) + " counts degrees to the " + std::string{axis.backward}});
+    const std::string start = head.name + ": " + inQuotes(name), side{axis.backward};
+    if (lead >= 0 && counting == Counting::Backward)
+        notice({Notice::Level::Note, start + " counts degrees to the " + side});
+    if (lead >= 0 && counting == Counting::InDoubt)
+        notice({Notice::Level::Warning, start + " is taken to count degrees to the " + std::string{axis.forward} +
+                                            "; if it does not, give it the unit (degrees " + side + ")"});
+    if (counting != Counting::Backward)
+        return {};
     return {.headedSign = lead < 0 ? -1 : 1};
 }
 
@@ -93,8 +117,8 @@ Hemisphere findHemisphere(ColumnSample& sample, NumberColumn angles, const Axis&
 double signedAngle(double angle, std::string_view cell, const Hemisphere& hemisphere, const Axis& axis, Fields fields) {
     if (!hemisphere.isSet())
         return angle;
-    if (const std::string text{cell}; !parseCellNumber(cell, '.') && !parseCellNumber(cell, ',') &&
-                                      (hasWord(text, axis.forward) || hasWord(text, axis.backward)))
+    if (!parseCellNumber(cell, '.') && !parseCellNumber(cell, ',') &&
+        (hasWord(cell, axis.forward) || hasWord(cell, axis.backward)))
         return angle;
     if (!hemisphere.letters)
         return angle * hemisphere.headedSign < 0 ? NAN : -std::abs(angle);
