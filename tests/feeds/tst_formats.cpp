@@ -97,6 +97,7 @@ private Q_SLOTS:
                                  "time,lat,lon (°W),value\n0,1,-1,1\n0,2,-2,1\n0,3,1,1\n"})
             VERIFY_HAS(noticesOf(text), "so its hemisphere is in doubt");
         VERIFY_HAS(noticesOf("time,lat,lon (west as logged),value\n0,1,1,1\n"), "give it the unit (degrees west)");
+        VERIFY_HAS(noticesOf("time,lat,Longitude West,value\n0,1,1,1\n", {{"x", "Longitude West"}}), "(degrees west)");
     }
 
     void aFailedFirstReadingIsNoRowOfUnits() {

@@ -94,9 +94,11 @@ Hemisphere findHemisphere(ColumnSample& sample, NumberColumn angles, const Axis&
             return {.letters = sample.use({column}, "hemisphere")};
         }
     const std::string unit = unitIn(name);
+    // A name alone proves nothing: "lat_s" may be where something starts.
     const Counting counting =
-        std::max(countingIn(unit.empty() ? name.substr(std::min(name.find("°"), name.size())) : unit, axis),
-                 countingIn(head.units.empty() ? "" : head.units[angles.index], axis));
+        std::max({countingIn(unit.empty() ? name.substr(std::min(name.find("°"), name.size())) : unit, axis),
+                  countingIn(head.units.empty() ? "" : head.units[angles.index], axis),
+                  std::min(countingIn(name, axis), Counting::InDoubt)});
     // Many files head a column so, and still give west or south a minus.
     int lead = 0;
     for (const std::string& cell : sample.cells(angles.index))
