@@ -27,9 +27,9 @@ class Operator:
     # Each option's height in the sidebar, and what is typed there.
     CONTROLS = {
         "above": (293, [60, 90, 120, 150]),
-        "neighbors": (530, [3, 6, 8]),
-        "radius": (563, ["10km", "12km", "15km"]),
-        "size": (597, [128, 256, 384]),
+        "neighbors": (496, [3, 6, 8]),
+        "radius": (529, ["10km", "12km", "15km"]),
+        "size": (562, [128, 256, 384]),
     }
 
     def __init__(self, folder: Path) -> None:
