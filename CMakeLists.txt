@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 project(isofield VERSION 0.1.0 DESCRIPTION "Hazard maps from sensor feeds" LANGUAGES CXX)
 
 option(ISOFIELD_TESTS "Build the tests and the benchmark" OFF)
-option(ISOFIELD_WERROR "Treat compiler warnings as errors" OFF)
+option(ISOFIELD_UNITY "Compile each folder as one unit" ON)
+option(ISOFIELD_CI "Fail on compiler warnings, and on tests whose data is absent" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -20,7 +21,11 @@ if(CCACHE)
 endif()
 
 # Rounding decides ties and thresholds, so the compiler may not fuse a multiplication into an addition.
-add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<BOOL:${ISOFIELD_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<BOOL:${ISOFIELD_CI}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC takes the sources in a unity unit for headers, where a type in an unnamed namespace would be a mistake.
+    add_compile_options(-Wno-subobject-linkage)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 sees an overlap in "text" + std::string where there is none.
     add_compile_options(-Wno-restrict)

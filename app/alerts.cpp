@@ -1,7 +1,7 @@
 #include "app/commands.h"
 #include "app/console.h"
-#include "engine/output/alert_messages.h"
-#include "engine/store/journal.h"
+#include "engine/io/formats/writers/alert_messages.h"
+#include "engine/io/store/journal.h"
 
 namespace isofield {
 

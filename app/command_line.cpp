@@ -1,8 +1,8 @@
 #include "app/command_line.h"
 
 #include "app/commands.h"
-#include "engine/core/errors.h"
-#include "engine/core/text.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
 
 #include <CLI/CLI.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/plan/settings.h"
-#include "engine/runtime/project.h"
+#include "engine/model/plan/settings.h"
+#include "engine/model/project.h"
 
 namespace isofield {
 

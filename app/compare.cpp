@@ -1,11 +1,11 @@
 #include "app/commands.h"
 #include "app/console.h"
-#include "app/table.h"
-#include "engine/core/platform.h"
-#include "engine/core/text.h"
-#include "engine/imagery/image_source.h"
-#include "engine/study/comparison.h"
-#include "engine/study/validation.h"
+#include "app/text_table.h"
+#include "engine/base/platform.h"
+#include "engine/base/text.h"
+#include "engine/io/formats/imagery/image_source.h"
+#include "engine/pipeline/study/comparison.h"
+#include "engine/pipeline/study/validation.h"
 
 #include <cmath>
 #include <set>
@@ -21,8 +21,8 @@ std::string rounded(double number, int digits) {
     return std::isfinite(number) ? formatNumber(roundToDigits(number, digits)) : "";
 }
 
-Table algorithmTable(const Request& request, Planner& planner, const std::shared_ptr<const Feed>& feed,
-                     ThreadPool& pool, const std::stop_token& stop) {
+TextTable algorithmTable(const Request& request, DefaultsFitter& planner, const std::shared_ptr<const Feed>& feed,
+                         ThreadPool& pool, const std::stop_token& stop) {
     std::vector<Plan> plans;
     for (const char* name : algorithmNames) {
         Options options = request.options;
@@ -33,8 +33,8 @@ Table algorithmTable(const Request& request, Planner& planner, const std::shared
     printError("over " + countOf(records[0].ms.size(), "window") +
                ": ms is the median for a window, and the counts are sums");
 
-    Table table{{"algorithm", "tile", "neighbors", "ms", "interpolated", "passing", "missed_cells", "regions",
-                 "missed_regions"}};
+    TextTable table{{"algorithm", "tile", "neighbors", "ms", "interpolated", "passing", "missed_cells", "regions",
+                     "missed_regions"}};
     for (std::size_t i = 0; i < plans.size(); ++i) {
         const ApplyPredicate& predicate = *plans[i].find<ApplyPredicate>();
         const AlgorithmRecord& record = records[i];
@@ -73,7 +73,7 @@ std::size_t strideFor(const Request& request, const FeedInfo& feed, const Window
     return std::size_t(std::max(1.0, windows / std::clamp(500'000 / each, 3.0, 60.0)));
 }
 
-Table validationTable(const Request& request, const Plan& plan, const Feed& feed, const Workers& workers) {
+TextTable validationTable(const Request& request, const Plan& plan, const Feed& feed, const Workers& workers) {
     const bool timeScaleGiven = parseSettings(request.options, feed.info().presets).metresPerSecond.has_value();
     const std::vector<IdwMethod> methods = methodsAround(plan.find<Interpolate>()->method, timeScaleGiven);
     const std::size_t stride = strideFor(request, feed.info(), plan.find<CutWindows>()->shape);
@@ -83,8 +83,8 @@ Table validationTable(const Request& request, const Plan& plan, const Feed& feed
     printError("five-fold validation on " + countOf(validation.windows, "window") + ", with blocks of " +
                formatMetres(roundToDigits(validation.blockMetres, 4)) + "; errors count only where coverage is");
 
-    Table table{{"held_out", "radius", "neighbors", "power", "readings", "coverage", "mae", "rmse", "passing", "misses",
-                 "false_alarms"}};
+    TextTable table{{"held_out", "radius", "neighbors", "power", "readings", "coverage", "mae", "rmse", "passing",
+                     "misses", "false_alarms"}};
     for (const Skill& skill : validation.skills) {
         table.push_back({skill.holdOut == HoldOut::Sensors ? "sensors" : "blocks",
                          formatMetres(roundToDigits(skill.method.radiusMetres, 6)), nameOf(skill.method.neighbors),
@@ -116,14 +116,14 @@ int compareCommand(const Request& request) {
     const Workers workers{pool, interrupt.get_token()};
     try {
         const auto feed = openFeed(request.operands, settings.read, workers, LoadProgress{}.listener());
-        Planner planner{request.operands, feed};
+        DefaultsFitter planner{request.operands, feed};
         const FittedPlan fitted = planner.plan(request.options, {}, workers);
         if (!validating && !fitted.plan.find<ApplyPredicate>())
             throw UsageError{"", "the algorithms have nothing to search for", "give --above or --below"};
         printOrigin(feed->info().scene);
         printFit(fitted);
-        const Table table = validating ? validationTable(request, fitted.plan, *feed, workers)
-                                       : algorithmTable(request, planner, feed, pool, interrupt.get_token());
+        const TextTable table = validating ? validationTable(request, fitted.plan, *feed, workers)
+                                           : algorithmTable(request, planner, feed, pool, interrupt.get_token());
         printOutput(request.own.contains("csv") ? commaSeparated(table) : aligned(table));
     } catch (const Cancelled&) {
         printError("interrupted before there was a result");

@@ -1,7 +1,7 @@
 #include "app/console.h"
 
-#include "engine/core/platform.h"
-#include "engine/core/text.h"
+#include "engine/base/platform.h"
+#include "engine/base/text.h"
 
 #include <cstdio>
 #include <utility>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/errors.h"
-#include "engine/feeds/feed.h"
-#include "engine/fit/planner.h"
+#include "engine/base/errors.h"
+#include "engine/query/fit/defaults_fitter.h"
+#include "engine/sources/feed.h"
 
 namespace isofield {
 

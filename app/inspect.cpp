@@ -1,11 +1,11 @@
 #include "app/commands.h"
 #include "app/console.h"
-#include "engine/core/text.h"
-#include "engine/core/transforms.h"
-#include "engine/feeds/preview.h"
-#include "engine/feeds/rows/column_names.h"
-#include "engine/feeds/sources.h"
-#include "engine/imagery/image_set.h"
+#include "engine/base/text.h"
+#include "engine/geo/transforms.h"
+#include "engine/io/formats/rows/column_names.h"
+#include "engine/sources/files/preview.h"
+#include "engine/sources/imagery/image_set.h"
+#include "engine/sources/sources.h"
 
 #include <algorithm>
 #include <cmath>

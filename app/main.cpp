@@ -1,5 +1,6 @@
 #include "app/command_line.h"
 #include "app/console.h"
+#include "engine/query/query_error.h"
 
 int main(int argc, char** argv) {
     using namespace isofield;

@@ -1,11 +1,12 @@
 #include "app/commands.h"
-#include "engine/carto/levels.h"
-#include "engine/core/encoding.h"
-#include "engine/core/text.h"
-#include "engine/core/text_file.h"
-#include "engine/core/thread_pool.h"
-#include "engine/output/whole_file.h"
-#include "engine/plan/option_values.h"
+#include "engine/base/encoding.h"
+#include "engine/base/text.h"
+#include "engine/base/text_file.h"
+#include "engine/base/thread_pool.h"
+#include "engine/base/whole_file.h"
+#include "engine/model/levels.h"
+#include "engine/model/plan/option_values.h"
+#include "engine/query/parser.h"
 
 namespace isofield {
 namespace {
@@ -36,7 +37,7 @@ Project Request::project() const {
                              option == "param" ? "give NAME=TEXT" : "give NAME=SOURCE"};
         return std::pair{std::string{trimmed(text.substr(first, equals - first))}, text.substr(equals + 1)};
     };
-    Inquiry made{{}, each("query"), {}, !own.contains("no-optimize")};
+    QuerySpec made{{}, each("query"), {}, !own.contains("no-optimize")};
     for (const std::string& path : each("query-file")) {
         std::string text;
         TextFile{path}.read(text, 2 * longestQuery);
@@ -78,7 +79,7 @@ bool Request::savesProject(const Project& job) const {
     if (!isProject(*file))
         throw UsageError{"--save-project", inQuotes(*file) + " would not be taken for a project",
                          "end it in .isofield"};
-    if (job.inquiry.streams.empty())
+    if (job.spec.streams.empty())
         throw UsageError{"--save-project", "no source is given", "name a file, a folder or a URL"};
     writeWholeFile(*file, job.text(*file));
     return true;

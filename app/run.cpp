@@ -1,18 +1,19 @@
 #include "app/commands.h"
 #include "app/console.h"
-#include "engine/core/platform.h"
-#include "engine/core/text.h"
-#include "engine/feeds/sources.h"
-#include "engine/imagery/image_set.h"
-#include "engine/live/live_feed.h"
-#include "engine/output/alert_messages.h"
-#include "engine/output/frame_files.h"
-#include "engine/output/json_lines.h"
-#include "engine/plan/explain.h"
-#include "engine/plan/option_values.h"
-#include "engine/runtime/alerting.h"
-#include "engine/runtime/evaluator.h"
-#include "engine/runtime/player.h"
+#include "engine/base/platform.h"
+#include "engine/base/text.h"
+#include "engine/exec/evaluator.h"
+#include "engine/exec/player.h"
+#include "engine/io/formats/writers/alert_messages.h"
+#include "engine/io/formats/writers/json_lines.h"
+#include "engine/model/plan/explain.h"
+#include "engine/model/plan/option_values.h"
+#include "engine/pipeline/alerting/alerting.h"
+#include "engine/pipeline/frame_files.h"
+#include "engine/query/assembly.h"
+#include "engine/sources/imagery/image_set.h"
+#include "engine/sources/live/live_feed.h"
+#include "engine/sources/sources.h"
 
 #include <algorithm>
 #include <future>
@@ -48,7 +49,7 @@ public:
     Run(const Request& request, const Project& job)
         : m_request{request}, m_options{job.options}, m_settings{parseSettings(m_options)},
           m_alerts{alertsOf(m_settings, job.rules)}, m_kinds{kindsOf(request)}, m_folder{request.path("out")},
-          m_inquiry{job.inquiry} {
+          m_spec{job.spec} {
         if (m_alerts.rules.empty() && !(m_alerts.journal.empty() && m_alerts.targets.empty()))
             throw UsageError{m_alerts.journal.empty() ? "--notify" : "--journal", "no rule raises alerts",
                              "give --alert too"};
@@ -61,8 +62,8 @@ public:
     /// Nullopt if it only explains.
     std::optional<RowCounts> execute() {
         try {
-            const bool live = anyIsLive(m_inquiry.sources(), m_settings.read);
-            m_assembly.open(m_inquiry, m_options, {*m_pool, m_interrupt.get_token()},
+            const bool live = anyIsLive(m_spec.sources(), m_settings.read);
+            m_assembly.open(m_spec, m_options, {*m_pool, m_interrupt.get_token()},
                             live ? LoadListener{printNotice} : m_progress.listener());
             m_progress.clear();
             const std::stop_callback onSignal{m_interrupt.get_token(), [watched = m_assembly.watched()] {
@@ -70,11 +71,11 @@ public:
                                                       folders->finish();
                                               }};
             if (!m_alerts.rules.empty() && !m_request.own.contains("explain"))
-                openDesk();
+                openAlertManager();
             const std::optional<RowCounts> rows = m_assembly.live().empty() ? replay() : watch();
             m_sentry = {};
-            if (m_desk)
-                m_desk->finish(std::chrono::seconds{3});
+            if (m_alertManager)
+                m_alertManager->finish(std::chrono::seconds{3});
             return rows;
         } catch (const Cancelled&) {
             m_progress.clear();
@@ -87,18 +88,18 @@ public:
 
 private:
     /// Sources can go stale before there is any plan.
-    void openDesk() {
+    void openAlertManager() {
         const auto status = [live = m_assembly.live(), folders = m_assembly.watched()] {
             return statusOf(live, folders);
         };
         const auto print = [](const Alert& alert) { printOutput(alertObject(alert).done() + "\n"); };
-        m_desk.emplace(m_alerts, m_settings.live.link, isExercise(m_assembly.feeds()),
-                       AlertDesk::Listener{print, printNotice});
+        m_alertManager.emplace(m_alerts, m_settings.live.link, isExercise(m_assembly.feeds()),
+                               AlertManager::Listener{print, printNotice});
         if (status())
             m_sentry = std::jthread{[this, status](const std::stop_token& stop) {
                 for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds{100}))
                     try {
-                        m_desk->observe(sourcesIn(status()));
+                        m_alertManager->observe(sourcesIn(status()));
                     } catch (const IoError&) { // the output is gone, which ends the run at its next frame
                     }
             }};
@@ -120,9 +121,9 @@ private:
         for (const auto& [name, feed] : m_assembly.feeds())
             if (titles.insert(feed->info().scene.title).second)
                 printOrigin(feed->info().scene);
-        Needs needs = m_folder ? m_kinds.needs() : Needs{};
-        needs.everyCell = needs.everyCell || m_desk;
-        needs.sensors = m_desk.has_value();
+        FrameNeeds needs = m_folder ? m_kinds.needs() : FrameNeeds{};
+        needs.everyCell = needs.everyCell || m_alertManager;
+        needs.sensors = m_alertManager.has_value();
         needs.timing = m_request.own.contains("timing");
         const FittedPlan fitted = m_assembly.plan(m_options, needs, workers);
         if (m_request.own.contains("explain")) {
@@ -132,10 +133,10 @@ private:
                 printOutput("For each frame:\n" + explain(fitted.plan, Evaluator{fitted.plan}.remarks()));
             return std::nullopt;
         }
-        if (m_desk) {
-            m_desk->watch(m_alerts.rules, layersOf(fitted.plan), m_alerts.minAreaKm2);
-            m_desk->setFittedMap(fittedMapOf(fitted));
-            m_desk->takeOrders();
+        if (m_alertManager) {
+            m_alertManager->watch(m_alerts.rules, layersOf(fitted.plan), m_alerts.minAreaKm2);
+            m_alertManager->setFittedMap(fittedMapOf(fitted));
+            m_alertManager->applyQueuedCommands();
         }
         openFiles(fitted.plan);
         printFit(fitted);
@@ -170,8 +171,8 @@ private:
                 if (frame->number + 1 == most && !frame->preview)
                     player->finish();
             }
-            if (m_desk)
-                m_desk->observe(frames);
+            if (m_alertManager)
+                m_alertManager->observe(frames);
         };
         const auto onStop = [&](const std::exception_ptr& failure) {
             if (!std::exchange(stopped, true))
@@ -245,7 +246,7 @@ private:
     AlertOptions m_alerts;
     FileKinds m_kinds;
     std::optional<std::string> m_folder;
-    Inquiry m_inquiry;
+    QuerySpec m_spec;
     std::stop_source m_interrupt;
     std::optional<ThreadPool> m_pool; // its threads must start after signals are set aside
     LoadProgress m_progress;
@@ -253,7 +254,7 @@ private:
     std::map<std::pair<std::size_t, std::string>, FrameFiles> m_files; // by query and column
     Time m_reached = dawnOfTime;
     bool m_warned = false;
-    std::optional<AlertDesk> m_desk;
+    std::optional<AlertManager> m_alertManager;
     std::jthread m_sentry; // tells it of stale sources
 };
 

@@ -1,9 +1,9 @@
 #include "app/commands.h"
 #include "app/console.h"
-#include "engine/core/platform.h"
-#include "engine/core/text.h"
-#include "engine/core/text_file.h"
-#include "engine/output/alert_messages.h"
+#include "engine/base/platform.h"
+#include "engine/base/text.h"
+#include "engine/base/text_file.h"
+#include "engine/io/formats/writers/alert_messages.h"
 #include "engine/server/http_server.h"
 #include "engine/server/routes.h"
 
@@ -111,7 +111,7 @@ int serveCommand(const Request& request) {
                                       .tls = identityOf(request)};
     Descriptor listener = bindTo(addressOf(request));
     const Endpoint endpoint = ownEndOf(listener);
-    Gate gate{endpoint.host, tokenOf(request), request.lists.at("allow-origin")};
+    AccessPolicy gate{endpoint.host, tokenOf(request), request.lists.at("allow-origin")};
     if (!gate.isOnLoopback() && !options.tls)
         printNotice({Notice::Level::Warning,
                      "the token and the maps cross the network in the clear; give --tls-cert and --tls-key"});
@@ -120,9 +120,9 @@ int serveCommand(const Request& request) {
     onInterrupt([interrupt] { interrupt.request_stop(); });
     ThreadPool pool{request.threads()}; // its threads must start after signals are set aside
     Ending ending;
-    Hub hub{job, limits, request.speed(), pool, {printNotice, printAlert, [&](std::exception_ptr failure) {
-                                                     ending.fail(std::move(failure));
-                                                 }}};
+    QueryRegistry hub{job, limits, request.speed(), pool, {printNotice, printAlert, [&](std::exception_ptr failure) {
+                                                               ending.fail(std::move(failure));
+                                                           }}};
     Routes routes{hub, std::move(gate)};
     const HttpServer server{std::move(listener), options, [&](const HttpRequest& each) { return routes.answer(each); }};
     printError("listening on " + std::string{options.tls ? "https" : "http"} + "://" + nameOf(endpoint) + "/");

@@ -1,9 +1,9 @@
 #include "app/commands.h"
 #include "app/console.h"
-#include "engine/core/platform.h"
-#include "engine/core/text.h"
-#include "engine/net/transport.h"
-#include "engine/sim/simulator.h"
+#include "engine/base/platform.h"
+#include "engine/base/text.h"
+#include "engine/io/net/transport.h"
+#include "engine/io/sim/simulator.h"
 
 #include <limits>
 

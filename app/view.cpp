@@ -1,10 +1,10 @@
 #include "app/commands.h"
 #include "app/console.h"
-#include "engine/core/platform.h"
-#include "engine/feeds/sources.h"
-#include "engine/imagery/image_source.h"
-#include "engine/output/whole_file.h"
-#include "engine/plan/option_values.h"
+#include "engine/base/platform.h"
+#include "engine/base/whole_file.h"
+#include "engine/io/formats/imagery/image_source.h"
+#include "engine/model/plan/option_values.h"
+#include "engine/sources/sources.h"
 #include "ui/graphics_check.h"
 #include "ui/main_window.h"
 #include "ui/models/session.h"
@@ -51,10 +51,10 @@ int viewCommand(const Request& request) {
     Project job = request.project();
     if (request.savesProject(job))
         return 0;
-    Inquiry& inquiry = job.inquiry;
-    const bool isAimless = inquiry.streams.empty();
+    QuerySpec& spec = job.spec;
+    const bool isAimless = spec.streams.empty();
     if (isAimless)
-        inquiry.streams[defaultStream] = {"demo:fukushima"};
+        spec.streams[defaultStream] = {"demo:fukushima"};
     const auto screenshot = request.path("screenshot");
     const Playback playback{request.speed(), screenshot ? request.frames().value_or(1) : request.frames(),
                             screenshot && !request.frames()};
@@ -70,7 +70,7 @@ int viewCommand(const Request& request) {
 
     std::stop_source interrupt;
     onInterrupt([interrupt] { interrupt.request_stop(); });
-    for (auto [stream, sources] : inquiry.streams) {
+    for (auto [stream, sources] : spec.streams) {
         std::erase_if(sources, [&](const std::string& source) { return isImageSource(source, reading); });
         if (!sources.empty())
             checkSources(sources, reading);

@@ -20,8 +20,9 @@ add_custom_command(OUTPUT isofield.1.gz
 add_custom_target(isofield_man_page ALL DEPENDS isofield.1.gz)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/isofield.1.gz DESTINATION share/man/man1)
 
-# The engine as one shared library. It has all of core, whose records are its results.
-add_library(isofield_library SHARED $<TARGET_OBJECTS:isofield_api> $<TARGET_OBJECTS:isofield_core>)
+# The engine as one shared library. It has all of the model, whose records are its results.
+add_library(isofield_library SHARED $<TARGET_OBJECTS:isofield_pipeline> $<TARGET_OBJECTS:isofield_model>
+    $<TARGET_OBJECTS:isofield_geo> $<TARGET_OBJECTS:isofield_base>)
 add_library(isofield::engine ALIAS isofield_library)
 set_target_properties(isofield_library PROPERTIES OUTPUT_NAME isofield EXPORT_NAME engine
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
@@ -30,7 +31,7 @@ target_compile_features(isofield_library PUBLIC cxx_std_20)
 
 # Its public headers are engine.h and all that it includes.
 set(face ${CMAKE_CURRENT_BINARY_DIR}/include)
-set(headers engine/api/engine.h)
+set(headers engine/pipeline/engine.h)
 while(headers)
     list(POP_FRONT headers header)
     list(APPEND copied ${header})
@@ -40,7 +41,7 @@ while(headers)
     list(APPEND headers ${includes})
     list(REMOVE_ITEM headers ${copied})
 endwhile()
-file(CONFIGURE OUTPUT ${face}/isofield/engine.h CONTENT "#pragma once\n\n#include \"engine/api/engine.h\"\n")
+file(CONFIGURE OUTPUT ${face}/isofield/engine.h CONTENT "#pragma once\n\n#include \"engine/pipeline/engine.h\"\n")
 target_include_directories(isofield_library INTERFACE
     "$<BUILD_INTERFACE:${face};${face}/isofield>" "$<INSTALL_INTERFACE:include;include/isofield>")
 install(DIRECTORY ${face}/isofield DESTINATION include)

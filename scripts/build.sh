@@ -7,7 +7,7 @@ preset=$1 target=$2
 shift 2
 folder=build
 [[ $preset == release ]] || folder=build-$preset
-if [[ ${CI:-} == true ]]; then set -- "$@" -DISOFIELD_WERROR=ON; fi
+if [[ ${CI:-} == true ]]; then set -- "$@" -DISOFIELD_CI=ON; fi
 
 if [[ ! -f $folder/build.ninja ]] || (($#)); then
     cmake --preset "$preset" --log-level=WARNING "$@"

@@ -13,9 +13,10 @@ function(isofield_suites program label)
     set_target_properties(${program} PROPERTIES AUTOMOC ON)
     target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
     target_compile_definitions(${program} PRIVATE QT_NO_KEYWORDS)
-    target_compile_options(${program} PRIVATE -O1)
+    target_compile_options(${program} PRIVATE -O0)
+    isofield_unity(${program})
     target_link_libraries(${program} PRIVATE isofield_support isofield_engine Qt6::Test ${arg_LINKS})
-    add_dependencies(${program} isofield)
+    add_dependencies(${program} isofield_resources)
     list(FILTER sources INCLUDE REGEX "/tst_[a-z_]+\\.cpp$")
     foreach(source ${sources})
         string(REGEX REPLACE ".*/tst_([a-z_]+)\\.cpp" "\\1" suite ${source})
@@ -26,8 +27,8 @@ function(isofield_suites program label)
 endfunction()
 
 isofield_suites(engine_tests engine
-    FOLDERS core store carto sim feeds imagery window live field raster predicate regions alerts fit query runtime study api server app
-    LINKS isofield_api GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka PkgConfig::httplib)
+    FOLDERS model io sources operators query pipeline server app
+    LINKS GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka PkgConfig::httplib)
 isofield_suites(ui_tests ui
     FOLDERS ui
     LINKS isofield_ui GDAL::GDAL Qt6::Widgets Qt6::OpenGLWidgets
@@ -38,18 +39,23 @@ foreach(scale 1.5 2)
         ENVIRONMENT "QT_SCALE_FACTOR=${scale};SCREEN=2880x1800;LIBGL_ALWAYS_SOFTWARE=1;QT_QPA_PLATFORM=xcb")
 endforeach()
 
+# A script whose data in ../shared is absent exits with 77. That is a skip, but in CI a failure.
+if(NOT ISOFIELD_CI)
+    set(may_skip SKIP_RETURN_CODE 77)
+endif()
+
 # Debian's NumPy and GDAL belong to its own Python, which need not be the first on the path.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 foreach(layout dense sparse stations)
     add_test(NAME reference_${layout} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/reference/judge.py
              $<TARGET_FILE:isofield> ${PROJECT_SOURCE_DIR}/../shared/reference ${layout})
-    set_tests_properties(reference_${layout} PROPERTIES SKIP_RETURN_CODE 77 LABELS reference)
+    set_tests_properties(reference_${layout} PROPERTIES ${may_skip} LABELS reference)
 endforeach()
 
 foreach(kind made real)
     add_test(NAME imagery_${kind} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/reference/imagery.py
              $<TARGET_FILE:isofield> ${PROJECT_SOURCE_DIR}/../shared/data/imagery ${kind})
-    set_tests_properties(imagery_${kind} PROPERTIES SKIP_RETURN_CODE 77 LABELS reference)
+    set_tests_properties(imagery_${kind} PROPERTIES ${may_skip} LABELS reference)
 endforeach()
 
 # The example is built here too, so that it is linted.
@@ -61,7 +67,7 @@ endif()
 
 foreach(part tiles command manual halves page)
     add_test(NAME serve_${part} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/server/check_${part}.py $<TARGET_FILE:isofield>)
-    set_tests_properties(serve_${part} PROPERTIES SKIP_RETURN_CODE 77 LABELS reference)
+    set_tests_properties(serve_${part} PROPERTIES ${may_skip} LABELS reference)
 endforeach()
 
 add_subdirectory(bench)

@@ -1,4 +1,4 @@
-#include "engine/core/errors.h"
+#include "engine/base/errors.h"
 #include "tests/suites.h"
 
 #include <QFileInfo>
@@ -44,7 +44,11 @@ QString projectFile(const QString& name) {
 
 QString sharedFile(const QString& name) {
     const QString path = qEnvironmentVariable("ISOFIELD_SHARED", "../shared") + "/" + name;
-    return QFileInfo::exists(path) ? path : QString{};
+    if (QFileInfo::exists(path))
+        return path;
+    if (qEnvironmentVariable("CI") == "true")
+        qFatal("%s is absent, and CI may not skip the tests that read it", qPrintable(path));
+    return {};
 }
 
 } // namespace isofield

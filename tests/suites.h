@@ -21,7 +21,7 @@ QString failureOf(const std::function<void()>& action);
 /// A path under the project's own folder.
 QString projectFile(const QString& name);
 
-/// A path under the shared folder of real data; empty where that is absent.
+/// A path under the shared folder of real data; empty where that is absent. In CI, an absent path fails the suite.
 QString sharedFile(const QString& name);
 
 } // namespace isofield

@@ -12,7 +12,7 @@
 #include "ui/models/session.h"
 #include "ui/panels/notice_bar.h"
 #include "ui/panels/status_line.h"
-#include "ui/present/story_menu.h"
+#include "ui/present/presentation_menu.h"
 
 #include <QDockWidget>
 #include <QFileDialog>
@@ -37,14 +37,14 @@ void MainWindow::addMenus(const QList<QAction*>& playback) {
     menuBar()->addMenu(m_files);
     addViewMenu();
     menuBar()->addMenu("&Playback")->addActions(playback);
-    menuBar()->addMenu(new ZoneMenu{m_session, *m_sketch, this});
+    menuBar()->addMenu(new ZoneMenu{m_session, *m_drawTool, this});
 
     m_presenting->setObjectName("presenting");
     m_presenting->setCheckable(true);
     m_presenting->setShortcut(Qt::Key_F11);
     connect(m_presenting, &QAction::triggered, this, &MainWindow::setPresenting);
-    m_story = new StoryMenu{m_session, *m_map, *m_sketch, m_presenting, this};
-    menuBar()->addMenu(m_story);
+    m_presentation = new PresentationMenu{m_session, *m_map, *m_drawTool, m_presenting, this};
+    menuBar()->addMenu(m_presentation);
 
     // Their keys also work while the menus are hidden.
     for (QAction* action : findChildren<QAction*>())

@@ -8,12 +8,12 @@
 #include "ui/dialogs/file_menu.h"
 #include "ui/dialogs/start_page.h"
 #include "ui/map/card_layout.h"
+#include "ui/map/draw_tool.h"
 #include "ui/map/image_legend.h"
 #include "ui/map/legend.h"
 #include "ui/map/map_marks.h"
 #include "ui/map/map_presenter.h"
 #include "ui/map/map_view.h"
-#include "ui/map/sketch.h"
 #include "ui/models/alert_model.h"
 #include "ui/models/probe.h"
 #include "ui/models/session.h"
@@ -30,7 +30,7 @@
 #include "ui/panels/style_controls.h"
 #include "ui/panels/transport_bar.h"
 #include "ui/present/caption_card.h"
-#include "ui/present/story_menu.h"
+#include "ui/present/presentation_menu.h"
 #include "ui/probe/probe_card.h"
 #include "ui/query/layer_list.h"
 #include "ui/query/query_panel.h"
@@ -161,14 +161,14 @@ void MainWindow::addCards() {
     cards->addWidget(legend);
     cards->addWidget(new ProbeCard{*probe, m_session, *m_map});
     m_caption = new CaptionCard{m_session, *m_map};
-    m_sketch = new Sketch{*m_map};
+    m_drawTool = new DrawTool{*m_map};
     m_map->setCoveredLeft(336);
 
     connect(m_map, &MapView::boxDragged, this, [this](const Box& box) {
         m_session.setFocus(Focus{box, m_session.plan().grid().crs});
     });
     connect(m_map, &MapView::clicked, this, [this, probe](Point point) {
-        if (!m_sketch->add(point))
+        if (!m_drawTool->add(point))
             probe->pin(point);
     });
     connect(m_map, &MapView::changed, this, [=, this] {
@@ -176,9 +176,10 @@ void MainWindow::addCards() {
             return;
         const MapPicture& picture = m_map->picture();
         const Frame* frame = picture.drawing ? picture.drawing->frame.get() : nullptr;
-        legend->describe(
-            picture, frame && frame->basis && frame->basis->direct ? m_session.scene().levels : std::vector<double>{},
-            frame && frame->trace && canMissCells(frame->trace->algorithm));
+        legend->describe(picture,
+                         frame && frame->provenance && frame->provenance->direct ? m_session.scene().levels
+                                                                                 : std::vector<double>{},
+                         frame && frame->trace && canMissCells(frame->trace->algorithm));
         imageLegend->describe(picture.underlay, m_session.scene().zone, !frame);
         m_styles->describe(picture);
         static_cast<StatusLine*>(statusBar())->showReadout(m_map->readout());
@@ -195,7 +196,7 @@ void MainWindow::addControls() {
     m_controls->show();
     resizeDocks({m_controls}, {264}, Qt::Horizontal);
     connect(m_map, &MapView::sensorClicked, this, [this, exclusions](SensorId sensor, QPoint where) {
-        if (!m_sketch->isAsking())
+        if (!m_drawTool->isAsking())
             exclusions->offerToExclude(sensor, where);
     });
     connect(m_styles, &StyleControls::changed, this, &MainWindow::applyStyle);
@@ -235,7 +236,7 @@ void MainWindow::addComparing() {
     });
     connect(m_compare, &CompareView::failed, m_notices, &NoticeBar::showFailure, Qt::QueuedConnection);
     connect(&m_session, &Session::planChanged, this, [this] {
-        const bool plain = m_session.inquiry().queries.empty();
+        const bool plain = m_session.spec().queries.empty();
         m_comparing->setChecked(plain && m_comparing->isChecked());
         m_comparing->setEnabled(plain);
         m_comparing->setToolTip(plain ? ""
@@ -336,7 +337,7 @@ void MainWindow::checkDrawn() {
 Project MainWindow::project() const {
     Project job = m_session.project();
     m_styles->saveTo(job.view);
-    job.view.outlook = m_map->outlook();
+    job.view.viewpoint = m_map->viewpoint();
     job.view.tracks = m_tracking->isChecked();
     job.view.backdrops = m_presenter->backdrops();
     return job;
@@ -389,7 +390,7 @@ void MainWindow::keyPressEvent(QKeyEvent* event) {
     if (m_presenting->isChecked() && event->key() == Qt::Key_Escape)
         setPresenting(false);
     else if (m_presenting->isChecked() && (event->key() == Qt::Key_PageDown || event->key() == Qt::Key_PageUp))
-        m_story->goToBookmark(event->key() == Qt::Key_PageDown);
+        m_presentation->goToBookmark(event->key() == Qt::Key_PageDown);
     else
         QMainWindow::keyPressEvent(event);
 }

@@ -1,6 +1,6 @@
 #include "ui/theme.h"
 
-#include "engine/carto/colour_map.h"
+#include "engine/model/colour_map.h"
 
 #include <QApplication>
 #include <QFile>

@@ -31,7 +31,7 @@ inline QColor parameter;
 inline QColor fault;
 
 /// For the basemap's lines and names.
-struct Ink {
+struct BasemapColours {
     QColor text;
     QColor halo;
     QColor coast;
@@ -42,7 +42,7 @@ struct Ink {
     /// Of a vector file that the user has added.
     QColor usersLine;
 };
-inline Ink ink;
+inline BasemapColours ink;
 
 // What is drawn of the data means the same in both themes.
 /// Added to what lies beneath, or taken from it if that is bright.

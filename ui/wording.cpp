@@ -1,9 +1,9 @@
 #include "ui/wording.h"
 
-#include "engine/core/errors.h"
-#include "engine/core/ground.h"
-#include "engine/core/text.h"
-#include "engine/plan/explain.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+#include "engine/geo/ground.h"
+#include "engine/model/plan/explain.h"
 
 #include <cmath>
 
@@ -50,10 +50,11 @@ QString showCell(float value, const Frame& frame) {
 }
 
 QString showReading(float value, const Frame& frame, bool unitToo) {
-    const Basis& basis = frame.basis.value();
-    if (!basis.classes.empty())
-        return QString::fromStdString(printable(basis.classes.at(std::size_t(value))));
-    return showValue(value, basis.direct ? frame.condition : Condition{}, basis.direct && unitToo ? frame.unit : "");
+    const Provenance& provenance = frame.provenance.value();
+    if (!provenance.classes.empty())
+        return QString::fromStdString(printable(provenance.classes.at(std::size_t(value))));
+    return showValue(value, provenance.direct ? frame.condition : Condition{},
+                     provenance.direct && unitToo ? frame.unit : "");
 }
 
 QString showMeasurand(const std::string& name, const std::string& unit) {
@@ -64,7 +65,9 @@ QString showMeasurand(const std::string& name, const std::string& unit) {
 }
 
 QString showQuantity(const Frame& frame) {
-    const QString name = frame.basis && frame.basis->direct ? showMeasurand(frame.basis->measurand, frame.unit) : "",
+    const QString name = frame.provenance && frame.provenance->direct
+                             ? showMeasurand(frame.provenance->measurand, frame.unit)
+                             : "",
                   unit = QString::fromStdString(printable(frame.unit));
     if (unit.isEmpty())
         return (name.isEmpty() ? "Value" : name) + " (no unit given)";

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/frame.h"
-#include "engine/core/scene.h"
+#include "engine/model/frame.h"
+#include "engine/model/scene.h"
 
 #include <QString>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/alert.h"
-#include "engine/core/ground.h"
-#include "engine/core/raster.h"
+#include "engine/geo/ground.h"
+#include "engine/geo/raster.h"
+#include "engine/model/alert.h"
 
 #include <algorithm>
 #include <cstdint>

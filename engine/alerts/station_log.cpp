@@ -1,6 +1,6 @@
 #include "engine/alerts/station_log.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 
 namespace isofield {
 namespace {
@@ -21,20 +21,20 @@ void StationLog::take(const Frame& frame) {
         m_ofWhole.clear();
         m_toGrid.reset();
     }
-    if (!m_toGrid && plane != gridPlane && !frame.witnesses.empty())
+    if (!m_toGrid && plane != gridPlane && !frame.fieldInputs.empty())
         m_toGrid.emplace(plane, gridPlane);
-    if (const auto& basis = frame.basis) {
-        const Witness witness{{}, basis->method.radiusMetres, basis->end < frame.end, basis->names,
-                              {}, frame.sensorsReporting};
+    if (const auto& provenance = frame.provenance) {
+        const FieldInputs witness{{}, provenance->method.radiusMetres, provenance->end < frame.end, provenance->names,
+                                  {}, frame.sensorsReporting};
         hear(witness, frame.readings, m_fields.emplace_back(Field{true, witness.radiusMetres}));
     }
-    for (const Witness& witness : frame.witnesses)
+    for (const FieldInputs& witness : frame.fieldInputs)
         hear(witness, witness.readings, m_fields.emplace_back(Field{false, witness.radiusMetres}));
     if (!frame.preview)
         m_ofWhole = m_fields;
 }
 
-void StationLog::hear(const Witness& witness, const std::vector<Reading>& readings, Field& field) {
+void StationLog::hear(const FieldInputs& witness, const std::vector<Reading>& readings, Field& field) {
     if (witness.sensors > mostSensors)
         return;
     m_watched.insert(witness.label);

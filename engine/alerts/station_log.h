@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/alert.h"
-#include "engine/core/frame.h"
+#include "engine/model/alert.h"
+#include "engine/model/frame.h"
 
 #include <set>
 #include <unordered_map>
@@ -44,7 +44,7 @@ private:
         bool moves = false;
     };
 
-    void hear(const Witness& witness, const std::vector<Reading>& readings, Field& field);
+    void hear(const FieldInputs& witness, const std::vector<Reading>& readings, Field& field);
     [[nodiscard]] bool isWatched(const std::string& station) const;
 
     Crs m_plane;

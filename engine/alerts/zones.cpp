@@ -1,9 +1,9 @@
 #include "engine/alerts/zones.h"
 
-#include "engine/core/errors.h"
-#include "engine/core/text.h"
-#include "engine/core/vector_file.h"
-#include "engine/raster/clip.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+#include "engine/geo/vector_file.h"
+#include "engine/operators/raster/clip.h"
 
 #include <map>
 

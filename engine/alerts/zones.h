@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/alerts/cell_list.h"
-#include "engine/core/alert.h"
+#include "engine/model/alert.h"
 
 namespace isofield {
 

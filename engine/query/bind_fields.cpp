@@ -1,4 +1,4 @@
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "engine/query/binder.h"
 #include "engine/query/lexer.h"
 
@@ -61,7 +61,7 @@ Term Binder::bindCall(const Expression& call) {
             return callInterpolator(call, interpolator);
         names.push_back(interpolator.name);
     }
-    const Excerpt name{call.where.source, call.where.begin, call.where.begin + call.text.size()};
+    const SourceSpan name{call.where.source, call.where.begin, call.where.begin + call.text.size()};
     const std::string near = suggestion(call.text, names);
     throw QueryError{name, "there is no function " + inQuotes(name.text()),
                      near.empty() ? "docs/queries.md lists them" : near};

@@ -1,5 +1,5 @@
-#include "engine/core/text.h"
-#include "engine/plan/option_values.h"
+#include "engine/base/text.h"
+#include "engine/model/plan/option_values.h"
 #include "engine/query/binder.h"
 
 #include <numbers>
@@ -74,7 +74,7 @@ Term Binder::asRaster(const Term& field) {
     return field.domain == Domain::Raster ? plain : onGrid(plain, m_scope.defaults.grid);
 }
 
-Term Binder::transformed(const Term& field, const SpatialTransform& transform, const Excerpt& where) {
+Term Binder::transformed(const Term& field, const SpatialTransform& transform, const SourceSpan& where) {
     Term raster = asRaster(field);
     const bool blends = std::visit(Overloaded{[](Magnification) { return false; }, [](Reduction) { return true; },
                                               [](const auto& warp) { return warp.resampling != Resampling::Nearest; }},
@@ -119,7 +119,7 @@ Term Binder::callAffine(const Expression& call) {
     expectArguments(call, count, count + 1,
                     turns ? "ROTATE(raster, degrees)"
                           : "AFFINE(raster, a, b, c, d, e, f), for x' = a x + b y + c and y' = d x + e y + f");
-    Affinity affinity{{}, turns, resamplingOf(call, count)};
+    AffineTransform affinity{{}, turns, resamplingOf(call, count)};
     for (std::size_t i = 1; i < count; ++i)
         affinity.terms[i - 1] = constant(Base::Float, *call.operands[i]).number;
     if (turns) {
@@ -186,7 +186,7 @@ Term Binder::callColour(const Expression& call) {
     return colour;
 }
 
-Term Binder::weighted(const std::vector<Term>& terms, const std::vector<double>& weights, const Excerpt& where) {
+Term Binder::weighted(const std::vector<Term>& terms, const std::vector<double>& weights, const SourceSpan& where) {
     std::optional<Term> sum;
     for (std::size_t i = 0; i < terms.size(); ++i) {
         const Term part = arithmetic(Op::Multiply, {terms[i], {.number = weights[i]}}, where);
@@ -238,7 +238,7 @@ Term Binder::callBin(const Expression& call) {
             .inStreamsRange = value.inStreamsRange && bin.binning < Binning::Sum};
 }
 
-Term Binder::framed(Term term, const Excerpt& where) {
+Term Binder::framed(Term term, const SourceSpan& where) {
     if (!term.isImage || term.domain != Domain::Raster)
         return term;
     if (const std::optional<Crs>& crs = m_scope.imageCrs;

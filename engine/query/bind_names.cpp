@@ -1,11 +1,9 @@
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "engine/query/binder.h"
 #include "engine/query/lexer.h"
 
 namespace isofield {
 namespace {
-
-using Kind = Formula::Kind;
 
 /// Without case, punctuation or a unit in brackets.
 std::string loosely(std::string_view name) {
@@ -15,7 +13,7 @@ std::string loosely(std::string_view name) {
 }
 
 /// By its very name, or else loosely, or else by the last part of its path. Throws QueryError if several fit.
-const StreamSchema::Column* columnCalled(const StreamSchema& schema, const std::string& name, const Excerpt& where) {
+const StreamSchema::Column* columnCalled(const StreamSchema& schema, const std::string& name, const SourceSpan& where) {
     const StreamSchema::Column* found = nullptr;
     for (int looseness = 0; looseness < 3 && !found; ++looseness)
         for (const StreamSchema::Column& column : schema.columns) {
@@ -48,7 +46,10 @@ Term Binder::bindName(const Expression& name) {
         return bindColumn(name);
     const std::string first = lowerCase(name.path[0]);
     const bool single = name.path.size() == 1;
-    for (const auto& [word, kind] : {std::pair{"x", Kind::X}, {"y", Kind::Y}, {"lon", Kind::Lon}, {"lat", Kind::Lat}})
+    for (const auto& [word, kind] : {std::pair{"x", Formula::Kind::X},
+                                     {"y", Formula::Kind::Y},
+                                     {"lon", Formula::Kind::Lon},
+                                     {"lat", Formula::Kind::Lat}})
         if (m_row && single && first == word)
             return {.domain = Domain::Row, .formula = Formula{kind}};
     if (m_subject && single && (first == "value" || first == "val"))
@@ -83,25 +84,25 @@ Term Binder::bindColumn(const Expression& name) {
     Term term{.domain = Domain::Row,
               .text = column ? column->name : written,
               .isBare = name.path.size() == 1 && !name.quoted};
-    const auto role = [&](Base base, Kind kind) {
+    const auto role = [&](Base base, Formula::Kind kind) {
         return Term{.base = base, .domain = Domain::Row, .text = written, .formula = Formula{kind}};
     };
     if (word == "val" || plays(schema.value) || (word == "value" && !column && schema.value.empty())) {
         m_usingValue.insert(stream.name);
-        term = role(Base::Float, Kind::Value);
+        term = role(Base::Float, Formula::Kind::Value);
         term.unit = std::string{Output::streamsUnit};
         term.inStreamsRange = true;
         return term;
     }
     if (word == "id" || plays(schema.id))
-        return role(Base::String, Kind::Id);
+        return role(Base::String, Formula::Kind::Id);
     if (word == "time" || plays(schema.time))
-        return role(Base::Instant, Kind::Time);
+        return role(Base::Instant, Formula::Kind::Time);
     if (word == "loc")
-        return role(Base::Point, Kind::X);
+        return role(Base::Point, Formula::Kind::X);
     if (!column && schema.finished && !m_row->measured &&
         (word == "x" || word == "lon" || word == "y" || word == "lat"))
-        return role(Base::Float, word == "x" || word == "lon" ? Kind::X : Kind::Y);
+        return role(Base::Float, word == "x" || word == "lon" ? Formula::Kind::X : Formula::Kind::Y);
 
     if (column) {
         term.base = column->type ? Base(*column->type) : Base::Untyped;
@@ -114,7 +115,7 @@ Term Binder::bindColumn(const Expression& name) {
     return term;
 }
 
-Term Binder::componentOf(const Term& vector, const std::string& name, const Excerpt& where) {
+Term Binder::componentOf(const Term& vector, const std::string& name, const SourceSpan& where) {
     if (vector.base != Base::Vector)
         refuse(vector, "a vector");
     std::vector<std::string> names;
@@ -184,7 +185,7 @@ Term Binder::as(Base base, Term term) {
         if (found == columns.end())
             found = columns.insert(found, {term.text, type});
         found->measured = found->measured || m_row->measured;
-        term.formula = {.kind = Kind::Column, .number = double(found - columns.begin()), .text = term.text};
+        term.formula = {.kind = Formula::Kind::Column, .number = double(found - columns.begin()), .text = term.text};
     }
     if (term.is(Base::Centre) && base == Base::Instant) {
         if (term.centre.anchor != Centre::Anchor::Epoch)
@@ -248,7 +249,8 @@ Formula Binder::formulaOf(const Term& term) {
     if (term.domain != Domain::Constant || term.base > Base::Duration)
         refuse(term, "a column or a constant",
                term.isField() ? "WHERE picks readings; to pick cells, use PREDICATE or RESTRICT" : "");
-    return term.base == Base::String ? Formula{.kind = Kind::Text, .text = term.text} : Formula::of(term.number);
+    return term.base == Base::String ? Formula{.kind = Formula::Kind::Text, .text = term.text}
+                                     : Formula::of(term.number);
 }
 
 Term::Lower Binder::loweringOf(const Term& term) {

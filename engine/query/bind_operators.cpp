@@ -1,4 +1,4 @@
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "engine/query/binder.h"
 
 namespace isofield {
@@ -63,7 +63,7 @@ Term Binder::bindOperation(const Expression& operation) {
 }
 
 /// The domain that holds them all.
-Term Binder::joined(const std::vector<Term>& operands, const Excerpt& where) const {
+Term Binder::joined(const std::vector<Term>& operands, const SourceSpan& where) const {
     Term result{.where = where};
     for (const Term& operand : operands) {
         if (operand.domain > Domain::Raster || operand.step > Duration{})
@@ -79,7 +79,7 @@ Term Binder::joined(const std::vector<Term>& operands, const Excerpt& where) con
     return result;
 }
 
-Term Binder::apply(Op op, Base base, const std::vector<Term>& given, const Excerpt& where) {
+Term Binder::apply(Op op, Base base, const std::vector<Term>& given, const SourceSpan& where) {
     const std::vector<Term> operands = aligned(given);
     Term result = joined(operands, where);
     result.base = base;
@@ -110,7 +110,7 @@ Term Binder::apply(Op op, Base base, const std::vector<Term>& given, const Excer
     return result;
 }
 
-Term Binder::arithmetic(Op op, std::vector<Term> operands, const Excerpt& where) {
+Term Binder::arithmetic(Op op, std::vector<Term> operands, const SourceSpan& where) {
     const bool shifts = (op == Op::Add || op == Op::Subtract) && operands[1].is(Base::Duration);
     if (shifts && (operands[0].is(Base::Centre) || operands[0].is(Base::String))) {
         Centre centre = centreOf(operands[0]);
@@ -144,7 +144,7 @@ Term Binder::arithmetic(Op op, std::vector<Term> operands, const Excerpt& where)
     return result;
 }
 
-Term Binder::compare(Op op, Term left, Term right, const Excerpt& where) {
+Term Binder::compare(Op op, Term left, Term right, const SourceSpan& where) {
     const bool equality = op == Op::Equal || op == Op::NotEqual;
     // Where a stream has yet to show its columns, the word on the right is taken for the string.
     const bool rightIsWord =
@@ -197,7 +197,7 @@ Term Binder::compare(Op op, Term left, Term right, const Excerpt& where) {
     return result;
 }
 
-Term Binder::matchStrings(const Term& subject, const std::vector<Term>& choices, const Excerpt& where) {
+Term Binder::matchStrings(const Term& subject, const std::vector<Term>& choices, const SourceSpan& where) {
     Term result = joined({subject}, where);
     const Term text = as(Base::String, subject);
     Formula formula{.kind = Formula::Kind::OneOf, .operands = {text.formula.value_or(Formula{})}};

@@ -1,5 +1,5 @@
-#include "engine/core/text.h"
-#include "engine/plan/explain.h"
+#include "engine/base/text.h"
+#include "engine/model/plan/explain.h"
 #include "engine/query/binder.h"
 
 #include <numeric>
@@ -7,7 +7,7 @@
 
 namespace isofield {
 
-Term Binder::predicateOf(Term::Predicate parts, const Excerpt& where) {
+Term Binder::predicateOf(Term::Predicate parts, const SourceSpan& where) {
     if (parts.truths) {
         const std::vector<Term> both = aligned({parts.subject, *parts.truths});
         parts.subject = both[0];

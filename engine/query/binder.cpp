@@ -1,7 +1,7 @@
 #include "engine/query/binder.h"
 
-#include "engine/core/text.h"
-#include "engine/plan/explain.h"
+#include "engine/base/text.h"
+#include "engine/model/plan/explain.h"
 #include "engine/query/lexer.h"
 
 #include <filesystem>
@@ -9,8 +9,6 @@
 
 namespace isofield {
 namespace {
-
-using Kind = Expression::Kind;
 
 /// Names and parameters can make a short text mean a huge plan.
 constexpr std::size_t mostEffort = 200'000;
@@ -44,9 +42,9 @@ void Binder::run() {
     for (const Query::Named& column : m_query.columns) {
         const Term& term = terms[std::size_t(&column - m_query.columns.data())];
         const Expression& written = *column.expression;
-        const std::string own = written.kind == Kind::Name     ? written.path.back()
-                                : written.kind == Kind::Member ? written.text
-                                                               : "";
+        const std::string own = written.kind == Expression::Kind::Name     ? written.path.back()
+                                : written.kind == Expression::Kind::Member ? written.text
+                                                                           : "";
         const std::string name = !column.name.empty() || (term.base == Base::Vector && !term.isColour) ? column.name
                                  : own.empty() ? "column" + std::to_string(m_selected.size() + 1)
                                                : own;
@@ -93,7 +91,7 @@ void Binder::bindSources() {
 /// Each part between ANDs filters the streams that it can be about.
 void Binder::bindWhere(const ExpressionPtr& condition) {
     spend(condition->where);
-    if (condition->kind == Kind::Operation && condition->op == Op::And) {
+    if (condition->kind == Expression::Kind::Operation && condition->op == Op::And) {
         for (const ExpressionPtr& part : condition->operands)
             bindWhere(part);
         return;
@@ -137,7 +135,7 @@ std::vector<std::size_t> Binder::sourcesFor(const std::function<void(std::size_t
     return sources;
 }
 
-std::size_t Binder::onlySourceFor(const std::function<void(std::size_t)>& work, const Excerpt& where) {
+std::size_t Binder::onlySourceFor(const std::function<void(std::size_t)>& work, const SourceSpan& where) {
     if (m_sensors.empty())
         throw QueryError{where, "this takes readings, and an image has none", "an image's name is a raster already"};
     const std::vector<std::size_t> sources = sourcesFor(work);
@@ -153,7 +151,7 @@ void Binder::noteMeasured(std::size_t source, const Formula& value) {
         all.push_back(value);
 }
 
-void Binder::select(Term term, const std::string& name, const Excerpt& where) {
+void Binder::select(Term term, const std::string& name, const SourceSpan& where) {
     const bool isColour = term.isColour && term.domain >= Domain::Space;
     if (isColour)
         term = packed(term);
@@ -221,25 +219,27 @@ Term Binder::bind(const Expression& expression) {
                          "check that none names itself"};
     Term term{.where = expression.where, .number = expression.number, .text = expression.text};
     switch (expression.kind) {
-    case Kind::Number:
+    case Expression::Kind::Number:
         term.base = expression.number == std::floor(expression.number) ? Base::Integer : Base::Float;
         break;
-    case Kind::Duration: term.base = Base::Duration; break;
-    case Kind::Length: term.base = Base::Length; break;
-    case Kind::Cells: term.base = Base::Cells; break;
-    case Kind::Rows:
-    case Kind::Windows: term.base = Base::Windows; break;
-    case Kind::Text: term.base = Base::String; break;
-    case Kind::Truth: term.base = Base::Bool; break;
-    case Kind::Name: term = bindName(expression); break;
-    case Kind::Parameter: term = bindParameter(expression); break;
-    case Kind::Call: term = bindCall(expression); break;
-    case Kind::Member: term = componentOf(bind(*expression.operands[0]), expression.text, expression.where); break;
-    case Kind::Operation: term = bindOperation(expression); break;
-    case Kind::OneOf: term = bindOneOf(expression); break;
+    case Expression::Kind::Duration: term.base = Base::Duration; break;
+    case Expression::Kind::Length: term.base = Base::Length; break;
+    case Expression::Kind::Cells: term.base = Base::Cells; break;
+    case Expression::Kind::Rows:
+    case Expression::Kind::Windows: term.base = Base::Windows; break;
+    case Expression::Kind::Text: term.base = Base::String; break;
+    case Expression::Kind::Truth: term.base = Base::Bool; break;
+    case Expression::Kind::Name: term = bindName(expression); break;
+    case Expression::Kind::Parameter: term = bindParameter(expression); break;
+    case Expression::Kind::Call: term = bindCall(expression); break;
+    case Expression::Kind::Member:
+        term = componentOf(bind(*expression.operands[0]), expression.text, expression.where);
+        break;
+    case Expression::Kind::Operation: term = bindOperation(expression); break;
+    case Expression::Kind::OneOf: term = bindOneOf(expression); break;
     }
     --m_depth;
-    if (expression.kind != Kind::Parameter || !term.where.source)
+    if (expression.kind != Expression::Kind::Parameter || !term.where.source)
         term.where = expression.where;
     // Fields are lowered by recursion too, and names can stack them without end.
     if (term.lower)
@@ -329,7 +329,7 @@ NodeId Binder::add(Operator operation, std::vector<NodeId> inputs) {
     return m_plan.add(std::move(operation), std::move(inputs));
 }
 
-void Binder::spend(const Excerpt& where, std::size_t effort) {
+void Binder::spend(const SourceSpan& where, std::size_t effort) {
     if (m_effort += effort; m_effort > mostEffort)
         throw QueryError{where, "written out in full, it is too large",
                          "use names and parameters fewer times within each other"};

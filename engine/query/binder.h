@@ -32,7 +32,7 @@ private:
     // binder.cpp: the query's clauses.
     void bindSources();
     void bindWhere(const ExpressionPtr& condition);
-    void select(Term term, const std::string& name, const Excerpt& where);
+    void select(Term term, const std::string& name, const SourceSpan& where);
     [[nodiscard]] Term bind(const Expression& expression);
     [[nodiscard]] Term bindIn(std::optional<Row> row, const std::function<Term()>& work);
     [[nodiscard]] Term bindParameter(const Expression& parameter);
@@ -40,19 +40,19 @@ private:
     /// The sources for which `work` succeeds, which must be some. It leaves no trace.
     [[nodiscard]] std::vector<std::size_t> sourcesFor(const std::function<void(std::size_t)>& work);
     /// The one for which it does.
-    [[nodiscard]] std::size_t onlySourceFor(const std::function<void(std::size_t)>& work, const Excerpt& where);
+    [[nodiscard]] std::size_t onlySourceFor(const std::function<void(std::size_t)>& work, const SourceSpan& where);
     void noteMeasured(std::size_t source, const Formula& value);
     [[nodiscard]] Scope::Stream& streamOf(std::size_t source) const;
     [[nodiscard]] WindowShape shapeOf(std::size_t source) const;
     NodeId windowsOf(std::size_t source);
     NodeId add(Operator operation, std::vector<NodeId> inputs = {});
-    void spend(const Excerpt& where, std::size_t effort = 1);
+    void spend(const SourceSpan& where, std::size_t effort = 1);
 
     // bind_names.cpp: names, and the checks of types.
     [[nodiscard]] Term bindName(const Expression& name);
     [[nodiscard]] Term bindColumn(const Expression& name);
     [[nodiscard]] std::optional<std::size_t> sourceCalled(const std::string& alias) const;
-    [[nodiscard]] Term componentOf(const Term& vector, const std::string& name, const Excerpt& where);
+    [[nodiscard]] Term componentOf(const Term& vector, const std::string& name, const SourceSpan& where);
     [[noreturn]] void refuseWord(const Term& word) const;
     [[noreturn]] void refuse(const Term& term, const std::string& wanted, const std::string& remedy = {}) const;
     /// Settles a column's type, and turns a literal into what its use asks for.
@@ -66,11 +66,11 @@ private:
     // bind_operators.cpp: all that goes cell by cell, or reading by reading.
     [[nodiscard]] Term bindOperation(const Expression& operation);
     [[nodiscard]] Term bindOneOf(const Expression& list);
-    [[nodiscard]] Term arithmetic(Op op, std::vector<Term> operands, const Excerpt& where);
-    [[nodiscard]] Term compare(Op op, Term left, Term right, const Excerpt& where);
-    [[nodiscard]] Term matchStrings(const Term& subject, const std::vector<Term>& choices, const Excerpt& where);
-    [[nodiscard]] Term apply(Op op, Base base, const std::vector<Term>& given, const Excerpt& where);
-    [[nodiscard]] Term joined(const std::vector<Term>& operands, const Excerpt& where) const;
+    [[nodiscard]] Term arithmetic(Op op, std::vector<Term> operands, const SourceSpan& where);
+    [[nodiscard]] Term compare(Op op, Term left, Term right, const SourceSpan& where);
+    [[nodiscard]] Term matchStrings(const Term& subject, const std::vector<Term>& choices, const SourceSpan& where);
+    [[nodiscard]] Term apply(Op op, Base base, const std::vector<Term>& given, const SourceSpan& where);
+    [[nodiscard]] Term joined(const std::vector<Term>& operands, const SourceSpan& where) const;
     Term callPerCell(const Expression& call);
     Term callNdvi(const Expression& call);
     Term callText(const Expression& call);
@@ -96,7 +96,7 @@ private:
     Term callGrid(const Expression& call);
 
     // bind_rasters.cpp: predicates, restrictions and time.
-    [[nodiscard]] Term predicateOf(Term::Predicate parts, const Excerpt& where);
+    [[nodiscard]] Term predicateOf(Term::Predicate parts, const SourceSpan& where);
     /// Under a predicate if there is one, so that the predicate stays outermost.
     [[nodiscard]] Term beneathPredicate(const Term& field, const std::function<Term(Term)>& work);
     [[nodiscard]] Term wrapped(Term field, const Operator& operation);
@@ -115,14 +115,14 @@ private:
     /// If there is an image among them, the others on its grid.
     [[nodiscard]] std::vector<Term> aligned(std::vector<Term> operands);
     [[nodiscard]] Term asRaster(const Term& field);
-    [[nodiscard]] Term transformed(const Term& field, const SpatialTransform& transform, const Excerpt& where);
+    [[nodiscard]] Term transformed(const Term& field, const SpatialTransform& transform, const SourceSpan& where);
     [[nodiscard]] Resampling resamplingOf(const Expression& call, std::size_t place);
     [[nodiscard]] Term weighted(const std::vector<Term>& terms, const std::vector<double>& weights,
-                                const Excerpt& where);
+                                const SourceSpan& where);
     /// A colour as one raster.
     [[nodiscard]] Term packed(const Term& colour);
     /// A selected image, as the scope wants those.
-    [[nodiscard]] Term framed(Term term, const Excerpt& where);
+    [[nodiscard]] Term framed(Term term, const SourceSpan& where);
     Term callZoom(const Expression& call);
     Term callAffine(const Expression& call);
     Term callReproject(const Expression& call);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/stream_schema.h"
-#include "engine/plan/defaults.h"
-#include "engine/plan/plan.h"
+#include "engine/model/plan/defaults.h"
+#include "engine/model/plan/plan.h"
+#include "engine/model/stream_schema.h"
 #include "engine/query/parser.h"
 #include <map>
 

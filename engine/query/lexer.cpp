@@ -1,14 +1,12 @@
 #include "engine/query/lexer.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 
 #include <algorithm>
 #include <array>
 
 namespace isofield {
 namespace {
-
-using Kind = Token::Kind;
 
 bool isLetter(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c & 0x80) != 0;
@@ -33,7 +31,7 @@ public:
     Token next() {
         while (std::string_view{" \t\r\n"}.find(ahead().first[0]) != std::string_view::npos)
             m_at += ahead().second;
-        Token token{Kind::End, {}, m_at, m_at};
+        Token token{Token::Kind::End, {}, m_at, m_at};
         if (m_at < m_text.size())
             read(token);
         token.end = m_at;
@@ -58,7 +56,7 @@ private:
     void read(Token& token) {
         const auto [first, length] = ahead();
         if (at(0) == '-' && at(1) == '-') {
-            token.kind = Kind::Comment;
+            token.kind = Token::Kind::Comment;
             m_at = std::min(m_text.find('\n', m_at), m_text.size());
         } else if (first == "'" || first == "\"") {
             readQuoted(token, first);
@@ -67,7 +65,7 @@ private:
         } else if (isLetter(first[0]) || (at(0) == '@' && isLetter(at(1)))) {
             readWord(token);
         } else {
-            token.kind = Kind::Symbol;
+            token.kind = Token::Kind::Symbol;
             const std::string two{at(0), at(1)};
             const bool paired = two == ">=" || two == "<=" || two == "!=" || two == "<>" || two == "=>" || two == "==";
             token.text = two == "<>" ? "!=" : two == "==" ? "=" : paired ? two : std::string{first};
@@ -76,7 +74,7 @@ private:
     }
 
     void readWord(Token& token) {
-        token.kind = at(0) == '@' ? Kind::Parameter : Kind::Word;
+        token.kind = at(0) == '@' ? Token::Kind::Parameter : Token::Kind::Word;
         m_at += at(0) == '@';
 
         for (; isLetter(ahead().first[0]) || isDigit(at(0)); ++m_at)
@@ -89,7 +87,7 @@ private:
     }
 
     void readNumber(Token& token) {
-        token.kind = Kind::Number;
+        token.kind = Token::Kind::Number;
         while (isDigit(at(0)) || at(0) == '.')
             ++m_at;
         if (const std::size_t sign = at(1) == '+' || at(1) == '-';
@@ -101,7 +99,7 @@ private:
 
     /// A quote that is doubled stands for itself.
     void readQuoted(Token& token, std::string_view quote) {
-        token.kind = quote == "'" ? Kind::Text : Kind::QuotedName;
+        token.kind = quote == "'" ? Token::Kind::Text : Token::Kind::QuotedName;
         const bool plain = ahead().second == 1;
         const auto closes = [&] { return ahead().first == quote && (!plain || ahead().second == 1); };
         for (m_at += ahead().second; m_at < m_text.size(); ++m_at) {
@@ -112,7 +110,7 @@ private:
             }
             token.text += at(0);
         }
-        token = {Kind::Faulty, "this quote is never closed", token.begin, m_at};
+        token = {Token::Kind::Faulty, "this quote is never closed", token.begin, m_at};
     }
 
     std::string_view m_text;
@@ -124,7 +122,7 @@ private:
 std::vector<Token> tokensOf(std::string_view text) {
     Lexer lexer{text};
     std::vector<Token> tokens;
-    while (tokens.emplace_back(lexer.next()).kind != Kind::End) {
+    while (tokens.emplace_back(lexer.next()).kind != Token::Kind::End) {
     }
     return tokens;
 }
@@ -154,7 +152,7 @@ std::string shortName(std::string_view column) {
 
 std::string asName(const std::string& name) {
     const std::vector<Token> tokens = tokensOf(name);
-    if (tokens[0].kind == Kind::Word && tokens[0].text == name && !isKeyword(name))
+    if (tokens[0].kind == Token::Kind::Word && tokens[0].text == name && !isKeyword(name))
         return name;
     std::string quoted = "\"";
     for (const char c : name)

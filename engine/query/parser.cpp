@@ -1,31 +1,30 @@
 #include "engine/query/parser.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "engine/query/lexer.h"
 
 namespace isofield {
 namespace {
 
-using Kind = Expression::Kind;
 using TokenKind = Token::Kind;
 
 struct Unit {
     std::string_view names;
-    Kind kind;
+    Expression::Kind kind;
     double size;
 };
 
-constexpr std::array<Unit, 11> units{{{" us ", Kind::Duration, 1},
-                                      {" ms ", Kind::Duration, 1e3},
-                                      {" s sec second seconds ", Kind::Duration, 1e6},
-                                      {" min mins minute minutes ", Kind::Duration, 6e7},
-                                      {" h hr hour hours ", Kind::Duration, 3.6e9},
-                                      {" d day days ", Kind::Duration, 8.64e10},
-                                      {" m ", Kind::Length, 1},
-                                      {" km ", Kind::Length, 1e3},
-                                      {" cell cells ", Kind::Cells, 1},
-                                      {" row rows ", Kind::Rows, 1},
-                                      {" windows frames ", Kind::Windows, 1}}};
+constexpr std::array<Unit, 11> units{{{" us ", Expression::Kind::Duration, 1},
+                                      {" ms ", Expression::Kind::Duration, 1e3},
+                                      {" s sec second seconds ", Expression::Kind::Duration, 1e6},
+                                      {" min mins minute minutes ", Expression::Kind::Duration, 6e7},
+                                      {" h hr hour hours ", Expression::Kind::Duration, 3.6e9},
+                                      {" d day days ", Expression::Kind::Duration, 8.64e10},
+                                      {" m ", Expression::Kind::Length, 1},
+                                      {" km ", Expression::Kind::Length, 1e3},
+                                      {" cell cells ", Expression::Kind::Cells, 1},
+                                      {" row rows ", Expression::Kind::Rows, 1},
+                                      {" windows frames ", Expression::Kind::Windows, 1}}};
 
 class Parser {
 public:
@@ -40,7 +39,7 @@ public:
         Query made;
         if (take("WITH"))
             do {
-                const Excerpt where = here();
+                const SourceSpan where = here();
                 const std::string name = takeName("a name");
                 expect("AS");
                 made.definitions.push_back({expression(), name, where});
@@ -49,7 +48,7 @@ public:
         do {
             const ExpressionPtr column = expression();
             const bool named = take("AS");
-            const Excerpt where = named ? here() : column->where;
+            const SourceSpan where = named ? here() : column->where;
             made.columns.push_back({column, named ? takeName("a name for the column") : "", where});
         } while (take(","));
         expect("FROM");
@@ -82,8 +81,10 @@ private:
     [[nodiscard]] const Token& ahead(std::size_t skipped = 0) const {
         return m_tokens[std::min(m_at + skipped, m_tokens.size() - 1)];
     }
-    [[nodiscard]] Excerpt here() const { return {m_source, ahead().begin, ahead().end}; }
-    [[nodiscard]] Excerpt since(const Excerpt& start) const { return {m_source, start.begin, m_tokens[m_at - 1].end}; }
+    [[nodiscard]] SourceSpan here() const { return {m_source, ahead().begin, ahead().end}; }
+    [[nodiscard]] SourceSpan since(const SourceSpan& start) const {
+        return {m_source, start.begin, m_tokens[m_at - 1].end};
+    }
 
     [[nodiscard]] bool sees(std::string_view text, std::size_t skipped = 0) const {
         const Token& token = ahead(skipped);
@@ -146,8 +147,8 @@ private:
                              "one of the window and its slide is a duration, and the other a count of rows",
                              "give both alike"};
         const auto length = std::int64_t(size->number), step = std::int64_t(slide->number);
-        into.window = size->kind == Kind::Rows ? WindowShape{CountWindow{length, step}}
-                                               : TimeWindow{Duration{length}, Duration{step}};
+        into.window = size->kind == Expression::Kind::Rows ? WindowShape{CountWindow{length, step}}
+                                                           : TimeWindow{Duration{length}, Duration{step}};
         into.hasSlide = slide != size;
         if (take("ON")) {
             expect("ARRIVAL");
@@ -159,9 +160,9 @@ private:
         if (ahead().kind != TokenKind::Number)
             refuse("a length such as 5min or 1000 ROWS");
         ExpressionPtr length = number();
-        const bool rows =
-            length->kind == Kind::Rows && length->number <= 1e9 && length->number == std::floor(length->number);
-        if ((!rows && length->kind != Kind::Duration) || length->number < 1)
+        const bool rows = length->kind == Expression::Kind::Rows && length->number <= 1e9 &&
+                          length->number == std::floor(length->number);
+        if ((!rows && length->kind != Expression::Kind::Duration) || length->number < 1)
             throw QueryError{length->where, "this is no length of a window",
                              "write it as in 90s, 5min, 1h or 1000 ROWS"};
         return length;
@@ -181,13 +182,13 @@ private:
                          "write a long chain of OR with IN"};
     }
 
-    ExpressionPtr operation(Op op, std::vector<ExpressionPtr> operands, const Excerpt& start) {
-        return finish({.kind = Kind::Operation, .where = start, .op = op, .operands = std::move(operands)});
+    ExpressionPtr operation(Op op, std::vector<ExpressionPtr> operands, const SourceSpan& start) {
+        return finish({.kind = Expression::Kind::Operation, .where = start, .op = op, .operands = std::move(operands)});
     }
 
     /// A chain of the operators of one level, between things that `tighter` reads.
     ExpressionPtr chain(std::initializer_list<Op> ops, ExpressionPtr (Parser::*tighter)()) {
-        const Excerpt start = here();
+        const SourceSpan start = here();
         ExpressionPtr left = (this->*tighter)();
         for (const Op* op = nullptr;
              (op = std::find_if(ops.begin(), ops.end(), [&](Op each) { return take(nameOf(each)); })) != ops.end();)
@@ -210,12 +211,12 @@ private:
     ExpressionPtr product() { return chain({Op::Multiply, Op::Divide}, &Parser::signedTerm); }
 
     ExpressionPtr negation() {
-        const Excerpt start = here();
+        const SourceSpan start = here();
         return take("NOT") ? operation(Op::Not, {nested(&Parser::negation)}, start) : comparison();
     }
 
     ExpressionPtr comparison() {
-        const Excerpt start = here();
+        const SourceSpan start = here();
         ExpressionPtr left = sum();
         for (const Op op : {Op::Less, Op::LessOrEqual, Op::Greater, Op::GreaterOrEqual, Op::Equal, Op::NotEqual})
             if (take(nameOf(op))) {
@@ -233,7 +234,7 @@ private:
             expect("AND");
             left = operation(Op::And, {low, operation(Op::LessOrEqual, {left, sum()}, start)}, start);
         } else if (take("IN")) {
-            Expression list{.kind = Kind::OneOf, .where = start, .operands = {left}};
+            Expression list{.kind = Expression::Kind::OneOf, .where = start, .operands = {left}};
             expect("(");
             do
                 list.operands.push_back(expression());
@@ -247,33 +248,34 @@ private:
     }
 
     ExpressionPtr signedTerm() {
-        const Excerpt start = here();
+        const SourceSpan start = here();
         if (take("-"))
             return operation(Op::Negate, {nested(&Parser::signedTerm)}, start);
         take("+");
         ExpressionPtr made = term();
         while (take(".")) {
             std::string member = takeName("a component's name");
-            made = finish({.kind = Kind::Member, .where = start, .text = std::move(member), .operands = {made}});
+            made = finish(
+                {.kind = Expression::Kind::Member, .where = start, .text = std::move(member), .operands = {made}});
         }
         return made;
     }
 
     ExpressionPtr term() {
-        const Excerpt start = here();
+        const SourceSpan start = here();
         const Token& token = ahead();
         if (token.kind == TokenKind::Number)
             return number();
         if (token.kind == TokenKind::Text || token.kind == TokenKind::Parameter) {
             ++m_at;
-            return finish({.kind = token.kind == TokenKind::Text ? Kind::Text : Kind::Parameter,
+            return finish({.kind = token.kind == TokenKind::Text ? Expression::Kind::Text : Expression::Kind::Parameter,
                            .where = start,
                            .text = token.text});
         }
         if (const bool truth = take("TRUE"); truth || take("FALSE"))
-            return finish({.kind = Kind::Truth, .where = start, .number = double(truth)});
+            return finish({.kind = Expression::Kind::Truth, .where = start, .number = double(truth)});
         if (sees("(")) {
-            Expression tuple = arguments({.kind = Kind::Call, .where = start, .text = "VECTOR"});
+            Expression tuple = arguments({.kind = Expression::Kind::Call, .where = start, .text = "VECTOR"});
             return tuple.operands.size() == 1 && tuple.settings.empty() ? tuple.operands[0] : finish(std::move(tuple));
         }
         if (!seesName())
@@ -281,8 +283,9 @@ private:
                               : sees("*")  ? "select a field, such as ST-IDW(loc, val)"
                                            : "");
         if (token.kind == TokenKind::Word && sees("(", 1))
-            return finish(arguments({.kind = Kind::Call, .where = start, .text = upperCase(m_tokens[m_at++].text)}));
-        Expression name{.kind = Kind::Name, .where = start, .quoted = token.kind == TokenKind::QuotedName};
+            return finish(
+                arguments({.kind = Expression::Kind::Call, .where = start, .text = upperCase(m_tokens[m_at++].text)}));
+        Expression name{.kind = Expression::Kind::Name, .where = start, .quoted = token.kind == TokenKind::QuotedName};
         do
             name.path.push_back(takeName("a name"));
         while (take("."));
@@ -294,7 +297,7 @@ private:
         if (take(")"))
             return call;
         do {
-            const Excerpt label = here();
+            const SourceSpan label = here();
             if (seesName() && sees("=>", 1)) {
                 m_at += 2;
                 call.settings.emplace_back(label, expression());
@@ -308,7 +311,7 @@ private:
     }
 
     ExpressionPtr number() {
-        Expression made{.kind = Kind::Number, .where = here()};
+        Expression made{.kind = Expression::Kind::Number, .where = here()};
         const auto value = parseNumber(ahead().text);
         if (!value || !(*value <= 1e30))
             throw QueryError{here(), "this is no number up to 1e30", ""};
@@ -320,9 +323,9 @@ private:
         if (unit != units.end()) {
             ++m_at;
             made.kind = unit->kind;
-            made.number =
-                unit->kind == Kind::Duration ? std::round(*value * unit->size) : roundToDigits(*value * unit->size, 15);
-            if (made.kind == Kind::Duration && made.number > double(longestDuration.count()))
+            made.number = unit->kind == Expression::Kind::Duration ? std::round(*value * unit->size)
+                                                                   : roundToDigits(*value * unit->size, 15);
+            if (made.kind == Expression::Kind::Duration && made.number > double(longestDuration.count()))
                 throw QueryError{since(made.where), "this is over 100 years", ""};
         } else if (ahead().kind == TokenKind::Word && ahead().begin == end && !isKeyword(ahead().text)) {
             throw QueryError{here(), "there is no unit " + inQuotes(ahead().text),

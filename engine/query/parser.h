@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/method.h"
-#include "engine/core/operation.h"
+#include "engine/model/method.h"
+#include "engine/model/operation.h"
 #include "engine/query/query_error.h"
 
 namespace isofield {
@@ -29,7 +29,7 @@ struct Expression {
     };
 
     Kind kind = Kind::Number;
-    Excerpt where;
+    SourceSpan where;
     /// In microseconds for a duration, and in metres for a length.
     double number = 0;
     /// A string, a parameter's or a member's name, or a function's in capitals.
@@ -40,7 +40,7 @@ struct Expression {
     Op op = Op::Add;
     std::vector<ExpressionPtr> operands{};
     /// A call's arguments that are written as `name => value`.
-    std::vector<std::pair<Excerpt, ExpressionPtr>> settings{};
+    std::vector<std::pair<SourceSpan, ExpressionPtr>> settings{};
     int depth = 1;
 };
 
@@ -49,13 +49,13 @@ struct Query {
         ExpressionPtr expression;
         /// Empty if it has none.
         std::string name;
-        Excerpt where;
+        SourceSpan where;
     };
 
     struct Source {
         std::string stream;
         std::string alias;
-        Excerpt where;
+        SourceSpan where;
         std::optional<WindowShape> window{};
         bool onArrival = false;
         bool hasSlide = false;

@@ -1,6 +1,6 @@
 #include "engine/query/query_error.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 
 #include <algorithm>
 #include <numeric>
@@ -17,11 +17,11 @@ std::size_t charactersIn(std::string_view text) {
     return std::size_t(std::count_if(text.begin(), text.end(), startsCharacter));
 }
 
-std::size_t lineStart(const Excerpt& where) {
+std::size_t lineStart(const SourceSpan& where) {
     return where.begin == 0 ? 0 : where.source->text.rfind('\n', where.begin - 1) + 1;
 }
 
-std::string placeOf(const Excerpt& where) {
+std::string placeOf(const SourceSpan& where) {
     const std::string_view before = std::string_view{where.source->text}.substr(0, where.begin);
     return where.source->name + ":" + std::to_string(std::count(before.begin(), before.end(), '\n') + 1) + ":" +
            std::to_string(charactersIn(before.substr(lineStart(where))) + 1);
@@ -45,7 +45,7 @@ std::size_t editsBetween(std::string_view a, std::string_view b) {
 
 } // namespace
 
-QueryError::QueryError(Excerpt where, const std::string& cause, const std::string& remedy)
+QueryError::QueryError(SourceSpan where, const std::string& cause, const std::string& remedy)
     : Error{placeOf(where), cause, remedy}, m_where{std::move(where)} {}
 
 std::array<std::string, 2> QueryError::pointer() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/errors.h"
+#include "engine/base/errors.h"
 #include <array>
 #include <memory>
 #include <span>
@@ -15,13 +15,13 @@ struct QueryText {
 };
 
 /// Some bytes of one.
-struct Excerpt {
+struct SourceSpan {
     std::shared_ptr<const QueryText> source;
     std::size_t begin = 0;
     std::size_t end = 0;
 
     [[nodiscard]] std::string text() const { return source->text.substr(begin, end - begin); }
-    [[nodiscard]] Excerpt upTo(const Excerpt& last) const {
+    [[nodiscard]] SourceSpan upTo(const SourceSpan& last) const {
         return {source, begin, last.source == source ? std::max(end, last.end) : end};
     }
 };
@@ -29,15 +29,15 @@ struct Excerpt {
 /// Its place is "query:LINE:COLUMN".
 class QueryError final : public Error {
 public:
-    QueryError(Excerpt where, const std::string& cause, const std::string& remedy);
+    QueryError(SourceSpan where, const std::string& cause, const std::string& remedy);
 
     [[nodiscard]] int exitStatus() const override { return 2; }
-    [[nodiscard]] const Excerpt& where() const { return m_where; }
+    [[nodiscard]] const SourceSpan& where() const { return m_where; }
     /// Two lines: the one at fault, and carets under the place.
     [[nodiscard]] std::array<std::string, 2> pointer() const;
 
 private:
-    Excerpt m_where;
+    SourceSpan m_where;
 };
 
 /// "did you mean 'temp'?" if a name is near, and otherwise "choose from …".

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/plan/plan.h"
+#include "engine/model/plan/plan.h"
 #include "engine/query/query_error.h"
 #include <functional>
 
@@ -46,7 +46,7 @@ struct Term {
 
     Base base = Base::Float;
     Domain domain = Domain::Constant;
-    Excerpt where{};
+    SourceSpan where{};
 
     // Of a constant.
     double number = 0;

@@ -1,8 +1,8 @@
 #include "engine/server/admission.h"
 
-#include "engine/core/row_program.h"
-#include "engine/core/text.h"
-#include "engine/runtime/raster_flow.h"
+#include "engine/base/text.h"
+#include "engine/exec/raster_flow.h"
+#include "engine/model/row_program.h"
 
 namespace isofield {
 namespace {
@@ -85,7 +85,7 @@ Duration slideOf(const Plan& plan, NodeId id) {
         if (const auto* image = std::get_if<ReadImage>(&plan[part].operation))
             slide = std::min(slide, image->schema.interval);
         else if (const auto* windows = std::get_if<CutWindows>(&plan[part].operation))
-            slide = std::min(slide, StreamCut{"", {windows->shape}}.slide());
+            slide = std::min(slide, StreamWindowSpec{"", {windows->shape}}.slide());
     return slide;
 }
 
@@ -163,7 +163,7 @@ void checkCrsNames(const Query& query, const Catalogue& catalogue) {
 
 void checkWindows(const Plan& plan, const Catalogue& catalogue, const ServerLimits& limits) {
     const WindowShape& usual = catalogue.defaults().window;
-    for (const StreamCut& cut : cutsOf(plan)) {
+    for (const StreamWindowSpec& cut : windowSpecsOf(plan)) {
         const FeedInfo& feed = catalogue.assembly().feeds().at(cut.stream)->info();
         if (!cut.isImage() && cut.cut.shape != usual)
             std::visit([&](auto shape) { checkWindow(shape, usual, feed.live, limits); }, cut.cut.shape);

@@ -1,13 +1,13 @@
 #include "engine/server/catalogue.h"
 
-#include "engine/core/text.h"
-#include "engine/feeds/schema.h"
-#include "engine/field/interpolator.h"
-#include "engine/imagery/image_source.h"
-#include "engine/plan/optimiser.h"
+#include "engine/base/text.h"
+#include "engine/io/formats/imagery/image_source.h"
+#include "engine/operators/field/interpolator.h"
+#include "engine/query/image_streams.h"
 #include "engine/query/lexer.h"
-#include "engine/runtime/image_streams.h"
+#include "engine/query/optimiser.h"
 #include "engine/server/limits.h"
+#include "engine/sources/files/schema.h"
 
 #include <utility>
 
@@ -63,33 +63,33 @@ std::vector<std::string> Catalogue::probesFor(const std::vector<std::string>& qu
 }
 
 void Catalogue::open(const Workers& workers, const LoadListener& listener) {
-    Inquiry inquiry = m_project.inquiry;
-    if (inquiry.streams.empty())
+    QuerySpec spec = m_project.spec;
+    if (spec.streams.empty())
         throw UsageError{"", "there is no stream to serve", "give a SOURCE, a project or --stream NAME=SOURCE"};
-    for (auto [name, sources] : inquiry.streams) {
+    for (auto [name, sources] : spec.streams) {
         std::erase_if(sources, [&](const std::string& source) { return isImageSource(source, m_settings.read); });
         if (!sources.empty())
             m_schemas[name] = schemaOf(sources, m_settings.read, workers);
     }
-    const bool isPlain = inquiry.queries.empty() && inquiry.streams.contains(defaultStream);
-    m_standing = inquiry.queries;
+    const bool isPlain = spec.queries.empty() && spec.streams.contains(defaultStream);
+    m_standing = spec.queries;
     if (isPlain && m_schemas.contains(defaultStream) &&
         measuresOf(m_schemas[defaultStream], m_settings.read).size() < 2)
         m_standing = {plainQuery};
 
-    inquiry.openEnded = true;
-    inquiry.queries = probesFor(m_standing);
-    m_assembly.open(inquiry, m_project.options, workers, listener);
+    spec.openEnded = true;
+    spec.queries = probesFor(m_standing);
+    m_assembly.open(spec, m_project.options, workers, listener);
     if (isPlain && m_schemas.empty())
-        inquiry.queries = m_standing = m_assembly.inquiry().queries;
+        spec.queries = m_standing = m_assembly.spec().queries;
     // Only now are the bands known.
     for (const std::string& band : m_assembly.bands())
-        inquiry.queries.push_back(queryForBand(band));
-    m_assembly.open(inquiry, m_project.options, workers, listener);
+        spec.queries.push_back(queryForBand(band));
+    m_assembly.open(spec, m_project.options, workers, listener);
     if (!m_assembly.live().empty())
         m_assembly.record(m_project.options, {}, workers, listener.notice);
 
-    for (const auto& [name, text] : inquiry.parameters)
+    for (const auto& [name, text] : spec.parameters)
         if (std::error_code absent; std::filesystem::is_regular_file(text, absent))
             m_scope.areas.emplace(text, Area::read(text));
 }
@@ -107,7 +107,7 @@ FittedPlan Catalogue::fit(const Workers& workers, const NoticeSink& notice) {
     FittedPlan fitted = m_assembly.plan(m_project.options, {}, workers);
     m_assembly.record(m_project.options, fitted.fitted, workers, notice);
 
-    m_scope.parameters = m_project.inquiry.parameters;
+    m_scope.parameters = m_project.spec.parameters;
     m_scope.defaults = fitted.defaults;
     for (const Interpolator* interpolator : allInterpolators())
         m_scope.interpolators.push_back({interpolator->name(), interpolator->picksOne()});
@@ -147,7 +147,7 @@ void Catalogue::describe(const Plan& plan) {
     }
 }
 
-Plan Catalogue::compile(const Query& query, Needs needs, bool isStanding) const {
+Plan Catalogue::compile(const Query& query, FrameNeeds needs, bool isStanding) const {
     Scope scope = m_scope;
     for (auto& [name, stream] : scope.streams)
         if (!isStanding && !m_assembly.feeds().at(name)->info().live) {
@@ -156,7 +156,7 @@ Plan Catalogue::compile(const Query& query, Needs needs, bool isStanding) const 
         }
     Plan written = isofield::compile({query}, scope);
     written.needs = needs;
-    const bool optimise = m_project.inquiry.optimise;
+    const bool optimise = m_project.spec.optimise;
     const Algorithm algorithm = scope.defaults.algorithm;
     return rewritten(
         written, {optimise, optimise, optimise || algorithm != Algorithm::Auto ? algorithm : Algorithm::Naive, true});
@@ -209,8 +209,8 @@ FedPlan Catalogue::feed(const Plan& plan, std::size_t number, const Workers& wor
     fed.plan.streamlined = plan.streamlined;
     fed.plan.minAreaKm2 = m_settings.alerts.minAreaKm2;
 
-    fed.cuts = cutsOf(plan);
-    for (StreamCut& cut : fed.cuts) {
+    fed.cuts = windowSpecsOf(plan);
+    for (StreamWindowSpec& cut : fed.cuts) {
         const std::shared_ptr<const Feed>& own = feeds.at(cut.stream);
         fed.feeds[cut.stream = nameFor(cut.stream, *own)] = own;
     }

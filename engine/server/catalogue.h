@@ -1,7 +1,8 @@
 #pragma once
 
-#include "engine/runtime/moment.h"
-#include "engine/runtime/project.h"
+#include "engine/exec/window_batch.h"
+#include "engine/model/project.h"
+#include "engine/query/assembly.h"
 
 namespace isofield {
 
@@ -9,7 +10,7 @@ namespace isofield {
 struct FedPlan {
     Plan plan;
     /// The plan's, in their order. A stream's name here also tells apart the ways in which its file is read.
-    std::vector<StreamCut> cuts{};
+    std::vector<StreamWindowSpec> cuts{};
     /// By those names.
     Feeds feeds{};
 };
@@ -36,7 +37,7 @@ public:
 
     /// The standing queries read a file together, and any other reads it as `isofield run` would for that one alone. It
     /// opens nothing, and changes no stream. Throws an Error.
-    [[nodiscard]] Plan compile(const Query& query, Needs needs, bool isStanding) const;
+    [[nodiscard]] Plan compile(const Query& query, FrameNeeds needs, bool isStanding) const;
     /// Reads files again if the plan needs other columns of them, and has live streams read those too. The plan's
     /// frames are of the query with this number. Throws an Error.
     [[nodiscard]] FedPlan feed(const Plan& plan, std::size_t number, const Workers& workers);
@@ -49,9 +50,9 @@ public:
     // These follow `fit`.
     [[nodiscard]] const std::vector<Stream>& streams() const { return m_streams; }
     /// One or more for each stream, after the ready products of images.
-    [[nodiscard]] const std::vector<Example>& products() const { return m_products; }
+    [[nodiscard]] const std::vector<QueryTemplate>& products() const { return m_products; }
     [[nodiscard]] const Defaults& defaults() const { return m_scope.defaults; }
-    [[nodiscard]] const std::map<std::string, std::string>& parameters() const { return m_project.inquiry.parameters; }
+    [[nodiscard]] const std::map<std::string, std::string>& parameters() const { return m_project.spec.parameters; }
     /// Each live stream of readings, in the default windows.
     [[nodiscard]] FedPlan liveCuts() const;
 
@@ -73,7 +74,7 @@ private:
     std::vector<std::string> m_standing;
     Scope m_scope;
     std::vector<Stream> m_streams;
-    std::vector<Example> m_products;
+    std::vector<QueryTemplate> m_products;
     std::vector<Reading> m_readings;
 };
 

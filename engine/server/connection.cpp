@@ -1,6 +1,6 @@
 #include "engine/server/connection.h"
 
-#include "engine/core/errors.h"
+#include "engine/base/errors.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>

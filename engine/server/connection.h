@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/clock.h"
-#include "engine/net/socket.h"
+#include "engine/base/clock.h"
+#include "engine/io/net/socket.h"
 
 #include <atomic>
 #include <memory>

@@ -1,7 +1,7 @@
 #include "engine/server/deck.h"
 
-#include "engine/imagery/image_feed.h"
 #include "engine/server/shared_scan.h"
+#include "engine/sources/imagery/image_feed.h"
 
 #include <utility>
 
@@ -13,13 +13,13 @@ bool has(const std::vector<Item>& items, const Item& item) {
     return std::find(items.begin(), items.end(), item) != items.end();
 }
 
-bool isLiveReadings(const StreamCut& cut, const Feed& feed) {
+bool isLiveReadings(const StreamWindowSpec& cut, const Feed& feed) {
     return !cut.isImage() && feed.info().live;
 }
 
-bool covers(const std::vector<StreamCut>& cuts, const std::vector<StreamCut>& others) {
-    return std::all_of(others.begin(), others.end(), [&](const StreamCut& other) {
-        return std::any_of(cuts.begin(), cuts.end(), [&](const StreamCut& cut) {
+bool covers(const std::vector<StreamWindowSpec>& cuts, const std::vector<StreamWindowSpec>& others) {
+    return std::all_of(others.begin(), others.end(), [&](const StreamWindowSpec& other) {
+        return std::any_of(cuts.begin(), cuts.end(), [&](const StreamWindowSpec& cut) {
             return other.isImage() ? cut.scanner == other.scanner : cut == other;
         });
     });
@@ -27,7 +27,7 @@ bool covers(const std::vector<StreamCut>& cuts, const std::vector<StreamCut>& ot
 
 } // namespace
 
-bool shareADeck(const std::vector<StreamCut>& a, const std::vector<StreamCut>& b) {
+bool shareADeck(const std::vector<StreamWindowSpec>& a, const std::vector<StreamWindowSpec>& b) {
     return covers(a, b) && covers(b, a);
 }
 
@@ -54,14 +54,14 @@ void Deck::noteChange() {
     m_wake.notify_all();
 }
 
-void Deck::add(std::shared_ptr<Job> job) {
+void Deck::add(std::shared_ptr<RunningQuery> job) {
     const std::lock_guard lock{m_mutex};
     m_newcomers.push_back(job);
     m_jobs.push_back(std::move(job));
     noteChange();
 }
 
-bool Deck::remove(const Job& job) {
+bool Deck::remove(const RunningQuery& job) {
     const std::lock_guard lock{m_mutex};
     for (Jobs* jobs : {&m_jobs, &m_newcomers})
         std::erase_if(*jobs, [&](const auto& each) { return each.get() == &job; });
@@ -69,18 +69,19 @@ bool Deck::remove(const Job& job) {
     return m_jobs.empty();
 }
 
-std::size_t Deck::cutsWith(const std::vector<StreamCut>& more) const {
+std::size_t Deck::cutsWith(const std::vector<StreamWindowSpec>& more) const {
     const std::lock_guard lock{m_mutex};
-    std::vector<StreamCut> cuts = wantedBy(m_jobs).cuts;
+    std::vector<StreamWindowSpec> cuts = wantedBy(m_jobs).cuts;
     std::copy_if(more.begin(), more.end(), std::back_inserter(cuts),
-                 [&](const StreamCut& cut) { return !has(cuts, cut); });
-    return std::size_t(std::count_if(cuts.begin(), cuts.end(), [](const StreamCut& cut) { return !cut.isImage(); }));
+                 [&](const StreamWindowSpec& cut) { return !has(cuts, cut); });
+    return std::size_t(
+        std::count_if(cuts.begin(), cuts.end(), [](const StreamWindowSpec& cut) { return !cut.isImage(); }));
 }
 
 FedPlan Deck::wantedBy(const Jobs& jobs) const {
     FedPlan all = m_always;
     for (const auto& job : jobs)
-        for (const StreamCut& cut : job->terms().fed.cuts)
+        for (const StreamWindowSpec& cut : job->terms().fed.cuts)
             if (!has(all.cuts, cut)) {
                 all.cuts.push_back(cut);
                 all.feeds[cut.stream] = job->terms().fed.feeds.at(cut.stream);
@@ -138,8 +139,8 @@ void Deck::serveOnce() {
     catchUp(newcomers);
 
     while (!m_next) {
-        const std::optional<Moment> moment = m_stream->next(change);
-        if (Pieces pieces = moment ? piecesOf(*moment) : Pieces{}; !moment || !pieces.empty())
+        const std::optional<WindowBatch> windowBatch = m_stream->next(change);
+        if (Pieces pieces = windowBatch ? piecesOf(*windowBatch) : Pieces{}; !windowBatch || !pieces.empty())
             m_next = std::move(pieces);
     }
     if (m_next->empty())
@@ -151,15 +152,15 @@ void Deck::serveOnce() {
 /// Goes on from the same moment with other cuts.
 void Deck::recut(FedPlan wanted, const Jobs& jobs) {
     std::erase_if(m_latest, [&](const Piece& piece) { return !has(wanted.cuts, piece.cut); });
-    for (const StreamCut& cut : wanted.cuts)
+    for (const StreamWindowSpec& cut : wanted.cuts)
         if (cut.isImage())
             joinScans(cut, wanted);
-    if (!m_shelf || m_shelf->feeds() != wanted.feeds || !m_always.cuts.empty())
-        m_shelf.emplace(wanted.feeds);
+    if (!m_feedCache || m_feedCache->feeds() != wanted.feeds || !m_always.cuts.empty())
+        m_feedCache.emplace(wanted.feeds);
     m_next.reset();
     const auto earlier = std::exchange(
-        m_stream, std::make_unique<MomentStream>(*m_shelf, wanted.cuts, m_around.plane, m_position,
-                                                 Workers{m_around.pool, m_closing.get_token()}, m_position));
+        m_stream, std::make_unique<WindowBatchStream>(*m_feedCache, wanted.cuts, m_around.plane, m_position,
+                                                      Workers{m_around.pool, m_closing.get_token()}, m_position));
     if (earlier && !m_always.cuts.empty())
         drain(*earlier, jobs);
     m_cutting = std::move(wanted);
@@ -170,23 +171,23 @@ void Deck::recut(FedPlan wanted, const Jobs& jobs) {
 }
 
 /// A live feed has ended these windows for the new ones, and will not give those that wait here again.
-void Deck::drain(MomentStream& stream, const Jobs& jobs) {
+void Deck::drain(WindowBatchStream& stream, const Jobs& jobs) {
     stream.keepOnlyLiveReadings();
-    while (const std::optional<Moment> moment = stream.next({}))
-        if (const Pieces pieces = piecesOf(*moment); !pieces.empty())
+    while (const std::optional<WindowBatch> windowBatch = stream.next({}))
+        if (const Pieces pieces = piecesOf(*windowBatch); !pieces.empty())
             play(pieces, jobs);
 }
 
 /// A band that is new here starts at the scan of its fellows, or at its newest if it is live.
-void Deck::joinScans(const StreamCut& cut, const FedPlan& wanted) {
-    const auto bandOf = [&](const StreamCut& each) {
+void Deck::joinScans(const StreamWindowSpec& cut, const FedPlan& wanted) {
+    const auto bandOf = [&](const StreamWindowSpec& each) {
         return std::static_pointer_cast<const ImageFeed>(wanted.feeds.at(each.stream));
     };
     if (std::any_of(m_latest.begin(), m_latest.end(), [&](const Piece& piece) { return piece.cut == cut; }))
         return;
     const auto band = bandOf(cut);
     Time time = band->info().live ? Time::max() : m_position;
-    for (const StreamCut& other : wanted.cuts)
+    for (const StreamWindowSpec& other : wanted.cuts)
         if (other.scanner == cut.scanner && band->info().live)
             time = std::min(time, bandOf(other)->scanAt(Time::max())->time);
     for (const Piece& piece : m_latest)
@@ -195,13 +196,13 @@ void Deck::joinScans(const StreamCut& cut, const FedPlan& wanted) {
         m_latest.push_back({cut, {scan->time, scan->time, {}, false, 0, false, scan}, band});
 }
 
-Deck::Pieces Deck::piecesOf(const Moment& moment) const {
+Deck::Pieces Deck::piecesOf(const WindowBatch& windowBatch) const {
     Pieces pieces;
-    for (const Window& window : moment.windows) {
-        const StreamCut& cut = m_cutting.cuts[window.cut];
+    for (const Window& window : windowBatch.windows) {
+        const StreamWindowSpec& cut = m_cutting.cuts[window.cut];
         if (std::none_of(m_played.begin(), m_played.end(),
                          [&](const auto& played) { return played.first == cut && window.end <= played.second; }))
-            pieces.push_back({cut, window, moment.feeds[window.cut]});
+            pieces.push_back({cut, window, windowBatch.feeds[window.cut]});
     }
     return pieces;
 }
@@ -244,7 +245,8 @@ void Deck::hand(Pieces pieces, const Jobs& jobs) {
             for (std::size_t cut = 0; cut < job->terms().boxes.size() && !job->isOver(); ++cut)
                 if (job->terms().fed.cuts[cut] == piece.cut)
                     boxes.push_back(hasMoved ? grid.cells() : job->terms().boxes[cut]);
-        piece.window.scan = scans.emplace_back(piece.window.scan, boxes, m_around.meters, m_closing.get_token()).scan();
+        piece.window.scan =
+            scans.emplace_back(piece.window.scan, boxes, m_around.metrics, m_closing.get_token()).scan();
     }
     for (const auto& job : jobs)
         job->take(pieces, m_around.pool);
@@ -293,7 +295,7 @@ void Deck::reachEnd(const Jobs& jobs) {
     for (const auto& job : jobs)
         if (isLive()) {
             job->stop();
-            job->channel().end();
+            job->topic().end();
         } else if (m_moments == 0) {
             job->fail("no reading passes its WHERE; check its words and its bounds");
         }

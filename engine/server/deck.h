@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/runtime/moment_stream.h"
-#include "engine/server/job.h"
+#include "engine/exec/window_batch_stream.h"
+#include "engine/server/running_query.h"
 
 namespace isofield {
 
@@ -12,7 +12,7 @@ class Deck {
 public:
     struct Surroundings {
         ThreadPool& pool;
-        Meters& meters;
+        ServerMetrics& metrics;
         std::shared_ptr<Clock> clock;
         /// That of the sensor fields.
         Crs plane;
@@ -29,24 +29,24 @@ public:
 
     void start();
     /// Jobs take each moment in the order in which they came. This one first gets the latest that has been played.
-    void add(std::shared_ptr<Job> job);
+    void add(std::shared_ptr<RunningQuery> job);
     /// True if it was the last.
-    bool remove(const Job& job);
+    bool remove(const RunningQuery& job);
     /// The ways in which it would cut readings with these too.
-    [[nodiscard]] std::size_t cutsWith(const std::vector<StreamCut>& more) const;
+    [[nodiscard]] std::size_t cutsWith(const std::vector<StreamWindowSpec>& more) const;
 
 private:
     using Pieces = std::vector<Piece>;
-    using Jobs = std::vector<std::shared_ptr<Job>>;
+    using Jobs = std::vector<std::shared_ptr<RunningQuery>>;
 
     void serve();
     void serveOnce();
     void noteChange();
     [[nodiscard]] FedPlan wantedBy(const Jobs& jobs) const;
     void recut(FedPlan wanted, const Jobs& jobs);
-    void drain(MomentStream& stream, const Jobs& jobs);
-    void joinScans(const StreamCut& cut, const FedPlan& wanted);
-    [[nodiscard]] Pieces piecesOf(const Moment& moment) const;
+    void drain(WindowBatchStream& stream, const Jobs& jobs);
+    void joinScans(const StreamWindowSpec& cut, const FedPlan& wanted);
+    [[nodiscard]] Pieces piecesOf(const WindowBatch& windowBatch) const;
     void catchUp(const Jobs& newcomers);
     void play(const Pieces& pieces, const Jobs& jobs);
     void hand(Pieces pieces, const Jobs& jobs);
@@ -67,14 +67,14 @@ private:
 
     // For its thread.
     FedPlan m_cutting;
-    std::optional<FeedShelf> m_shelf;
-    std::unique_ptr<MomentStream> m_stream;
+    std::optional<FeedCache> m_feedCache;
+    std::unique_ptr<WindowBatchStream> m_stream;
     /// The next moment, or an empty one for the end.
     std::optional<Pieces> m_next;
     /// For each cut, its latest window and any later preview.
     Pieces m_latest;
     /// What had been played when the streams were cut anew, and so comes twice.
-    std::vector<std::pair<StreamCut, Time>> m_played;
+    std::vector<std::pair<StreamWindowSpec, Time>> m_played;
     Time m_position = dawnOfTime;
     std::size_t m_moments = 0;
     Clock::Instant m_lastDue;
@@ -84,6 +84,6 @@ private:
 };
 
 /// Whether jobs with these cuts are played by one deck: they have the same windows of readings and the same scanners.
-[[nodiscard]] bool shareADeck(const std::vector<StreamCut>& a, const std::vector<StreamCut>& b);
+[[nodiscard]] bool shareADeck(const std::vector<StreamWindowSpec>& a, const std::vector<StreamWindowSpec>& b);
 
 } // namespace isofield

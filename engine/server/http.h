@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/server/edition.h"
+#include "engine/server/encoded_frame.h"
 
 namespace isofield {
 

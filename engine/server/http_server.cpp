@@ -1,8 +1,8 @@
 #include "engine/server/http_server.h"
 
-#include "engine/core/platform.h"
-#include "engine/core/text.h"
-#include "engine/output/json.h"
+#include "engine/base/platform.h"
+#include "engine/base/text.h"
+#include "engine/io/formats/writers/json.h"
 #include "engine/server/limits.h"
 
 #include <httplib.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/errors.h"
-#include "engine/core/time.h"
+#include "engine/base/errors.h"
+#include "engine/base/time.h"
 
 namespace isofield {
 

@@ -1,13 +1,13 @@
 #include "engine/server/pictures.h"
 
-#include "engine/carto/picture.h"
-#include "engine/carto/tones.h"
-#include "engine/core/gdal_support.h"
-#include "engine/core/text.h"
-#include "engine/output/json.h"
-#include "engine/output/raster_formats.h"
-#include "engine/raster/warp.h"
-#include "engine/server/edition.h"
+#include "engine/base/text.h"
+#include "engine/geo/gdal_support.h"
+#include "engine/io/formats/writers/json.h"
+#include "engine/io/formats/writers/raster_formats.h"
+#include "engine/operators/raster/warp.h"
+#include "engine/render/colour_lut.h"
+#include "engine/render/picture.h"
+#include "engine/server/encoded_frame.h"
 #include "engine/server/limits.h"
 
 #include <cpl_vsi.h>
@@ -142,10 +142,10 @@ std::string legendOf(const Frame& frame) {
         return JsonObject{}.raw("classes", "[" + join(items, ",") + "]").done();
 
     const ColourScale scale = scaleOf(frame);
-    const Tones tones{defaultColourMap(frame.condition), scale};
+    const ColourLut lut{defaultColourMap(frame.condition), scale};
     std::vector<std::string> colours;
     for (std::size_t step = 2; step < ColourMap::steps; step += 4)
-        colours.push_back(jsonString(hexOf(tones.colours()[step])));
+        colours.push_back(jsonString(hexOf(lut.colours()[step])));
     const auto tick = [&](float value, bool isThreshold) {
         items.push_back(JsonObject{}
                             .number("value", value)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/frame.h"
+#include "engine/model/frame.h"
 
 // A frame that has a raster, in the forms that clients fetch. Each throws an Error.
 namespace isofield {

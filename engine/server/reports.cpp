@@ -1,12 +1,12 @@
 #include "engine/server/reports.h"
 
-#include "engine/carto/basemap.h"
-#include "engine/core/text.h"
-#include "engine/core/transforms.h"
-#include "engine/live/live_feed.h"
-#include "engine/output/geojson.h"
-#include "engine/plan/explain.h"
+#include "engine/base/text.h"
+#include "engine/geo/basemap.h"
+#include "engine/geo/transforms.h"
+#include "engine/io/formats/writers/geojson.h"
+#include "engine/model/plan/explain.h"
 #include "engine/server/pictures.h"
+#include "engine/sources/live/live_feed.h"
 
 namespace isofield {
 namespace {
@@ -82,11 +82,11 @@ std::string streamReport(const Catalogue::Stream& stream, const Catalogue& catal
 }
 
 /// The sources that are live, and each stream that is not as one more.
-std::vector<SourceStatus> sourcesOf(const Hub& hub) {
-    std::vector<SourceStatus> sources = hub.liveStatus().value_or(LiveStatus{}).sources;
-    if (!hub.hasStarted())
+std::vector<SourceStatus> sourcesOf(const QueryRegistry& registry) {
+    std::vector<SourceStatus> sources = registry.liveStatus().value_or(LiveStatus{}).sources;
+    if (!registry.hasStarted())
         return sources;
-    for (const Catalogue::Stream& stream : hub.catalogue().streams())
+    for (const Catalogue::Stream& stream : registry.catalogue().streams())
         if (!stream.feed->info().live) {
             sources.emplace_back().name = stream.described.name;
             sources.back().rows = stream.feed->rows(stream.feed->info().last);
@@ -94,7 +94,7 @@ std::vector<SourceStatus> sourcesOf(const Hub& hub) {
     return sources;
 }
 
-class Exposition {
+class PrometheusText {
 public:
     void family(const std::string& name, const char* type, const char* help) {
         m_name = "isofield_" + name;
@@ -118,13 +118,13 @@ private:
     std::string m_text;
 };
 
-void exposeSources(Exposition& out, std::vector<SourceStatus> sources, std::size_t liveOnes) {
+void exposeSources(PrometheusText& out, std::vector<SourceStatus> sources, std::size_t liveOnes) {
     // A source that is given twice must not make two series alike.
     std::map<std::string, int> uses;
     for (SourceStatus& source : sources) {
         const int use = ++uses[source.name];
         source.name =
-            Exposition::label("source", use > 1 ? join({source.name, std::to_string(use)}, " #") : source.name);
+            PrometheusText::label("source", use > 1 ? join({source.name, std::to_string(use)}, " #") : source.name);
     }
     out.family("source_rows_total", "counter", "Rows, by what became of them.");
     for (const SourceStatus& source : sources)
@@ -134,7 +134,7 @@ void exposeSources(Exposition& out, std::vector<SourceStatus> sources, std::size
                                              {"missing", source.rows.missing},
                                              {"late", source.rows.late},
                                              {"dropped", source.rows.dropped}})
-            out.sample(double(count), join({source.name, Exposition::label("outcome", outcome)}, ","));
+            out.sample(double(count), join({source.name, PrometheusText::label("outcome", outcome)}, ","));
     sources.resize(std::min(liveOnes, sources.size()));
     out.family("source_rows_per_second", "gauge", "Rows of a live source, as a mean over the last 30 seconds.");
     for (const SourceStatus& source : sources)
@@ -169,12 +169,12 @@ std::string linesOf(const std::vector<Polyline>& lines, double step) {
 
 } // namespace
 
-std::string streamsReport(const Hub& hub) {
-    const Catalogue& catalogue = hub.catalogue();
+std::string streamsReport(const QueryRegistry& registry) {
+    const Catalogue& catalogue = registry.catalogue();
     std::vector<std::string> streams, products, parameters;
     for (const Catalogue::Stream& stream : catalogue.streams())
         streams.push_back(streamReport(stream, catalogue));
-    for (const Example& product : catalogue.products())
+    for (const QueryTemplate& product : catalogue.products())
         products.push_back(JsonObject{}.text("title", product.title).text("query", product.query).done());
     for (const auto& [name, text] : catalogue.parameters())
         parameters.push_back(jsonString(name));
@@ -186,25 +186,25 @@ std::string streamsReport(const Hub& hub) {
 }
 
 JsonObject queryReport(const Registration& registration) {
-    const Channel::Status status = registration.job->channel().status();
+    const ResultTopic::Status status = registration.job->topic().status();
     JsonObject object;
     object.text("id", registration.id)
         .text("query", registration.text)
-        .text("state", Channel::stateNames.at(std::size_t(status.state)))
+        .text("state", ResultTopic::stateNames.at(std::size_t(status.state)))
         .flag("standing", registration.standing)
         .flag("alerts", registration.isWatched)
         .flag("live", registration.job->isLive())
         .flag("stale", status.stale)
         .count("frames", status.frames);
-    if (status.state == Channel::State::Failed)
+    if (status.state == ResultTopic::State::Failed)
         object.text("error", status.error);
     return object;
 }
 
-std::string layerReport(const Edition& edition) {
-    const Frame& frame = edition.frame();
+std::string layerReport(const EncodedFrame& encoded) {
+    const Frame& frame = encoded.frame();
     JsonObject object;
-    object.text("name", frame.name).text("tag", edition.tag()).raw("frame", edition.line());
+    object.text("name", frame.name).text("tag", encoded.tag()).raw("frame", encoded.line());
     if (frame.hasRaster)
         addGrid(object, frame.field.grid(), footprintOf(frame.field.grid(), Crs{}))
             .text("unit", frame.unit)
@@ -215,52 +215,54 @@ std::string layerReport(const Edition& edition) {
     return object.done();
 }
 
-Health healthOf(const Hub& hub) {
-    const bool hasStarted = hub.hasStarted();
+Health healthOf(const QueryRegistry& registry) {
+    const bool hasStarted = registry.hasStarted();
     std::vector<std::string> stale, failed;
     // A file beside live sources is meant to end, so an end counts only once it is that of the whole stream.
-    for (const SourceStatus& source : hub.liveStatus().value_or(LiveStatus{}).sources)
+    for (const SourceStatus& source : registry.liveStatus().value_or(LiveStatus{}).sources)
         if (source.stale || source.state == LinkState::Failed)
             stale.push_back(jsonString(source.name));
-    for (const auto& feed : hasStarted ? hub.catalogue().assembly().live() : std::vector<std::shared_ptr<LiveFeed>>{})
+    for (const auto& feed :
+         hasStarted ? registry.catalogue().assembly().live() : std::vector<std::shared_ptr<LiveFeed>>{})
         for (const LiveStatus status = feed->status(); const SourceStatus& source : status.sources)
             if (status.ended && std::count(stale.begin(), stale.end(), jsonString(source.name)) == 0)
                 stale.push_back(jsonString(source.name));
-    for (const RegistrationPtr& registration : hub.registrations())
-        if (registration->standing && registration->job->channel().status().state == Channel::State::Failed)
+    for (const RegistrationPtr& registration : registry.registrations())
+        if (registration->standing && registration->job->topic().status().state == ResultTopic::State::Failed)
             failed.push_back(jsonString(registration->id));
     const std::string status = !failed.empty() ? "failed" : !stale.empty() ? "stale" : hasStarted ? "ok" : "starting";
     return {status == "ok",
             JsonObject{}.text("status", status).raw("stale", arrayOf(stale)).raw("failed", arrayOf(failed)).done()};
 }
 
-std::string metricsOf(Hub& hub) {
-    Exposition out;
-    exposeSources(out, sourcesOf(hub), hub.liveStatus().value_or(LiveStatus{}).sources.size());
-    const Meters& meters = hub.meters();
-    const std::vector<RegistrationPtr> registrations = hub.registrations();
+std::string metricsOf(QueryRegistry& registry) {
+    PrometheusText out;
+    exposeSources(out, sourcesOf(registry), registry.liveStatus().value_or(LiveStatus{}).sources.size());
+    const ServerMetrics& metrics = registry.metrics();
+    const std::vector<RegistrationPtr> registrations = registry.registrations();
     out.single("queries", "Registered queries.", registrations.size());
-    out.single("clients", "Open event streams.", meters.clients);
-    out.single("frames_total", "Frames of all queries, without previews.", meters.frames);
-    out.single("scan_reads_total", "Times that a band of a scan was read.", meters.scanReads);
-    out.single("encodings_total", "Pictures, tiles and files that were made.", meters.encodings);
-    out.single("events_skipped_total", "Events that clients were too slow for.", meters.skippedEvents);
+    out.single("clients", "Open event streams.", metrics.clients);
+    out.single("frames_total", "Frames of all queries, without previews.", metrics.frames);
+    out.single("scan_reads_total", "Times that a band of a scan was read.", metrics.scanReads);
+    out.single("encodings_total", "Pictures, tiles and files that were made.", metrics.encodings);
+    out.single("events_skipped_total", "Events that clients were too slow for.", metrics.skippedEvents);
 
     out.family("replies_total", "counter", "HTTP replies, by the class of their status.");
-    for (std::size_t digit = 2; digit < meters.replies.size(); ++digit)
-        out.sample(double(meters.replies[digit]), Exposition::label("status", std::to_string(digit) + "xx"));
+    for (std::size_t digit = 2; digit < metrics.replies.size(); ++digit)
+        out.sample(double(metrics.replies[digit]), PrometheusText::label("status", std::to_string(digit) + "xx"));
     out.family("window_seconds", "histogram", "The time that a query takes for a window or a scan.");
     std::uint64_t count = 0;
-    for (std::size_t i = 0; i < meters.windowTimes.size(); ++i)
-        out.sample(
-            double(count += meters.windowTimes[i]),
-            Exposition::label("le", i < Meters::timeBounds.size() ? formatNumber(Meters::timeBounds[i]) : "+Inf"),
-            "_bucket");
-    out.sample(meters.windowSeconds, "", "_sum");
+    for (std::size_t i = 0; i < metrics.windowTimes.size(); ++i)
+        out.sample(double(count += metrics.windowTimes[i]),
+                   PrometheusText::label("le", i < ServerMetrics::timeBounds.size()
+                                                   ? formatNumber(ServerMetrics::timeBounds[i])
+                                                   : "+Inf"),
+                   "_bucket");
+    out.sample(metrics.windowSeconds, "", "_sum");
     out.sample(double(count), "", "_count");
     out.family("query_window_seconds", "gauge", "The same for each query's latest.");
     for (const RegistrationPtr& registration : registrations)
-        out.sample(registration->job->channel().status().seconds, Exposition::label("query", registration->id));
+        out.sample(registration->job->topic().status().seconds, PrometheusText::label("query", registration->id));
     return out.text();
 }
 

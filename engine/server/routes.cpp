@@ -1,8 +1,8 @@
 #include "engine/server/routes.h"
 
-#include "engine/core/text.h"
-#include "engine/output/geojson.h"
-#include "engine/plan/option_values.h"
+#include "engine/base/text.h"
+#include "engine/io/formats/writers/geojson.h"
+#include "engine/model/plan/option_values.h"
 #include "engine/server/page.h"
 #include "engine/server/pictures.h"
 #include "engine/server/reports.h"
@@ -29,7 +29,7 @@ JsonObject errorObject(const std::string& message) {
 
 HttpReply replyTo(const QueryError& error) {
     // Its place reads "query:LINE:COLUMN", or the same for a parameter.
-    const Excerpt& where = error.where();
+    const SourceSpan& where = error.where();
     const std::vector<std::string> numbers =
         split(std::string_view{error.what()}.substr(where.source->name.size() + 1), ':');
     return errorReply(400, errorObject(error.what())
@@ -50,9 +50,9 @@ bool flagOf(const HttpRequest& request, const std::string& name, bool usual) {
 }
 
 /// Null before the first frame.
-EditionPtr editionFor(const HttpRequest& request, const Registration& registration, bool needsRaster) {
-    const Channel& channel = registration.job->channel();
-    if (const Channel::Status status = channel.status(); status.state == Channel::State::Failed)
+EncodedFramePtr editionFor(const HttpRequest& request, const Registration& registration, bool needsRaster) {
+    const ResultTopic& topic = registration.job->topic();
+    if (const ResultTopic::Status status = topic.status(); status.state == ResultTopic::State::Failed)
         throw Refusal{409, "the query has failed: " + status.error, ""};
     const Plan& plan = registration.job->terms().fed.plan;
     std::vector<std::string> rasters;
@@ -65,39 +65,40 @@ EditionPtr editionFor(const HttpRequest& request, const Registration& registrati
     if (needsRaster && rasters.empty())
         throw Refusal{404, "the query selects no raster", "its values are in latest.json"};
     if (tag) {
-        if (EditionPtr edition = channel.tagged(*tag); edition && (edition->frame().hasRaster || !needsRaster))
-            return edition;
+        if (EncodedFramePtr encoded = topic.tagged(*tag); encoded && (encoded->frame().hasRaster || !needsRaster))
+            return encoded;
         throw Refusal{410, "the frame " + inQuotes(*tag) + " is no longer kept", "ask for the newest"};
     }
-    for (EditionPtr& edition : channel.newest(flagOf(request, "preview", false)))
-        if (rasters.empty() || (edition->frame().hasRaster && edition->frame().name == name.value_or(rasters[0])))
-            return std::move(edition);
+    for (EncodedFramePtr& encoded : topic.newest(flagOf(request, "preview", false)))
+        if (rasters.empty() || (encoded->frame().hasRaster && encoded->frame().name == name.value_or(rasters[0])))
+            return std::move(encoded);
     return nullptr;
 }
 
 /// Counts an open event stream for as long as it lives.
-class ClientSeat {
+class OpenStreamCount {
 public:
-    explicit ClientSeat(Hub& hub) : m_count{hub.meters().clients} {
-        if (++m_count <= hub.limits().clients)
+    explicit OpenStreamCount(QueryRegistry& registry) : m_count{registry.metrics().clients} {
+        if (++m_count <= registry.limits().clients)
             return;
         --m_count;
-        throw Refusal{429,
-                      "up to " + countOf(hub.limits().clients, "event stream") + " may be open at once (--max-clients)",
-                      "close one, or fetch latest.json", "max-clients"};
+        throw Refusal{
+            429, "up to " + countOf(registry.limits().clients, "event stream") + " may be open at once (--max-clients)",
+            "close one, or fetch latest.json", "max-clients"};
     }
-    ~ClientSeat() { --m_count; }
-    ClientSeat(const ClientSeat&) = delete;
-    ClientSeat& operator=(const ClientSeat&) = delete;
+    ~OpenStreamCount() { --m_count; }
+    OpenStreamCount(const OpenStreamCount&) = delete;
+    OpenStreamCount& operator=(const OpenStreamCount&) = delete;
 
 private:
-    Meters::Count& m_count;
+    ServerMetrics::Count& m_count;
 };
 
 } // namespace
 
-Routes::Routes(Hub& hub, Gate gate)
-    : m_hub{hub}, m_gate{std::move(gate)}, m_makers{std::max(4U, std::thread::hardware_concurrency())} {}
+Routes::Routes(QueryRegistry& registry, AccessPolicy access)
+    : m_registry{registry}, m_access{std::move(access)}, m_encoders{std::max(4U, std::thread::hardware_concurrency())} {
+}
 
 HttpReply Routes::answer(const HttpRequest& request) {
     HttpReply reply;
@@ -113,13 +114,13 @@ HttpReply Routes::answer(const HttpRequest& request) {
     } catch (const std::exception& error) {
         reply = errorReply(500, errorObject(error.what()));
     }
-    m_gate.seal(reply, request);
-    ++m_hub.meters().replies.at(std::size_t(reply.status / 100));
+    m_access.seal(reply, request);
+    ++m_registry.metrics().replies.at(std::size_t(reply.status / 100));
     return reply;
 }
 
 HttpReply Routes::route(const HttpRequest& request) {
-    m_gate.checkSite(request);
+    m_access.checkSite(request);
     const std::string& path = request.path;
     const bool reads = request.method == "GET" || request.method == "HEAD";
     // A browser sends no token with these, and they hold no data.
@@ -127,14 +128,14 @@ HttpReply Routes::route(const HttpRequest& request) {
         return {204};
     if (std::optional<HttpReply> file = reads ? pageFileAt(path) : std::nullopt)
         return std::move(*file);
-    m_gate.checkToken(request);
+    m_access.checkToken(request);
 
     const std::vector<std::string> steps = split(path, '/');
     const bool isOfQuery = path.starts_with("/queries/"), isOneQuery = isOfQuery && steps.size() == 3;
     if (request.method == "POST" && path == "/queries")
         return add(request);
     if (request.method == "DELETE" && isOneQuery) {
-        m_hub.remove(steps[2]);
+        m_registry.remove(steps[2]);
         return {204};
     }
     if (!reads)
@@ -147,19 +148,20 @@ HttpReply Routes::route(const HttpRequest& request) {
     if (path == "/queries")
         return list();
     if (path == "/streams")
-        return jsonReply(streamsReport(m_hub));
+        return jsonReply(streamsReport(m_registry));
     if (path == "/basemap")
         return basemap(request);
     if (path == "/metrics")
-        return {200, "text/plain; version=0.0.4; charset=utf-8", std::make_shared<const std::string>(metricsOf(m_hub))};
+        return {200, "text/plain; version=0.0.4; charset=utf-8",
+                std::make_shared<const std::string>(metricsOf(m_registry))};
     if (path != "/healthz")
         throw Refusal{404, "there is nothing at " + inQuotes(path), "try /, /streams, /queries, /healthz or /metrics"};
-    const Health health = healthOf(m_hub);
+    const Health health = healthOf(m_registry);
     return jsonReply(health.json, health.isWell ? 200 : 503);
 }
 
 HttpReply Routes::routeQuery(const HttpRequest& request, const std::string& id, Steps rest) {
-    const RegistrationPtr registration = m_hub.find(id);
+    const RegistrationPtr registration = m_registry.find(id);
     if (rest.empty())
         return describe(request, *registration);
     if (rest.size() == 4 && rest[0] == "tiles")
@@ -182,63 +184,63 @@ HttpReply Routes::routeQuery(const HttpRequest& request, const std::string& id, 
 
 HttpReply Routes::add(const HttpRequest& request) {
     constexpr std::size_t longestName = 100;
-    Hub::Wish wish{request.body(longestQuery), request.parameter("alert")};
+    QueryRegistry::Wish wish{request.body(longestQuery), request.parameter("alert")};
     if (wish.alert && (wish.alert->empty() || wish.alert->size() > longestName))
         throw Refusal{400, "?alert is no name for a rule", "give one of up to " + countOf(longestName, "byte")};
     const std::optional<std::string> expiry = request.parameter("expire");
     wish.expiry = expiry ? parseDuration(*expiry) : std::nullopt;
     if (expiry && wish.expiry.value_or(0s) < 1s)
         throw Refusal{400, "?expire is " + inQuotes(*expiry), "give a duration such as 5min, of at least 1s"};
-    const RegistrationPtr registration = m_hub.add(wish);
+    const RegistrationPtr registration = m_registry.add(wish);
     HttpReply reply = jsonReply(JsonObject{}.text("id", registration->id).done(), 201);
     reply.headers["Location"] = "queries/" + registration->id;
     return reply;
 }
 
 HttpReply Routes::list() const {
-    std::ignore = m_hub.catalogue(); // the list is not whole before that
+    std::ignore = m_registry.catalogue(); // the list is not whole before that
     std::vector<std::string> items;
-    for (const RegistrationPtr& registration : m_hub.registrations())
+    for (const RegistrationPtr& registration : m_registry.registrations())
         items.push_back(queryReport(*registration).done());
     return jsonReply(JsonObject{}.raw("queries", "[" + join(items, ",") + "]").done());
 }
 
 HttpReply Routes::describe(const HttpRequest& request, const Registration& registration) {
-    Channel& channel = registration.job->channel();
-    const std::vector<EditionPtr> editions = channel.newest(flagOf(request, "preview", false));
-    channel.pin(editions);
+    ResultTopic& topic = registration.job->topic();
+    const std::vector<EncodedFramePtr> encodedFrames = topic.newest(flagOf(request, "preview", false));
+    topic.pin(encodedFrames);
     std::vector<std::string> layers;
     // A preview ends in the future, so the lag of its readings says more.
-    Duration age = channel.status().lag;
-    for (const EditionPtr& edition : editions) {
-        layers.push_back(*edition->form("report", [&] {
+    Duration age = topic.status().lag;
+    for (const EncodedFramePtr& encoded : encodedFrames) {
+        layers.push_back(*encoded->form("report", [&] {
             std::string report;
-            m_makers.run([&] { report = layerReport(*edition); });
+            m_encoders.run([&] { report = layerReport(*encoded); });
             return report;
         }));
-        age = std::max(age, m_hub.clock().utc() - edition->frame().end);
+        age = std::max(age, m_registry.clock().utc() - encoded->frame().end);
     }
     return jsonReply(queryReport(registration)
-                         .raw("age_s", editions.empty() ? "null" : std::to_string(std::llround(toSeconds(age))))
+                         .raw("age_s", encodedFrames.empty() ? "null" : std::to_string(std::llround(toSeconds(age))))
                          .raw("layers", "[" + join(layers, ",") + "]")
                          .done());
 }
 
 HttpReply Routes::inForm(const HttpRequest& request, const Registration& registration, const std::string& form,
                          const char* type, const Maker& make) {
-    const EditionPtr edition = editionFor(request, registration, make != nullptr);
-    if (!edition)
+    const EncodedFramePtr encoded = editionFor(request, registration, make != nullptr);
+    if (!encoded)
         return errorReply(404, errorObject("the query has no frame yet; try again soon"), {{"Retry-After", "1"}});
-    const Frame& frame = edition->frame();
+    const Frame& frame = encoded->frame();
     const bool isTile = form.starts_with("tile");
-    const std::string etag = "\"" + edition->tag() + "-" + form + "\"";
+    const std::string etag = "\"" + encoded->tag() + "-" + form + "\"";
     HttpReply reply{200,
                     type,
                     nullptr,
                     {{"ETag", etag},
                      {"Cache-Control", "private, no-cache"},
                      {"Isofield-Window-End", formatTime(frame.end)},
-                     {"Isofield-Stale", registration.job->channel().status().stale ? "true" : "false"}}};
+                     {"Isofield-Stale", registration.job->topic().status().stale ? "true" : "false"}}};
     if (const std::string known = request.header("if-none-match");
         known == "*" || known.find(etag) != std::string::npos) {
         reply.status = 304;
@@ -246,12 +248,12 @@ HttpReply Routes::inForm(const HttpRequest& request, const Registration& registr
     }
     const auto encode = [&] {
         std::string bytes;
-        m_makers.run([&] { bytes = make(frame); });
-        ++m_hub.meters().encodings;
+        m_encoders.run([&] { bytes = make(frame); });
+        ++m_registry.metrics().encodings;
         return bytes;
     };
     reply.body =
-        make ? edition->form(form, encode, isTile) : std::make_shared<const std::string>(edition->line() + "\n");
+        make ? encoded->form(form, encode, isTile) : std::make_shared<const std::string>(encoded->line() + "\n");
     return reply;
 }
 
@@ -266,7 +268,7 @@ HttpReply Routes::tile(const HttpRequest& request, const Registration& registrat
         throw Refusal{404, "there is no such tile",
                       "give Z/X/Y.png, with Z up to " + std::to_string(TileId::deepest) +
                           ", and X and Y below 2 to the Z"};
-    const TileLook look{flagOf(request, "stamp", true), registration.job->channel().status().stale};
+    const TileLook look{flagOf(request, "stamp", true), registration.job->topic().status().stale};
     const std::string form = join({"tile", std::to_string(id.zoom), std::to_string(id.x), std::to_string(id.y),
                                    std::to_string(look.stamped + 2 * look.greyed)},
                                   "-");
@@ -279,12 +281,12 @@ HttpReply Routes::events(const HttpRequest& request, const RegistrationPtr& regi
     constexpr auto patience = 250ms;
     constexpr int waitsBetweenComments = 60;
     HttpReply reply{200, "text/event-stream", nullptr, {{"X-Accel-Buffering", "no"}}};
-    reply.stream = [&clock = m_hub.clock(), registration, seat = std::make_shared<ClientSeat>(m_hub), patience,
-                    cursor = registration->job->channel().cursorAfter(request.header("last-event-id")),
+    reply.stream = [&clock = m_registry.clock(), registration, seat = std::make_shared<OpenStreamCount>(m_registry),
+                    patience, cursor = registration->job->topic().cursorAfter(request.header("last-event-id")),
                     waits = 0]() mutable {
         registration->lastAsked = clock.now();
         std::optional<std::string> text =
-            registration->job->channel().read(cursor, patience, registration->removal.get_token());
+            registration->job->topic().read(cursor, patience, registration->removal.get_token());
         waits = text && text->empty() ? waits + 1 : 0;
         return waits % waitsBetweenComments == 1 && waits > 1 ? std::optional<std::string>{":\n\n"} : text;
     };
@@ -301,7 +303,7 @@ HttpReply Routes::basemap(const HttpRequest& request) {
         box.empty() || box.longerSide() < 1e-6 || !world.contains(box.at(0, 0)) || !world.contains(box.at(1, 1)))
         throw Refusal{400, "?box is no box", "give west,south,east,north in degrees"};
     std::string json;
-    m_makers.run([&] { json = basemapReport(box); });
+    m_encoders.run([&] { json = basemapReport(box); });
     return jsonReply(json);
 }
 

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "engine/server/gate.h"
-#include "engine/server/hub.h"
+#include "engine/server/access_policy.h"
+#include "engine/server/query_registry.h"
 
 namespace isofield {
 
 /// The routes of docs/server.md. Threads may share them.
 class Routes {
 public:
-    /// `hub` must outlive this, and the replies.
-    Routes(Hub& hub, Gate gate);
+    /// `registry` must outlive this, and the replies.
+    Routes(QueryRegistry& registry, AccessPolicy access);
 
     /// It throws nothing but std::bad_alloc.
     [[nodiscard]] HttpReply answer(const HttpRequest& request);
@@ -30,9 +30,9 @@ private:
     [[nodiscard]] HttpReply inForm(const HttpRequest& request, const Registration& registration,
                                    const std::string& form, const char* type, const Maker& make);
 
-    Hub& m_hub;
-    Gate m_gate;
-    Crew m_makers;
+    QueryRegistry& m_registry;
+    AccessPolicy m_access;
+    BlockingExecutor m_encoders;
 };
 
 } // namespace isofield

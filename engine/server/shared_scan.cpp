@@ -1,7 +1,7 @@
 #include "engine/server/shared_scan.h"
 
-#include "engine/core/errors.h"
-#include "engine/raster/pass.h"
+#include "engine/base/errors.h"
+#include "engine/operators/raster/pass.h"
 
 #include <utility>
 
@@ -19,9 +19,9 @@ public:
     }
 
     /// False if some of these cells are not kept.
-    bool copy(const CellBox& box, float* into, std::ptrdiff_t stride, Meters& meters) {
+    bool copy(const CellBox& box, float* into, std::ptrdiff_t stride, ServerMetrics& metrics) {
         if (!std::exchange(m_isRead, true))
-            readAll(meters);
+            readAll(metrics);
         for (int row = box.top; row < box.bottom; ++row, into += stride) {
             const Strip& strip = m_strips[std::size_t(row / rows)];
             if (const CellBox line{box.left, row, box.right, row + 1}; line.within(strip.box) != line)
@@ -45,8 +45,8 @@ private:
     };
 
     /// A faulty strip costs only the queries that need it.
-    void readAll(Meters& meters) {
-        ++meters.scanReads;
+    void readAll(ServerMetrics& metrics) {
+        ++metrics.scanReads;
         std::unique_ptr<RowReader> reader;
         for (Strip& strip : m_strips) {
             if (strip.box.empty())
@@ -73,14 +73,14 @@ private:
 
 class SharedScan::Reader final : public RowReader {
 public:
-    Reader(ScanPtr source, std::shared_ptr<Strips> strips, Meters& meters)
-        : m_source{std::move(source)}, m_strips{std::move(strips)}, m_meters{meters} {}
+    Reader(ScanPtr source, std::shared_ptr<Strips> strips, ServerMetrics& metrics)
+        : m_source{std::move(source)}, m_strips{std::move(strips)}, m_metrics{metrics} {}
 
     void read(const CellBox& box, float* into, std::ptrdiff_t stride) override {
-        if (m_strips && m_strips->copy(box, into, stride, m_meters))
+        if (m_strips && m_strips->copy(box, into, stride, m_metrics))
             return;
         if (!m_own) {
-            ++m_meters.scanReads;
+            ++m_metrics.scanReads;
             m_own = m_source->open();
         }
         m_own->read(box, into, stride);
@@ -89,15 +89,15 @@ public:
 private:
     ScanPtr m_source;
     std::shared_ptr<Strips> m_strips;
-    Meters& m_meters;
+    ServerMetrics& m_metrics;
     std::unique_ptr<RowReader> m_own;
 };
 
-SharedScan::SharedScan(ScanPtr source, const std::vector<CellBox>& boxes, Meters& meters, std::stop_token stop)
+SharedScan::SharedScan(ScanPtr source, const std::vector<CellBox>& boxes, ServerMetrics& metrics, std::stop_token stop)
     : m_strips{boxes.size() > 1 ? std::make_shared<Strips>(source, boxes, std::move(stop)) : nullptr} {
     Scan scan = *source;
-    scan.open = [source = std::move(source), strips = std::weak_ptr{m_strips}, &meters] {
-        return std::make_unique<Reader>(source, strips.lock(), meters);
+    scan.open = [source = std::move(source), strips = std::weak_ptr{m_strips}, &metrics] {
+        return std::make_unique<Reader>(source, strips.lock(), metrics);
     };
     m_scan = std::make_shared<const Scan>(std::move(scan));
 }

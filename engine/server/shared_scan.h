@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/scan.h"
-#include "engine/server/meters.h"
+#include "engine/model/scan.h"
+#include "engine/server/server_metrics.h"
 
 #include <stop_token>
 #include <vector>
@@ -15,7 +15,7 @@ class SharedScan {
 public:
     /// There is a box for each query. With fewer than two, nothing is kept. Reading throws Cancelled once `stop` is
     /// triggered.
-    SharedScan(ScanPtr source, const std::vector<CellBox>& boxes, Meters& meters, std::stop_token stop);
+    SharedScan(ScanPtr source, const std::vector<CellBox>& boxes, ServerMetrics& metrics, std::stop_token stop);
 
     /// It may outlive this. Cells that are not kept come from the source.
     [[nodiscard]] const ScanPtr& scan() const { return m_scan; }

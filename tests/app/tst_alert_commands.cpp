@@ -1,4 +1,4 @@
-#include "engine/runtime/project.h"
+#include "engine/model/project.h"
 #include "tests/program.h"
 #include "tests/suites.h"
 #include "tests/support/scratch_folder.h"
@@ -7,7 +7,7 @@
 
 #include <thread>
 
-using namespace isofield;
+namespace isofield::alert_commands_suite {
 
 namespace {
 
@@ -215,5 +215,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestAlertCommands>("alert_commands");
+const bool registered = registerSuite<TestAlertCommands>("alert_commands");
+
+} // namespace isofield::alert_commands_suite
+
 #include "tst_alert_commands.moc"

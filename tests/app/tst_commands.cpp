@@ -9,7 +9,7 @@
 
 #include <csignal>
 
-using namespace isofield;
+namespace isofield::commands_suite {
 
 namespace {
 
@@ -184,5 +184,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestCommands>("commands");
+const bool registered = registerSuite<TestCommands>("commands");
+
+} // namespace isofield::commands_suite
+
 #include "tst_commands.moc"

@@ -1,13 +1,13 @@
 // The files in tests/formats were written by the first version of each format, and must never be written again.
 
-#include "engine/runtime/project.h"
+#include "engine/model/project.h"
 #include "tests/program.h"
 #include "tests/suites.h"
 #include "tests/support/scratch_folder.h"
 
 #include <QDir>
 
-using namespace isofield;
+namespace isofield::compatibility_suite {
 
 namespace {
 
@@ -40,7 +40,8 @@ private Q_SLOTS:
         const std::string path = stored.path("job.isofield");
         const Project project = Project::load(path);
         QVERIFY(project.rules.at(0).drawn.at(0).name == "School" && project.rules[0].clear == 90.0F);
-        QVERIFY(project.view.story.value().bookmarks.at(0).outlook && project.view.layers.at(0).opacity == 0.5);
+        QVERIFY(project.view.presentation.value().bookmarks.at(0).viewpoint &&
+                project.view.layers.at(0).opacity == 0.5);
         // Saving it loses no key.
         const QString saved = QString::fromStdString(project.text(path));
         for (const QString& line : QString::fromStdString(contentsOf(path)).split('\n'))
@@ -93,5 +94,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestCompatibility>("compatibility");
+const bool registered = registerSuite<TestCompatibility>("compatibility");
+
+} // namespace isofield::compatibility_suite
+
 #include "tst_compatibility.moc"

@@ -6,7 +6,7 @@
 #include <QDir>
 #include <QRegularExpression>
 
-using namespace isofield;
+namespace isofield::query_commands_suite {
 
 namespace {
 
@@ -185,5 +185,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestQueryCommands>("query_commands");
+const bool registered = registerSuite<TestQueryCommands>("query_commands");
+
+} // namespace isofield::query_commands_suite
+
 #include "tst_query_commands.moc"

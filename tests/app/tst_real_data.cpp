@@ -1,7 +1,7 @@
 #include "tests/program.h"
 #include "tests/suites.h"
 
-using namespace isofield;
+namespace isofield::real_data_suite {
 
 class TestRealData : public QObject {
     Q_OBJECT
@@ -79,5 +79,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestRealData>("real_data");
+const bool registered = registerSuite<TestRealData>("real_data");
+
+} // namespace isofield::real_data_suite
+
 #include "tst_real_data.moc"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/frame.h"
-#include "engine/core/statistics.h"
+#include "engine/base/statistics.h"
+#include "engine/model/frame.h"
 
 #include <filesystem>
 #include <functional>

@@ -1,4 +1,4 @@
-#include "engine/runtime/evaluator.h"
+#include "engine/exec/evaluator.h"
 #include "tests/bench/bench.h"
 #include "tests/bench/peer.h"
 #include "tests/support/workload.h"
@@ -85,8 +85,8 @@ private:
 
 void measureFields(Scoreboard& board) {
     double denseMs = 0;
-    for (const Layout layout : {Layout::Dense, Layout::Sparse}) {
-        const bool dense = layout == Layout::Dense;
+    for (const SensorLayout layout : {SensorLayout::Dense, SensorLayout::Sparse}) {
+        const bool dense = layout == SensorLayout::Dense;
         const std::string name = dense ? "dense" : "sparse";
         Arena arena{{layout}};
         board.require(arena.agreement() > 0.98, "nanoflann gives the same " + name + " field");

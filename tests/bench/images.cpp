@@ -1,10 +1,10 @@
-#include "engine/core/gdal_support.h"
-#include "engine/core/statistics.h"
-#include "engine/core/text.h"
-#include "engine/raster/cascade_tree.h"
-#include "engine/raster/pass.h"
-#include "engine/raster/warp.h"
-#include "engine/sim/dice.h"
+#include "engine/base/statistics.h"
+#include "engine/base/text.h"
+#include "engine/geo/gdal_support.h"
+#include "engine/io/sim/seeded_rng.h"
+#include "engine/operators/raster/cascade_tree.h"
+#include "engine/operators/raster/pass.h"
+#include "engine/operators/raster/warp.h"
 #include "tests/bench/bench.h"
 #include "tests/support/made_image.h"
 #include "tests/support/scratch_folder.h"
@@ -127,12 +127,12 @@ void measureRouting(Scoreboard& board) {
     namespace geometry = boost::geometry;
     using Rectangle = geometry::model::box<geometry::model::point<int, 2, geometry::cs::cartesian>>;
     using Entry = std::pair<Rectangle, CascadeTree::Id>;
-    Dice dice{1};
+    SeededRng rng{1};
     CascadeTree tree;
     std::vector<Entry> entries;
     for (int i = 0; i < 5000; ++i) {
-        const int width = int(dice.uniform(0.01, 0.2) * scanColumns), height = int(dice.uniform(0.01, 0.2) * scanRows);
-        const int left = int(dice.uniform() * (scanColumns - width)), top = int(dice.uniform() * (scanRows - height));
+        const int width = int(rng.uniform(0.01, 0.2) * scanColumns), height = int(rng.uniform(0.01, 0.2) * scanRows);
+        const int left = int(rng.uniform() * (scanColumns - width)), top = int(rng.uniform() * (scanRows - height));
         entries.emplace_back(Rectangle{{left, top}, {left + width, top + height}},
                              tree.insert({{{}, {left, left + width}, {top, top + height}}}));
     }

@@ -1,8 +1,8 @@
-#include "engine/core/platform.h"
-#include "engine/core/text.h"
-#include "engine/fit/planner.h"
-#include "engine/runtime/playhead.h"
-#include "engine/study/comparison.h"
+#include "engine/base/platform.h"
+#include "engine/base/text.h"
+#include "engine/exec/playhead.h"
+#include "engine/pipeline/study/comparison.h"
+#include "engine/query/fit/defaults_fitter.h"
 #include "tests/bench/bench.h"
 #include "tests/support/scratch_folder.h"
 
@@ -11,8 +11,8 @@
 namespace isofield::bench {
 namespace {
 
-void printRows(const std::string& job, Planner& planner, const std::shared_ptr<const Feed>& feed, Options options,
-               std::size_t windows, Time from, ThreadPool& pool) {
+void printRows(const std::string& job, DefaultsFitter& planner, const std::shared_ptr<const Feed>& feed,
+               Options options, std::size_t windows, Time from, ThreadPool& pool) {
     for (const char* neighbors : {"4", "all"}) {
         options["neighbors"] = neighbors;
         std::vector<Plan> plans;
@@ -44,7 +44,7 @@ void repeatPaper(const std::string& campFire) {
             std::string scenario = contentsOf(resourcePath(std::string{"scenarios/"} + name + ".toml"));
             scenario.replace(scenario.find("262144"), 6, std::to_string(sensors));
             const auto feed = openFeed({"demo:" + folder.write("scenario.toml", scenario)}, {}, pool);
-            Planner planner{{}, feed};
+            DefaultsFitter planner{{}, feed};
             const Plan whole = planner.plan({{"above", "none"}}, {}, pool).plan;
             const Time from = parseTime(start).value();
             Playhead head{{{defaultStream, feed}}, {whole}, pool};
@@ -57,7 +57,7 @@ void repeatPaper(const std::string& campFire) {
         }
 
     const auto feed = openFeed({campFire}, {}, pool);
-    Planner planner{{}, feed};
+    DefaultsFitter planner{{}, feed};
     printRows("camp-fire,,", planner, feed, {{"above", "55.4"}}, SIZE_MAX, dawnOfTime, pool);
 }
 

@@ -1,5 +1,5 @@
-#include "engine/core/text.h"
-#include "engine/sim/dice.h"
+#include "engine/base/text.h"
+#include "engine/io/sim/seeded_rng.h"
 #include "tests/bench/bench.h"
 #include "tests/support/made_image.h"
 #include "tests/support/scratch_folder.h"
@@ -33,17 +33,17 @@ Project scansIn(const ScratchFolder& folder) {
                 "UInt16",
                 "GTiff",
                 {"TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1"}};
-            project.inquiry.streams[band].push_back(
+            project.spec.streams[band].push_back(
                 image.write(folder.path(join({band, "-2024070", std::to_string(scan), ".tif"}, ""))));
         }
     return project;
 }
 
 /// Anywhere, with 0.5% of the frame.
-std::string boxedNdvi(Dice& dice) {
+std::string boxedNdvi(SeededRng& rng) {
     const double side = std::sqrt(0.005), width = side * columns * cell, height = side * rows * cell;
-    const double left = west + dice.uniform() * (columns * cell - width),
-                 top = north - dice.uniform() * (rows * cell - height);
+    const double left = west + rng.uniform() * (columns * cell - width),
+                 top = north - rng.uniform() * (rows * cell - height);
     return "SELECT RESTRICT(NDVI(nir, red), BOX(" +
            join({formatNumber(left), formatNumber(top - height), formatNumber(left + width), formatNumber(top)}) +
            ", 'EPSG:32610')) FROM nir, red";
@@ -75,10 +75,10 @@ Costs play(const Project& project, const std::vector<std::string>& queries, std:
                 .events.nextEvent();
     }
     Costs costs;
-    const Meters& meters = served.hub.meters();
+    const ServerMetrics& metrics = served.registry.metrics();
     for (int scan = 1; scan < scans; ++scan) {
         const double bytes = ownFigure("io", "rchar:");
-        const std::uint64_t reads = meters.scanReads, encodings = meters.encodings;
+        const std::uint64_t reads = metrics.scanReads, encodings = metrics.encodings;
         const std::clock_t start = std::clock();
         std::atomic<bool> isWhole = true;
         costs.wallMs.push_back(millisecondsOf([&] {
@@ -93,8 +93,8 @@ Costs play(const Project& project, const std::vector<std::string>& queries, std:
         }));
         costs.processorMs.push_back(1000.0 * double(std::clock() - start) / CLOCKS_PER_SEC);
         costs.megabytesRead.push_back((ownFigure("io", "rchar:") - bytes) / 1e6);
-        costs.scanReads.push_back(double(meters.scanReads - reads));
-        costs.encodings.push_back(double(meters.encodings - encodings));
+        costs.scanReads.push_back(double(metrics.scanReads - reads));
+        costs.encodings.push_back(double(metrics.encodings - encodings));
         costs.gotPictures = costs.gotPictures && isWhole;
     }
     return costs;
@@ -105,9 +105,9 @@ bool allAre(const std::vector<double>& figures, double wanted) {
 }
 
 void measureSharing(Scoreboard& board, const Project& project) {
-    Dice dice{1};
+    SeededRng rng{1};
     std::vector<std::string> boxes(200);
-    std::generate(boxes.begin(), boxes.end(), [&] { return boxedNdvi(dice); });
+    std::generate(boxes.begin(), boxes.end(), [&] { return boxedNdvi(rng); });
     const Costs whole = play(project, {wholeNdvi}, 1), many = play(project, boxes, 1),
                 crowd = play(project, {wholeNdvi}, 50);
     board.require(whole.gotPictures && many.gotPictures && crowd.gotPictures, "every client gets every picture");
@@ -127,11 +127,11 @@ void measureSharing(Scoreboard& board, const Project& project) {
 /// Each query has a frame and a picture before it goes. They come in hundreds, so that the replay ends and starts too.
 void measureMemory(Scoreboard& board, const Project& project) {
     const Served served{project};
-    Dice dice{2};
+    SeededRng rng{2};
     const auto churn = [&](int hundreds) {
         for (int round = 0; round < hundreds; ++round) {
             std::vector<std::string> paths(100);
-            std::generate(paths.begin(), paths.end(), [&] { return served.add(boxedNdvi(dice)); });
+            std::generate(paths.begin(), paths.end(), [&] { return served.add(boxedNdvi(rng)); });
             for (const std::string& path : paths) {
                 served.listen(path).nextEvent();
                 board.require(served.get(path + "/latest.png").status == 200 &&

@@ -3,7 +3,7 @@
 #include "tests/support/scratch_folder.h"
 #include "tests/support/workload.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include <cmath>
 #include <fstream>
 

@@ -1,5 +1,5 @@
 // docs/performance.md says what is measured, and how. It needs a display.
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "tests/bench/bench.h"
 #include "ui/graphics_check.h"
 #include "ui/main_window.h"

@@ -1,14 +1,14 @@
 #include "tests/fuzz/readers.h"
 
-#include "engine/feeds/rows/row_parser.h"
-#include "engine/live/decoder.h"
-#include "engine/live/intake.h"
+#include "engine/io/formats/rows/row_parser.h"
+#include "engine/sources/live/decoder.h"
+#include "engine/sources/live/intake.h"
 #include "tests/support/manual_clock.h"
 #include "tests/support/scratch_folder.h"
 
-#include "engine/output/json_lines.h"
-#include "engine/runtime/assembly.h"
-#include "engine/runtime/playhead.h"
+#include "engine/exec/playhead.h"
+#include "engine/io/formats/writers/json_lines.h"
+#include "engine/query/assembly.h"
 #include <cmath>
 
 namespace isofield {
@@ -113,14 +113,14 @@ void runQuery(std::string_view bytes, bool optimise) {
     const std::string parameter{bytes.substr(std::min(mark + 1, bytes.size()))};
     if (parameter.find('/') != parameter.npos) // it could name any file
         return;
-    const Inquiry inquiry{
+    const QuerySpec spec{
         {{"sensors", {feed}}, {"other", {feed}}}, {std::string{bytes.substr(0, mark)}}, {{"p", parameter}}, optimise};
     const Options options{
         {"value", "value"}, {"size", "8"}, {"radius", "9km"}, {"window", "1min"}, {"crs", "EPSG:32632"}};
     static ThreadPool pool{1};
     try {
         Assembly assembly;
-        assembly.open(inquiry, options, pool);
+        assembly.open(spec, options, pool);
         const Plan plan = assembly.plan(options, {.everyCell = true, .outlines = true, .sensors = true}, pool).plan;
         const auto isLarge = [](const auto& operation) {
             if constexpr (requires { operation.grid; })

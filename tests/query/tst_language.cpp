@@ -1,12 +1,12 @@
-#include "engine/core/text.h"
-#include "engine/output/json_lines.h"
+#include "engine/base/text.h"
+#include "engine/io/formats/writers/json_lines.h"
 #include "tests/suites.h"
 #include "tests/support/query_job.h"
 #include "tests/support/scratch_folder.h"
 
 #include <QDir>
 
-using namespace isofield;
+namespace isofield::language_suite {
 
 namespace {
 
@@ -15,7 +15,7 @@ struct Case {
     std::string title;
     std::map<std::string, std::string> files;
     Options options;
-    Inquiry inquiry;
+    QuerySpec spec;
     std::string expected;
 };
 
@@ -31,15 +31,15 @@ std::vector<Case> casesIn(const std::string& text) {
                           name = rest.substr(0, rest.find('=')), value = rest.substr(rest.find('=') + 1);
         if (word == "==") {
             cases.emplace_back(common).title = rest;
-            body = &cases.back().inquiry.queries.emplace_back();
+            body = &cases.back().spec.queries.emplace_back();
         } else if (word == ":query") {
-            body = &current.inquiry.queries.emplace_back();
+            body = &current.spec.queries.emplace_back();
         } else if (word == ":file") {
             body = &current.files[rest];
         } else if (word == ":stream") {
-            current.inquiry.streams[name] = {value};
+            current.spec.streams[name] = {value};
         } else if (word == ":param") {
-            current.inquiry.parameters[name] = value;
+            current.spec.parameters[name] = value;
         } else if (word == ":option") {
             current.options[name] = value;
         } else if (word == ":unset") {
@@ -73,10 +73,10 @@ std::string lineFor(const Frame& frame) {
 }
 
 std::string outcomeOf(const Case& test, bool optimise) {
-    Inquiry inquiry = test.inquiry;
-    inquiry.optimise = optimise;
+    QuerySpec spec = test.spec;
+    spec.optimise = optimise;
     try {
-        const QueryJob job{inquiry, test.options};
+        const QueryJob job{spec, test.options};
         std::vector<std::string> lines;
         std::transform(job.warnings.begin(), job.warnings.end(), std::back_inserter(lines),
                        [](const std::string& text) { return "warning: " + text; });
@@ -97,8 +97,6 @@ std::string outcomeOf(const Case& test, bool optimise) {
 }
 
 } // namespace
-
-Q_DECLARE_METATYPE(Case)
 
 class TestLanguage : public QObject {
     Q_OBJECT
@@ -128,6 +126,9 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestLanguage>("language");
+const bool registered = registerSuite<TestLanguage>("language");
+
+} // namespace isofield::language_suite
+
 #include "tst_language.moc"
 #include <sstream>

@@ -1,16 +1,17 @@
-#include "engine/core/text.h"
-#include "engine/feeds/memory_feed.h"
-#include "engine/query/phrasebook.h"
-#include "engine/runtime/evaluator.h"
-#include "engine/runtime/playhead.h"
-#include "engine/runtime/probe.h"
-#include "engine/sim/dice.h"
+#include "engine/base/text.h"
+#include "engine/exec/evaluator.h"
+#include "engine/exec/playhead.h"
+#include "engine/io/sim/seeded_rng.h"
+#include "engine/pipeline/probe.h"
+#include "engine/query/query_templates.h"
+#include "engine/sources/memory_feed.h"
 #include "tests/suites.h"
 #include "tests/support/query_job.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/workload.h"
 
-using namespace isofield;
+namespace isofield::queries_suite {
+
 using namespace std::chrono_literals;
 
 namespace {
@@ -22,14 +23,15 @@ std::string extentOf(const Box& box) {
 
 /// Six hours of made-up readings with the further columns `b`, `gappy` and `sensor_type`.
 struct Site {
-    explicit Site(Layout layout = Layout::Sparse, std::uint64_t seed = 1) : workload{layout, 400, 40, 0.3, seed} {
-        Dice dice{seed};
+    explicit Site(SensorLayout layout = SensorLayout::Sparse, std::uint64_t seed = 1)
+        : workload{layout, 400, 40, 0.3, seed} {
+        SeededRng rng{seed};
         std::string csv = "id,time,x,y,value,b,gappy,sensor_type\n";
         for (int number = 0; number < 6; ++number)
             for (const Reading& reading : readingsOf(workload.window(number))) {
-                const std::string row = asCsv({reading}, false), b = std::to_string(int(dice.uniform(0, 9)));
-                const bool wanted = dice.uniform(0, 1) < 0.7;
-                csv += join({row.substr(0, row.size() - 1), b, dice.uniform(0, 1) < 0.3 ? "" : b,
+                const std::string row = asCsv({reading}, false), b = std::to_string(int(rng.uniform(0, 9)));
+                const bool wanted = rng.uniform(0, 1) < 0.7;
+                csv += join({row.substr(0, row.size() - 1), b, rng.uniform(0, 1) < 0.3 ? "" : b,
                              wanted ? "radiation\n" : "noise\n"},
                             ",");
                 if (wanted && reading.position.x <= box.east)
@@ -38,7 +40,7 @@ struct Site {
         path = folder.write("all.csv", csv);
     }
 
-    [[nodiscard]] Inquiry asking(std::vector<std::string> queries, bool optimise = true) const {
+    [[nodiscard]] QuerySpec asking(std::vector<std::string> queries, bool optimise = true) const {
         return {{{"sensors", {path}}}, std::move(queries), {{"West", area({-1e8, -1e8, box.east, 1e8})}}, optimise};
     }
     [[nodiscard]] Frames framesOf(const std::string& columns) const {
@@ -57,15 +59,14 @@ struct Site {
     std::vector<Reading> picked;
 };
 
-std::string anyField(Dice& dice, const Site& site, int depth) {
+std::string anyField(SeededRng& rng, const Site& site, int depth) {
     const auto oneOf = [&](std::vector<std::string> choices) {
-        return choices[std::size_t(dice.uniform(0, double(choices.size())))];
+        return choices[std::size_t(rng.uniform(0, double(choices.size())))];
     };
     if (depth == 0)
         return oneOf({"ST-IDW(loc, val)", "ST-IDW(loc, b)", "ST-IDW(loc, gappy)", "NEAREST(loc, val)",
                       "ST-IDW(loc, val, neighbors => all)"});
-    const std::string inner = anyField(dice, site, depth - 1),
-                      other = anyField(dice, site, int(dice.uniform(0, depth)));
+    const std::string inner = anyField(rng, site, depth - 1), other = anyField(rng, site, int(rng.uniform(0, depth)));
     const std::string place = oneOf({site.area(site.box), "x < " + formatNumber(site.whole.centre().x)});
     return oneOf({"(" + inner + oneOf({" + ", " / ", " - "}) + other + ")", "RESTRICT(" + inner + ", " + place + ")",
                   "RESTRICT(" + inner + ", " + place + ")", "DELTA(" + inner + ")",
@@ -75,12 +76,12 @@ std::string anyField(Dice& dice, const Site& site, int depth) {
                   "RASTER(" + inner + ", GRID(" + oneOf({"30", "70"}) + "))"});
 }
 
-std::string anyQuery(Dice& dice, const Site& site) {
-    const std::string field = anyField(dice, site, int(dice.uniform(1, 4)));
+std::string anyQuery(SeededRng& rng, const Site& site) {
+    const std::string field = anyField(rng, site, int(rng.uniform(1, 4)));
     const std::array filters{"", " WHERE sensor_type = radiation", " WHERE gappy > 2 OR INSIDE(loc, @West)",
                              " WHERE val > 3 AND NOT b IN (1, 2)"};
-    const std::string window = dice.uniform(0, 1) < 0.3 ? " WINDOW 2h SLIDE 30min" : "";
-    return "SELECT " + field + " FROM sensors" + window + filters.at(std::size_t(dice.uniform(0, 4)));
+    const std::string window = rng.uniform(0, 1) < 0.3 ? " WINDOW 2h SLIDE 30min" : "";
+    return "SELECT " + field + " FROM sensors" + window + filters.at(std::size_t(rng.uniform(0, 4)));
 }
 
 Frames ofQuery(Frames frames, std::size_t query) {
@@ -102,12 +103,12 @@ class TestQueries : public QObject {
 private Q_SLOTS:
     void thePapersQueryGivesTheCellsOfOptionsOnAFilteredFile() {
         const Site site;
-        Inquiry inquiry = site.asking(
+        QuerySpec spec = site.asking(
             {"SELECT RASTER(Predicate(ST-IDW(@Grid, s.loc, s.val, @IC), @Condition)) as high_radiation_deposition\n"
              "FROM sensors s WINDOW 5min\nWHERE s.sensor_type=radiation AND INSIDE(s.loc, @Japan)"});
-        inquiry.parameters = {{"Condition", "value > 20"}, {"Japan", inquiry.parameters["West"]}};
+        spec.parameters = {{"Condition", "value > 20"}, {"Japan", spec.parameters["West"]}};
         // The grid and the radius are fitted, on the readings that pass.
-        const QueryJob query{inquiry, {{"source-crs", site.crs}, {"size", "60"}}, {}};
+        const QueryJob query{spec, {{"source-crs", site.crs}, {"size", "60"}}, {}};
         const QueryJob plain{{{{"sensors", {site.folder.write("picked.csv", asCsv(site.picked))}}}},
                              {{"source-crs", site.crs}, {"size", "60"}, {"window", "5min"}, {"above", "20"}},
                              {}};
@@ -121,9 +122,9 @@ private Q_SLOTS:
     void neitherTheOptimiserNorThreadsNorOtherQueriesChangeACell_data() { addSeeds(60); }
     void neitherTheOptimiserNorThreadsNorOtherQueriesChangeACell() {
         QFETCH(int, seed);
-        const Site site{Layout(seed % 4), std::uint64_t(seed)};
-        Dice dice{std::uint64_t(seed)};
-        const std::vector queries{anyQuery(dice, site), anyQuery(dice, site)};
+        const Site site{SensorLayout(seed % 4), std::uint64_t(seed)};
+        SeededRng rng{std::uint64_t(seed)};
+        const std::vector queries{anyQuery(rng, site), anyQuery(rng, site)};
         const Frames together = QueryJob{site.asking(queries), site.options, {.everyCell = true}, 3}.frames;
         for (std::size_t i = 0; i < queries.size(); ++i) {
             const Frames alone =
@@ -136,7 +137,7 @@ private Q_SLOTS:
     void componentsOfAVectorAreTheFieldsThatEachGivesAlone_data() { addSeeds(10); }
     void componentsOfAVectorAreTheFieldsThatEachGivesAlone() {
         QFETCH(int, seed);
-        const Site site{Layout(seed % 5), std::uint64_t(seed)};
+        const Site site{SensorLayout(seed % 5), std::uint64_t(seed)};
         const std::string settings = seed < 5 ? ")" : ", neighbors => all, repeats => all)";
         const Frames vector = site.framesOf("ST-IDW(loc, (val, b, gappy, b * b)" + settings);
         const std::array parts{"val", "b", "gappy", "b * b"};
@@ -190,9 +191,9 @@ private Q_SLOTS:
     void aProbeFindsTheCellsOfTheMap_data() { addSeeds(20); }
     void aProbeFindsTheCellsOfTheMap() {
         QFETCH(int, seed);
-        const Site site{Layout::Dense, std::uint64_t(seed)};
-        Dice dice{std::uint64_t(seed) + 100};
-        QueryJob job{site.asking({anyQuery(dice, site)}), site.options};
+        const Site site{SensorLayout::Dense, std::uint64_t(seed)};
+        SeededRng rng{std::uint64_t(seed) + 100};
+        QueryJob job{site.asking({anyQuery(rng, site)}), site.options};
         const Grid& grid = job.frames[0]->field.grid();
         const Point point = grid.centreOf({grid.columns / 2, grid.rows / 3});
         std::vector<CellSample> samples;
@@ -206,7 +207,7 @@ private Q_SLOTS:
     }
 
     void theWeightsOfAProbeGiveItsCell() {
-        const Site site{Layout::Stations};
+        const Site site{SensorLayout::Stations};
         const QueryJob job{site.asking({}), site.options, {.everyCell = true, .sensors = true}};
         const Frame& frame = *job.frames[1];
         for (int i = 0; i < 40; ++i) {
@@ -234,7 +235,7 @@ private Q_SLOTS:
             bare["extent"] = extentOf(plain.frames[0]->field.grid().extent());
             const std::string query = queryFor(plain.fitted.defaults);
             QVERIFY2(haveTheSameCells(QueryJob{site.asking({query}), bare}.frames, plain.frames), query.c_str());
-            for (const Example& example : examplesFor("sensors", plain.fitted.defaults, 30))
+            for (const QueryTemplate& example : examplesFor("sensors", plain.fitted.defaults, 30))
                 QVERIFY2(!QueryJob(site.asking({example.query}), options).frames.empty(), example.query.c_str());
         }
     }
@@ -304,7 +305,8 @@ private Q_SLOTS:
             const Window window{Time{1min * (minute - 1)}, Time{1min * minute}, {}, false, cut};
             std::vector<std::string> layers;
             ++serial;
-            for (const Frame& frame : evaluator.evaluate(Moment{{window}, {live, live}, serial}, Workers{pool}, serial))
+            for (const Frame& frame :
+                 evaluator.evaluate(WindowBatch{{window}, {live, live}, serial}, Workers{pool}, serial))
                 layers.push_back(frame.name);
             return QString::fromStdString(join(layers));
         };
@@ -337,5 +339,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestQueries>("queries");
+const bool registered = registerSuite<TestQueries>("queries");
+
+} // namespace isofield::queries_suite
+
 #include "tst_queries.moc"

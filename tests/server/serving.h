@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/live/watch.h"
+#include "tests/sources/watch.h"
 #include "tests/support/served.h"
 
 #include <QJsonArray>

@@ -1,12 +1,13 @@
-#include "engine/core/text.h"
-#include "engine/output/frame_files.h"
-#include "engine/output/json_lines.h"
+#include "engine/base/text.h"
+#include "engine/io/formats/writers/json_lines.h"
+#include "engine/pipeline/frame_files.h"
 #include "tests/server/serving.h"
 #include "tests/support/made_image.h"
 #include "tests/support/query_job.h"
 #include "tests/support/scratch_folder.h"
 
-using namespace isofield;
+namespace isofield::server_suite {
+
 using namespace std::chrono_literals;
 
 namespace {
@@ -15,8 +16,8 @@ const std::string heat = "SELECT PREDICATE(ST-IDW(loc, temp), value > 28) AS hea
 
 /// The query's frames as `isofield run` makes them.
 Frames framesOf(Project project, const std::string& query) {
-    project.inquiry.queries = {query};
-    return QueryJob{project.inquiry, project.options}.frames;
+    project.spec.queries = {query};
+    return QueryJob{project.spec, project.options}.frames;
 }
 
 /// A file of `--out`.
@@ -35,7 +36,7 @@ Project scansIn(const ScratchFolder& folder, bool moves = false) {
             const Grid grid{
                 Crs::parse("EPSG:32610").value(), moves && scan == 2 ? 480'000.0 : 500'000, 4'400'000, 1000, 150, 130};
             const std::string name = join({band, "-2024070", std::to_string(scan + 1), ".tif"}, "");
-            project.inquiry.streams[band].push_back(
+            project.spec.streams[band].push_back(
                 MadeImage{grid, {speckles(std::uint64_t(band[0]) + std::uint64_t(scan) * 7, 0.02)}}.write(
                     folder.path(name)));
         }
@@ -82,7 +83,7 @@ private Q_SLOTS:
     void aFileMayEndBeforeAnother() {
         const ScratchFolder folder;
         Project project = weather();
-        project.inquiry.streams["brief"] = {
+        project.spec.streams["brief"] = {
             folder.write("brief.csv", "id,time,lon,lat,value\na,2024-07-01T00:00:00Z,140.47,37.45,1\n")};
         const Served served{project};
         served.add("SELECT ST-IDW(loc, val) FROM brief");
@@ -168,7 +169,7 @@ private Q_SLOTS:
 
     void streamsAreDescribedAndEachProductRuns() {
         Project project = weather();
-        project.inquiry.streams.merge(satellite().inquiry.streams);
+        project.spec.streams.merge(satellite().spec.streams);
         const Served served{project};
         const QJsonValue report = objectIn(served.get("/streams").body);
         std::map<QString, QJsonValue> streams;
@@ -247,7 +248,7 @@ private Q_SLOTS:
     void removalEndsItsEventsAndFreesItsWork() {
         Served served{weather()};
         const std::string first = served.add(heat), second = served.add(heat);
-        const std::weak_ptr<Job> job = served.hub.registrations()[0]->job;
+        const std::weak_ptr<RunningQuery> job = served.registry.registrations()[0]->job;
         Caller ofFirst = served.listen(first), ofSecond = served.listen(second);
         nextOf(ofSecond);
         QCOMPARE(served.call("DELETE", first).status, 204);
@@ -266,7 +267,7 @@ private Q_SLOTS:
         const std::string lasting = served.add(heat), brief = served.add(heat, "?expire=1min"),
                           longer = served.add(heat, "?expire=1h");
         served.clock->advance(2min);
-        QVERIFY(eventually([&] { return served.hub.registrations().size() == 2; }));
+        QVERIFY(eventually([&] { return served.registry.registrations().size() == 2; }));
         QCOMPARE(served.get(brief).status, 404);
         QCOMPARE(served.get(lasting).status, 200);
         QCOMPARE(served.get(longer).status, 200);
@@ -324,5 +325,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestServer>("server");
+const bool registered = registerSuite<TestServer>("server");
+
+} // namespace isofield::server_suite
+
 #include "tst_server.moc"

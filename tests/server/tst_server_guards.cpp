@@ -1,9 +1,10 @@
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "tests/server/serving.h"
 #include "tests/support/made_image.h"
 #include "tests/support/scratch_folder.h"
 
-using namespace isofield;
+namespace isofield::server_guards_suite {
+
 using namespace std::chrono_literals;
 
 namespace {
@@ -75,16 +76,16 @@ private Q_SLOTS:
 
     void beyondLoopbackATokenIsNeededAndAnyHostWillDo() {
         for (const char* address : {"0.0.0.0", "::", "192.0.2.1"})
-            VERIFY_HAS(failureOf([&] { std::ignore = Gate{address, "", {}}; }), "clients must give a token");
-        VERIFY_HAS(failureOf([] { std::ignore = Gate{"0.0.0.0", "short", {}}; }), "at least 16");
-        VERIFY_HAS(failureOf([] { std::ignore = Gate{"::1", "", {"*"}}; }), "is no origin");
-        const Gate gate{"0.0.0.0", "0123456789abcdef", {}};
+            VERIFY_HAS(failureOf([&] { std::ignore = AccessPolicy{address, "", {}}; }), "clients must give a token");
+        VERIFY_HAS(failureOf([] { std::ignore = AccessPolicy{"0.0.0.0", "short", {}}; }), "at least 16");
+        VERIFY_HAS(failureOf([] { std::ignore = AccessPolicy{"::1", "", {"*"}}; }), "is no origin");
+        const AccessPolicy access{"0.0.0.0", "0123456789abcdef", {}};
         QCOMPARE(failureOf([&] {
-                     gate.checkSite({"GET", "/", {{"host", "maps:8443"}, {"origin", "https://maps:8443"}}});
+                     access.checkSite({"GET", "/", {{"host", "maps:8443"}, {"origin", "https://maps:8443"}}});
                  }),
                  "");
         VERIFY_HAS(failureOf([&] {
-                       gate.checkSite({"GET", "/", {{"host", "maps:8443"}, {"origin", "https://other"}}});
+                       access.checkSite({"GET", "/", {{"host", "maps:8443"}, {"origin", "https://other"}}});
                    }),
                    "another site");
     }
@@ -96,7 +97,7 @@ private Q_SLOTS:
                           wkt = Crs::parse("EPSG:32654")->wkt(),
                           area = projectFile("docs/examples/japan.geojson").toStdString();
         Project project = weather();
-        project.inquiry.parameters = {{"Japan", area}, {"Plane", "'+proj=utm +zone=54 +datum=WGS84'"}};
+        project.spec.parameters = {{"Japan", area}, {"Plane", "'+proj=utm +zone=54 +datum=WGS84'"}};
         const Served served{project};
         const auto post = [&](const std::string& query) { return served.call("POST", "/queries", query); };
         for (const std::string& crs :
@@ -108,7 +109,7 @@ private Q_SLOTS:
                   join({"WITH c AS '", crs, "' SELECT reproject(ST-IDW(loc, temp), c, 1km) FROM weather"}, ""),
                   join({plain, " WHERE INSIDE(loc, BOX(0, 0, 1e6, 1e7, '", crs, "'))"}, "")})
                 VERIFY_REPLY(post(query), 400, "the server takes no CRS in this form");
-        VERIFY_REPLY(post("SELECT ST-IDW(loc, temp) FROM \"" + project.inquiry.sources()[0] + "\""), 400,
+        VERIFY_REPLY(post("SELECT ST-IDW(loc, temp) FROM \"" + project.spec.sources()[0] + "\""), 400,
                      "there is no stream");
         VERIFY_REPLY(post("SELECT RESTRICT(ST-IDW(loc, temp), '" + area + "') FROM weather"), 400,
                      "where a place is needed");
@@ -245,12 +246,12 @@ private Q_SLOTS:
         const ScratchFolder folder;
         Project project{{{}, {"SELECT a > 50 FROM a"}}, {}};
         for (const char* name : {"a-20240701.tif", "a-20240702.tif"})
-            project.inquiry.streams["a"].push_back(
+            project.spec.streams["a"].push_back(
                 MadeImage{{Crs::parse("EPSG:32610").value(), 500'000, 4'400'000, 1000, 128, 128}, {speckles(1)}}.write(
                     folder.path(name)));
         const Served served{project};
         Caller slow = served.listen("/queries/1"), quick = served.listen("/queries/1");
-        for (std::size_t bytes = 0; bytes < 6 * Channel::eventBytesKept;) {
+        for (std::size_t bytes = 0; bytes < 6 * ResultTopic::eventBytesKept;) {
             const std::string line = quick.nextEvent().value();
             bytes += line.size();
             if (line.starts_with(R"({"type":"frame")"))
@@ -263,5 +264,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestServerGuards>("server_guards");
+const bool registered = registerSuite<TestServerGuards>("server_guards");
+
+} // namespace isofield::server_guards_suite
+
 #include "tst_server_guards.moc"

@@ -1,14 +1,15 @@
-#include "engine/core/text.h"
-#include "engine/imagery/image_set.h"
-#include "engine/net/transport.h"
-#include "tests/live/kafka_mock.h"
+#include "engine/base/text.h"
+#include "engine/io/net/transport.h"
+#include "engine/sources/imagery/image_set.h"
 #include "tests/server/serving.h"
+#include "tests/sources/kafka_mock.h"
 #include "tests/support/made_image.h"
 #include "tests/support/scratch_folder.h"
 
 #include <random>
 
-using namespace isofield;
+namespace isofield::server_live_suite {
+
 using namespace std::chrono_literals;
 
 namespace {
@@ -31,7 +32,7 @@ Project liveOn(const std::string& source, std::vector<std::string> queries,
         for (; !stop.stop_requested(); std::this_thread::sleep_for(20ms))
             served.clock->advance(100ms);
     }};
-    served.hub.start({});
+    served.registry.start({});
     return ticker;
 }
 
@@ -42,10 +43,10 @@ struct Air {
         : served{[&] {
               Project project = liveOn("tcp://127.0.0.1:0", std::move(queries));
               project.rules = std::move(rules);
-              project.inquiry.streams.merge(others);
+              project.spec.streams.merge(others);
               return project;
           }()},
-          sender{served.hub.liveStatus()->sources[0].port.value()} {
+          sender{served.registry.liveStatus()->sources[0].port.value()} {
         sender.send("id,time,x,y,value,rh\n");
     }
 
@@ -92,7 +93,7 @@ private Q_SLOTS:
         QCOMPARE(served.get("/queries").status, 503);
         QCOMPARE(served.get("/").status, 200);
         QCOMPARE(served.metric("queries"), 0);
-        served.hub.start({});
+        served.registry.start({});
         QCOMPARE(served.get("/healthz").status, 200);
     }
 
@@ -137,12 +138,12 @@ private Q_SLOTS:
         const ScratchFolder folder;
         const MadeImage image{{Crs::parse("EPSG:32654").value(), 0, 40'000, 1000, 60, 40}, {speckles(1)}};
         Project project = liveOn("tcp://127.0.0.1:0", {field});
-        project.inquiry.streams["band"] = {
+        project.spec.streams["band"] = {
             std::filesystem::path{image.write(folder.path("scan-19700101.tif"))}.parent_path().string()};
         project.options.insert({{"follow", "true"}, {"stale", "30d"}});
         Served served{project, {.starts = false}};
         startTicking(served).request_stop();
-        const Caller sender{served.hub.liveStatus()->sources[0].port.value()};
+        const Caller sender{served.registry.liveStatus()->sources[0].port.value()};
         const std::jthread backlog{[&] {
             sender.send("id,time,x,y,value\n");
             for (int window = 0; window <= windows; ++window)
@@ -277,11 +278,11 @@ private Q_SLOTS:
         QSKIP("GCC 12's ThreadSanitizer crashes in librdkafka's C11 threads");
 #endif
         const KafkaMock kafka;
-        std::mt19937 dice{1};
+        std::mt19937 rng{1};
         const auto sender = openSender(parseAddress(kafka.url()), {});
         // The last ones reach every partition, and close the window.
         for (int reading = 0; reading < 460; ++reading) {
-            const double x = double(dice() % 6'000'000) / 100, y = double(dice() % 2'800'000) / 100;
+            const double x = double(rng() % 6'000'000) / 100, y = double(rng() % 2'800'000) / 100;
             sender->send(
                 join({std::to_string(reading), formatNumber(reading < 400 ? 1 + reading / 50.0 : 15), formatNumber(x),
                       formatNumber(y), formatNumber(50 + 40 * std::sin(x / 7000) * std::cos(y / 5000))},
@@ -313,5 +314,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestServerLive>("server_live");
+const bool registered = registerSuite<TestServerLive>("server_live");
+
+} // namespace isofield::server_live_suite
+
 #include "tst_server_live.moc"

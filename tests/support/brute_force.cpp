@@ -1,6 +1,6 @@
 #include "tests/support/brute_force.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "tests/support/workload.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/frame.h"
-#include "engine/window/window.h"
+#include "engine/model/frame.h"
+#include "engine/operators/window/window.h"
 
 namespace isofield {
 

@@ -1,6 +1,6 @@
 #include "tests/support/caller.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 
 #include <sys/socket.h>
 

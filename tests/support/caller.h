@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/net/socket.h"
+#include "engine/io/net/socket.h"
 
 #include <map>
 #include <optional>

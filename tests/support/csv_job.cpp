@@ -1,8 +1,8 @@
 #include "tests/support/csv_job.h"
 
-#include "engine/core/text.h"
-#include "engine/runtime/evaluator.h"
-#include "engine/runtime/window_stream.h"
+#include "engine/base/text.h"
+#include "engine/exec/evaluator.h"
+#include "engine/sources/files/window_stream.h"
 #include "tests/support/scratch_folder.h"
 
 namespace isofield {
@@ -42,7 +42,7 @@ std::string CsvJob::described() const {
 }
 
 FittedPlan CsvJob::fit() {
-    return Planner{{}, feed}.plan(options, {.everyCell = true, .outlines = true}, pool);
+    return DefaultsFitter{{}, feed}.plan(options, {.everyCell = true, .outlines = true}, pool);
 }
 
 std::vector<Frame> CsvJob::frames() {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/frame.h"
-#include "engine/fit/planner.h"
+#include "engine/model/frame.h"
+#include "engine/query/fit/defaults_fitter.h"
 
 namespace isofield {
 

@@ -1,9 +1,9 @@
 #include "tests/support/made_image.h"
 
-#include "engine/core/gdal_support.h"
-#include "engine/core/gdal_thread.h"
-#include "engine/core/reading.h"
-#include "engine/core/text.h"
+#include "engine/base/text.h"
+#include "engine/geo/gdal_support.h"
+#include "engine/geo/gdal_thread.h"
+#include "engine/model/reading.h"
 
 #include <gdal_priv.h>
 

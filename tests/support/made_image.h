@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/raster.h"
+#include "engine/geo/raster.h"
 
 #include <functional>
 #include <map>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/clock.h"
+#include "engine/base/clock.h"
 
 #include <atomic>
 

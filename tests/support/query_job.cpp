@@ -1,17 +1,17 @@
 #include "tests/support/query_job.h"
 
-#include "engine/runtime/playhead.h"
+#include "engine/exec/playhead.h"
 #include <bit>
 
 namespace isofield {
 
-QueryJob::QueryJob(const Inquiry& inquiry, const Options& options, Needs needs, unsigned threads) : pool{threads} {
+QueryJob::QueryJob(const QuerySpec& spec, const Options& options, FrameNeeds needs, unsigned threads) : pool{threads} {
     LoadListener listener;
     listener.notice = [this](const Notice& notice) {
         if (notice.level == Notice::Level::Warning)
             warnings.push_back(notice.text);
     };
-    assembly.open(inquiry, options, pool, listener);
+    assembly.open(spec, options, pool, listener);
     fitted = assembly.plan(options, needs, pool);
     Playhead head{assembly.feeds(), {fitted.plan}, pool};
     for (head.lookAhead({}); !head.atEnd(); head.lookAhead({})) {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "engine/core/frame.h"
-#include "engine/runtime/assembly.h"
+#include "engine/model/frame.h"
+#include "engine/query/assembly.h"
 
 namespace isofield {
 
 /// An inquiry played to its end, as `isofield run` plays it. Throws an Error.
 struct QueryJob {
-    QueryJob(const Inquiry& inquiry, const Options& options, Needs needs = {.everyCell = true, .outlines = true},
+    QueryJob(const QuerySpec& spec, const Options& options, FrameNeeds needs = {.everyCell = true, .outlines = true},
              unsigned threads = 2);
 
     ThreadPool pool;

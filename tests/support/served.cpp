@@ -3,14 +3,14 @@
 namespace isofield {
 
 Served::Served(const Project& project, const Setup& setup)
-    : hub{project, setup.limits, setup.speed, pool, {}, clock},
-      m_routes{hub, {"127.0.0.1", setup.token, setup.origins}} {
+    : registry{project, setup.limits, setup.speed, pool, {}, clock},
+      m_routes{registry, {"127.0.0.1", setup.token, setup.origins}} {
     Descriptor listener = bindTo(parseAddress("tcp://127.0.0.1:0"));
     port = ownEndOf(listener).port;
     m_server.emplace(std::move(listener), setup.http,
                      [this](const HttpRequest& request) { return m_routes.answer(request); });
     if (setup.starts)
-        hub.start({});
+        registry.start({});
 }
 
 Caller::Reply Served::call(const std::string& method, const std::string& path, const std::string& body,

@@ -56,7 +56,7 @@ public:
 
     std::shared_ptr<SteppedClock> clock = std::make_shared<SteppedClock>();
     ThreadPool pool;
-    Hub hub;
+    QueryRegistry registry;
     int port = 0;
 
 private:

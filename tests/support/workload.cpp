@@ -1,7 +1,7 @@
 #include "tests/support/workload.h"
 
-#include "engine/core/text.h"
-#include "engine/sim/dice.h"
+#include "engine/base/text.h"
+#include "engine/io/sim/seeded_rng.h"
 
 #include <algorithm>
 
@@ -34,15 +34,15 @@ double plumesAt(Point at) {
 /// 60 roads for each 512 x 512 cells, of 5 to 15 links of 20 cells, with log-normal traffic.
 class RoadMap {
 public:
-    RoadMap(int side, Dice dice) {
+    RoadMap(int side, SeededRng rng) {
         const Box inside{1, 1, side - 1.0, side - 1.0};
         const double link = std::min(20.0, side / 3.0);
         for (long road = std::max(4L, std::lround(60 * std::pow(side / 512.0, 2))); road > 0; --road) {
-            Point here{dice.uniform(1, side - 1), dice.uniform(1, side - 1)};
-            double heading = dice.uniform(0, 2 * std::numbers::pi);
-            const double traffic = std::exp(dice.normal());
-            for (int turn = int(dice.uniform(5, 16)); turn > 0; --turn) {
-                heading += 0.35 * dice.normal();
+            Point here{rng.uniform(1, side - 1), rng.uniform(1, side - 1)};
+            double heading = rng.uniform(0, 2 * std::numbers::pi);
+            const double traffic = std::exp(rng.normal());
+            for (int turn = int(rng.uniform(5, 16)); turn > 0; --turn) {
+                heading += 0.35 * rng.normal();
                 const Point there{here.x + link * std::cos(heading), here.y + link * std::sin(heading)};
                 if (!inside.contains(there)) {
                     heading += std::numbers::pi / 2;
@@ -55,11 +55,11 @@ public:
         }
     }
 
-    Point pick(Dice& dice) const {
-        const auto link = std::lower_bound(m_shares.begin(), m_shares.end(), dice.uniform(0, m_shares.back()));
+    Point pick(SeededRng& rng) const {
+        const auto link = std::lower_bound(m_shares.begin(), m_shares.end(), rng.uniform(0, m_shares.back()));
         const auto [a, b] = m_links[std::size_t(link - m_shares.begin())];
-        const double along = dice.uniform();
-        return {std::lerp(a.x, b.x, along) + 0.1 * dice.normal(), std::lerp(a.y, b.y, along) + 0.1 * dice.normal()};
+        const double along = rng.uniform();
+        return {std::lerp(a.x, b.x, along) + 0.1 * rng.normal(), std::lerp(a.y, b.y, along) + 0.1 * rng.normal()};
     }
 
 private:
@@ -79,30 +79,30 @@ IdwMethod Workload::method() {
 }
 
 Window Workload::window(int number) const {
-    const RoadMap roads{side, Dice{seed}};
-    Dice dice = Dice{seed}.keyed(std::uint64_t(number) + 1);
+    const RoadMap roads{side, SeededRng{seed}};
+    SeededRng rng = SeededRng{seed}.keyed(std::uint64_t(number) + 1);
     const Time start = firstStart + number * 1h;
     ReadingBatch batch;
     for (int i = 0; i < readings; ++i) {
-        auto id = std::uint32_t(dice.uniform(0, readings));
-        Duration age = 1ms * std::int64_t(dice.uniform(1, 3'600'001));
-        Point place{dice.uniform(0, side), dice.uniform(0, side)};
-        if (layout == Layout::Sparse) {
-            place = roads.pick(dice);
-        } else if (layout == Layout::Stations) {
+        auto id = std::uint32_t(rng.uniform(0, readings));
+        Duration age = 1ms * std::int64_t(rng.uniform(1, 3'600'001));
+        Point place{rng.uniform(0, side), rng.uniform(0, side)};
+        if (layout == SensorLayout::Sparse) {
+            place = roads.pick(rng);
+        } else if (layout == SensorLayout::Stations) {
             id %= std::uint32_t(std::max(2, readings / 10));
-            Dice mast = Dice{seed}.keyed(~std::uint64_t{id / 2});
+            SeededRng mast = SeededRng{seed}.keyed(~std::uint64_t{id / 2});
             place = {mast.uniform(0, side), mast.uniform(0, side)};
             age = std::chrono::ceil<std::chrono::minutes>(age);
-        } else if (layout == Layout::Lattice) {
+        } else if (layout == SensorLayout::Lattice) {
             place = {std::round(place.x / 1.5) * 1.5, std::round(place.y / 1.5) * 1.5};
             age = ceilTo(Time{age}, 15min).time_since_epoch();
-        } else if (layout == Layout::Ring) {
-            const double angle = dice.uniform(0, 2 * std::numbers::pi), distance = side * dice.uniform(0.71, 1.2);
+        } else if (layout == SensorLayout::Ring) {
+            const double angle = rng.uniform(0, 2 * std::numbers::pi), distance = side * rng.uniform(0.71, 1.2);
             place = {side / 2.0 + distance * std::cos(angle), side / 2.0 + distance * std::sin(angle)};
         }
         const double drift = 0.01 * (number + toSeconds(age) / 3600);
-        const double value = plumesAt({place.x / side - drift, place.y / side}) * std::exp(noise * dice.normal());
+        const double value = plumesAt({place.x / side - drift, place.y / side}) * std::exp(noise * rng.normal());
         batch.add({SensorId{id},
                    start + age,
                    {roundToDecimals(west + place.x * cellMetres, 1), roundToDecimals(south + place.y * cellMetres, 1)},
@@ -125,7 +125,7 @@ std::vector<Reading> readingsOf(const Window& window) {
     return readings;
 }
 
-Plan planOf(const Grid& grid, const IdwMethod& method, const ApplyPredicate& predicate, Needs needs) {
+Plan planOf(const Grid& grid, const IdwMethod& method, const ApplyPredicate& predicate, FrameNeeds needs) {
     Plan plan;
     NodeId node = plan.add(ReadSensors{});
     node = plan.add(CutWindows{TimeWindow{1h, 1h}}, {node});

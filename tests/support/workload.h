@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/plan/plan.h"
-#include "engine/window/window.h"
+#include "engine/model/plan/plan.h"
+#include "engine/operators/window/window.h"
 
 namespace isofield {
 
-enum class Layout {
+enum class SensorLayout {
     /// Uniform, like a city's streets.
     Dense,
     /// Along roads with uneven traffic, leaving about a quarter of the cells without data.
@@ -21,7 +21,7 @@ enum class Layout {
 /// Made-up readings of four drifting plumes over a grid of 1 km cells, in windows of an hour. With its defaults it is
 /// the benchmark's job: k = 4, a radius of 16 cells, and a window that spans 4 cells of distance.
 struct Workload {
-    Layout layout = Layout::Dense;
+    SensorLayout layout = SensorLayout::Dense;
     int readings = 262'144;
     int side = 512;
     double noise = 0;
@@ -36,7 +36,7 @@ struct Workload {
 [[nodiscard]] Window windowOf(ReadingBatch readings, Time start, Time end);
 [[nodiscard]] std::vector<Reading> readingsOf(const Window& window);
 [[nodiscard]] Plan planOf(const Grid& grid, const IdwMethod& method, const ApplyPredicate& predicate = {},
-                          Needs needs = {});
+                          FrameNeeds needs = {});
 /// With the header id,time,x,y,value and Unix times.
 [[nodiscard]] std::string asCsv(const std::vector<Reading>& readings, bool withHeader = true);
 

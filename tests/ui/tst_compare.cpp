@@ -4,7 +4,7 @@
 
 #include <QSpinBox>
 
-using namespace isofield;
+namespace isofield::compare_suite {
 
 namespace {
 
@@ -179,5 +179,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestCompare>("compare");
+const bool registered = registerSuite<TestCompare>("compare");
+
+} // namespace isofield::compare_suite
+
 #include "tst_compare.moc"

@@ -1,4 +1,4 @@
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "tests/program.h"
 #include "tests/suites.h"
 #include "tests/ui/desk.h"
@@ -12,7 +12,8 @@
 #include <QTableView>
 #include <QToolButton>
 
-using namespace isofield;
+namespace isofield::console_suite {
+
 using namespace std::chrono_literals;
 
 namespace {
@@ -278,5 +279,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestConsole>("console");
+const bool registered = registerSuite<TestConsole>("console");
+
+} // namespace isofield::console_suite
+
 #include "tst_console.moc"

@@ -1,5 +1,5 @@
-#include "engine/core/gdal_thread.h"
-#include "tests/live/watch.h"
+#include "engine/geo/gdal_thread.h"
+#include "tests/sources/watch.h"
 #include "tests/ui/desk.h"
 #include "ui/export/export_menu.h"
 #include "ui/export/range_export.h"
@@ -10,7 +10,8 @@
 #include <gdal_priv.h>
 #include <ogrsf_frmts.h>
 
-using namespace isofield;
+namespace isofield::export_suite {
+
 using namespace std::chrono_literals;
 
 namespace {
@@ -185,7 +186,7 @@ private Q_SLOTS:
         Office desk;
         QVERIFY(Desk::until([&] { return desk.find("alertBanner").isVisible(); }));
         QCOMPARE(desk.exports("range.mp4", QStringList{}), "");
-        QCOMPARE(desk.session.desk()->listed().size(), 1U); // playing would have cleared it and raised another
+        QCOMPARE(desk.session.alertManager()->listed().size(), 1U); // playing would have cleared it and raised another
         const QPoint pixel = desk.pixelOf({515'000, 2'015'000});
         const QByteArray colours =
             outputOf("ffmpeg", {"-i", desk.path("range.mp4"), "-vf",
@@ -214,5 +215,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestExport>("export");
+const bool registered = registerSuite<TestExport>("export");
+
+} // namespace isofield::export_suite
+
 #include "tst_export.moc"

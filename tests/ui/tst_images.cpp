@@ -1,4 +1,4 @@
-#include "engine/carto/colour_map.h"
+#include "engine/model/colour_map.h"
 #include "tests/suites.h"
 #include "tests/support/made_image.h"
 #include "tests/ui/desk.h"
@@ -11,7 +11,7 @@
 #include <QSlider>
 #include <QToolButton>
 
-using namespace isofield;
+namespace isofield::images_suite {
 
 namespace {
 
@@ -218,5 +218,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestImages>("images");
+const bool registered = registerSuite<TestImages>("images");
+
+} // namespace isofield::images_suite
+
 #include "tst_images.moc"

@@ -5,7 +5,7 @@
 
 #include <QMenu>
 
-using namespace isofield;
+namespace isofield::picking_suite {
 
 namespace {
 
@@ -69,5 +69,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestPicking>("picking");
+const bool registered = registerSuite<TestPicking>("picking");
+
+} // namespace isofield::picking_suite
+
 #include "tst_picking.moc"

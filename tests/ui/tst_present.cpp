@@ -7,7 +7,8 @@
 #include <QMenuBar>
 #include <QPushButton>
 
-using namespace isofield;
+namespace isofield::present_suite {
+
 using namespace std::chrono_literals;
 
 namespace {
@@ -116,7 +117,7 @@ private Q_SLOTS:
         desk.press(Qt::Key_Plus);
         desk.press(Qt::Key_B, Qt::ControlModifier);
         QCOMPARE(desk.answer({"Calm"}), "");
-        const Outlook close = desk.map().outlook().value();
+        const Viewpoint close = desk.map().viewpoint().value();
         desk.choose("colours", "Cividis");
         desk.choose("levels", "PM2.5");
         desk.press(Qt::Key_L);
@@ -128,7 +129,7 @@ private Q_SLOTS:
         other.drop(desk.folder.path("story.isofield"));
         QVERIFY(Desk::until([&] { return other.session.now() == Time{2h}; }));
         QVERIFY(other.window.project() == desk.window.project());
-        QVERIFY(other.session.story().markers.at(0).ringsKm == (std::vector<double>{5, 10}));
+        QVERIFY(other.session.presentation().markers.at(0).ringsKm == (std::vector<double>{5, 10}));
         QVERIFY(other.map().picture().colours->name == "Cividis" && other.map().picture().levels.size() == 5);
         other.shoot("story");
 
@@ -137,7 +138,7 @@ private Q_SLOTS:
         QVERIFY(Desk::until([&] { return !other.find("caption").isVisible(); }));
         other.press(Qt::Key_BracketRight);
         QVERIFY(Desk::until([&] { return other.find("caption").isVisible(); }));
-        QVERIFY(other.map().outlook() == close);
+        QVERIFY(other.map().viewpoint() == close);
         QVERIFY(Desk::until([&] { return itemOf(other.find<QMenu>("removeFromStory"), "Caption") != nullptr; }));
         itemOf(other.find<QMenu>("removeFromStory"), "Caption")->trigger();
         QVERIFY(!other.find("caption").isVisible());
@@ -152,7 +153,7 @@ private Q_SLOTS:
         QTest::mouseClick(desk.shown<QWidget>("saveFirst"), Qt::LeftButton);
         QVERIFY(desk.answerFileDialog("kept"));
         QVERIFY(Desk::until([&] { return !desk.window.isVisible(); }));
-        QCOMPARE(Project::load(desk.folder.path("kept.isofield")).view.story->bookmarks.size(), 1U);
+        QCOMPARE(Project::load(desk.folder.path("kept.isofield")).view.presentation->bookmarks.size(), 1U);
     }
 
     void aProjectKeepsItsLayersAndItsRegionOfInterest() {
@@ -160,12 +161,12 @@ private Q_SLOTS:
         desk.session.ask({{{defaultStream, {"demo:satellite"}}}, {"SELECT red FROM red", "SELECT nir FROM nir"}}, {});
         QVERIFY(Desk::until([&] { return desk.session.layers().hasImages(); }));
         desk.session.showLayer(1);
-        desk.session.restyleLayer({0.4, colourMapCalled("Inferno"), Spread::Equalised});
+        desk.session.restyleLayer({0.4, colourMapCalled("Inferno"), StretchMode::Equalised});
         desk.session.moveLayer(true);
         desk.session.outlineLayer(1, false);
         const Grid grid = desk.session.plan().grid();
         desk.session.setFocus(Focus{grid.part({100, 100, 200, 200}).extent(), grid.crs});
-        QVERIFY(Desk::until([&] { return desk.session.inquiry().focus.has_value(); }));
+        QVERIFY(Desk::until([&] { return desk.session.spec().focus.has_value(); }));
         const std::string path = desk.folder.path("layers.isofield");
         desk.folder.write("layers.isofield", desk.window.project().text(path));
 
@@ -175,7 +176,7 @@ private Q_SLOTS:
         const LayerSet& layers = other.session.layers();
         QVERIFY(layers.shownIndex() == 0 && layers.shown().output.name == "nir" && !layers.all()[1].outlined);
         QVERIFY(layers.shown().look == desk.session.layers().shown().look);
-        QVERIFY(other.session.inquiry().focus == desk.session.inquiry().focus);
+        QVERIFY(other.session.spec().focus == desk.session.spec().focus);
     }
 
     void theDemoIsPresentedOnTheWholeScreen() {
@@ -184,7 +185,7 @@ private Q_SLOTS:
         QVERIFY(Desk::until([&] { return desk.find("caption").isVisible(); }));
         VERIFY_HAS(desk.text("caption"), "The first plume");
         for (Time time = desk.session.feed().first; time <= desk.session.feed().last; time += 15min)
-            QVERIFY(desk.session.story().captionAt(time));
+            QVERIFY(desk.session.presentation().captionAt(time));
         desk.press(Qt::Key_F11);
         QVERIFY(desk.window.isFullScreen() && !desk.find("controls").isVisible() &&
                 !desk.window.menuBar()->isVisible());
@@ -271,5 +272,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestPresent>("present");
+const bool registered = registerSuite<TestPresent>("present");
+
+} // namespace isofield::present_suite
+
 #include "tst_present.moc"

@@ -1,4 +1,4 @@
-#include "tests/live/watch.h"
+#include "tests/sources/watch.h"
 #include "tests/ui/desk.h"
 #include "ui/models/probe.h"
 #include "ui/theme.h"
@@ -10,7 +10,8 @@
 #include <QPlainTextEdit>
 #include <QTextBlock>
 
-using namespace isofield;
+namespace isofield::query_panel_suite {
+
 using namespace std::chrono_literals;
 
 namespace {
@@ -120,7 +121,7 @@ private Q_SLOTS:
         desk.write("SELECT RESTRICT(ST-IDW(loc, val), BOX(1, 1, 2, 2)) FROM sensors");
         desk.click("addLayer");
         QVERIFY(Desk::until([&] { return desk.text("queryProblem").contains("keeps no cell"); }));
-        QVERIFY(desk.session.inquiry().queries.empty());
+        QVERIFY(desk.session.spec().queries.empty());
         desk.click("step");
         QVERIFY(Desk::until([&] { return desk.frame().end == Time{2h}; }));
     }
@@ -233,5 +234,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestQueryPanel>("query_panel");
+const bool registered = registerSuite<TestQueryPanel>("query_panel");
+
+} // namespace isofield::query_panel_suite
+
 #include "tst_query_panel.moc"

@@ -1,4 +1,4 @@
-#include "tests/live/watch.h"
+#include "tests/sources/watch.h"
 #include "tests/ui/desk.h"
 #include "ui/map/card_layout.h"
 
@@ -6,7 +6,8 @@
 #include <QMenu>
 #include <QTableWidget>
 
-using namespace isofield;
+namespace isofield::sources_suite {
+
 using namespace std::chrono_literals;
 
 namespace {
@@ -51,7 +52,7 @@ private Q_SLOTS:
         desk.session.seek(Time{30s});
         QVERIFY(Desk::until([&] { return desk.frame().end == Time{30s}; }));
         QCOMPARE(desk.text("statusSensors"), "2 of 3 reporting");
-        QCOMPARE(desk.frame().basis->names->nameOf(desk.frame().silentStations.at(0).id), "mute");
+        QCOMPARE(desk.frame().provenance->names->nameOf(desk.frame().silentStations.at(0).id), "mute");
         VERIFY_HAS(desk.find("legend").accessibleName(), "Silent station");
         const Grid grid = desk.frame().field.grid();
 
@@ -133,7 +134,7 @@ private Q_SLOTS:
         Desk desk{csv, options};
         desk.drop(desk.folder.write("other.csv", "Site Code,time,Long_WGS84,Lat_WGS84,value\na,0,1,1,1\nb,0,2,2,2\n"));
         QVERIFY(Desk::until([&] { return desk.text("title") == "other.csv" && desk.session.drawing(); }));
-        QCOMPARE(desk.frame().basis->names->nameOf(desk.frame().readings.at(0).id).size(), 1U);
+        QCOMPARE(desk.frame().provenance->names->nameOf(desk.frame().readings.at(0).id).size(), 1U);
         QCOMPARE(desk.find<QLineEdit>("threshold").text(), "");
     }
 
@@ -226,5 +227,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestSources>("sources");
+const bool registered = registerSuite<TestSources>("sources");
+
+} // namespace isofield::sources_suite
+
 #include "tst_sources.moc"

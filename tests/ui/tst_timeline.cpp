@@ -1,4 +1,4 @@
-#include "tests/live/watch.h"
+#include "tests/sources/watch.h"
 #include "tests/support/query_job.h"
 #include "tests/ui/desk.h"
 #include "ui/models/timeline.h"
@@ -6,7 +6,8 @@
 
 #include <QSignalSpy>
 
-using namespace isofield;
+namespace isofield::timeline_suite {
+
 using namespace std::chrono_literals;
 
 namespace {
@@ -82,7 +83,7 @@ private Q_SLOTS:
 
     void aClickSeeksToTheFieldThatPlayingGivesAndRaisesNothing() {
         Clockwork desk{{{"alert", "true"}, {"window", "2min"}, {"slide", "1min"}, {"repeats", "all"}}};
-        const QueryJob played{desk.session.inquiry(), desk.session.options()};
+        const QueryJob played{desk.session.spec(), desk.session.options()};
         const QSignalSpy changes{&desk.session, &Session::alertChanged};
         desk.press(Qt::Key_Space);
         VERIFY_HAS(desk.text("live"), "REPLAY, PAUSED  ·  data 54 years old");
@@ -203,5 +204,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestTimeline>("timeline");
+const bool registered = registerSuite<TestTimeline>("timeline");
+
+} // namespace isofield::timeline_suite
+
 #include "tst_timeline.moc"

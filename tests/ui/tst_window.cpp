@@ -11,7 +11,8 @@
 
 #include <set>
 
-using namespace isofield;
+namespace isofield::window_suite {
+
 using namespace std::chrono_literals;
 
 namespace {
@@ -218,5 +219,8 @@ private Q_SLOTS:
     }
 };
 
-static const bool registered = registerSuite<TestWindow>("window");
+const bool registered = registerSuite<TestWindow>("window");
+
+} // namespace isofield::window_suite
+
 #include "tst_window.moc"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/plan/settings.h"
+#include "engine/model/plan/settings.h"
 #include "ui/models/drawing.h"
 
 #include <QFrame>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/scene.h"
-#include "engine/plan/settings.h"
+#include "engine/model/plan/settings.h"
+#include "engine/model/scene.h"
 #include "ui/map/map_style.h"
 
 #include <QWidget>

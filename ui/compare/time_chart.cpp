@@ -1,6 +1,6 @@
 #include "ui/compare/time_chart.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
 

@@ -41,18 +41,18 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
     for (const auto& [text, minutes] :
          {std::pair{"For 15 minutes", 15}, {"For an hour", 60}, {"For 8 hours", 480}, {"No longer", 0}})
         menu->addAction(text, this, [this, span = std::chrono::minutes{minutes}] {
-            m_session.actOnAlerts([&](AlertDesk& desk) { desk.shelve(m_chosen, span); });
+            m_session.actOnAlerts([&](AlertManager& alertManager) { alertManager.shelve(m_chosen, span); });
         });
     m_shelve->setMenu(menu);
     m_shelve->setPopupMode(QToolButton::InstantPopup);
     connect(m_acknowledge, &QToolButton::clicked, this,
-            [this] { m_session.actOnAlerts([&](AlertDesk& desk) { desk.acknowledge(m_chosen); }); });
+            [this] { m_session.actOnAlerts([&](AlertManager& alertManager) { alertManager.acknowledge(m_chosen); }); });
     connect(m_close, &QToolButton::clicked, this,
-            [this] { m_session.actOnAlerts([&](AlertDesk& desk) { desk.close(m_chosen); }); });
+            [this] { m_session.actOnAlerts([&](AlertManager& alertManager) { alertManager.close(m_chosen); }); });
     connect(all, &QToolButton::clicked, this, [this] {
-        m_session.actOnAlerts([&](AlertDesk& desk) { // only those that are on show
+        m_session.actOnAlerts([&](AlertManager& alertManager) { // only those that are on show
             for (const Alert& alert : m_model.alerts())
-                desk.acknowledge(alert.id);
+                alertManager.acknowledge(alert.id);
         });
     });
 
@@ -92,7 +92,7 @@ void AlertPanel::refresh() {
     const Alert* alert = chosen();
     m_acknowledge->setEnabled(alert && !alert->acknowledged);
     m_shelve->setEnabled(alert && alert->state != AlertState::Cleared);
-    m_close->setEnabled(alert && m_session.desk() && m_session.desk()->canClose(*alert));
+    m_close->setEnabled(alert && m_session.alertManager() && m_session.alertManager()->canClose(*alert));
 }
 
 } // namespace isofield

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/alert.h"
+#include "engine/model/alert.h"
 
 #include <QWidget>
 

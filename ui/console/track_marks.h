@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/crs.h"
-#include "engine/core/time.h"
+#include "engine/base/time.h"
+#include "engine/geo/crs.h"
 
 #include <QWidget>
 

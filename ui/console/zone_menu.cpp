@@ -1,16 +1,17 @@
 #include "ui/console/zone_menu.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/dialogs/question.h"
-#include "ui/map/sketch.h"
+#include "ui/map/draw_tool.h"
 #include "ui/models/session.h"
 #include "ui/wording.h"
 
 namespace isofield {
 
-ZoneMenu::ZoneMenu(Session& session, Sketch& sketch, QWidget* window) : QMenu{"&Zones", window}, m_session{session} {
-    QAction* draw = addAction("&Draw an alert zone", Qt::CTRL | Qt::Key_D, this, [this, &sketch] {
-        sketch.askForPolygon([this](const Polyline& corners) { name(corners); });
+ZoneMenu::ZoneMenu(Session& session, DrawTool& drawTool, QWidget* window)
+    : QMenu{"&Zones", window}, m_session{session} {
+    QAction* draw = addAction("&Draw an alert zone", Qt::CTRL | Qt::Key_D, this, [this, &drawTool] {
+        drawTool.askForPolygon([this](const Polyline& corners) { name(corners); });
     });
     draw->setObjectName("drawZone");
     draw->setEnabled(false);

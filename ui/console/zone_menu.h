@@ -1,19 +1,19 @@
 #pragma once
 
-#include "engine/core/geometry.h"
+#include "engine/geo/geometry.h"
 #include <QMenu>
 
 namespace isofield {
 
 class Session;
-class Sketch;
+class DrawTool;
 
 /// Draws zones on the map, and removes them. They are a rule of their own, so the other rules go on watching all else.
 class ZoneMenu final : public QMenu {
 public:
     static constexpr const char* ruleName = "drawn zones";
 
-    ZoneMenu(Session& session, Sketch& sketch, QWidget* window);
+    ZoneMenu(Session& session, DrawTool& drawTool, QWidget* window);
 
 private:
     void name(const std::vector<Point>& corners);

@@ -1,6 +1,6 @@
 #include "ui/dialogs/connect_dialog.h"
 
-#include "engine/feeds/sources.h"
+#include "engine/sources/sources.h"
 #include "ui/dialogs/option_form.h"
 #include "ui/panels/labels.h"
 #include "ui/wording.h"

@@ -1,8 +1,8 @@
 #include "ui/dialogs/file_menu.h"
 
-#include "engine/feeds/sources.h"
-#include "engine/imagery/image_source.h"
-#include "engine/output/whole_file.h"
+#include "engine/base/whole_file.h"
+#include "engine/io/formats/imagery/image_source.h"
+#include "engine/sources/sources.h"
 #include "ui/dialogs/connect_dialog.h"
 #include "ui/dialogs/import_dialog.h"
 #include "ui/models/session.h"
@@ -51,7 +51,7 @@ FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Pro
     add("import", "&Import with a preview…", Qt::CTRL | Qt::Key_I,
         [this] { chooseFiles(false, [this](const QStringList& paths) { import(sourcesOf(paths), {}); }); });
     QAction* again = add("reimport", "Change how files are &read…", {},
-                         [this] { import(m_session.inquiry().sources(), m_session.options()); });
+                         [this] { import(m_session.spec().sources(), m_session.options()); });
     again->setEnabled(false);
     add("connect", "&Connect to live sources…", Qt::CTRL | Qt::Key_L, [this] {
         if (!m_connect) { // it keeps what was typed
@@ -85,8 +85,8 @@ FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Pro
         m_projectPath = std::exchange(m_opening, {});
         m_kept = std::make_shared<const Project>(m_session.project());
         remember();
-        again->setEnabled(!m_session.isLive() && m_session.inquiry().streams.size() == 1 &&
-                          areFiles(m_session.inquiry().sources()));
+        again->setEnabled(!m_session.isLive() && m_session.spec().streams.size() == 1 &&
+                          areFiles(m_session.spec().sources()));
     });
     connect(&session, &Session::failed, this, [this] {
         m_opening.clear();
@@ -112,9 +112,9 @@ void FileMenu::remember() {
     if (!m_projectPath.isEmpty())
         return m_preferences.addRecent({m_projectPath});
     QStringList paths;
-    for (const std::string& source : m_session.inquiry().sources())
+    for (const std::string& source : m_session.spec().sources())
         paths += QString::fromStdString(source);
-    if (!m_session.isLive() && m_session.inquiry().streams.size() == 1 &&
+    if (!m_session.isLive() && m_session.spec().streams.size() == 1 &&
         std::all_of(paths.begin(), paths.end(), [](const QString& path) { return QFileInfo::exists(path); }))
         m_preferences.addRecent(paths);
 }
@@ -137,8 +137,8 @@ bool FileMenu::hasUnsavedWork() const {
     if (!m_kept)
         return false;
     const Project now = m_project();
-    return now.rules != m_kept->rules || now.view.story != m_kept->view.story ||
-           (!m_projectPath.isEmpty() && (now.options != m_kept->options || now.inquiry != m_kept->inquiry));
+    return now.rules != m_kept->rules || now.view.presentation != m_kept->view.presentation ||
+           (!m_projectPath.isEmpty() && (now.options != m_kept->options || now.spec != m_kept->spec));
 }
 
 bool FileMenu::asksBeforeLeaving() const {

@@ -1,8 +1,8 @@
 #include "ui/dialogs/import_dialog.h"
 
-#include "engine/core/text.h"
-#include "engine/feeds/preview.h"
-#include "engine/feeds/sources.h"
+#include "engine/base/text.h"
+#include "engine/sources/files/preview.h"
+#include "engine/sources/sources.h"
 #include "ui/dialogs/option_form.h"
 #include "ui/panels/labels.h"
 #include "ui/theme.h"

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/thread_pool.h"
-#include "engine/plan/settings.h"
-#include "ui/models/background.h"
+#include "engine/base/thread_pool.h"
+#include "engine/model/plan/settings.h"
+#include "ui/models/background_thread.h"
 #include <QDialog>
 #include <QTimer>
 
@@ -38,7 +38,7 @@ private:
     QTimer m_typingPause;
     ThreadPool m_pool{1};
     std::stop_source m_previewing;
-    Background m_background; // last, so that its jobs end before anything that they use
+    BackgroundThread m_background; // last, so that its jobs end before anything that they use
 };
 
 } // namespace isofield

@@ -1,7 +1,7 @@
 #include "ui/dialogs/question.h"
 
-#include "engine/core/errors.h"
-#include "engine/core/text.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
 #include "ui/panels/form.h"
 
 #include <QCompleter>

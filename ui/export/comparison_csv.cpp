@@ -1,6 +1,6 @@
 #include "ui/export/comparison_csv.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/models/session.h"
 
 namespace isofield {
@@ -10,10 +10,10 @@ std::string comparisonCsv(const Session& session) {
         "end,algorithm,tile,neighbors,ms,interpolated,passing,missed_cells,regions,missed_regions,simulated\n";
     for (std::size_t i = 0; i < std::min(session.drawings().size(), session.study().variants.size()); ++i) {
         const Frame& frame = *session.drawings()[i]->frame;
-        if (!frame.trace || !frame.basis)
+        if (!frame.trace || !frame.provenance)
             continue;
         const Trace& trace = *frame.trace;
-        const std::optional<int> neighbors = frame.basis->method.neighbors;
+        const std::optional<int> neighbors = frame.provenance->method.neighbors;
         std::vector<std::string> row{formatTime(frame.end), nameOf(trace.algorithm),
                                      usesTiles(trace.algorithm) ? session.study().variants[i].at("tile") : "",
                                      neighbors ? std::to_string(*neighbors) : "all",

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/export/situation.h"
-#include "ui/models/background.h"
+#include "ui/models/background_thread.h"
 
 #include <QMenu>
 
@@ -42,7 +42,7 @@ private:
     const QAbstractItemModel& m_alerts;
     std::function<void()> m_whenDrawn;
     QString m_folder;
-    Background m_background;
+    BackgroundThread m_background;
 };
 
 } // namespace isofield

@@ -1,7 +1,7 @@
 #include "ui/export/range_export.h"
 
-#include "engine/output/netcdf_series.h"
-#include "engine/runtime/past.h"
+#include "engine/io/formats/writers/netcdf_series.h"
+#include "engine/pipeline/history_snapshot.h"
 #include "ui/export/situation.h"
 #include "ui/export/video_writer.h"
 #include "ui/map/map_view.h"
@@ -61,7 +61,7 @@ void RangeExport::writeNetCdf() {
         QString failure;
         try {
             const Workers workers{m_session.pool(), stop};
-            const Past past = Past::of(feeds, workers);
+            const HistorySnapshot past = HistorySnapshot::of(feeds, workers);
             NetCdfSeries series{isTrial ? Situation::trialCaution : ""};
             followFrames(past.feeds, plan, std::max(m_from, past.firstFor(plan)), m_to, workers,
                          [&](const Frame& frame) {

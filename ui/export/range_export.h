@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/time.h"
-#include "ui/models/background.h"
+#include "engine/base/time.h"
+#include "ui/models/background_thread.h"
 
 #include <QProgressDialog>
 #include <optional>
@@ -37,7 +37,7 @@ private:
     Time m_to;
     std::stop_source m_running;
     std::optional<std::stop_callback<std::function<void()>>> m_whenOver;
-    Background m_background;
+    BackgroundThread m_background;
 };
 
 } // namespace isofield

@@ -1,8 +1,8 @@
 #include "ui/export/situation.h"
 
-#include "engine/carto/basemap.h"
-#include "engine/core/text.h"
-#include "engine/core/transforms.h"
+#include "engine/base/text.h"
+#include "engine/geo/basemap.h"
+#include "engine/geo/transforms.h"
 #include "ui/models/region_model.h"
 #include "ui/models/session.h"
 #include "ui/wording.h"
@@ -42,16 +42,16 @@ QString methodOf(const Frame& frame) {
     const Grid& grid = frame.field.grid();
     const QString cells =
         QString{"%1 × %2 cells of %3 m"}.arg(grid.columns).arg(grid.rows).arg(showNumber(grid.cellMetres()));
-    if (!frame.basis)
+    if (!frame.provenance)
         return "An image of " + cells + ".";
-    const IdwMethod& method = frame.basis->method;
-    const QString weights = frame.basis->interpolator != "ST-IDW"
+    const IdwMethod& method = frame.provenance->method;
+    const QString weights = frame.provenance->interpolator != "ST-IDW"
                                 ? ""
                                 : " Neighbours: " + (method.neighbors ? showNumber(*method.neighbors) : "all") +
                                       ", power " + showNumber(method.power) + ".";
-    return QString::fromStdString(frame.basis->interpolator) + " from " + showCount(frame.samples, "reading") + " of " +
-           showCount(frame.sensorsReporting, "sensor") + " over " + showDuration(frame.end - frame.start) +
-           ", within " + showNumber(frame.basis->method.radiusMetres) + " m of each of " + cells + "." + weights +
+    return QString::fromStdString(frame.provenance->interpolator) + " from " + showCount(frame.samples, "reading") +
+           " of " + showCount(frame.sensorsReporting, "sensor") + " over " + showDuration(frame.end - frame.start) +
+           ", within " + showNumber(frame.provenance->method.radiusMetres) + " m of each of " + cells + "." + weights +
            (frame.silentStations.empty() ? "" : " Silent: " + showCount(frame.silentStations.size(), "station") + ".");
 }
 

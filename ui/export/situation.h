@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/frame.h"
+#include "engine/model/frame.h"
 
 #include <QImage>
 #include <QStringList>

@@ -1,6 +1,6 @@
 #include "ui/map/backdrop.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/theme.h"
 
 #include <QFontMetricsF>
@@ -41,7 +41,7 @@ void stroke(QPainter& painter, const std::vector<Polyline>& lines, const Viewpor
 /// Places names where they cover no earlier one.
 class Labeller {
 public:
-    Labeller(QPainter& painter, const Viewport& viewport, const theme::Ink& ink)
+    Labeller(QPainter& painter, const Viewport& viewport, const theme::BasemapColours& ink)
         : m_painter{painter}, m_ink{ink}, m_visible{{}, viewport.size} {}
 
     void reserve(const QRectF& area) { m_taken.push_back(area); }
@@ -74,7 +74,7 @@ public:
 
 private:
     QPainter& m_painter;
-    const theme::Ink& m_ink;
+    const theme::BasemapColours& m_ink;
     QRectF m_visible;
     std::vector<QRectF> m_taken;
 };
@@ -118,7 +118,7 @@ Backdrop::Backdrop(const Grid& grid, const Scene& scene)
     }
 }
 
-BackdropImages Backdrop::paint(const Viewport& viewport, double pixelRatio, const theme::Ink& ink) const {
+BackdropImages Backdrop::paint(const Viewport& viewport, double pixelRatio, const theme::BasemapColours& ink) const {
     const QSize size = (viewport.size * pixelRatio).toSize().expandedTo({1, 1});
     BackdropImages images{viewport, {size, QImage::Format_RGB32}, {size, QImage::Format_ARGB32_Premultiplied}};
     images.land.fill(Qt::black);
@@ -149,7 +149,7 @@ BackdropImages Backdrop::paint(const Viewport& viewport, double pixelRatio, cons
     return images;
 }
 
-void Backdrop::paintNames(QPainter& painter, const Viewport& viewport, const theme::Ink& ink) const {
+void Backdrop::paintNames(QPainter& painter, const Viewport& viewport, const theme::BasemapColours& ink) const {
     Labeller labels{painter, viewport, ink};
     labels.reserve({viewport.size.width() - 150, viewport.size.height() - 40, 150, 40}); // the scale bar
     const auto dot = [&](QPointF at, double radius) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/carto/basemap.h"
+#include "engine/geo/basemap.h"
+#include "engine/model/scene.h"
 #include "ui/map/viewport.h"
 #include "ui/theme.h"
 
@@ -26,7 +27,8 @@ public:
 
     Backdrop(const Grid& grid, const Scene& scene);
 
-    [[nodiscard]] BackdropImages paint(const Viewport& viewport, double pixelRatio, const theme::Ink& ink) const;
+    [[nodiscard]] BackdropImages paint(const Viewport& viewport, double pixelRatio,
+                                       const theme::BasemapColours& ink) const;
 
 private:
     struct Circle {
@@ -39,7 +41,7 @@ private:
         std::vector<Circle> rings;
     };
 
-    void paintNames(QPainter& painter, const Viewport& viewport, const theme::Ink& ink) const;
+    void paintNames(QPainter& painter, const Viewport& viewport, const theme::BasemapColours& ink) const;
 
     Basemap m_map;
     std::vector<Polyline> m_roads;

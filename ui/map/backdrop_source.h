@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/map/backdrop.h"
-#include "ui/models/background.h"
+#include "ui/models/background_thread.h"
 
 namespace isofield {
 
@@ -37,7 +37,7 @@ private:
     bool m_painting = false;
     bool m_outdated = false;
     std::shared_ptr<const BackdropImages> m_images;
-    Background m_background;
+    BackgroundThread m_background;
 };
 
 } // namespace isofield

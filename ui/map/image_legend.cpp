@@ -1,6 +1,6 @@
 #include "ui/map/image_legend.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
 
@@ -30,7 +30,7 @@ void ImageLegend::describe(const std::shared_ptr<const Underlay>& underlay, cons
     QStringList words;
     int height = 12 + (withHatch ? line + 2 : 0);
     for (std::size_t i = 0; underlay && i < underlay->layers.size() && m_entries.size() < mostEntries; ++i) {
-        const auto& [layer, tones] = underlay->layers[i];
+        const auto& [layer, lut] = underlay->layers[i];
         const Frame& frame = layer.latest();
         if (layer.title.isEmpty())
             continue;
@@ -45,18 +45,18 @@ void ImageLegend::describe(const std::shared_ptr<const Underlay>& underlay, cons
                              frame.classes.begin() +
                                  std::ptrdiff_t(std::min(frame.classes.size(), classColours.size())));
         if (!frame.isColour && frame.classes.empty()) {
-            entry.bar = QImage{&tones.colours()[0].red, ColourMap::steps, 1, QImage::Format_RGBA8888}.copy();
+            entry.bar = QImage{&lut.colours()[0].red, ColourMap::steps, 1, QImage::Format_RGBA8888}.copy();
             const std::optional<float> threshold =
                 frame.condition.above ? frame.condition.above : frame.condition.below;
             entry.hasThreshold = threshold.has_value();
             if (threshold)
-                entry.marks.emplace_back(double(tones.stepOf(*threshold) + 1) / ColourMap::steps,
+                entry.marks.emplace_back(double(lut.stepOf(*threshold) + 1) / ColourMap::steps,
                                          QString::fromStdString(formatNumber(*threshold)));
             for (const std::size_t step : {0U, 256U, 128U, 64U, 192U})
                 entry.marks.emplace_back(double(step) / ColourMap::steps, (step == 0     ? "≤ "
                                                                            : step == 256 ? "≥ "
                                                                                          : "") +
-                                                                              showNumber(tones.edge(step)));
+                                                                              showNumber(lut.edge(step)));
         }
         words += entry.title + " " + entry.time;
         height += entry.height();

@@ -1,7 +1,7 @@
 #include "ui/map/image_painter.h"
 
-#include "engine/raster/stretch.h"
-#include "engine/raster/warp.h"
+#include "engine/operators/raster/stretch.h"
+#include "engine/operators/raster/warp.h"
 
 namespace isofield {
 
@@ -19,22 +19,22 @@ const Cell* ImagePainter::cellsFor(const FramePtr& frame) {
     return found->cells.data();
 }
 
-Tones ImagePainter::tonesFor(const ImageLayer& layer) const {
+ColourLut ImagePainter::tonesFor(const ImageLayer& layer) const {
     const Frame& frame = layer.latest();
-    const Look& look = layer.look;
+    const LayerStyle& look = layer.look;
     if (frame.isColour)
         return {};
-    if (look.spread <= Spread::Logarithmic)
-        return {*look.colours, ColourScale{frame.range, frame.condition, look.spread == Spread::Logarithmic}};
-    for (const auto& [old, tones] : m_painted)
+    if (look.spread <= StretchMode::Logarithmic)
+        return {*look.colours, ColourScale{frame.range, frame.condition, look.spread == StretchMode::Logarithmic}};
+    for (const auto& [old, lut] : m_painted)
         if (layer.frame && old.frame == layer.frame && old.look == look)
-            return tones;
-    const Stretcher ranks{frame.field, look.spread == Spread::Equalised ? Contrast::Equalize : Contrast::Gaussian,
+            return lut;
+    const Stretcher ranks{frame.field, look.spread == StretchMode::Equalised ? Contrast::Equalize : Contrast::Gaussian,
                           100'000};
     return {*look.colours, [&](float position) { return ranks.valueAt(position); }};
 }
 
-void ImagePainter::blend(const ImageLayer& layer, const Tones& tones, QImage& pixels) {
+void ImagePainter::blend(const ImageLayer& layer, const ColourLut& lut, QImage& pixels) {
     const Cell *fresh = cellsFor(layer.arriving), *whole = cellsFor(layer.frame);
     const Frame& frame = layer.latest();
     const bool onlyPassing = layer.look.onlyPassing.value_or(false) && frame.hasPredicate();
@@ -53,7 +53,7 @@ void ImagePainter::blend(const ImageLayer& layer, const Tones& tones, QImage& pi
         if (std::isnan(value))
             continue;
         const Colour colour = frame.isColour          ? unpacked(value)
-                              : frame.classes.empty() ? tones.colourOf(value)
+                              : frame.classes.empty() ? lut.colourOf(value)
                                                       : classColours[std::size_t(value) % classColours.size()];
         const auto over = [alpha](int top, int beneath) {
             return std::uint8_t((top * alpha + beneath * (256 - alpha)) / 256);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/carto/tones.h"
-#include "engine/core/frame.h"
+#include "engine/model/frame.h"
+#include "engine/render/colour_lut.h"
 #include "ui/map/viewport.h"
-#include "ui/models/look.h"
+#include "ui/models/layer_style.h"
 
 #include <QImage>
 
@@ -14,7 +14,7 @@ struct ImageLayer {
     /// Its latest whole frame, and the rows of the next. One of them may be null.
     FramePtr frame;
     FramePtr arriving{};
-    Look look{};
+    LayerStyle look{};
     /// Empty for a backdrop, which has no legend.
     QString title{};
 
@@ -28,7 +28,7 @@ struct Underlay {
     /// Premultiplied.
     QImage pixels;
     /// The top one first, with the tones of each.
-    std::vector<std::pair<ImageLayer, Tones>> layers;
+    std::vector<std::pair<ImageLayer, ColourLut>> layers;
 };
 
 /// Paints images on the map's plane by nearest cell. The picture is the size of the view, so an image may be of any
@@ -48,12 +48,12 @@ private:
     };
 
     [[nodiscard]] const Cell* cellsFor(const FramePtr& frame);
-    [[nodiscard]] Tones tonesFor(const ImageLayer& layer) const;
-    void blend(const ImageLayer& layer, const Tones& tones, QImage& pixels);
+    [[nodiscard]] ColourLut tonesFor(const ImageLayer& layer) const;
+    void blend(const ImageLayer& layer, const ColourLut& lut, QImage& pixels);
 
     Grid m_view;
     std::vector<Lookup> m_lookups;
-    std::vector<std::pair<ImageLayer, Tones>> m_painted;
+    std::vector<std::pair<ImageLayer, ColourLut>> m_painted;
 };
 
 } // namespace isofield

@@ -1,6 +1,6 @@
 #include "ui/map/legend.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/map/map_renderer.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
@@ -106,8 +106,8 @@ void Legend::describeKeys(const MapPicture& picture, bool withMissed) {
         for (const char* name : {"No Data", "Exterior", "Exterior +", "Boundary", "Boundary +", "Interior"})
             m_keys.push_back({Patch, name, theme::tileClasses[m_keys.size()]});
     }
-    if (picture.sensors && frame.basis)
-        m_keys.push_back({Sensor, frame.basis->direct && !picture.gauge ? "Sensor and reading" : "Sensor"});
+    if (picture.sensors && frame.provenance)
+        m_keys.push_back({Sensor, frame.provenance->direct && !picture.gauge ? "Sensor and reading" : "Sensor"});
     if (picture.sensors && !frame.silentStations.empty())
         m_keys.push_back({Cross, "Silent station"});
     if (picture.outlines && frame.hasPredicate())

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/crs.h"
+#include "engine/geo/crs.h"
 #include <QWidget>
 
 namespace isofield {

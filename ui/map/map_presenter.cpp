@@ -1,6 +1,6 @@
 #include "ui/map/map_presenter.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/map/map_view.h"
 #include "ui/models/session.h"
 #include "ui/theme.h"
@@ -11,12 +11,12 @@ MapPresenter::MapPresenter(const Session& session, MapView& map) : QObject{&map}
     connect(&session, &Session::opened, this, [this] {
         makeScene();
         m_map.setScene(m_scene);
-        m_map.lookAt(m_session.firstView().outlook);
+        m_map.lookAt(m_session.firstView().viewpoint);
         for (const std::string& path : m_session.firstView().backdrops)
             addBackdrop(path);
     });
-    connect(&session, &Session::storyChanged, this, [this] {
-        if (m_scene->markers != m_session.story().markers)
+    connect(&session, &Session::presentationChanged, this, [this] {
+        if (m_scene->markers != m_session.presentation().markers)
             showScene();
     });
     connect(&session, &Session::planChanged, this, [this] {
@@ -43,7 +43,7 @@ void MapPresenter::setResting(bool resting) {
 
 void MapPresenter::makeScene() {
     Scene scene = m_session.scene();
-    scene.markers = m_session.story().markers;
+    scene.markers = m_session.presentation().markers;
     scene.places = m_session.watchList().places;
     m_zones = m_session.watchList().zones;
     for (const Zone& zone : m_zones) {
@@ -83,7 +83,7 @@ void MapPresenter::showFrames() {
         if (&layer != field && layer.outlined && frame)
             others.push_back({layer.drawing, theme::layerColour(i), layer.title()});
         if (layer.isImage && layer.outlined && (frame || layer.arriving))
-            images.layers.push_back({frame, layer.arriving, layers.lookOf(layer), layer.title()});
+            images.layers.push_back({frame, layer.arriving, layers.styleOf(layer), layer.title()});
         if (layer.isImage && i == layers.shownIndex())
             images.pointed = frame;
     }
@@ -93,7 +93,7 @@ void MapPresenter::showFrames() {
     if (layers.hasImages())
         images.map = m_session.plan().grid();
     if (field)
-        images.fieldOpacity = layers.hasImages() || images.layers.empty() ? *layers.lookOf(*field).opacity : 0.75;
+        images.fieldOpacity = layers.hasImages() || images.layers.empty() ? *layers.styleOf(*field).opacity : 0.75;
     m_map.setImages(std::move(images));
     m_map.setDrawing(field ? field->drawing : nullptr, std::move(others));
 }

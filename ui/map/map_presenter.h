@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/alert.h"
-#include "ui/models/background.h"
+#include "engine/model/alert.h"
+#include "ui/models/background_thread.h"
 #include "ui/models/user_backdrop.h"
 
 namespace isofield {
@@ -43,7 +43,7 @@ private:
     std::vector<Zone> m_zones;
     std::vector<std::pair<std::string, UserBackdrop>> m_backdrops;
     int m_reading = 0;
-    Background m_background;
+    BackgroundThread m_background;
 };
 
 } // namespace isofield

@@ -1,6 +1,6 @@
 #include "ui/map/map_renderer.h"
 
-#include "engine/core/errors.h"
+#include "engine/base/errors.h"
 #include "ui/map/image_painter.h"
 #include "ui/models/level_lines.h"
 #include "ui/theme.h"
@@ -15,7 +15,7 @@ namespace isofield {
 namespace {
 
 /// Each texture keeps the unit of its number.
-enum Texture : GLuint { Field, Colours, Land, Linework, Marks, Images, Cells, CellsBefore, TextureCount };
+enum Texture : GLuint { Field, Colours, Land, Linework, Marks, Images, Coloured, ColouredBefore, TextureCount };
 enum Mesh : GLuint { Edges, OtherEdges, Sensors, Missed, Levels, NoMesh, MeshCount };
 
 QByteArray shaderText(const QString& name) {
@@ -81,7 +81,7 @@ public:
         if (recolours)
             m_hasBefore = picture.before && picture.before == m_picture.drawing;
         if (recolours && m_hasBefore)
-            std::swap(m_textures[Cells], m_textures[CellsBefore]);
+            std::swap(m_textures[Coloured], m_textures[ColouredBefore]);
         upload(picture);
         glDisable(GL_BLEND);
         for (GLuint texture = 0; texture < TextureCount; ++texture)
@@ -217,9 +217,9 @@ private:
         glGetIntegerv(GL_FRAMEBUFFER_BINDING, &screen);
         glGetIntegerv(GL_VIEWPORT, view.data());
         const Grid& grid = m_picture.drawing->frame->field.grid();
-        fill(Cells, GL_RGBA8, {grid.columns, grid.rows}, GL_RGBA, GL_UNSIGNED_BYTE, nullptr, GL_NEAREST);
+        fill(Coloured, GL_RGBA8, {grid.columns, grid.rows}, GL_RGBA, GL_UNSIGNED_BYTE, nullptr, GL_NEAREST);
         glBindFramebuffer(GL_FRAMEBUFFER, m_target);
-        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, m_textures[Cells], 0);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, m_textures[Coloured], 0);
         const bool isReady = glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
         glViewport(0, 0, grid.columns, grid.rows);
         use(m_cells, NoMesh);
@@ -254,7 +254,7 @@ private:
     void drawMap() {
         QOpenGLShaderProgram& map = mapProgram();
         use(map, NoMesh);
-        map.setUniformValue("cells", GLint{Cells});
+        map.setUniformValue("cells", GLint{Coloured});
         map.setUniformValue("land", GLint{Land});
         // Through the gaps of an image, a light ground would pass for its highest values.
         const bool dims = m_picture.underlay && currentTheme() == Theme::Light;
@@ -264,7 +264,7 @@ private:
         map.setUniformValue("images", GLint{Images});
         map.setUniformValue("opacity", float(m_picture.opacity));
         placeView(map, "imagesPlace", m_picture.underlay ? &m_picture.underlay->viewport : nullptr);
-        map.setUniformValue("cellsBefore", GLint{CellsBefore});
+        map.setUniformValue("cellsBefore", GLint{ColouredBefore});
         map.setUniformValue("blend", float(m_picture.blend));
         setOverlay(map);
         glDrawArrays(GL_TRIANGLES, 0, 3);

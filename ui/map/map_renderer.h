@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/carto/colour_map.h"
-#include "engine/carto/colour_scale.h"
+#include "engine/model/colour_map.h"
+#include "engine/model/colour_scale.h"
 #include "ui/map/backdrop.h"
 #include "ui/map/map_style.h"
 #include "ui/models/drawing.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/carto/levels.h"
-#include "engine/core/method.h"
+#include "engine/model/levels.h"
+#include "engine/model/method.h"
 
 #include <optional>
 
@@ -30,7 +30,7 @@ struct MapStyle {
     [[nodiscard]] bool wantsSupport() const { return overlay == Overlay::Distance || overlay == Overlay::Age; }
 
     /// What the engine must add to its frames for this.
-    [[nodiscard]] Needs needs() const {
+    [[nodiscard]] FrameNeeds needs() const {
         return {.trace = searched < 1 || (overlay >= Overlay::Seeds && overlay <= Overlay::Tiles),
                 .order = searched < 1,
                 .error = overlay == Overlay::Error};

@@ -1,8 +1,8 @@
 #include "ui/map/map_view.h"
 
-#include "engine/core/errors.h"
-#include "engine/core/ground.h"
-#include "engine/core/text.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+#include "engine/geo/ground.h"
 #include "ui/map/scale_bar.h"
 #include "ui/wording.h"
 
@@ -149,7 +149,8 @@ void MapView::refresh() {
     m_picture.underlay = m_underlay.underlay();
     m_picture.opacity = m_images.fieldOpacity;
     m_picture.greyed = m_style.greyed;
-    const bool hasSupport = m_picture.drawing && m_picture.drawing->frame->basis && m_picture.drawing->frame->hasRaster;
+    const bool hasSupport =
+        m_picture.drawing && m_picture.drawing->frame->provenance && m_picture.drawing->frame->hasRaster;
     m_support.ask(hasSupport && m_style.wantsSupport() ? m_picture.drawing->frame : nullptr);
     if (m_picture.drawing)
         settleColours();
@@ -252,18 +253,18 @@ std::optional<Point> MapView::lonLatOf(Point point) const {
                  : std::nullopt;
 }
 
-std::optional<Outlook> MapView::outlook() const {
+std::optional<Viewpoint> MapView::viewpoint() const {
     const Viewport& view = m_picture.viewport;
     const auto centre =
         m_fitted ? std::nullopt : lonLatOf({view.centre.x + view.unitsPerPixel * coveredLeft() / 2, view.centre.y});
     if (!centre)
         return m_wantedOutlook;
     const double across = view.unitsPerPixel * std::min(width(), height()) / m_grid->cell * m_grid->cellMetres();
-    return Outlook{*centre, roundToDigits(across / 1000, 4)};
+    return Viewpoint{*centre, roundToDigits(across / 1000, 4)};
 }
 
-void MapView::lookAt(std::optional<Outlook> outlook) {
-    m_wantedOutlook = outlook;
+void MapView::lookAt(std::optional<Viewpoint> viewpoint) {
+    m_wantedOutlook = viewpoint;
     fit();
 }
 

@@ -4,8 +4,8 @@
 #include "ui/map/map_renderer.h"
 #include "ui/map/map_style.h"
 
-#include "engine/core/clock.h"
-#include "engine/core/story.h"
+#include "engine/base/clock.h"
+#include "engine/model/presentation.h"
 #include "ui/map/support_source.h"
 #include "ui/map/underlay_source.h"
 #include <QOpenGLWidget>
@@ -61,9 +61,9 @@ public:
     /// Shows a box of the plane, with some room round it.
     void zoomTo(const Box& box);
     /// Nullopt while it shows the whole grid.
-    [[nodiscard]] std::optional<Outlook> outlook() const;
+    [[nodiscard]] std::optional<Viewpoint> viewpoint() const;
     /// Without a grid yet, it does so once it has one.
-    void lookAt(std::optional<Outlook> outlook);
+    void lookAt(std::optional<Viewpoint> viewpoint);
     /// Nullopt off the globe, or without a grid.
     [[nodiscard]] std::optional<Point> lonLatOf(Point point) const;
     void zoom(double factor, QPointF about);
@@ -122,7 +122,7 @@ private:
     UnderlaySource m_underlay;
     BackdropSource m_backdrop;
     SupportSource m_support;
-    std::optional<Outlook> m_wantedOutlook;
+    std::optional<Viewpoint> m_wantedOutlook;
     const Clock* m_clock = nullptr;
     std::chrono::milliseconds m_fade{};
     Clock::Instant m_fadeBegan;

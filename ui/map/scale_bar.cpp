@@ -1,6 +1,6 @@
 #include "ui/map/scale_bar.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
 
@@ -11,7 +11,7 @@ namespace isofield {
 namespace {
 
 constexpr double longestPixels = 140;
-constexpr int margin = 10;
+constexpr int barMargin = 10;
 
 } // namespace
 
@@ -26,7 +26,7 @@ void ScaleBar::setMetresPerPixel(double metresPerPixel) {
     const double metres = roundDownTo125(std::min(longestPixels, parentWidget()->width() / 4.0) * metresPerPixel);
     m_pixels = metres / metresPerPixel;
     setAccessibleName(metres >= 1000 ? showNumber(metres / 1000) + " km" : showNumber(metres) + " m");
-    resize(std::max(int(m_pixels), 44) + 2 * margin, 32);
+    resize(std::max(int(m_pixels), 44) + 2 * barMargin, 32);
     update();
 }
 

@@ -1,6 +1,6 @@
 #include "ui/map/support_source.h"
 
-#include "engine/field/support.h"
+#include "engine/operators/field/support.h"
 #include "ui/wording.h"
 
 namespace isofield {
@@ -46,11 +46,12 @@ void SupportSource::work() {
         try {
             ThreadPool pool{1};
             Support support = supportOf(*frame, pool);
-            const Basis& basis = *frame->basis;
-            distances = gaugeOf("Distance to a reading", std::move(support.metres), basis.method.radiusMetres,
+            const Provenance& provenance = *frame->provenance;
+            distances = gaugeOf("Distance to a reading", std::move(support.metres), provenance.method.radiusMetres,
                                 {{"km", 1000}, {"m", 1}});
-            ages = gaugeOf("Age of the nearest reading", std::move(support.seconds),
-                           toSeconds(frame->end - basis.start), {{"d", 86'400}, {"h", 3600}, {"min", 60}, {"s", 1}});
+            ages =
+                gaugeOf("Age of the nearest reading", std::move(support.seconds),
+                        toSeconds(frame->end - provenance.start), {{"d", 86'400}, {"h", 3600}, {"min", 60}, {"s", 1}});
         } catch (const std::exception&) {
             failure = showFailure(std::current_exception());
         }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/core/frame.h"
-#include "ui/models/background.h"
+#include "engine/model/frame.h"
+#include "ui/models/background_thread.h"
 
 namespace isofield {
 
@@ -28,7 +28,7 @@ private:
     bool m_working = false;
     FramePtr m_distances;
     FramePtr m_ages;
-    Background m_background;
+    BackgroundThread m_background;
 };
 
 } // namespace isofield

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/map/image_painter.h"
-#include "ui/models/background.h"
+#include "ui/models/background_thread.h"
 
 namespace isofield {
 
@@ -33,7 +33,7 @@ private:
     bool m_painting = false;
     std::shared_ptr<const Underlay> m_underlay;
     ImagePainter m_painter; // for the background thread
-    Background m_background;
+    BackgroundThread m_background;
 };
 
 } // namespace isofield

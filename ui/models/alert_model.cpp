@@ -1,7 +1,7 @@
 #include "ui/models/alert_model.h"
 
-#include "engine/core/text.h"
-#include "engine/output/alert_messages.h"
+#include "engine/base/text.h"
+#include "engine/io/formats/writers/alert_messages.h"
 #include "ui/models/gazetteer.h"
 #include "ui/models/session.h"
 #include "ui/theme.h"
@@ -27,9 +27,9 @@ QString numberOf(AlertId id) {
 }
 
 bool isUnwatched(const Session& session, const Alert& alert) {
-    const auto desk = session.desk();
-    return desk && !session.isConnecting() && alert.extent && alert.state == AlertState::Raised &&
-           desk->canClose(alert);
+    const auto alertManager = session.alertManager();
+    return alertManager && !session.isConnecting() && alert.extent && alert.state == AlertState::Raised &&
+           alertManager->canClose(alert);
 }
 
 } // namespace
@@ -55,12 +55,12 @@ bool AlertModel::isShelved(const Alert& alert) const {
 }
 
 void AlertModel::refresh() {
-    const auto desk = m_session.desk();
-    std::vector<Alert> alerts = desk ? desk->listed() : std::vector<Alert>{};
-    m_standings = desk ? desk->standings() : decltype(m_standings){};
+    const auto alertManager = m_session.alertManager();
+    std::vector<Alert> alerts = alertManager ? alertManager->listed() : std::vector<Alert>{};
+    m_standings = alertManager ? alertManager->standings() : decltype(m_standings){};
     m_places = alerts.empty() ? std::vector<Town>{} : m_gazetteer->places();
     const auto rankOf = [&](const Alert& alert) {
-        const AlertWatch::Standing* standing = standingOf(alert);
+        const RuleEvaluator::Standing* standing = standingOf(alert);
         return std::tuple{alert.state != AlertState::Cleared,
                           wantsAttention(alert),
                           alert.severity,
@@ -76,20 +76,20 @@ void AlertModel::refresh() {
 
 /// The rows keep their order, since an operator may be about to click one.
 void AlertModel::followFrames() {
-    const auto desk = m_session.desk();
-    if (!desk || m_alerts.empty())
+    const auto alertManager = m_session.alertManager();
+    if (!alertManager || m_alerts.empty())
         return;
-    m_standings = desk->standings();
+    m_standings = alertManager->standings();
     Q_EMIT dataChanged(index(0, Place), index(rowCount() - 1, Detail));
 }
 
-const AlertWatch::Standing* AlertModel::standingOf(const Alert& alert) const {
+const RuleEvaluator::Standing* AlertModel::standingOf(const Alert& alert) const {
     const auto found = m_standings.find(alert.id);
     return found == m_standings.end() || alert.state != AlertState::Raised ? nullptr : &found->second;
 }
 
 std::optional<Alert::Extent> AlertModel::extentOf(const Alert& alert) const {
-    const AlertWatch::Standing* standing = standingOf(alert);
+    const RuleEvaluator::Standing* standing = standingOf(alert);
     return standing ? standing->extent : alert.extent;
 }
 
@@ -103,7 +103,7 @@ QString AlertModel::placeOf(const Alert& alert, bool brief) const {
 
 QString AlertModel::summaryOf(const Alert& alert) const {
     QStringList parts{alert.exercise ? "EXERCISE" : "", levelOf(alert), plain(headlineOf(alert))};
-    if (const AlertWatch::Standing* standing = standingOf(alert); standing && standing->condition.isSet()) {
+    if (const RuleEvaluator::Standing* standing = standingOf(alert); standing && standing->condition.isSet()) {
         const QString what = showMeasurand(standing->quantity, alert.unit) + (standing->passes ? " " : " was ") +
                              showCondition(standing->condition, alert.unit);
         parts += what.trimmed() + ", latest peak " + showValue(standing->extent.peak, standing->condition, {});
@@ -122,7 +122,7 @@ QString AlertModel::detailOf(const Alert& alert) const {
         return "No rule watches it, so it cannot clear; turn its rule on, or close it";
     if (!alert.reason.empty() || !alert.extent)
         return plain(alert.reason);
-    const AlertWatch::Standing* standing = standingOf(alert);
+    const RuleEvaluator::Standing* standing = standingOf(alert);
     const auto figures = [&](const Alert::Extent& extent) {
         return showValue(extent.peak, standing ? standing->condition : Condition{}, alert.unit) + " and " +
                showNumber(extent.areaKm2) + " km²";

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/alerts/alert_watch.h"
+#include "engine/alerts/rule_evaluator.h"
 
 #include <QAbstractTableModel>
 
@@ -38,7 +38,7 @@ public:
 
 private:
     void followFrames();
-    [[nodiscard]] const AlertWatch::Standing* standingOf(const Alert& alert) const;
+    [[nodiscard]] const RuleEvaluator::Standing* standingOf(const Alert& alert) const;
     [[nodiscard]] QString placeOf(const Alert& alert, bool brief) const;
     [[nodiscard]] QString detailOf(const Alert& alert) const;
     [[nodiscard]] QString textOf(const Alert& alert, Column column) const;
@@ -47,7 +47,7 @@ private:
     Gazetteer* m_gazetteer;
     std::vector<Town> m_places;
     std::vector<Alert> m_alerts;
-    std::map<AlertId, AlertWatch::Standing> m_standings;
+    std::map<AlertId, RuleEvaluator::Standing> m_standings;
 };
 
 } // namespace isofield

@@ -76,7 +76,7 @@ Drawing::Drawing(FramePtr source) : frame{std::move(source)} {
     for (const Station& station : frame->silentStations)
         addSensor(station.position, silentMark);
     for (const Reading& reading : frame->readings)
-        addSensor(reading.position, frame->basis && !frame->basis->direct ? plainMark : reading.value);
+        addSensor(reading.position, frame->provenance && !frame->provenance->direct ? plainMark : reading.value);
 
     if (!frame->trace)
         return;

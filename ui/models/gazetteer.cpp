@@ -1,7 +1,7 @@
 #include "ui/models/gazetteer.h"
 
-#include "engine/carto/basemap.h"
-#include "engine/core/transforms.h"
+#include "engine/geo/basemap.h"
+#include "engine/geo/transforms.h"
 #include "ui/models/session.h"
 
 namespace isofield {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/grid.h"
-#include "engine/core/scene.h"
-#include "ui/models/background.h"
+#include "engine/geo/grid.h"
+#include "engine/model/scene.h"
+#include "ui/models/background_thread.h"
 
 namespace isofield {
 
@@ -24,7 +24,7 @@ private:
     const Session& m_session;
     std::vector<Town> m_towns;
     Grid m_grid;
-    Background m_background;
+    BackgroundThread m_background;
 };
 
 } // namespace isofield

@@ -1,17 +1,17 @@
 #include "ui/models/job.h"
 
-#include "engine/runtime/alerting.h"
-#include "engine/runtime/evaluator.h"
+#include "engine/exec/evaluator.h"
+#include "engine/pipeline/alerting/alerting.h"
 
 #include <QFileInfo>
 
 namespace isofield {
 
 Session::Prepared Session::Job::plan(const Options& given, const Study& study, const Workers& workers) {
-    const bool isPlain = assembly.inquiry().queries.empty();
+    const bool isPlain = assembly.spec().queries.empty();
     const std::vector<Options> variants = isPlain ? study.variants : std::vector<Options>{};
     const auto planFor = [&](const Options& own) {
-        Needs needs = study.needs;
+        FrameNeeds needs = study.needs;
         needs.everyCell = needs.outlines = needs.sensors = true;
         needs.timing = !variants.empty();
         FittedPlan planned = assembly.plan(own, needs, workers);
@@ -19,7 +19,7 @@ Session::Prepared Session::Job::plan(const Options& given, const Study& study, c
         planned.plan.needs.trace |= needs.timing || canMissCells(planned.defaults.algorithm);
         return planned;
     };
-    Prepared made{assembly.inquiry(), given, planFor(given)};
+    Prepared made{assembly.spec(), given, planFor(given)};
     made.plans.assign(variants.empty(), made.planned.plan);
     for (Options variant : variants) {
         variant.insert(given.begin(), given.end());
@@ -36,7 +36,7 @@ Session::Prepared Session::Job::prepare(const Project& wishes, const Study& stud
                                         const LoadListener& listener) {
     constexpr std::size_t readingsKept = 2'000'000;
     const Options& given = wishes.options;
-    assembly.open(wishes.inquiry, given, workers, listener);
+    assembly.open(wishes.spec, given, workers, listener);
     Prepared made = plan(given, study, workers);
     made.rules = wishes.rules;
     made.feeds = assembly.feeds();
@@ -49,20 +49,20 @@ Session::Prepared Session::Job::prepare(const Project& wishes, const Study& stud
     made.bands = assembly.bands();
     made.products = assembly.products();
 
-    made.watchList = WatchList::of({made.inquiry, given, made.rules}, !made.live.empty() || !made.watched.empty());
-    AlertDesk::check(made.watchList.alerts.rules, layersOf(made.planned.plan));
-    openDesk(made.watchList.alerts, given);
+    made.watchList = WatchList::of({made.spec, given, made.rules}, !made.live.empty() || !made.watched.empty());
+    AlertManager::check(made.watchList.alerts.rules, layersOf(made.planned.plan));
+    openAlertManager(made.watchList.alerts, given);
     return made;
 }
 
-void Session::Job::openDesk(const AlertOptions& alerts, const Options& given) {
-    if (desk.load() || (alerts.rules.empty() && !QFileInfo::exists(QString::fromStdString(alerts.journal))))
+void Session::Job::openAlertManager(const AlertOptions& alerts, const Options& given) {
+    if (alertManager.load() || (alerts.rules.empty() && !QFileInfo::exists(QString::fromStdString(alerts.journal))))
         return;
     if (const auto old = previous.lock(); old && !alerts.journal.empty() && old->journal == alerts.journal)
-        old->desk.store(nullptr);
+        old->alertManager.store(nullptr);
     try {
-        desk.store(std::make_shared<AlertDesk>(alerts, parseSettings(given).live.link, isExercise(assembly.feeds()),
-                                               alertListener, clock));
+        alertManager.store(std::make_shared<AlertManager>(alerts, parseSettings(given).live.link,
+                                                          isExercise(assembly.feeds()), alertListener, clock));
         journal = alerts.journal;
     } catch (const Error& error) { // with no rule, the map is still of use
         if (!alerts.rules.empty())

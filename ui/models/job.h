@@ -1,15 +1,15 @@
 #pragma once
 
-#include "engine/runtime/assembly.h"
-#include "engine/runtime/past.h"
-#include "engine/runtime/player.h"
+#include "engine/exec/player.h"
+#include "engine/pipeline/history_snapshot.h"
+#include "engine/query/assembly.h"
 #include "ui/models/session.h"
 
 namespace isofield {
 
 /// What the background makes of a session's wishes.
 struct Session::Prepared {
-    Inquiry inquiry;
+    QuerySpec spec;
     Options options;
     FittedPlan planned;
     /// One for each variant, or else the planned one.
@@ -20,7 +20,7 @@ struct Session::Prepared {
     bool usesDefaultWindow = true;
     std::vector<std::shared_ptr<ImageSet>> watched{};
     std::vector<std::string> bands{};
-    std::vector<Example> products{};
+    std::vector<QueryTemplate> products{};
     WatchList watchList{};
     std::vector<Rule> rules{};
     Study study{};
@@ -31,7 +31,7 @@ struct Session::Prepared {
 /// The open streams of a session. It is made and ended in the background, since both take time.
 struct Session::Job {
     Job(Project job, Playback wanted, std::shared_ptr<const Clock> time)
-        : inquiry{std::move(job.inquiry)}, options{std::move(job.options)}, rules{std::move(job.rules)},
+        : spec{std::move(job.spec)}, options{std::move(job.options)}, rules{std::move(job.rules)},
           view{std::move(job.view)}, playback{wanted}, clock{std::move(time)}, assembly{clock} {}
 
     // These are for the background thread.
@@ -40,26 +40,26 @@ struct Session::Job {
                                    const LoadListener& listener);
     /// The same, as it was opened.
     [[nodiscard]] Prepared prepare(const Workers& workers, const LoadListener& listener) {
-        return prepare({inquiry, options, rules}, {}, workers, listener);
+        return prepare({spec, options, rules}, {}, workers, listener);
     }
     /// Once there is a rule, or a journal that may have alerts of an earlier run.
-    void openDesk(const AlertOptions& alerts, const Options& given);
+    void openAlertManager(const AlertOptions& alerts, const Options& given);
     /// Only plans what is open.
     [[nodiscard]] Prepared plan(const Options& given, const Study& study, const Workers& workers);
 
     // As it was opened.
-    const Inquiry inquiry;
+    const QuerySpec spec;
     const Options options;
     const std::vector<Rule> rules;
     const ProjectView view;
     const Playback playback;
     const std::shared_ptr<const Clock> clock;
-    AlertDesk::Listener alertListener;
+    AlertManager::Listener alertListener;
     /// The job before it, which may have its journal.
     std::weak_ptr<Job> previous;
 
     /// Null until there is a rule. It is made in the background, and then any thread may use it.
-    std::atomic<std::shared_ptr<AlertDesk>> desk;
+    std::atomic<std::shared_ptr<AlertManager>> alertManager;
     /// Frames are not shown to it.
     std::atomic<bool> isRehearsing = false;
     std::string journal; // that desk's; for the background thread
@@ -71,10 +71,10 @@ struct Session::Job {
     std::vector<std::shared_ptr<ImageSet>> watched;
     std::vector<std::string> firstQueries;
     /// That of its demos.
-    Story story;
+    Presentation presentation;
     std::optional<Duration> listeningTime;
 
-    Mailbox mailbox;
+    FrameBuffer frameBuffer;
     std::optional<Player> player;
 };
 
@@ -85,8 +85,8 @@ struct Session::Review {
     /// Where it is to start.
     Time wanted;
     std::stop_source reading{};
-    std::optional<Past> past{};
-    Mailbox mailbox{};
+    std::optional<HistorySnapshot> past{};
+    FrameBuffer frameBuffer{};
     std::optional<Player> player{};
 };
 

@@ -1,9 +1,9 @@
 #include "ui/models/layer_set.h"
 
-#include "engine/carto/colour_map.h"
-#include "engine/core/text.h"
-#include "engine/runtime/assembly.h"
-#include "engine/runtime/moment.h"
+#include "engine/base/text.h"
+#include "engine/exec/window_batch.h"
+#include "engine/model/colour_map.h"
+#include "engine/query/assembly.h"
 
 #include <utility>
 
@@ -15,7 +15,7 @@ Duration slideOf(const Plan& plan, std::size_t query) {
     for (const Output& output : plan.outputs())
         for (const NodeId id : output.query == query ? plan.behind(output.node) : std::vector<NodeId>{})
             if (const auto* windows = std::get_if<CutWindows>(&plan[id].operation))
-                shortest = std::min(shortest, StreamCut{{}, {windows->shape}}.slide());
+                shortest = std::min(shortest, StreamWindowSpec{{}, {windows->shape}}.slide());
             else if (const auto* image = std::get_if<ReadImage>(&plan[id].operation))
                 shortest = std::min(shortest, image->schema.interval);
     return shortest;
@@ -106,7 +106,7 @@ void LayerSet::forgetFrames() {
 std::vector<LayerView> LayerSet::views() const {
     std::vector<LayerView> all;
     for (const Layer& layer : m_layers)
-        if (const Look& look = layer.look; !layer.text.empty())
+        if (const LayerStyle& look = layer.look; !layer.text.empty())
             all.push_back({layer.output.query, layer.output.name, layer.outlined, &layer == &shown(), look.opacity,
                            look.colours ? look.colours->name : "", std::size_t(look.spread), look.onlyPassing});
     return all;
@@ -122,7 +122,7 @@ void LayerSet::restore(const std::vector<LayerView>& views) {
             continue;
         std::rotate(next, found, found + 1);
         next->outlined = view.ticked;
-        next->look = {view.opacity, colourMapCalled(view.colours), Spread(view.stretch), view.onlyPassing};
+        next->look = {view.opacity, colourMapCalled(view.colours), StretchMode(view.stretch), view.onlyPassing};
         m_shown = view.selected ? std::size_t(next - m_layers.begin()) : m_shown;
         ++next;
     }
@@ -145,16 +145,16 @@ const Layer* LayerSet::field() const {
     return first == m_layers.end() ? nullptr : &*first;
 }
 
-Look LayerSet::lookOf(const Layer& layer) const {
+LayerStyle LayerSet::styleOf(const Layer& layer) const {
     const bool underField =
         std::any_of(m_layers.begin(), m_layers.end(), [](const Layer& each) { return !each.isImage && each.isRaster; });
-    Look look = layer.look;
+    LayerStyle look = layer.look;
     look.opacity = look.opacity.value_or(layer.isImage || !hasImages() ? 1 : 0.6);
     look.onlyPassing = look.onlyPassing.value_or(
         layer.hasPredicate && std::any_of(m_layers.begin(), m_layers.end(),
                                           [](const Layer& each) { return each.isImage && !each.hasPredicate; }));
     // A jump in hue must mean a threshold.
-    const bool mayBreak = layer.hasPredicate && look.spread <= Spread::Logarithmic;
+    const bool mayBreak = layer.hasPredicate && look.spread <= StretchMode::Logarithmic;
     if (!look.colours || (look.colours->breaksAtThreshold && !mayBreak))
         look.colours = mayBreak     ? colourMapCalled("Hazard")
                        : underField ? colourMapCalled("Grey")

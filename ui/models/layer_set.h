@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/plan/plan.h"
-#include "engine/runtime/project_view.h"
+#include "engine/model/plan/plan.h"
+#include "engine/model/project_view.h"
 #include "ui/models/drawing.h"
-#include "ui/models/look.h"
+#include "ui/models/layer_style.h"
 #include <QString>
 
 namespace isofield {
@@ -26,7 +26,7 @@ struct Layer {
     DrawingPtr drawing{};
     /// The rows so far of its next frame, or null.
     FramePtr arriving{};
-    Look look{};
+    LayerStyle look{};
 
     /// The controls alone say what it is.
     [[nodiscard]] bool followsControls() const;
@@ -54,7 +54,7 @@ public:
     void show(std::size_t index) { m_shown = index; }
     void setOutlined(std::size_t index, bool on) { m_layers.at(index).outlined = on; }
 
-    void setLook(const Look& look) { m_layers.at(m_shown).look = look; }
+    void setStyle(const LayerStyle& look) { m_layers.at(m_shown).look = look; }
     /// Swaps the shown layer with the one above or below it, if there is one.
     void moveShown(bool up);
 
@@ -63,7 +63,7 @@ public:
     /// that is ticked. Among images, it must be ticked, and there may be none.
     [[nodiscard]] const Layer* field() const;
     /// With all that the user left open settled.
-    [[nodiscard]] Look lookOf(const Layer& layer) const;
+    [[nodiscard]] LayerStyle styleOf(const Layer& layer) const;
     [[nodiscard]] const std::vector<Layer>& all() const { return m_layers; }
     [[nodiscard]] std::size_t shownIndex() const { return m_shown; }
     [[nodiscard]] const Layer& shown() const { return m_layers.at(m_shown); }

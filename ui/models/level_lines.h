@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/carto/levels.h"
-#include "engine/core/raster.h"
+#include "engine/geo/raster.h"
+#include "engine/model/levels.h"
 
 #include <array>
 

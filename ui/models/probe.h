@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/runtime/probe.h"
-#include "ui/models/background.h"
+#include "engine/pipeline/probe.h"
+#include "ui/models/background_thread.h"
 #include <map>
 
 namespace isofield {
@@ -60,7 +60,7 @@ private:
     bool m_working = false;
     QString m_problem;
     std::stop_source m_running;
-    Background m_background;
+    BackgroundThread m_background;
 };
 
 } // namespace isofield

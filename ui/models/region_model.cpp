@@ -1,7 +1,7 @@
 #include "ui/models/region_model.h"
 
-#include "engine/core/text.h"
-#include "engine/regions/labelling.h"
+#include "engine/base/text.h"
+#include "engine/operators/regions/labelling.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
 
@@ -25,7 +25,7 @@ void RegionModel::findContents(std::vector<Row>& rows, const std::vector<Town>& 
         const auto cell = grid.cellAt(point);
         return cell && frame.passing.at(*cell) ? &rows.at(runHolding(labelling.runs, *cell)->region) : nullptr;
     };
-    const bool direct = frame.basis && frame.basis->direct && frame.condition.isSet();
+    const bool direct = frame.provenance && frame.provenance->direct && frame.condition.isSet();
     for (const Reading& reading : frame.readings)
         if (Row* row = !direct || frame.condition.passes(reading.value) ? rowAt(reading.position) : nullptr)
             row->sensors.push_back(reading.id);
@@ -104,12 +104,13 @@ QString RegionModel::textOf(const Row& row, Column column, bool whole) const {
         return showNumber(roundToDigits(3.6 * *region.metresPerSecond, 2)) + " km/h " +
                showBearing(*region.headingDegrees);
     case Sensors:
-        if (row.unobserved || !m_frame->basis)
+        if (row.unobserved || !m_frame->provenance)
             return row.unobserved ? "None: unobserved" : "–";
-        if (row.sensors.empty() || row.sensors.size() > 3 || row.sensors[0] == SensorId::None || !m_frame->basis->names)
+        if (row.sensors.empty() || row.sensors.size() > 3 || row.sensors[0] == SensorId::None ||
+            !m_frame->provenance->names)
             return row.sensors.empty() ? "None inside" : showNumber(double(row.sensors.size()));
         return someOf(row.sensors.size(), 3,
-                      [&](std::size_t i) { return m_frame->basis->names->nameOf(row.sensors[i]); });
+                      [&](std::size_t i) { return m_frame->provenance->names->nameOf(row.sensors[i]); });
     default: break;
     }
     if (row.places.empty())

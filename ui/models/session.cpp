@@ -1,6 +1,6 @@
 #include "ui/models/session.h"
 
-#include "engine/runtime/moment.h"
+#include "engine/exec/window_batch.h"
 #include "ui/models/job.h"
 
 #include <cmath>
@@ -36,14 +36,14 @@ Session::~Session() {
 Duration Session::slide() const {
     if (const Duration own = m_layers.shown().slide; own > Duration{})
         return own < longestDuration ? own : std::chrono::minutes{1};
-    const WindowShape shape = cutsOf(plan())[0].cut.shape;
+    const WindowShape shape = windowSpecsOf(plan())[0].cut.shape;
     return std::max(Duration{1}, std::chrono::round<Duration>((feed().usualLast - feed().usualFirst) /
                                                               feed().expectedWindows(shape)));
 }
 
 double Session::usualSpeed() const {
     Duration scans = longestDuration;
-    for (const StreamCut& cut : cutsOf(plan()))
+    for (const StreamWindowSpec& cut : windowSpecsOf(plan()))
         scans = std::min(scans, cut.isImage() ? cut.slide() : scans);
     return isCurrent()               ? HUGE_VAL
            : scans < longestDuration ? toSeconds(scans)
@@ -65,26 +65,26 @@ void Session::startPlayer() {
                           (!frames[0]->preview || playback.previewsCount);
         if (last)
             job->player->finish();
-        if (const auto own = job->desk.load(); own && !job->isRehearsing)
+        if (const auto own = job->alertManager.load(); own && !job->isRehearsing)
             own->observe(frames);
-        if (job->mailbox.put(frames, last))
+        if (job->frameBuffer.put(frames, last))
             ifCurrent([this] { collect(); });
     };
     const auto stop = [this, ifCurrent](const std::exception_ptr& failure) {
         ifCurrent([this, failure] { stopped(failure); });
     };
     const auto pass = [this, job, ifCurrent](Time now) {
-        if (job->mailbox.putGap(now))
+        if (job->frameBuffer.putGap(now))
             ifCurrent([this] { collect(); });
     };
     const auto tell = [this, ifCurrent](const Notice& notice) {
         ifCurrent([this, notice] { Q_EMIT noticed(notice); });
     };
     const auto fillIn = [this, job, ifCurrent](const Frames& arriving) {
-        if (job->mailbox.putRows(arriving))
+        if (job->frameBuffer.putRows(arriving))
             ifCurrent([this] { collect(); });
     };
-    job->mailbox.begin(m_edition, m_feeds);
+    job->frameBuffer.begin(m_generation, m_feeds);
     job->player.emplace(m_feeds, m_running, m_pool, Player::Listener{publish, stop, pass, tell, fillIn}, m_clock);
 }
 
@@ -100,10 +100,10 @@ void Session::start(const std::shared_ptr<Job>& next, const Prepared& prepared) 
     m_times.clear();
     m_now.reset();
     m_wanted = prepared.options;
-    m_wantedQueries = prepared.inquiry.queries;
-    m_wantedFocus = prepared.inquiry.focus;
+    m_wantedQueries = prepared.spec.queries;
+    m_wantedFocus = prepared.spec.focus;
     m_wantedRules = prepared.rules;
-    next->firstQueries = prepared.inquiry.queries;
+    next->firstQueries = prepared.spec.queries;
     adopt(prepared);
     startPlayer();
     m_scene = feed().scene;
@@ -113,7 +113,7 @@ void Session::start(const std::shared_ptr<Job>& next, const Prepared& prepared) 
     Q_EMIT loadingEnded();
     Q_EMIT opened();
     Q_EMIT planChanged();
-    Q_EMIT storyChanged();
+    Q_EMIT presentationChanged();
     Q_EMIT alertsChanged();
     Q_EMIT drawingChanged();
     watchLive();
@@ -127,19 +127,19 @@ void Session::start(const std::shared_ptr<Job>& next, const Prepared& prepared) 
 }
 
 void Session::collect() {
-    std::optional<Mailbox::Post> post = m_job->mailbox.take();
-    if (!post || post->edition != m_edition)
+    std::optional<FrameBuffer::Post> post = m_job->frameBuffer.take();
+    if (!post || post->generation != m_generation)
         return;
     std::erase_if(m_recent, [](const FramePtr& frame) { return frame->preview; });
     m_recent.insert(m_recent.end(), post->frames.begin(), post->frames.end());
-    Mailbox::trim(m_recent);
+    FrameBuffer::trim(m_recent);
     if (isLive())
         keepPresent(*post);
     if (!m_review)
         show(*post);
 }
 
-void Session::show(Mailbox::Post& post) {
+void Session::show(FrameBuffer::Post& post) {
     for (WindowTimes& latest : post.times) {
         if (!m_times.empty() && m_times.back().window == latest.window)
             m_times.pop_back();
@@ -151,13 +151,13 @@ void Session::show(Mailbox::Post& post) {
     m_layers.take(post.drawings, post.arriving);
     if (post.now) {
         m_now = post.now;
-        if (!m_inquiry.queries.empty())
+        if (!m_spec.queries.empty())
             m_layers.expire(*m_now, isCurrent());
     }
     if (!post.drawings.empty())
         measureRate(post.readingsSoFar);
-    showDrawings(m_inquiry.queries.empty() ? (post.drawings.empty() ? m_drawings : post.drawings)
-                                           : std::vector<DrawingPtr>{});
+    showDrawings(m_spec.queries.empty() ? (post.drawings.empty() ? m_drawings : post.drawings)
+                                        : std::vector<DrawingPtr>{});
     if (post.now)
         Q_EMIT momentShown();
 }
@@ -183,8 +183,8 @@ void Session::outlineLayer(std::size_t index, bool on) {
     showDrawings();
 }
 
-void Session::restyleLayer(const Look& look) {
-    m_layers.setLook(look);
+void Session::restyleLayer(const LayerStyle& look) {
+    m_layers.setStyle(look);
     Q_EMIT layersRestyled();
     showDrawings();
 }

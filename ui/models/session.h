@@ -1,10 +1,10 @@
 #pragma once
 
-#include "engine/alerts/alert_desk.h"
-#include "engine/runtime/assembly.h"
-#include "ui/models/background.h"
+#include "engine/pipeline/alerting/alert_manager.h"
+#include "engine/query/assembly.h"
+#include "ui/models/background_thread.h"
+#include "ui/models/frame_buffer.h"
 #include "ui/models/layer_set.h"
-#include "ui/models/mailbox.h"
 #include "ui/models/watch_list.h"
 #include <QElapsedTimer>
 #include <QTimer>
@@ -28,7 +28,7 @@ struct Study {
     /// Options that each add to the session's own, for maps side by side. With queries, they are left out.
     std::vector<Options> variants{};
     /// Only its trace, order and error count.
-    Needs needs{};
+    FrameNeeds needs{};
     friend bool operator==(const Study&, const Study&) = default;
 };
 
@@ -42,7 +42,7 @@ public:
 
     /// Starts playing once loaded, or once a live feed is fitted. Until then, and if that fails, the previous feed
     /// stays.
-    void ask(Inquiry inquiry, Options options, Playback playback = {});
+    void ask(QuerySpec spec, Options options, Playback playback = {});
     void openProject(const Project& project, Playback playback = {});
     /// The same, for one stream and no query.
     void open(std::vector<std::string> sources, Options options, Playback playback = {});
@@ -60,7 +60,7 @@ public:
     void showLayer(std::size_t index);
     void outlineLayer(std::size_t index, bool on);
     // These are about the shown layer.
-    void restyleLayer(const Look& look);
+    void restyleLayer(const LayerStyle& look);
     void moveLayer(bool up);
     /// Images are read and worked out only there. If some have no cell in it, that is a failure, and the old one stays.
     void setFocus(std::optional<Focus> focus);
@@ -68,12 +68,12 @@ public:
     /// Those beside the one that the options make.
     void setRules(std::vector<Rule> rules);
     /// It does nothing unless there has been a rule.
-    void actOnAlerts(const std::function<void(AlertDesk&)>& act);
+    void actOnAlerts(const std::function<void(AlertManager&)>& act);
 
     /// While it is, the frames of a replay raise no alert.
     void setRehearsing(bool rehearsing);
 
-    void setStory(Story story);
+    void setPresentation(Presentation presentation);
     /// For showing times. Empty is the feed's own. Throws UsageError for a name that is not known.
     void setZone(const std::string& name);
 
@@ -129,7 +129,7 @@ public:
     /// A rule watches a live feed.
     [[nodiscard]] bool isOnWatch() const;
     /// Null until there has been a rule, unless a live feed has a journal.
-    [[nodiscard]] std::shared_ptr<AlertDesk> desk() const;
+    [[nodiscard]] std::shared_ptr<AlertManager> alertManager() const;
     [[nodiscard]] const WatchList& watchList() const { return m_watchList; }
     [[nodiscard]] const Clock& clock() const { return *m_clock; }
     [[nodiscard]] ThreadPool& pool() { return m_pool; }
@@ -144,15 +144,15 @@ public:
     /// That of the project as it was opened.
     [[nodiscard]] const ProjectView& firstView() const;
     [[nodiscard]] const std::vector<Rule>& rules() const { return m_rules; }
-    [[nodiscard]] const Story& story() const { return m_story; }
+    [[nodiscard]] const Presentation& presentation() const { return m_presentation; }
     [[nodiscard]] const std::string& zoneName() const { return m_zoneName; }
-    [[nodiscard]] const Inquiry& inquiry() const { return m_inquiry; }
+    [[nodiscard]] const QuerySpec& spec() const { return m_spec; }
     [[nodiscard]] std::vector<std::string> excluded() const;
     /// As far as they are known.
     [[nodiscard]] std::vector<std::string> columns() const;
     /// The image streams, and the ready products that they allow.
     [[nodiscard]] const std::vector<std::string>& bands() const { return m_bands; }
-    [[nodiscard]] const std::vector<Example>& products() const { return m_products; }
+    [[nodiscard]] const std::vector<QueryTemplate>& products() const { return m_products; }
     /// The first that the plan reads, if any.
     [[nodiscard]] std::optional<std::string> sensorStream() const;
     [[nodiscard]] const FittedPlan& planned() const { return m_planned; }
@@ -188,7 +188,7 @@ Q_SIGNALS:
     /// A live feed has new frames, whether or not they are shown.
     void presentChanged();
     void playbackChanged();
-    void storyChanged();
+    void presentationChanged();
     /// Its state has.
     void alertChanged(const isofield::Alert& alert);
     /// The list of them has, in any way.
@@ -210,7 +210,7 @@ private:
     /// A failure ends the load, and a newer load makes the work moot.
     void inBackground(std::function<void(const Workers&, const Deliver&)> work);
     /// Its notices may come on any thread, at any later time.
-    [[nodiscard]] LoadListener listenerFor(const Inquiry& inquiry, const Deliver& deliver);
+    [[nodiscard]] LoadListener listenerFor(const QuerySpec& spec, const Deliver& deliver);
     void connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers& workers, const Deliver& deliver);
     void watchLive();
     void dispose(std::shared_ptr<Job> job);
@@ -225,10 +225,10 @@ private:
     void seekInReview(Time time);
     void reviewEnded(const std::exception_ptr& failure);
     void dropReview();
-    void keepPresent(const Mailbox::Post& post);
+    void keepPresent(const FrameBuffer::Post& post);
 
     // In session_alerts.cpp.
-    [[nodiscard]] AlertDesk::Listener alertListener();
+    [[nodiscard]] AlertManager::Listener alertListener();
     void watchAlerts(const Prepared& prepared);
 
     // In session_plans.cpp.
@@ -242,7 +242,7 @@ private:
     /// That of what is shown; null while the past is being read.
     [[nodiscard]] Player* player() const;
     void collect();
-    void show(Mailbox::Post& post);
+    void show(FrameBuffer::Post& post);
     void showDrawings(const std::vector<DrawingPtr>& variants = {});
     void measureRate(std::uint64_t readingsSoFar);
     void stopped(const std::exception_ptr& failure);
@@ -267,7 +267,7 @@ private:
     std::vector<Rule> m_wantedRules;
     Study m_study;
 
-    Inquiry m_inquiry;
+    QuerySpec m_spec;
     Options m_options;
     std::vector<Rule> m_rules;
     FittedPlan m_planned;
@@ -278,9 +278,9 @@ private:
     WatchList m_watchList;
     std::vector<std::string> m_columns;
     std::vector<std::string> m_bands;
-    std::vector<Example> m_products;
+    std::vector<QueryTemplate> m_products;
     bool m_usesDefaultWindow = true;
-    std::size_t m_edition = 0; // rises with each change of queries or feeds
+    std::size_t m_generation = 0; // rises with each change of queries or feeds
 
     LayerSet m_layers;
     std::vector<DrawingPtr> m_drawings;
@@ -292,7 +292,7 @@ private:
     double m_speed = 1;
     bool m_looping = false;
     QTimer m_loopTimer;
-    Story m_story;
+    Presentation m_presentation;
     std::string m_zoneName;
 
     /// Of a live feed, for coming back to.
@@ -308,7 +308,7 @@ private:
     std::uint64_t m_rateBase = 0;
     double m_readingsPerSecond = 0;
 
-    Background m_background; // last, so that its jobs end before anything that they use
+    BackgroundThread m_background; // last, so that its jobs end before anything that they use
 };
 
 } // namespace isofield

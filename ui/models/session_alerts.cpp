@@ -1,6 +1,6 @@
 // The part of Session that keeps its alerts.
 
-#include "engine/runtime/alerting.h"
+#include "engine/pipeline/alerting/alerting.h"
 #include "ui/models/job.h"
 
 namespace isofield {
@@ -11,25 +11,25 @@ void Session::setRules(std::vector<Rule> rules) {
     replan();
 }
 
-std::shared_ptr<AlertDesk> Session::desk() const {
-    return m_waiting ? m_waiting->desk.load() : m_job ? m_job->desk.load() : nullptr;
+std::shared_ptr<AlertManager> Session::alertManager() const {
+    return m_waiting ? m_waiting->alertManager.load() : m_job ? m_job->alertManager.load() : nullptr;
 }
 
 bool Session::isOnWatch() const {
-    return m_liveStatus && !m_liveStatus->ended && desk() && (m_waiting || !m_watchList.alerts.rules.empty());
+    return m_liveStatus && !m_liveStatus->ended && alertManager() && (m_waiting || !m_watchList.alerts.rules.empty());
 }
 
 void Session::setRehearsing(bool rehearsing) {
     m_job->isRehearsing = rehearsing && !isLive();
 }
 
-void Session::actOnAlerts(const std::function<void(AlertDesk&)>& act) {
-    if (const auto own = desk())
+void Session::actOnAlerts(const std::function<void(AlertManager&)>& act) {
+    if (const auto own = alertManager())
         act(*own);
     Q_EMIT alertsChanged();
 }
 
-AlertDesk::Listener Session::alertListener() {
+AlertManager::Listener Session::alertListener() {
     // A burst of changes is listed once.
     const auto pending = std::make_shared<std::atomic<bool>>(false);
     return {[this, pending](const Alert& alert) {
@@ -51,7 +51,7 @@ void Session::watchAlerts(const Prepared& prepared) {
     m_rules = prepared.rules;
     m_watchList = prepared.watchList;
     try {
-        if (const auto own = m_job->desk.load()) {
+        if (const auto own = m_job->alertManager.load()) {
             own->setFittedMap(fittedMapOf(m_planned));
             own->watch(m_watchList.alerts.rules, layersOf(plan()), m_watchList.alerts.minAreaKm2);
         }

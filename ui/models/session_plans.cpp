@@ -1,7 +1,7 @@
 // The part of Session that turns wishes into plans while the streams run.
 
-#include "engine/core/text.h"
-#include "engine/runtime/moment.h"
+#include "engine/base/text.h"
+#include "engine/exec/window_batch.h"
 #include "ui/models/job.h"
 
 #include <utility>
@@ -35,13 +35,13 @@ std::vector<std::string> exclusionsIn(const Options& options) {
 }
 
 FeedInfo infoOf(const Feeds& feeds, const Plan& plan) {
-    const std::vector<StreamCut> cuts = cutsOf(plan);
+    const std::vector<StreamWindowSpec> cuts = windowSpecsOf(plan);
     FeedInfo all = feeds.at(cuts[0].stream)->info();
     std::optional<Time> firstScan;
     bool isDated = false;
     for (const auto& [name, feed] : feeds) {
         const FeedInfo& own = feed->info();
-        const auto isItsImage = [&, stream = name](const StreamCut& cut) {
+        const auto isItsImage = [&, stream = name](const StreamWindowSpec& cut) {
             return cut.isImage() && cut.stream == stream;
         };
         const bool isImage = std::any_of(cuts.begin(), cuts.end(), isItsImage);
@@ -83,7 +83,7 @@ void Session::setFocus(std::optional<Focus> focus) {
 }
 
 std::optional<std::string> Session::sensorStream() const {
-    for (const StreamCut& cut : cutsOf(plan()))
+    for (const StreamWindowSpec& cut : windowSpecsOf(plan()))
         if (!cut.isImage())
             return cut.stream;
     return std::nullopt;
@@ -116,9 +116,9 @@ void Session::replan() {
     if (!m_job)
         return;
     std::exchange(m_planning, {}).request_stop();
-    Project wishes{m_inquiry, m_wanted, m_wantedRules};
-    wishes.inquiry.queries = m_wantedQueries;
-    wishes.inquiry.focus = m_wantedFocus;
+    Project wishes{m_spec, m_wanted, m_wantedRules};
+    wishes.spec.queries = m_wantedQueries;
+    wishes.spec.focus = m_wantedFocus;
     m_background.run([this, job = m_job, wishes, study = m_study, isTrial = isLookingBack(),
                       stop = m_planning.get_token()] {
         // Newer wishes, or another feed, make the answer moot.
@@ -138,15 +138,15 @@ void Session::replan() {
             workers.throwIfStopped();
             Prepared prepared = isTrial
                                     ? job->plan(wishes.options, study, workers)
-                                    : job->prepare(wishes, study, workers, listenerFor(wishes.inquiry, deliver(false)));
+                                    : job->prepare(wishes, study, workers, listenerFor(wishes.spec, deliver(false)));
             prepared.isTrial = isTrial;
             deliver(true)([this, prepared] { prepared.isTrial ? tryOut(prepared) : switchTo(prepared); });
         } catch (const std::exception& error) {
             deliver(true)([this, failure = std::current_exception(), reason = QString::fromUtf8(error.what())] {
                 const bool excluding = exclusionsIn(std::exchange(m_wanted, m_options)) != exclusionsIn(m_options);
-                const bool focusing = std::exchange(m_wantedFocus, m_inquiry.focus) != m_inquiry.focus;
+                const bool focusing = std::exchange(m_wantedFocus, m_spec.focus) != m_spec.focus;
                 const bool ruling = std::exchange(m_wantedRules, m_rules) != m_rules;
-                if (std::exchange(m_wantedQueries, m_inquiry.queries) != m_inquiry.queries)
+                if (std::exchange(m_wantedQueries, m_spec.queries) != m_spec.queries)
                     Q_EMIT queriesRefused(failure);
                 else if (excluding || focusing || ruling)
                     Q_EMIT failed(failure);
@@ -162,18 +162,19 @@ void Session::switchTo(const Prepared& prepared) {
         goLive();
         m_wanted = prepared.options;
     }
-    const bool newEdition = prepared.feeds != m_feeds || prepared.inquiry != m_inquiry;
+    const bool newGeneration = prepared.feeds != m_feeds || prepared.spec != m_spec;
     const bool excluding = exclusionsIn(prepared.options) != exclusionsIn(m_options);
     if (!computeAlike(prepared.plans, m_running))
         m_times.clear();
-    if (newEdition || !haveTheSameCells(prepared.plans[0], m_running[0]))
+    if (newGeneration || !haveTheSameCells(prepared.plans[0], m_running[0]))
         m_recent.clear();
-    if (newEdition)
+    if (newGeneration)
         m_present.drawings.clear();
-    if (newEdition)
-        m_job->player->setPlans(
-            prepared.plans, prepared.feeds,
-            [job = m_job.get(), edition = ++m_edition, feeds = prepared.feeds] { job->mailbox.begin(edition, feeds); });
+    if (newGeneration)
+        m_job->player->setPlans(prepared.plans, prepared.feeds,
+                                [job = m_job.get(), generation = ++m_generation, feeds = prepared.feeds] {
+                                    job->frameBuffer.begin(generation, feeds);
+                                });
     else if (prepared.plans != m_running)
         m_job->player->setPlans(prepared.plans);
     adopt(prepared);
@@ -181,7 +182,7 @@ void Session::switchTo(const Prepared& prepared) {
         m_job->player->seek(dawnOfTime);
     Q_EMIT planChanged();
     Q_EMIT alertsChanged();
-    if (newEdition) {
+    if (newGeneration) {
         watchLive();
         showDrawings();
     }
@@ -189,7 +190,7 @@ void Session::switchTo(const Prepared& prepared) {
 
 void Session::adopt(const Prepared& prepared) {
     m_present.prepared = std::make_shared<const Prepared>(prepared);
-    m_inquiry = prepared.inquiry;
+    m_spec = prepared.spec;
     m_options = prepared.options;
     m_planned = prepared.planned;
     m_running = prepared.plans;
@@ -197,7 +198,7 @@ void Session::adopt(const Prepared& prepared) {
     m_info = infoOf(m_feeds, plan());
     m_columns = prepared.columns;
     m_usesDefaultWindow = prepared.usesDefaultWindow;
-    m_layers.setPlan(plan(), m_inquiry.queries);
+    m_layers.setPlan(plan(), m_spec.queries);
     watchAlerts(prepared);
     m_bands = prepared.bands;
     m_products = prepared.products;

@@ -1,13 +1,13 @@
 // The part of Session that keeps what a project says of its looks.
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/models/job.h"
 
 namespace isofield {
 
 void Session::takeView(const ProjectView& view) {
     m_layers.restore(view.layers);
-    m_story = view.story.value_or(m_job->story);
+    m_presentation = view.presentation.value_or(m_job->presentation);
     m_looping = view.loops;
     if (!view.timezone.empty())
         m_zoneName = view.timezone;
@@ -20,9 +20,9 @@ const ProjectView& Session::firstView() const {
 }
 
 Project Session::project() const {
-    Project job{m_inquiry, m_present.prepared->options, m_rules};
-    if (m_job->inquiry.queries.empty() && m_inquiry.queries == m_job->firstQueries) // they only stand for the sources
-        job.inquiry.queries.clear();
+    Project job{m_spec, m_present.prepared->options, m_rules};
+    if (m_job->spec.queries.empty() && m_spec.queries == m_job->firstQueries) // they only stand for the sources
+        job.spec.queries.clear();
     ProjectView& view = job.view;
     if (!isLive() && !m_atEnd)
         view.time = m_now;
@@ -31,14 +31,14 @@ Project Session::project() const {
     view.loops = m_looping;
     view.timezone = m_zoneName;
     view.layers = m_layers.views();
-    if (m_story != m_job->story)
-        view.story = m_story;
+    if (m_presentation != m_job->presentation)
+        view.presentation = m_presentation;
     return job;
 }
 
-void Session::setStory(Story story) {
-    m_story = std::move(story);
-    Q_EMIT storyChanged();
+void Session::setPresentation(Presentation presentation) {
+    m_presentation = std::move(presentation);
+    Q_EMIT presentationChanged();
 }
 
 void Session::setZone(const std::string& name) {
@@ -51,7 +51,7 @@ void Session::setZone(const std::string& name) {
     m_scene.zone = name.empty() ? feed().scene.zone : *zone;
     Q_EMIT alertsChanged();
     Q_EMIT liveChanged();
-    Q_EMIT storyChanged();
+    Q_EMIT presentationChanged();
     Q_EMIT drawingChanged();
 }
 

@@ -11,7 +11,7 @@ bool Session::isTrying() const {
     return m_review && plan().nodes() != m_present.prepared->planned.plan.nodes();
 }
 
-void Session::keepPresent(const Mailbox::Post& post) {
+void Session::keepPresent(const FrameBuffer::Post& post) {
     std::vector<DrawingPtr>& kept = m_present.drawings;
     for (const DrawingPtr& newer : post.drawings)
         std::erase_if(kept, [&](const DrawingPtr& older) { return older->frame->query == newer->frame->query; });
@@ -44,7 +44,7 @@ void Session::lookBack(Time time) {
     m_background.run([this, feeds = m_feeds, stop = m_review->reading.get_token()] {
         try {
             m_background.deliver(
-                [this, past = Past::of(feeds, {m_pool, stop})] {
+                [this, past = HistorySnapshot::of(feeds, {m_pool, stop})] {
                     m_review->past = past;
                     Q_EMIT loadingEnded();
                     startReview();
@@ -62,7 +62,7 @@ void Session::startReview() {
         m_background.deliver(std::move(result), stop);
     };
     const auto collectPast = [this] {
-        if (auto post = m_review->mailbox.take())
+        if (auto post = m_review->frameBuffer.take())
             show(*post);
     };
     // Later windows were still open, and lack readings.
@@ -72,18 +72,18 @@ void Session::startReview() {
         return end <= review->last;
     };
     const auto publish = [=](const Frames& frames) {
-        if (isWhole(frames[0]->end) && review->mailbox.put(frames, false))
+        if (isWhole(frames[0]->end) && review->frameBuffer.put(frames, false))
             ifCurrent(collectPast);
     };
     const auto pass = [=](Time now) {
-        if (isWhole(now) && review->mailbox.putGap(now))
+        if (isWhole(now) && review->frameBuffer.putGap(now))
             ifCurrent(collectPast);
     };
     const auto stop = [=, this](const std::exception_ptr& failure) {
         ifCurrent([this, failure] { reviewEnded(failure); });
     };
     const auto tell = [=, this](const Notice& notice) { ifCurrent([this, notice] { Q_EMIT noticed(notice); }); };
-    review->mailbox.begin(m_edition, review->past->feeds);
+    review->frameBuffer.begin(m_generation, review->past->feeds);
     review->player.emplace(review->past->feeds, m_running, m_pool, Player::Listener{publish, stop, pass, tell},
                            m_clock);
     setSpeed(m_speed);
@@ -93,7 +93,7 @@ void Session::startReview() {
 }
 
 void Session::seekInReview(Time time) {
-    const Past& past = *m_review->past;
+    const HistorySnapshot& past = *m_review->past;
     const Time first = past.firstFor(plan()), last = std::min(m_review->last, past.last());
     if (first <= last)
         return m_review->player->seek(std::clamp(time, first, last));
@@ -106,7 +106,7 @@ void Session::tryOut(const Prepared& prepared) {
         return;
     m_options = prepared.options;
     m_planned = prepared.planned;
-    m_layers.setPlan(plan(), m_inquiry.queries);
+    m_layers.setPlan(plan(), m_spec.queries);
     m_times.clear();
     if (std::exchange(m_running, prepared.plans) != prepared.plans && m_review->player) {
         m_review->player->setPlans(m_running);
@@ -146,7 +146,7 @@ void Session::goLive() {
     m_wanted = m_options = live.options;
     m_planned = live.planned;
     m_running = live.plans;
-    m_layers.setPlan(plan(), m_inquiry.queries);
+    m_layers.setPlan(plan(), m_spec.queries);
     m_layers.forgetFrames();
     m_drawings.clear();
     m_times.clear();
@@ -157,7 +157,7 @@ void Session::goLive() {
     if (hasTried)
         Q_EMIT planChanged();
     setPlaying(!m_present.ended);
-    Mailbox::Post post{m_edition, m_present.now, m_present.drawings};
+    FrameBuffer::Post post{m_generation, m_present.now, m_present.drawings};
     show(post);
     if (m_study != live.study)
         replan();

@@ -1,11 +1,11 @@
 // The part of Session that opens feeds and looks after live ones.
 
-#include "engine/core/text.h"
-#include "engine/feeds/sources.h"
-#include "engine/imagery/image_set.h"
-#include "engine/imagery/image_source.h"
-#include "engine/runtime/alerting.h"
-#include "engine/sim/scenario.h"
+#include "engine/base/text.h"
+#include "engine/io/formats/imagery/image_source.h"
+#include "engine/io/sim/scenario.h"
+#include "engine/pipeline/alerting/alerting.h"
+#include "engine/sources/imagery/image_set.h"
+#include "engine/sources/sources.h"
 #include "ui/models/job.h"
 
 #include <algorithm>
@@ -22,7 +22,7 @@ void Session::cancelLoading() {
     if (m_review && !m_review->player)
         goLive();
     if (std::exchange(m_rereading, false)) {
-        m_wantedQueries = m_inquiry.queries;
+        m_wantedQueries = m_spec.queries;
         m_wantedRules = m_rules;
         setOptions(m_options);
     }
@@ -52,8 +52,8 @@ void Session::inBackground(std::function<void(const Workers&, const Deliver&)> w
     });
 }
 
-LoadListener Session::listenerFor(const Inquiry& inquiry, const Deliver& deliver) {
-    const QString what = "Loading " + QString::fromStdString(printable(titleOf(inquiry.sources())));
+LoadListener Session::listenerFor(const QuerySpec& spec, const Deliver& deliver) {
+    const QString what = "Loading " + QString::fromStdString(printable(titleOf(spec.sources())));
     return {[this, alive = m_alive.get_token()](const Notice& notice) {
                 if (!alive.stop_requested())
                     m_background.deliver([this, notice] { Q_EMIT noticed(notice); });
@@ -63,29 +63,29 @@ LoadListener Session::listenerFor(const Inquiry& inquiry, const Deliver& deliver
             }};
 }
 
-void Session::ask(Inquiry inquiry, Options options, Playback playback) {
-    openProject({std::move(inquiry), std::move(options)}, playback);
+void Session::ask(QuerySpec spec, Options options, Playback playback) {
+    openProject({std::move(spec), std::move(options)}, playback);
 }
 
 void Session::openProject(const Project& project, Playback playback) {
     cancelLoading();
     Project wishes = project;
-    wishes.inquiry.openEnded = true;
+    wishes.spec.openEnded = true;
     const auto job = std::make_shared<Job>(std::move(wishes), playback, m_clock);
     job->alertListener = alertListener();
     job->previous = m_job;
     inBackground([this, job, old = m_job](const Workers& workers, const Deliver& deliver) {
-        LoadListener listener = listenerFor(job->inquiry, deliver);
+        LoadListener listener = listenerFor(job->spec, deliver);
         listener.progress({}, std::nullopt);
-        if (anyIsLive(job->inquiry.sources(), parseSettings(job->options).read))
+        if (anyIsLive(job->spec.sources(), parseSettings(job->options).read))
             return connectTo(job, old.get(), workers, deliver);
 
         std::vector<Notice> notices; // they are about the new feed, so they wait for it
         listener.notice = [&](const Notice& notice) { notices.push_back(notice); };
         const Prepared prepared = job->prepare(workers, listener);
-        for (const std::string& source : job->inquiry.sources())
+        for (const std::string& source : job->spec.sources())
             if (source.starts_with(demoPrefix) && !source.starts_with(satelliteDemo))
-                job->story = loadScenario(source.substr(demoPrefix.size())).story;
+                job->presentation = loadScenario(source.substr(demoPrefix.size())).presentation;
         job->assembly.record(job->options, prepared.planned.fitted, workers, listener.notice);
         deliver([=, this] {
             start(job, prepared);
@@ -96,10 +96,10 @@ void Session::openProject(const Project& project, Playback playback) {
 }
 
 void Session::connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers& workers, const Deliver& deliver) {
-    const std::vector<std::string> sources = job->inquiry.sources(),
-                                   taken = old ? old->inquiry.sources() : std::vector<std::string>{};
+    const std::vector<std::string> sources = job->spec.sources(),
+                                   taken = old ? old->spec.sources() : std::vector<std::string>{};
     const ReadOptions reading = parseSettings(job->options).read;
-    if (job->inquiry.queries.empty() && std::none_of(sources.begin(), sources.end(), [&](const std::string& source) {
+    if (job->spec.queries.empty() && std::none_of(sources.begin(), sources.end(), [&](const std::string& source) {
             return isImageSource(source, reading);
         }))
         checkSources(sources, reading);
@@ -108,8 +108,8 @@ void Session::connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers
         for (const auto& live : old->assembly.live())
             live->close();
     deliver([this] { Q_EMIT connecting(); });
-    const LoadListener listener = listenerFor(job->inquiry, deliver);
-    job->assembly.open(job->inquiry, job->options, workers, listener);
+    const LoadListener listener = listenerFor(job->spec, deliver);
+    job->assembly.open(job->spec, job->options, workers, listener);
     job->live = job->assembly.live();
     job->listeningTime = job->assembly.listeningTime();
     if (job->live.empty()) { // no query reads the live stream
@@ -117,7 +117,7 @@ void Session::connectTo(const std::shared_ptr<Job>& job, Job* old, const Workers
         return;
     }
     job->assembly.record(job->options, {}, workers, listener.notice);
-    job->openDesk(WatchList::of({job->inquiry, job->options, job->rules}, true).alerts, job->options);
+    job->openAlertManager(WatchList::of({job->spec, job->options, job->rules}, true).alerts, job->options);
     deliver([this, job] {
         if (m_job && !isLive())
             pause();
@@ -134,7 +134,7 @@ void Session::watchLive() {
     const std::shared_ptr<Job> watched = m_waiting ? m_waiting : m_job;
     m_liveStatus = watched ? statusOf(watched->live, watched->watched) : std::nullopt;
     m_liveStatus ? m_liveTimer.start() : m_liveTimer.stop();
-    if (const auto own = m_liveStatus ? desk() : nullptr)
+    if (const auto own = m_liveStatus ? alertManager() : nullptr)
         own->observe(sourcesIn(m_liveStatus));
     Q_EMIT liveChanged();
     if (!m_waiting || m_fitting)
@@ -153,7 +153,7 @@ void Session::watchLive() {
     }
     m_fitting = true;
     inBackground([this, watched](const Workers& workers, const Deliver& deliver) {
-        deliver([this, watched, prepared = watched->prepare(workers, listenerFor(watched->inquiry, deliver))] {
+        deliver([this, watched, prepared = watched->prepare(workers, listenerFor(watched->spec, deliver))] {
             m_waiting.reset();
             start(watched, prepared);
         });
@@ -171,8 +171,8 @@ void Session::dispose(std::shared_ptr<Job> job) {
     if (job)
         m_background.run([job = std::move(job)] {
             job->player.reset();
-            if (const auto desk = job->desk.exchange(nullptr))
-                desk->finish(std::chrono::milliseconds{500});
+            if (const auto alertManager = job->alertManager.exchange(nullptr))
+                alertManager->finish(std::chrono::milliseconds{500});
             for (const auto& live : job->assembly.live())
                 live->close();
             for (const auto& folder : job->assembly.watched())

@@ -27,8 +27,8 @@ Timeline::Timeline(const Session& session, QObject* parent) : QObject{parent}, m
     connect(&session, &Session::presentChanged, this, &Timeline::takeLiveFrames);
     connect(&session, &Session::alertChanged, this, &Timeline::note);
     connect(&session, &Session::alertsChanged, this, [this] {
-        if (const auto desk = m_session.desk()) // also those of an earlier run
-            for (const Alert& alert : desk->listed())
+        if (const auto alertManager = m_session.alertManager()) // also those of an earlier run
+            for (const Alert& alert : alertManager->listed())
                 note(alert);
         Q_EMIT changed();
     });
@@ -102,7 +102,7 @@ void Timeline::survey() {
         };
         try {
             ThreadPool pool{1};
-            const Past past = Past::of(feeds, {pool, stop});
+            const HistorySnapshot past = HistorySnapshot::of(feeds, {pool, stop});
             if (past.last() != Time{})
                 first = past.firstFor(plan);
             QElapsedTimer timer;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/alert.h"
-#include "engine/runtime/past.h"
-#include "ui/models/background.h"
+#include "engine/model/alert.h"
+#include "engine/pipeline/history_snapshot.h"
+#include "ui/models/background_thread.h"
 
 #include <QTimer>
 
@@ -63,7 +63,7 @@ private:
     QString m_problem;
     QTimer m_pause;
     std::stop_source m_running;
-    Background m_background;
+    BackgroundThread m_background;
 };
 
 } // namespace isofield

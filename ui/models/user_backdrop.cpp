@@ -1,10 +1,10 @@
 #include "ui/models/user_backdrop.h"
 
-#include "engine/core/errors.h"
-#include "engine/core/text.h"
-#include "engine/core/vector_file.h"
-#include "engine/imagery/image_source.h"
-#include "engine/imagery/picture_file.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+#include "engine/geo/vector_file.h"
+#include "engine/io/formats/imagery/image_source.h"
+#include "engine/io/formats/imagery/picture_file.h"
 
 namespace isofield {
 

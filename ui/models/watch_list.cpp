@@ -1,8 +1,8 @@
 #include "ui/models/watch_list.h"
 
-#include "engine/alerts/alert_watch.h"
+#include "engine/alerts/rule_evaluator.h"
 #include "engine/alerts/zones.h"
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/models/user_backdrop.h"
 
 #include <QCryptographicHash>
@@ -12,8 +12,8 @@
 namespace isofield {
 namespace {
 
-std::string usualJournalFor(const Inquiry& inquiry) {
-    std::vector<std::string> sources = inquiry.sources();
+std::string usualJournalFor(const QuerySpec& spec) {
+    std::vector<std::string> sources = spec.sources();
     for (std::string& source : sources)
         if (std::error_code absent; std::filesystem::exists(source, absent))
             source = std::filesystem::weakly_canonical(source, absent).string();
@@ -30,7 +30,7 @@ WatchList WatchList::of(const Project& job, bool live) {
     const Settings settings = parseSettings(job.options);
     WatchList list{alertsOf(settings, job.rules), {}, {}};
     if (live && list.alerts.journal.empty())
-        list.alerts.journal = usualJournalFor(job.inquiry);
+        list.alerts.journal = usualJournalFor(job.spec);
     if (!settings.places.empty()) {
         list.places = UserBackdrop::read(settings.places).places;
         if (list.places.empty())

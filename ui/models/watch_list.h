@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/core/alert.h"
-#include "engine/core/scene.h"
-#include "engine/runtime/project.h"
+#include "engine/model/alert.h"
+#include "engine/model/project.h"
+#include "engine/model/scene.h"
 
 namespace isofield {
 

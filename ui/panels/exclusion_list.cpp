@@ -1,6 +1,6 @@
 #include "ui/panels/exclusion_list.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/models/session.h"
 #include "ui/panels/labels.h"
 #include "ui/wording.h"
@@ -61,7 +61,7 @@ void ExclusionList::refresh() {
 
 void ExclusionList::offerToExclude(SensorId sensor, QPoint where) {
     const Frame& frame = *m_session.drawing()->frame;
-    const std::string name = frame.basis->names->nameOf(sensor);
+    const std::string name = frame.provenance->names->nameOf(sensor);
     const Reading* latest = nullptr;
     for (const Reading& reading : frame.readings)
         if (reading.id == sensor && (!latest || reading.time > latest->time))

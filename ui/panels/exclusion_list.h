@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/reading.h"
+#include "engine/model/reading.h"
 #include <QWidget>
 
 class QLabel;

@@ -1,6 +1,6 @@
 #include "ui/panels/headline.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/models/session.h"
 #include "ui/panels/labels.h"
 #include "ui/wording.h"
@@ -65,8 +65,8 @@ Headline::Headline(const Session& session, QWidget* parent)
     m_trial->hide();
     m_standing->hide();
     connect(&session, &Session::alertsChanged, this, [this] { // the banner goes once they are seen
-        const auto desk = m_session.desk();
-        const auto up = std::ranges::count_if(desk ? desk->listed() : std::vector<Alert>{},
+        const auto alertManager = m_session.alertManager();
+        const auto up = std::ranges::count_if(alertManager ? alertManager->listed() : std::vector<Alert>{},
                                               [](const Alert& alert) { return alert.state != AlertState::Cleared; });
         m_standing->setText("▲  " + showCount(std::size_t(up), "alert") + " up now");
         m_standing->setVisible(up > 0);

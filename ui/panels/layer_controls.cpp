@@ -1,6 +1,6 @@
 #include "ui/panels/layer_controls.h"
 
-#include "engine/carto/colour_map.h"
+#include "engine/model/colour_map.h"
 #include "ui/models/session.h"
 #include "ui/panels/form.h"
 
@@ -13,7 +13,7 @@ namespace isofield {
 
 template <class Change>
 void LayerControls::restyle(Change change) {
-    Look look = m_session.layers().shown().look;
+    LayerStyle look = m_session.layers().shown().look;
     change(look);
     m_session.restyleLayer(look);
 }
@@ -39,18 +39,18 @@ LayerControls::LayerControls(Session& session)
         m_form->addRow(row);
 
     connect(m_opacity, &QSlider::valueChanged, this,
-            [this](int percent) { restyle([&](Look& look) { look.opacity = percent / 100.0; }); });
+            [this](int percent) { restyle([&](LayerStyle& look) { look.opacity = percent / 100.0; }); });
     connect(m_colours, &QComboBox::activated, this, [this](int index) {
-        restyle([&](Look& look) {
+        restyle([&](LayerStyle& look) {
             look.colours = &colourMaps()[std::size_t(index)];
-            if (look.colours->breaksAtThreshold && look.spread > Spread::Logarithmic)
-                look.spread = Spread::Linear;
+            if (look.colours->breaksAtThreshold && look.spread > StretchMode::Logarithmic)
+                look.spread = StretchMode::Linear;
         });
     });
     connect(m_spread, &QComboBox::activated, this,
-            [this](int index) { restyle([&](Look& look) { look.spread = Spread(index); }); });
+            [this](int index) { restyle([&](LayerStyle& look) { look.spread = StretchMode(index); }); });
     connect(m_onlyPassing, &QCheckBox::clicked, this,
-            [this](bool on) { restyle([&](Look& look) { look.onlyPassing = on; }); });
+            [this](bool on) { restyle([&](LayerStyle& look) { look.onlyPassing = on; }); });
     connect(m_wholeScene, &QToolButton::clicked, this, [this] { m_session.setFocus(std::nullopt); });
     for (const auto signal : {&Session::planChanged, &Session::layersChanged, &Session::layersRestyled})
         connect(&session, signal, this, &LayerControls::refresh);
@@ -59,7 +59,7 @@ LayerControls::LayerControls(Session& session)
 void LayerControls::refresh() {
     const LayerSet& layers = m_session.layers();
     const Layer& layer = layers.shown();
-    const Look look = layers.lookOf(layer);
+    const LayerStyle look = layers.styleOf(layer);
     const QSignalBlocker quiet{m_opacity};
     m_opacity->setValue(int(std::lround(100 * *look.opacity)));
     m_colours->setCurrentIndex(int(look.colours - colourMaps().data()));
@@ -69,8 +69,8 @@ void LayerControls::refresh() {
     m_form->setRowVisible(m_colours, hasScale);
     m_form->setRowVisible(m_spread, hasScale);
     m_form->setRowVisible(m_onlyPassing, layer.isImage && layer.hasPredicate);
-    m_form->setRowVisible(m_focusHint, !m_session.inquiry().focus);
-    m_form->setRowVisible(m_wholeScene, m_session.inquiry().focus.has_value());
+    m_form->setRowVisible(m_focusHint, !m_session.spec().focus);
+    m_form->setRowVisible(m_wholeScene, m_session.spec().focus.has_value());
     setVisible(layers.hasImages());
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/models/look.h"
+#include "ui/models/layer_style.h"
 
 #include <QWidget>
 

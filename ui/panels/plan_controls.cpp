@@ -1,8 +1,8 @@
 #include "ui/panels/plan_controls.h"
 
-#include "engine/carto/colour_scale.h"
-#include "engine/core/text.h"
-#include "engine/plan/option_values.h"
+#include "engine/base/text.h"
+#include "engine/model/colour_scale.h"
+#include "engine/model/plan/option_values.h"
 #include "ui/models/session.h"
 #include "ui/panels/algorithm_list.h"
 #include "ui/panels/form.h"

@@ -1,6 +1,6 @@
 #include "ui/panels/sources_panel.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/models/session.h"
 #include "ui/panels/labels.h"
 #include "ui/wording.h"

@@ -1,9 +1,9 @@
 #include "ui/panels/style_controls.h"
 
-#include "engine/runtime/project_view.h"
+#include "engine/model/project_view.h"
 #include "ui/dialogs/question.h"
 #include "ui/map/map_renderer.h"
-#include "ui/models/look.h"
+#include "ui/models/layer_style.h"
 #include "ui/panels/form.h"
 
 #include <QAbstractItemView>
@@ -139,9 +139,10 @@ void StyleControls::describe(const MapPicture& picture) {
     const std::string objection = m_style.levels.objectionTo(frame.unit);
     m_levelsHint->setText(QString::fromStdString("Not drawn: " + objection));
     m_levelsHint->setVisible(!objection.empty());
-    m_overlayHint->setText(m_style.wantsSupport()     ? (frame.basis ? "" : "This layer has no readings behind it.")
+    m_overlayHint->setText(m_style.wantsSupport() ? (frame.provenance ? "" : "This layer has no readings behind it.")
                            : wanted == Overlay::Error ? (frame.simulated ? "" : "Only a simulation knows the truth.")
-                           : wanted != Overlay::None && !(frame.basis && frame.basis->direct && frame.condition.isSet())
+                           : wanted != Overlay::None &&
+                                   !(frame.provenance && frame.provenance->direct && frame.condition.isSet())
                                ? "This overlay needs a threshold directly on a field."
                            : wanted == Overlay::Tiles && picture.overlay == Overlay::None && frame.trace &&
                                    frame.trace->tiles.classes.empty()

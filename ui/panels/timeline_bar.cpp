@@ -1,6 +1,6 @@
 #include "ui/panels/timeline_bar.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/models/session.h"
 #include "ui/models/timeline.h"
 #include "ui/theme.h"
@@ -36,7 +36,7 @@ TimelineBar::TimelineBar(Session& session, const Timeline& timeline)
     });
     connect(&timeline, &Timeline::changed, this, &TimelineBar::refresh);
     connect(&session, &Session::momentShown, this, &TimelineBar::refresh);
-    connect(&session, &Session::storyChanged, this, &TimelineBar::refresh);
+    connect(&session, &Session::presentationChanged, this, &TimelineBar::refresh);
 }
 
 QRectF TimelineBar::plot() const {
@@ -87,7 +87,7 @@ QString TimelineBar::tipAt(double x) const {
         tip =
             showTime(sample->first, zone, m_session.slide()) + "  ·  " +
             (sample->second.isBlind ? "no readings" : showNumber(sample->second.areaKm2) + " km² where there is data");
-    for (const Bookmark& bookmark : m_session.story().bookmarks)
+    for (const Bookmark& bookmark : m_session.presentation().bookmarks)
         if (std::abs(placeOf(bookmark.time) - x) < 5)
             tip += "\n" + QString::fromStdString(printable(bookmark.name));
     return tip;
@@ -114,7 +114,7 @@ void TimelineBar::paintEvent(QPaintEvent*) {
     paintAlerts(painter);
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme::accent);
-    for (const Bookmark& bookmark : m_session.story().bookmarks) {
+    for (const Bookmark& bookmark : m_session.presentation().bookmarks) {
         const QPointF top{placeOf(bookmark.time), area.top() - 1};
         painter.drawPolygon(QPolygonF{{top + QPointF{-3, 0}, top + QPointF{3, 0}, top + QPointF{3, 9},
                                        top + QPointF{0, 6}, top + QPointF{-3, 9}}});

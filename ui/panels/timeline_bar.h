@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/core/time.h"
+#include "engine/base/time.h"
 
 #include <QSlider>
 

@@ -1,6 +1,6 @@
 #include "ui/probe/probe_card.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/map/map_view.h"
 #include "ui/models/probe.h"
 #include "ui/models/session.h"
@@ -84,9 +84,9 @@ void ProbeCard::refresh() {
                          : !current                   ? "Outside this layer"
                                                       : showCell(current->value, *drawing->frame)});
     m_chart->setVisible(current && !drawing->frame->isColour);
-    m_basis->setVisible(current && drawing->frame->basis);
+    m_basis->setVisible(current && drawing->frame->provenance);
     m_table->setVisible(!m_probe.neighbors().empty());
-    if (current && drawing->frame->basis)
+    if (current && drawing->frame->provenance)
         listReadings();
 
     const std::vector<Neighbor>& all = m_probe.neighbors();
@@ -104,18 +104,18 @@ void ProbeCard::refresh() {
 
 void ProbeCard::listReadings() {
     const Frame& frame = *m_session.drawing()->frame;
-    const Basis& basis = *frame.basis;
+    const Provenance& provenance = *frame.provenance;
     const std::vector<Neighbor>& all = m_probe.neighbors();
-    const QString field = QString::fromStdString(basis.interpolator + " of " + printable(basis.measurand));
-    m_basis->setText((basis.direct ? "" : "Its first field is " + field + ". ") +
-                     (all.empty() ? "No reading is within " + showLength(basis.method.radiusMetres) + "."
-                      : basis.direct
-                          ? QString::fromStdString(basis.interpolator) + " from " + showCount(all.size(), "reading")
-                          : "In this window it comes from:"));
+    const QString field = QString::fromStdString(provenance.interpolator + " of " + printable(provenance.measurand));
+    m_basis->setText((provenance.direct ? "" : "Its first field is " + field + ". ") +
+                     (all.empty()         ? "No reading is within " + showLength(provenance.method.radiusMetres) + "."
+                      : provenance.direct ? QString::fromStdString(provenance.interpolator) + " from " +
+                                                showCount(all.size(), "reading")
+                                          : "In this window it comes from:"));
     std::array<QStringList, 5> cells;
     const double metresPerUnit = frame.field.grid().crs.metresPerUnit();
     for (const auto& [reading, distance, weight] : std::span{all}.first(std::min(all.size(), mostRows))) {
-        const std::string name = basis.names ? basis.names->nameOf(reading.id) : "";
+        const std::string name = provenance.names ? provenance.names->nameOf(reading.id) : "";
         const auto cut = [&](const QString& text, int width) {
             return m_columns[0]->fontMetrics().elidedText(text, Qt::ElideMiddle, width);
         };
@@ -123,7 +123,7 @@ void ProbeCard::listReadings() {
         cells[1] += cut(showReading(reading.value, frame, false), 64);
         cells[2] += showLength(
             metresPerUnit * std::hypot(reading.position.x - m_probe.point().x, reading.position.y - m_probe.point().y));
-        cells[3] += showDuration(std::max(basis.end - reading.time, Duration{}));
+        cells[3] += showDuration(std::max(provenance.end - reading.time, Duration{}));
         cells[4] += showShare(weight);
     }
     for (std::size_t i = 0; i < cells.size(); ++i)

@@ -1,6 +1,6 @@
 #include "ui/probe/probe_chart.h"
 
-#include "engine/core/text.h"
+#include "engine/base/text.h"
 #include "ui/map/map_view.h"
 #include "ui/models/probe.h"
 #include "ui/models/session.h"

@@ -45,7 +45,7 @@ LayerList::LayerList(Session& session)
         m_session.outlineLayer(std::size_t(m_list->row(item)), item->checkState() == Qt::Checked);
     });
     connect(m_remove, &QToolButton::clicked, this, [this] {
-        std::vector<std::string> queries = m_session.inquiry().queries;
+        std::vector<std::string> queries = m_session.spec().queries;
         queries.erase(queries.begin() + std::ptrdiff_t(m_session.layers().shown().output.query));
         m_session.setQueries(queries);
     });
@@ -72,14 +72,14 @@ void LayerList::addImageTools() {
     connect(menu, &QMenu::aboutToShow, this, [this, menu] {
         menu->clear();
         const auto offer = [&](const std::string& title, const std::string& query) {
-            std::vector<std::string> queries = m_session.inquiry().queries;
+            std::vector<std::string> queries = m_session.spec().queries;
             const bool isNew = std::count(queries.begin(), queries.end(), query) == 0;
             queries.push_back(query);
             menu->addAction(QString::fromStdString(title).replace('&', "&&"), this,
                             [this, queries] { m_session.setQueries(queries); })
                 ->setEnabled(isNew);
         };
-        for (const Example& product : m_session.products())
+        for (const QueryTemplate& product : m_session.products())
             offer(product.title, product.query);
         menu->addSeparator();
         for (const std::string& band : m_session.bands())
@@ -110,11 +110,10 @@ void LayerList::refresh() {
     }
     m_list->setCurrentRow(int(m_session.layers().shownIndex()));
     m_list->setFixedHeight(std::min(count, 6) * rowHeight + 2 * m_list->frameWidth());
-    const Inquiry& inquiry = m_session.inquiry();
-    m_remove->setEnabled(inquiry.queries.size() > 1 ||
-                         (inquiry.streams.size() == 1 && inquiry.streams.contains(defaultStream)));
+    const QuerySpec& spec = m_session.spec();
+    m_remove->setEnabled(spec.queries.size() > 1 || (spec.streams.size() == 1 && spec.streams.contains(defaultStream)));
     m_imageTools->setVisible(!m_session.bands().empty() || m_session.layers().hasImages());
-    setVisible(!inquiry.queries.empty());
+    setVisible(!spec.queries.empty());
 }
 
 } // namespace isofield

@@ -1,6 +1,6 @@
 #include "ui/query/query_editor.h"
 
-#include "engine/field/interpolator.h"
+#include "engine/operators/field/interpolator.h"
 #include "engine/query/compiler.h"
 #include "engine/query/lexer.h"
 #include "ui/query/highlighter.h"
@@ -55,7 +55,7 @@ void QueryEditor::replaceText(const QString& text) {
     document()->setModified(false);
 }
 
-void QueryEditor::markFault(const Excerpt& where) {
+void QueryEditor::markFault(const SourceSpan& where) {
     const std::string& bytes = where.source->text;
     if (QString::fromStdString(bytes) != toPlainText())
         return;

@@ -8,7 +8,7 @@ class QStringListModel;
 
 namespace isofield {
 
-struct Excerpt;
+struct SourceSpan;
 
 /// Edits a query, with colours, completion and a mark where it is wrong.
 class QueryEditor final : public QPlainTextEdit {
@@ -20,7 +20,7 @@ public:
     /// It can be undone, and does not count as the user's change.
     void replaceText(const QString& text);
     /// Until the next change. Nothing happens for a place in another text.
-    void markFault(const Excerpt& where);
+    void markFault(const SourceSpan& where);
 
 Q_SIGNALS:
     /// Ctrl+Enter was pressed.

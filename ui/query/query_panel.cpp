@@ -1,9 +1,9 @@
 #include "ui/query/query_panel.h"
 
-#include "engine/carto/colour_scale.h"
-#include "engine/plan/explain.h"
+#include "engine/model/colour_scale.h"
+#include "engine/model/plan/explain.h"
 #include "engine/query/lexer.h"
-#include "engine/query/phrasebook.h"
+#include "engine/query/query_templates.h"
 #include "ui/models/session.h"
 #include "ui/panels/labels.h"
 #include "ui/query/query_editor.h"
@@ -95,11 +95,11 @@ std::vector<std::string> QueryPanel::namesToComplete() const {
         };
         names.push_back(std::any_of(columns.begin(), columns.end(), isAlike) ? column : shortName(column));
     }
-    for (const auto& [name, sources] : m_session.inquiry().streams)
+    for (const auto& [name, sources] : m_session.spec().streams)
         names.push_back(name);
     names.insert(names.end(), m_session.bands().begin(), m_session.bands().end());
     std::transform(names.begin(), names.end(), names.begin(), asName);
-    for (const auto& [name, text] : m_session.inquiry().parameters)
+    for (const auto& [name, text] : m_session.spec().parameters)
         names.push_back("@" + name);
     return names;
 }
@@ -110,11 +110,11 @@ void QueryPanel::listExamples() {
     const double typical = ColourScale{range, {}, range.logarithmic}.anchor;
     const std::optional<std::string> sensors = m_session.sensorStream();
     const auto* image = m_session.plan().find<ReadImage>(m_session.layers().shown().output.node);
-    std::vector<Example> examples = sensors
-                                        ? examplesFor(*sensors, m_session.planned().defaults, typical)
-                                        : examplesForImage(image ? image->stream : m_session.bands().at(0), typical);
+    std::vector<QueryTemplate> examples =
+        sensors ? examplesFor(*sensors, m_session.planned().defaults, typical)
+                : examplesForImage(image ? image->stream : m_session.bands().at(0), typical);
     examples.insert(examples.end(), m_session.products().begin(), m_session.products().end());
-    for (const Example& example : examples)
+    for (const QueryTemplate& example : examples)
         m_examples->addAction(QString::fromStdString(example.title), this,
                               [this, query = QString::fromStdString(example.query)] {
                                   m_editor->replaceText(query);
@@ -124,7 +124,7 @@ void QueryPanel::listExamples() {
 }
 
 void QueryPanel::submit(bool replacing) {
-    std::vector<std::string> queries = m_session.inquiry().queries;
+    std::vector<std::string> queries = m_session.spec().queries;
     if (queries.empty())
         queries.emplace_back(plainQuery);
     m_submitted = m_editor->toPlainText().toStdString();

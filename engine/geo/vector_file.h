@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/geo/geometry.h"
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace isofield {
+
+/// A feature of a vector file, in lon/lat.
+struct Shape {
+    std::vector<Point> points;
+    std::vector<Polyline> lines;
+    /// Outer rings and holes alike, each closed.
+    std::vector<Polyline> rings;
+    /// The attributes that were asked for, as text; empty where absent.
+    std::vector<std::string> attributes;
+};
+
+/// Visits every feature of every layer in a local file that OGR reads, or only those that meet `within`, which is in
+/// the file's CRS. A file that names no CRS is in lon/lat. Throws IoError.
+void readShapes(const std::filesystem::path& path, const std::vector<std::string>& attributes,
+                std::optional<Box> within, const std::function<void(Shape&)>& visit);
+
+} // namespace isofield

@@ -1,0 +1,89 @@
+#include "engine/io/formats/imagery/georeference.h"
+
+#include "engine/base/errors.h"
+
+#include <gdal_priv.h>
+#include <gdal_utils.h>
+
+#include <cmath>
+
+namespace isofield {
+namespace {
+
+/// By its code or as a PROJ string where that says all, since people see it.
+std::optional<Crs> crsOf(const OGRSpatialReference& system) {
+    char *wkt = nullptr, *proj = nullptr;
+    const char* const options[] = {"FORMAT=WKT2", nullptr};
+    system.exportToWkt(&wkt, options);
+    system.exportToProj4(&proj);
+    const std::unique_ptr<char, decltype(&VSIFree)> wktText{wkt, VSIFree}, projText{proj, VSIFree};
+    std::optional<Crs> whole = Crs::parse(wkt ? wkt : "");
+    const char *authority = system.GetAuthorityName(nullptr), *code = system.GetAuthorityCode(nullptr);
+    if (auto named = whole && authority && code ? Crs::parse(authority + std::string{":"} + code) : std::nullopt;
+        named && named->matches(*whole))
+        return named;
+    if (whole && whole->matches(Crs{}))
+        return Crs{};
+    // With no known datum, the name that a file gives its ellipsoid means nothing.
+    if (auto brief = whole && proj && !system.GetAuthorityCode("DATUM") && !system.GetAuthorityCode("GEOGCS")
+                         ? Crs::parse(proj)
+                         : std::nullopt)
+        return brief;
+    return whole;
+}
+
+} // namespace
+
+Dataset northUp(GDALDataset& dataset, const std::string& file) {
+    CPLStringList words{CSLTokenizeString("-of VRT -et 0 -ot Float64 -dstnodata nan")};
+    const std::unique_ptr<GDALWarpAppOptions, decltype(&GDALWarpAppOptionsFree)> options{
+        GDALWarpAppOptionsNew(words.List(), nullptr), GDALWarpAppOptionsFree};
+    GDALDatasetH source = &dataset;
+    Dataset view = owned(GDALDataset::FromHandle(GDALWarp("", nullptr, 1, &source, options.get(), nullptr)));
+    if (!view)
+        failToRead(file);
+    return view;
+}
+
+void placePlate(GDALDataset& dataset, const std::optional<Crs>& given, RasterBandRef& bandRef) {
+    std::array<double, 6> terms{};
+    const bool isPlaced =
+        dataset.GetGeoTransform(terms.data()) == CE_None && terms != std::array<double, 6>{0, 1, 0, 0, 0, 1};
+    if (!isPlaced && dataset.GetGCPCount() == 0 && !dataset.GetMetadata("GEOLOCATION") && !dataset.GetMetadata("RPC"))
+        throw IoError{bandRef.file, "it does not say where on the Earth it lies, or its cells are uneven",
+                      "give it a world file, or bring it onto an even grid"};
+    bandRef.warped = !isPlaced || terms[2] != 0 || terms[4] != 0 || terms[1] < 0;
+    const Dataset view = bandRef.warped ? northUp(dataset, bandRef.file) : nullptr;
+    GDALDataset& placed = view ? *view : dataset;
+    placed.GetGeoTransform(terms.data());
+    bandRef.flipped = terms[5] > 0;
+    Grid& grid = bandRef.grid = {{},
+                                 terms[0],
+                                 terms[3],
+                                 terms[1],
+                                 placed.GetRasterXSize(),
+                                 placed.GetRasterYSize(),
+                                 std::abs(terms[5] / terms[1])};
+    if (!std::isfinite(grid.west + grid.north) || !std::isnormal(grid.cell) || !std::isnormal(grid.aspect))
+        throw IoError{bandRef.file, "its cells have no size", "place it with gdal_translate -a_ullr"};
+    if (std::abs(grid.aspect - 1) < 1e-9)
+        grid.aspect = 1;
+    grid.north += bandRef.flipped ? grid.rows * grid.cellHeight() : 0;
+    try {
+        checkImageSize(grid.cells(), bandRef.file);
+    } catch (const UsageError& error) {
+        throw IoError{bandRef.file, error.cause(), "cut it up with gdal_translate -srcwin"};
+    }
+
+    const std::optional<Crs> own = placed.GetSpatialRef() ? crsOf(*placed.GetSpatialRef()) : std::nullopt;
+    const Box world = Box{-360, -90, 360, 90}.grownBy(std::max(grid.cell, grid.cellHeight()));
+    bandRef.crsIsAssumed = !own && !given;
+    grid.crs = own.value_or(given.value_or(Crs{}));
+    if (!grid.crs.isProjected() && !(world.contains(grid.extent().at(0, 0)) && world.contains(grid.extent().at(1, 1))))
+        throw IoError{bandRef.file,
+                      bandRef.crsIsAssumed ? "it names no CRS, and its coordinates are no degrees"
+                                           : "its CRS is lon/lat, but its coordinates are no degrees",
+                      own ? "correct it with gdal_translate -a_srs" : "give --source-crs"};
+}
+
+} // namespace isofield

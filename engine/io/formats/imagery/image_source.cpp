@@ -1,0 +1,130 @@
+#include "engine/io/formats/imagery/image_source.h"
+
+#include "engine/base/text.h"
+#include "engine/io/formats/imagery/image_file.h"
+#include "engine/io/formats/tables/table.h"
+
+#include <filesystem>
+#include <map>
+
+namespace isofield {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Without hidden files, and those that a download or a copy marks as unfinished.
+std::vector<std::string> filesUnder(const std::string& folder) {
+    std::vector<std::string> files;
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry{folder, fs::directory_options::skip_permission_denied, error};
+         !error && entry != fs::end(entry); entry.increment(error)) {
+        const std::string name = entry->path().filename().string(), suffix = entry->path().extension().string();
+        if (name.starts_with('.') || name == "__MACOSX")
+            entry.disable_recursion_pending();
+        else if (suffix != ".part" && suffix != ".tmp" && suffix != ".crdownload" && suffix != ".partial")
+            files.push_back(entry->path().string());
+    }
+    std::sort(files.begin(), files.end());
+    return files;
+}
+
+bool isLevel(const std::string& level, const std::string& wanted) {
+    const auto number = parseNumber(wanted);
+    // GRIB's are like 85000-ISBL.
+    return lowerCase(level) == lowerCase(wanted) ||
+           (number && number == parseNumber(level.substr(0, level.find('-', 1))));
+}
+
+template <class Part>
+std::string choicesOf(const std::vector<RasterBandRef>& bandRefs, Part part) {
+    std::vector<std::string> all;
+    for (const RasterBandRef& bandRef : bandRefs)
+        if (all.size() < 60 && std::count(all.begin(), all.end(), bandRef.*part) == 0)
+            all.push_back(bandRef.*part);
+    return printable(
+        join(all, part == &RasterBandRef::level && bandRefs[0].level.find(',') != std::string::npos ? " or " : ", "));
+}
+
+} // namespace
+
+ImageSource::ImageSource(const std::string& text) : path{text} {
+    const std::size_t hash = text.rfind('#');
+    if (std::error_code absent; hash == std::string::npos || fs::exists(text, absent))
+        return;
+    const std::size_t at = std::min(text.find('@', hash), text.size());
+    path = text.substr(0, hash);
+    band = text.substr(hash + 1, at - hash - 1);
+    level = text.substr(std::min(at + 1, text.size()));
+}
+
+std::vector<std::string> ImageSource::files(const std::function<bool(const std::string&)>& known) const {
+    if (std::error_code absent; !fs::is_directory(path, absent))
+        return {path};
+    std::vector<std::string> files = filesUnder(path);
+    std::erase_if(files, [&](const std::string& file) { return (known && known(file)) || !isImageFile(file); });
+    return files;
+}
+
+std::string wordsOf(const std::string& name) {
+    std::string words;
+    for (const char c : name)
+        if (isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c < 0)
+            words += c;
+        else if (!words.empty() && !words.ends_with('_'))
+            words += '_';
+    return words.substr(0, words.find_last_not_of('_') + 1);
+}
+
+int ImageSource::fitOf(const RasterBandRef& bandRef) const {
+    const std::string wanted = lowerCase(wordsOf(band));
+    const auto isIt = [&](const std::string& name) { return !name.empty() && lowerCase(wordsOf(name)) == wanted; };
+    if (band.empty() || isIt(bandRef.name) || std::any_of(bandRef.aliases.begin(), bandRef.aliases.end(), isIt))
+        return 2;
+    const std::string whole = "_" + lowerCase(wordsOf(bandRef.family + "_" + bandRef.name)) + "_";
+    return whole.find("_" + wanted + "_") != std::string::npos || "_" + wanted + "_" == "_image" + whole;
+}
+
+std::vector<RasterBandRef> ImageSource::pick(const std::string& file, const ReadOptions& options) const {
+    const std::vector<RasterBandRef> all = platesIn(file, band, options);
+    const bool isUndated = level == "undated";
+    const std::string height = level.empty() || isUndated ? options.level : level;
+    int best = 1;
+    for (const RasterBandRef& bandRef : all)
+        best = std::max(best, fitOf(bandRef));
+    std::vector<RasterBandRef> bandRefs = all;
+    std::erase_if(bandRefs, [&](const RasterBandRef& bandRef) { return fitOf(bandRef) < best; });
+    for (RasterBandRef& bandRef : bandRefs)
+        bandRef.time = isUndated ? std::nullopt : bandRef.time;
+    if (bandRefs.empty()) {
+        const std::vector<std::string> variables = variablesIn(file);
+        throw UsageError{file, "it has no band or variable " + inQuotes(band),
+                         "choose from " +
+                             (variables.empty() ? choicesOf(all, &RasterBandRef::name) : printable(join(variables)))};
+    }
+    const std::string levels = choicesOf(bandRefs, &RasterBandRef::level);
+    if (!height.empty())
+        std::erase_if(bandRefs, [&](const RasterBandRef& bandRef) {
+            return !bandRef.level.empty() && !isLevel(bandRef.level, height);
+        });
+    if (bandRefs.empty())
+        throw UsageError{file, "it has no level " + inQuotes(height), "choose from " + levels};
+    std::map<std::string, std::string> levelOf;
+    for (const RasterBandRef& bandRef : bandRefs)
+        if (levelOf.try_emplace(bandRef.name, bandRef.level).first->second != bandRef.level)
+            throw UsageError{file, inQuotes(bandRef.name) + " has several levels", "give --level and one of " + levels};
+    return bandRefs;
+}
+
+bool isImageSource(const std::string& source, const ReadOptions& options) {
+    const ImageSource parts{source};
+    if (std::error_code absent; !fs::is_directory(parts.path, absent))
+        return parts.path == satelliteDemo || isImageFile(parts.path);
+    if (options.follow || parts.path != source)
+        return true;
+    const std::vector<std::string> files = filesUnder(parts.path);
+    const auto tables =
+        std::count_if(files.begin(), files.end(), [](const std::string& file) { return hasTableName(file); });
+    return std::count_if(files.begin(), files.end(), isImageFile) > tables;
+}
+
+} // namespace isofield

@@ -1,0 +1,53 @@
+#include "engine/io/formats/rows/column_sample.h"
+
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+
+#include <algorithm>
+
+namespace isofield {
+
+ColumnSample::ColumnSample(const TableHead& head, const ReadOptions& options)
+    : m_head{head}, m_names{head.header}, m_cells(head.header.size()), m_marks(head.header.size()),
+      m_used(head.header.size()) {
+    for (const std::vector<std::string>& row : head.rows)
+        for (std::size_t column = 0; column < row.size(); ++column)
+            if (!isMissingMarker(row[column], options.missing)) {
+                m_cells[column].push_back(row[column]);
+                m_marks[column].add(row[column]);
+            }
+}
+
+std::size_t ColumnSample::use(const std::vector<std::size_t>& found, const std::string& option) {
+    if (found.size() > 1)
+        throw IoError{m_head.headerPlace(), "several columns could be meant: " + listed(found),
+                      "give one's exact name with --" + option + ", or rename the others"};
+    m_used[found[0]] = true;
+    return found[0];
+}
+
+std::size_t ColumnSample::useNamed(const std::string& name, const std::string& option) {
+    const std::vector<std::size_t> found = m_names.called(name);
+    if (found.empty())
+        throw UsageError{m_head.headerPlace(), "there is no column " + inQuotes(name) + " for --" + option,
+                         "choose from " + listNames(m_head.header)};
+    return use(found, option);
+}
+
+std::string ColumnSample::listed(const std::vector<std::size_t>& columns) const {
+    std::vector<std::string> names(columns.size());
+    std::transform(columns.begin(), columns.end(), names.begin(), [&](std::size_t c) { return m_head.header[c]; });
+    return listNames(names);
+}
+
+void ColumnSample::refuseUnrecognised(const std::string& what, const std::string& options) const {
+    const auto& header = m_head.header;
+    const auto hasDecimals = [](const std::string& name) { return parseNumber(name) && !isAllDigits(name); };
+    if (std::count_if(header.begin(), header.end(), hasDecimals) >= 2 ||
+        std::all_of(header.begin(), header.end(), parseNumber))
+        throw IoError{m_head.headerPlace(), "the file has no header", "add a first line such as id,time,lon,lat,value"};
+    throw IoError{m_head.headerPlace(), "no column is recognised as " + what,
+                  "give " + options + " from " + listNames(header)};
+}
+
+} // namespace isofield

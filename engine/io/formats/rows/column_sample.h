@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/io/formats/rows/cell_numbers.h"
+#include "engine/io/formats/rows/column_names.h"
+#include "engine/io/formats/tables/table.h"
+
+namespace isofield {
+
+/// The sampled cells of a table by column, and the means to pick columns and to say why none can be picked.
+class ColumnSample {
+public:
+    /// `head` must outlive the sample.
+    ColumnSample(const TableHead& head, const ReadOptions& options);
+
+    [[nodiscard]] const TableHead& head() const { return m_head; }
+    [[nodiscard]] const ColumnNames& names() const { return m_names; }
+    [[nodiscard]] std::size_t columns() const { return m_cells.size(); }
+    /// Without the missing ones.
+    [[nodiscard]] const std::vector<std::string>& cells(std::size_t column) const { return m_cells[column]; }
+    [[nodiscard]] const MarkEvidence& marks(std::size_t column) const { return m_marks[column]; }
+    [[nodiscard]] bool holdsNumbers(std::size_t column) const {
+        return m_marks[column].numbers > m_marks[column].others;
+    }
+
+    /// Takes the one column of `found` for `option`. Throws IoError if there are several.
+    std::size_t use(const std::vector<std::size_t>& found, const std::string& option);
+    /// Takes the column that `option` names. Throws an Error if that is not one.
+    std::size_t useNamed(const std::string& name, const std::string& option);
+    [[nodiscard]] bool isUsed(std::size_t column) const { return m_used[column]; }
+
+    [[nodiscard]] std::string listed(const std::vector<std::size_t>& columns) const;
+    /// Throws IoError: "no column is recognised as `what`; give `options` from …".
+    [[noreturn]] void refuseUnrecognised(const std::string& what, const std::string& options) const;
+
+private:
+    const TableHead& m_head;
+    ColumnNames m_names;
+    std::vector<std::vector<std::string>> m_cells;
+    std::vector<MarkEvidence> m_marks;
+    std::vector<bool> m_used;
+};
+
+} // namespace isofield

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/io/formats/rows/positions.h"
+#include "engine/io/formats/rows/stations.h"
+#include "engine/io/formats/rows/time_columns.h"
+
+namespace isofield {
+
+/// The `--filter` options on one column. A row passes if it has one of the wanted values, and none of the unwanted.
+struct ColumnFilter {
+    std::size_t column = 0;
+    std::vector<std::string> wanted{};
+    std::vector<std::string> unwanted{};
+};
+
+/// How one table's records become readings.
+struct Layout {
+    std::vector<std::string> header;
+    std::optional<std::size_t> id;
+    TimeColumns time;
+    std::optional<PositionColumns> position;
+    /// For rows that carry no position, in the same CRS as those that do.
+    std::shared_ptr<const StationList::Places> stations;
+    Crs crs;
+    /// One, or in a wide table one for each station.
+    std::vector<NumberColumn> values;
+    /// If false, that one is only a stand-in.
+    bool hasValue = true;
+    /// For each of the options' further columns, unless the table lacks it.
+    std::vector<std::optional<NumberColumn>> columns;
+    bool wide = false;
+    std::optional<std::size_t> unitColumn;
+    /// From the value column's name, a units row or the stations.
+    std::string unit;
+    std::vector<ColumnFilter> filters;
+
+    /// Set where a row can lose a field, or be a comment.
+    std::optional<char> delimiter;
+    /// A shorter record is refused: it may have lost a field and shifted other numbers into place.
+    std::size_t fewestFields = 0;
+    /// Lines that start with '#' are comments, unless most rows do.
+    bool hasComments = false;
+
+    /// What was found, as the options that would say the same: "id", "time", "x", "y", "value" and "time-format".
+    [[nodiscard]] std::map<std::string, std::string> asOptions() const;
+    /// Tables that differ in this hold different quantities, and cannot be one feed. Empty if nothing tells.
+    [[nodiscard]] std::string quantity() const;
+};
+
+/// Works out the layout from a table's head. Where that leaves something open it throws an Error that names the option
+/// to give, and `layout` holds what was found until then. What it assumed, it tells `notice`. `stations` may be null.
+void guessLayout(const TableHead& head, const ReadOptions& options, const StationList* stations,
+                 const NoticeSink& notice, Layout& layout);
+
+} // namespace isofield

@@ -1,0 +1,385 @@
+#include "engine/io/formats/rows/row_parser.h"
+
+#include "engine/base/encoding.h"
+#include "engine/base/text.h"
+
+#include <algorithm>
+
+namespace isofield {
+namespace {
+
+bool isAnyMeasured(const ReadOptions& options) {
+    return std::any_of(options.columns.begin(), options.columns.end(),
+                       [](const ColumnSpec& column) { return column.measured; });
+}
+
+/// As text, or as numbers: 157.0 is 157.
+bool isOneOf(std::string_view cell, const std::vector<std::string>& values) {
+    return std::any_of(values.begin(), values.end(), [&](const std::string& value) {
+        if (cell == value)
+            return true;
+        const auto number = parseNumber(value);
+        return number ? std::abs(*number) < 1e15 && number == parseCellNumber(cell, unprovedMark)
+                      : !isUtf8(cell) && asUtf8(cell) == value;
+    });
+}
+
+} // namespace
+
+RowParser::RowParser(const Layout& layout, const ReadOptions& options, SensorNames& names)
+    : m_layout{layout}, m_options{options}, m_names{names}, m_times{layout.time.style}, m_plain{PlainRow::of(layout)},
+      m_numbersNeedLookUp{layout.stations || !options.exclude.empty()} {
+    for (const std::string& marker : options.missing)
+        if (const auto number = parseNumber(marker))
+            m_missingNumbers.push_back(*number);
+    if (!options.columns.empty() || options.where || !options.bareWords.empty() || options.withoutValue)
+        m_columns.emplace(layout, options, names);
+    if (const std::string essence = layout.quantity(); !essence.empty() && essence != "value")
+        m_quantity = asUtf8(layout.header[layout.values[0].index].substr(0, 100));
+}
+
+/// Always false.
+template <class Reason>
+bool RowParser::reject(Reason reason, std::size_t rows) {
+    m_out->reject(*m_record, reason, rows);
+    return false;
+}
+
+/// As in files that were joined end to end. The first field may carry a byte-order mark.
+bool RowParser::repeatsHeader() const {
+    const auto same = [](std::string_view field, const std::string& name) {
+        return asUtf8(withoutByteOrderMark(field)) == name;
+    };
+    if (std::equal(m_fields.begin(), m_fields.end(), m_layout.header.begin(), m_layout.header.end(), same))
+        return true;
+    // Under a header with the same names in another order, the rows would be misread.
+    const auto isName = [&](std::string_view field) {
+        return !field.empty() && !isDigit(field[0]) &&
+               std::count(m_layout.header.begin(), m_layout.header.end(), field) > 0;
+    };
+    if (m_layout.delimiter && !m_layout.wide && !m_out->otherHeaderLine && !isBlank(m_fields) &&
+        m_fields.size() <= 100 &&
+        std::none_of(m_fields.begin(), m_fields.end(),
+                     [](std::string_view field) { return !field.empty() && isDigit(field[0]); }) &&
+        std::count_if(m_fields.begin(), m_fields.end(), isName) >= 3)
+        m_out->otherHeaderLine = m_record->line;
+    return false;
+}
+
+/// One that looks like a row is counted, since its id may begin with '#'.
+bool RowParser::isComment() {
+    if (!m_layout.hasComments || !m_fields[0].starts_with('#'))
+        return false;
+    const NumberColumn value = m_layout.values[0];
+    if (m_fields.size() >= m_layout.fewestFields && parseCellNumber(m_fields[value.index], value.decimalMark))
+        reject(
+            [] {
+                return "the row starts with '#', so it is taken as a comment; if it is none, change its first field";
+            },
+            m_layout.values.size());
+    return true;
+}
+
+/// Two stray quotes make one legal field of all the rows between them.
+void RowParser::noteLineBreaks() {
+    for (const std::string_view field : m_fields)
+        if (!m_out->swallowingLine &&
+            std::size_t(std::count(field.begin(), field.end(), *m_layout.delimiter)) + 1 >= m_layout.header.size())
+            m_out->swallowingLine = m_record->line;
+}
+
+inline bool RowParser::hasShape() {
+    const std::size_t columns = m_layout.header.size();
+    if (m_fields.size() == columns) [[likely]]
+        return true;
+    if (m_fields.size() > columns ? isBlank(m_fields.subspan(columns))
+                                  : m_fields.size() >= m_layout.fewestFields || !m_layout.delimiter) {
+        m_padded.assign(m_fields.begin(), m_fields.end());
+        m_padded.resize(columns);
+        m_fields = m_padded;
+        return true;
+    }
+    return reject(
+        [&] {
+            return "the row has " + countOf(m_fields.size(), "field") + ", but the header has " + formatCount(columns);
+        },
+        m_layout.values.size());
+}
+
+bool RowParser::passesFilters() {
+    for (const ColumnFilter& filter : m_layout.filters) {
+        const std::string_view cell = m_fields[filter.column];
+        if ((filter.wanted.empty() || isOneOf(cell, filter.wanted)) && !isOneOf(cell, filter.unwanted))
+            continue;
+        if (!repeatsHeader()) {
+            m_out->counts.filtered += m_layout.values.size();
+            RowHints::remember(m_out->hints.filteredOut, cell);
+        }
+        return false;
+    }
+    return true;
+}
+
+inline bool RowParser::readTime(Time& time) {
+    time = m_time;
+    if (m_layout.time.columns.empty())
+        return true;
+    const std::string_view text = m_layout.time.textOf(m_fields, m_joined);
+    if (const auto parsed = m_times.read(text)) {
+        time = *parsed;
+        return true;
+    }
+    return !repeatsHeader() &&
+           reject([&] { return inQuotes(asUtf8(text)) + " " + m_times.whyNot(text); }, m_layout.values.size());
+}
+
+inline bool RowParser::readPosition(const Sensor& sensor, std::string_view name, Point& position) {
+    const auto& own = m_layout.position;
+    if (own && own->read(m_fields, position))
+        return true;
+    const bool carriesNone =
+        !own || (isMissingMarker(m_fields[own->x.index], {}) && isMissingMarker(m_fields[own->y.index], {}));
+    if (carriesNone && sensor.place) {
+        position = *sensor.place;
+        return true;
+    }
+    return !repeatsHeader() &&
+           reject(
+               [&] {
+                   return carriesNone && m_layout.stations
+                              ? "station " + inQuotes(asUtf8(name)) + " has no position in " + m_options.stations
+                              : own->whyNot(m_fields, m_layout.header);
+               },
+               1);
+}
+
+inline void RowParser::store(const Reading& reading) {
+    m_out->readings.add(reading);
+    if (m_columns)
+        m_out->readings.addExtra(m_columns->cells());
+}
+
+/// Counts it as filtered if it is not.
+bool RowParser::isWanted(const Reading& reading) {
+    if (m_columns->truthFor(reading) == 1)
+        return true;
+    ++m_out->counts.filtered;
+    if (m_options.whereOnlyCounts)
+        store(reading);
+    return false;
+}
+
+void RowParser::noteJunk(NumberColumn column) {
+    if (m_out->hints.junk.empty() && m_fields[column.index] != m_layout.header[column.index])
+        m_out->hints.junk =
+            inQuotes(asUtf8(m_fields[column.index])) + " in column " + inQuotes(m_layout.header[column.index]);
+}
+
+void RowParser::readColumns(SensorId id) {
+    m_columns->read(m_fields, id, m_arrival);
+    m_columns->noteWords(m_out->hints.wordsSeen);
+    if (const auto junk = m_columns->junk())
+        noteJunk(*junk);
+}
+
+inline void RowParser::keep(Reading& reading, double number) {
+    reading.value = float(number * m_options.scale);
+    if (m_columns && !isWanted(reading))
+        return;
+    m_out->hints.sentinels.add(number);
+    for (std::size_t i = 0; i < m_options.columns.size(); ++i)
+        if (m_options.columns[i].measured && m_options.columns[i].type <= ValueType::Float)
+            m_out->hints.sentinels.add(m_columns->cells()[i]);
+    store(reading);
+    if (m_out->counts.used++ == 0)
+        m_out->hints.quantity = m_quantity;
+    const std::string_view own = m_layout.unitColumn ? m_fields[*m_layout.unitColumn] : std::string_view{};
+    if (!own.empty() && m_out->hints.unitColumn.empty())
+        m_out->hints.unitColumn = m_layout.header[*m_layout.unitColumn];
+    if (!own.empty() || !m_layout.unit.empty())
+        RowHints::remember(m_out->hints.units, own.empty() ? m_layout.unit : own);
+}
+
+inline void RowParser::readValue(NumberColumn column, Reading& reading) {
+    std::string_view text = m_layout.hasValue ? m_fields[column.index] : std::string_view{};
+    std::optional<double> number = parseCellNumber(text, column.decimalMark);
+    const bool missing = number && *number == *number ? std::find(m_missingNumbers.begin(), m_missingNumbers.end(),
+                                                                  *number) != m_missingNumbers.end()
+                                                      : isMissingMarker(asUtf8(text), m_options.missing);
+    if (m_columns && (missing || !number)) {
+        reading.value = NAN;
+        if (m_columns->truthFor(reading) == 0) {
+            ++m_out->counts.filtered;
+            return;
+        }
+        // What is wrong with one column must not cost the queries on the others.
+        if (m_columns->hasMeasurement() || (!m_layout.hasValue && !isAnyMeasured(m_options))) {
+            if (!missing)
+                noteJunk(column);
+            return keep(reading, NAN);
+        }
+    }
+    if (missing) {
+        ++m_out->counts.missing;
+        return;
+    }
+    const double scaled = number.value_or(NAN) * m_options.scale;
+    if (!(std::abs(scaled) <= largestValue)) {
+        reject(
+            [&] {
+                const bool otherMark = parseCellNumber(text, '.') || parseCellNumber(text, ',');
+                return inQuotes(asUtf8(text)) + " in column " + inQuotes(m_layout.header[column.index]) +
+                       (number      ? " is not a value from -1e30 to 1e30"
+                        : otherMark ? " has a decimal mark that the other rows do not bear out; give --decimal"
+                                    : " is not a number; if it marks a missing value, give it to --missing");
+            },
+            1);
+        return;
+    }
+    keep(reading, *number);
+}
+
+inline void RowParser::readCell(NumberColumn column, const Sensor& sensor, std::string_view name, Reading reading) {
+    reading.id = sensor.id;
+    if (sensor.excluded)
+        ++m_out->counts.filtered;
+    else if (sensor.id == SensorId::None && !name.empty())
+        reject(
+            [&] {
+                return name.size() > longestId ? "the id is longer than 256 bytes"
+                                               : "the feed has too many different ids";
+            },
+            1);
+    else if (readPosition(sensor, name, reading.position))
+        readValue(column, reading);
+}
+
+inline RowParser::Sensor RowParser::sensorOf(std::string_view name) {
+    if (!m_numbersNeedLookUp)
+        if (const auto id = SensorNames::numbered(name))
+            return {*id};
+    if (const auto known = m_sensors.find(name); known != m_sensors.end())
+        return known->second;
+    if (name.size() > longestId)
+        return {};
+    const std::string proper = sensorNameOf(name);
+    Sensor sensor{m_names.idOf(proper),
+                  std::find(m_options.exclude.begin(), m_options.exclude.end(), proper) != m_options.exclude.end()};
+    if (m_layout.stations)
+        if (const auto place = m_layout.stations->find(proper); place != m_layout.stations->end())
+            sensor.place = place->second;
+    if (m_sensors.size() == std::size_t{1} << 20)
+        m_sensors.clear();
+    return m_sensors[std::string{name}] = sensor;
+}
+
+/// False, having counted nothing, for a row that is anything but used or filtered.
+inline bool RowParser::takePlain() {
+    const PlainRow& row = *m_plain;
+    m_fields = row.fields;
+    Reading reading{SensorId::None, row.time.value_or(m_lastTime), row.position};
+    if (const std::string_view text = m_fields[m_layout.time.columns[0]];
+        !row.time && (text != m_lastTimeText || text.empty())) {
+        const auto time = m_times.read(text);
+        if (!time)
+            return false;
+        m_lastTimeText = text;
+        reading.time = m_lastTime = *time;
+    }
+    if (m_layout.id) {
+        const Sensor sensor = sensorOf(m_fields[*m_layout.id]);
+        if (sensor.excluded || sensor.id == SensorId::None)
+            return false;
+        reading.id = sensor.id;
+    }
+    if (!m_layout.position->settle(reading.position) || !(std::abs(row.value * m_options.scale) <= largestValue) ||
+        (m_layout.hasValue &&
+         std::find(m_missingNumbers.begin(), m_missingNumbers.end(), row.value) != m_missingNumbers.end()))
+        return false;
+    if (!m_layout.filters.empty() && !passesFilters())
+        return true;
+    if (m_columns) {
+        readColumns(reading.id);
+        if (!m_layout.hasValue && !m_columns->hasMeasurement())
+            return false;
+    }
+    keep(reading, m_layout.hasValue ? row.value : NAN);
+    return true;
+}
+
+LineRange RowParser::parsePlain(std::string_view lines, ParsedRows& out) {
+    static constexpr Record none{};
+    m_record = &none;
+    m_out = &out;
+    LineRange passage;
+    while (m_plain && passage.bytes < lines.size()) {
+        const char* next = m_plain->scan(lines.data() + passage.bytes);
+        if (!next || !takePlain())
+            break;
+        passage = {std::size_t(next - lines.data()), passage.lines + 1};
+    }
+    return passage;
+}
+
+void RowParser::parse(Rows& rows, ParsedRows& out) {
+    for (;;) {
+        rows.skip(parsePlain(rows.text(), out));
+        const Record* record = rows.next();
+        if (!record)
+            return;
+        parse(*record, out);
+    }
+}
+
+void RowParser::parse(const Record& record, ParsedRows& out) {
+    m_record = &record;
+    m_fields = record.fields;
+    m_out = &out;
+    if (record.flaw.empty() && (m_fields.empty() || (m_fields[0].empty() && isBlank(m_fields))))
+        return;
+    if (!m_fields.empty() && isComment())
+        return;
+    if (!record.flaw.empty()) {
+        reject([&] { return record.flaw; }, m_layout.values.size());
+        return;
+    }
+    if (record.spansLines)
+        noteLineBreaks();
+    if (!hasShape() || (!m_layout.filters.empty() && !passesFilters()))
+        return;
+
+    if (!m_layout.wide) {
+        const std::string_view name = m_layout.id ? m_fields[*m_layout.id] : std::string_view{};
+        return readRow(m_layout.id ? sensorOf(name) : Sensor{}, name);
+    }
+    if (Reading reading; readTime(reading.time))
+        for (const NumberColumn column : m_layout.values) {
+            const Sensor sensor = sensorOf(m_layout.header[column.index]);
+            if (m_columns)
+                readColumns(sensor.id);
+            readCell(column, sensor, m_layout.header[column.index], reading);
+        }
+}
+
+void RowParser::readRow(const Sensor& sensor, std::string_view name) {
+    const auto read = [&] {
+        if (Reading reading; sensor.excluded || readTime(reading.time))
+            readCell(m_layout.values[0], sensor, name, reading);
+    };
+    if (m_columns)
+        readColumns(sensor.id);
+    if (!m_columns || !m_columns->isUnwanted())
+        return read();
+    // It is filtered, whatever else is wrong with it.
+    ParsedRows& out = *m_out;
+    out.counts.filtered += !repeatsHeader();
+    if (m_options.whereOnlyCounts) {
+        ParsedRows aside;
+        m_out = &aside;
+        read();
+        m_out = &out;
+        out.readings.append(aside.readings, 0, aside.readings.size());
+    }
+}
+
+} // namespace isofield

@@ -1,0 +1,111 @@
+#pragma once
+
+#include "engine/io/formats/rows/layout.h"
+#include "engine/io/formats/rows/plain_row.h"
+#include "engine/io/formats/rows/row_columns.h"
+#include "engine/io/formats/rows/row_hints.h"
+#include "engine/model/reading.h"
+
+namespace isofield {
+
+struct RejectedRow {
+    /// Of the row's text, this much is kept.
+    static constexpr std::size_t longestText = 4096;
+
+    /// 0 where the source has no lines.
+    std::size_t line = 0;
+    std::string reason;
+    std::string text;
+};
+
+/// What some rows held.
+struct ParsedRows {
+    ReadingBatch readings;
+    RowCounts counts;
+    /// Reasons are worked out only for this many.
+    std::size_t mostRejects = 5;
+    std::vector<RejectedRow> rejects;
+    RowHints hints;
+    /// Of the first record with a quoted field that spans lines and could hold whole rows.
+    std::optional<std::size_t> swallowingLine;
+    /// Of the first that is a header, but not the table's own.
+    std::optional<std::size_t> otherHeaderLine;
+
+    /// Counts `rows` that stand in one record.
+    template <class Reason>
+    void reject(const Record& record, Reason reason, std::size_t rows = 1) {
+        counts.rejected += rows;
+        if (rejects.size() < mostRejects)
+            rejects.push_back(
+                {record.line, std::string{reason()}, std::string{record.text.substr(0, RejectedRow::longestText)}});
+    }
+};
+
+/// Turns records into readings. One thread at a time; its arguments must outlive it.
+class RowParser {
+public:
+    static constexpr std::size_t longestId = 256;
+
+    RowParser(const Layout& layout, const ReadOptions& options, SensorNames& names);
+
+    /// For a live source.
+    void setArrival(Time time) {
+        m_arrival = time;
+        m_time = m_options.time == "arrival" ? time : Time{};
+    }
+    void parse(const Record& record, ParsedRows& out);
+    /// A quicker way to the same result, for as many of the first lines as are plain and usable.
+    [[nodiscard]] LineRange parsePlain(std::string_view lines, ParsedRows& out);
+    /// All that are left, each in the quickest way.
+    void parse(Rows& rows, ParsedRows& out);
+
+private:
+    struct Sensor {
+        SensorId id = SensorId::None;
+        bool excluded = false;
+        std::optional<Point> place{};
+    };
+
+    template <class Reason>
+    bool reject(Reason reason, std::size_t rows);
+    [[nodiscard]] bool repeatsHeader() const;
+    [[nodiscard]] bool isComment();
+    void noteLineBreaks();
+    [[nodiscard]] bool hasShape();
+    [[nodiscard]] bool passesFilters();
+    [[nodiscard]] bool readTime(Time& time);
+    [[nodiscard]] bool readPosition(const Sensor& sensor, std::string_view name, Point& position);
+    void readValue(NumberColumn column, Reading& reading);
+    void keep(Reading& reading, double number);
+    void store(const Reading& reading);
+    void noteJunk(NumberColumn column);
+    [[nodiscard]] bool isWanted(const Reading& reading);
+    void readColumns(SensorId id);
+    void readRow(const Sensor& sensor, std::string_view name);
+    [[nodiscard]] bool takePlain();
+    void readCell(NumberColumn column, const Sensor& sensor, std::string_view name, Reading reading);
+    [[nodiscard]] Sensor sensorOf(std::string_view name);
+
+    const Layout& m_layout;
+    const ReadOptions& m_options;
+    SensorNames& m_names;
+    TimeReader m_times;
+    Time m_time{};
+    Time m_arrival{};
+    std::optional<RowColumns> m_columns;
+    std::optional<PlainRow> m_plain;
+    std::string m_lastTimeText;
+    Time m_lastTime{};
+    std::vector<double> m_missingNumbers;
+    TextMap<Sensor> m_sensors; // spares the shared table's lock
+    bool m_numbersNeedLookUp;
+    std::string m_quantity;
+
+    const Record* m_record = nullptr;
+    Fields m_fields;
+    ParsedRows* m_out = nullptr;
+    std::vector<std::string_view> m_padded;
+    std::string m_joined;
+};
+
+} // namespace isofield

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/base/errors.h"
+#include "engine/io/formats/rows/cell_times.h"
+#include "engine/io/formats/rows/column_sample.h"
+
+namespace isofield {
+
+/// Where a table has its times.
+struct TimeColumns {
+    /// None for a snapshot, or for arrival time.
+    std::vector<std::size_t> columns;
+    TimeStyle style;
+    /// Of the sampled rows.
+    OrderEvidence evidence;
+
+    /// The text of a row's time, which may lie in `buffer`. There must be a column.
+    [[nodiscard]] std::string_view textOf(Fields fields, std::string& buffer) const {
+        return columns.size() == 1 ? fields[columns[0]] : joinTimeCells(fields, columns, buffer);
+    }
+};
+
+/// The order of dates is set only by the options or by the names of columns. Throws an Error where columns are in
+/// doubt.
+[[nodiscard]] TimeColumns findTimeColumns(ColumnSample& sample, const ReadOptions& options, const NoticeSink& notice);
+
+} // namespace isofield

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/io/formats/tables/table.h"
+
+namespace isofield {
+
+// Finding the header among a table's first rows.
+
+inline constexpr int deepestHeader = 100;
+inline constexpr int mostUnitsRows = 3;
+
+/// How well a row would serve as the header. Of those with the highest score, the first is it.
+struct HeaderScore {
+    /// How many roles it names, if that is two or more, or else one where a row of data follows it.
+    int roles = 0;
+    std::size_t rank = 0;
+
+    friend auto operator<=>(HeaderScore, HeaderScore) = default;
+};
+
+[[nodiscard]] HeaderScore scoreHeader(const std::vector<std::string>& names, const ReadOptions& options);
+
+[[nodiscard]] std::vector<std::string> namesOf(Fields fields);
+
+/// Whether a row directly below the header holds no data, but units or a rule. The first units go into `head`.
+bool takeUnitsRow(Fields fields, TableHead& head);
+
+} // namespace isofield

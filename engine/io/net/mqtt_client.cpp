@@ -1,0 +1,139 @@
+#include "engine/io/net/mqtt_client.h"
+
+#include "engine/base/text.h"
+#include "engine/io/net/links.h"
+#include "engine/io/net/socket.h"
+
+#include <mosquitto.h>
+
+#include <mutex>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+/// The least that the library takes. A link that died without a word is noticed within twice this.
+constexpr int keepAliveSeconds = 5;
+
+mosquitto* newClient(const MqttClient::Session& session, void* owner) {
+    static std::once_flag once;
+    std::call_once(once, mosquitto_lib_init);
+    return mosquitto_new(session.clientId.c_str(), !session.lasting, owner);
+}
+
+std::string asClause(std::string_view sentence) {
+    return lowerCase(sentence.substr(0, 1)).append(sentence.substr(1, sentence.find_last_not_of('.')));
+}
+
+} // namespace
+
+MqttClient::MqttClient(const Address& address, const LinkOptions& options, Session session, const std::stop_token& stop)
+    : m_address{address}, m_session{std::move(session)}, m_client{newClient(m_session, this), mosquitto_destroy} {
+    if (!m_client)
+        throw Refused{address.name, inQuotes(m_session.clientId) + " cannot be a client id", "give another --group"};
+    setCallbacks();
+    if (!address.user.empty()) {
+        const auto password = passwordFor(address, options);
+        check(mosquitto_username_pw_set(m_client.get(), address.user.c_str(), password ? password->c_str() : nullptr));
+    }
+    if (address.secure)
+        secure(options);
+    mosquitto_int_option(m_client.get(), MOSQ_OPT_TCP_NODELAY, 1);
+    // The library waits minutes for a host that does not answer, and cannot be stopped meanwhile.
+    const std::string reachable = farEndOf(connectTo(address, stop)).host;
+    check(mosquitto_connect(m_client.get(), (address.secure ? address.host : reachable).c_str(), address.port,
+                            keepAliveSeconds));
+    await([&] { return m_connectionAnswer.has_value(); }, stop);
+}
+
+MqttClient::~MqttClient() {
+    mosquitto_disconnect(m_client.get());
+}
+
+void MqttClient::secure(const LinkOptions& options) {
+    const auto orNull = [](const std::string& path) { return path.empty() ? nullptr : path.c_str(); };
+    const auto noPassphrase = [](char*, int, int, void*) { return 0; }; // or OpenSSL would ask on the terminal
+    if (options.caFile.empty())
+        check(mosquitto_int_option(m_client.get(), MOSQ_OPT_TLS_USE_OS_CERTS, 1));
+    // The library wants a file or a folder of authorities even beside the system's.
+    check(mosquitto_tls_set(m_client.get(), orNull(options.caFile), options.caFile.empty() ? "/etc/ssl/certs" : nullptr,
+                            orNull(options.certFile), orNull(options.keyFile), noPassphrase));
+}
+
+void MqttClient::setCallbacks() {
+    static constexpr auto self = [](void* owner) -> MqttClient& { return *static_cast<MqttClient*>(owner); };
+    mosquitto* client = m_client.get();
+    mosquitto_connect_callback_set(
+        client, [](mosquitto*, void* owner, int answer) { self(owner).m_connectionAnswer = answer; });
+    mosquitto_subscribe_callback_set(client, [](mosquitto*, void* owner, int, int count, const int* granted) {
+        self(owner).m_grantedQos = count > 0 ? granted[0] : 0x80;
+    });
+    mosquitto_publish_callback_set(client, [](mosquitto*, void* owner, int) { --self(owner).m_unreceipted; });
+    mosquitto_message_callback_set(client, [](mosquitto*, void* owner, const mosquitto_message* message) {
+        try {
+            self(owner).m_gotMessage = true;
+            if (self(owner).m_session.onMessage)
+                self(owner).m_session.onMessage(
+                    {.payload = {static_cast<const char*>(message->payload), std::size_t(message->payloadlen)},
+                     .topic = message->topic,
+                     .retained = message->retain});
+        } catch (...) {
+            self(owner).m_failure = std::current_exception();
+        }
+    });
+    // Only its log says why a handshake failed.
+    if (m_address.secure)
+        mosquitto_log_callback_set(client, [](mosquitto*, void* owner, int level, const char* text) {
+            if (level == MOSQ_LOG_ERR && std::string_view{text}.find("verif") != std::string_view::npos)
+                self(owner).m_untrusted = true;
+        });
+}
+
+void MqttClient::check(int result) const {
+    const std::string reason = result == MOSQ_ERR_ERRNO ? systemReason() : "";
+    if (m_failure)
+        std::rethrow_exception(m_failure);
+    if (m_untrusted)
+        throw Refused{m_address.name, "the broker's certificate is not trusted for this host",
+                      "give its authority with --ca-file"};
+    if (const int answer = m_connectionAnswer.value_or(0); answer != 0 && answer != 3) // 3 is "not just now"
+        throw Refused{m_address.name, asClause(mosquitto_connack_string(answer)),
+                      "put the user in the URL, and the password in ISOFIELD_PASSWORD or --password-file"};
+    if (result != MOSQ_ERR_SUCCESS)
+        throw IoError{m_address.name, reason.empty() ? asClause(mosquitto_strerror(result)) : reason,
+                      m_connectionAnswer ? "" : "check the port, and whether it takes mqtt or mqtts"};
+}
+
+bool MqttClient::pump(int timeoutMs) {
+    check(mosquitto_loop(m_client.get(), timeoutMs, 1));
+    return std::exchange(m_gotMessage, false);
+}
+
+void MqttClient::await(const std::function<bool()>& done, const std::stop_token& stop) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{10};
+    while (!done()) {
+        if (stop.stop_requested() || std::chrono::steady_clock::now() > deadline)
+            throw IoError{m_address.name, "the broker does not answer",
+                          "check the port, and whether it takes mqtt or mqtts"};
+        pump(patienceMs);
+    }
+}
+
+void MqttClient::subscribe(const std::stop_token& stop) {
+    check(mosquitto_subscribe(m_client.get(), nullptr, m_address.path.c_str(), 1));
+    await([&] { return m_grantedQos.has_value(); }, stop);
+    if (*m_grantedQos > 2)
+        throw Refused{m_address.name, "the broker refuses the subscription", "check that this user may read the topic"};
+}
+
+void MqttClient::publish(std::string_view payload) {
+    ++m_unreceipted;
+    check(mosquitto_publish(m_client.get(), nullptr, m_address.path.c_str(), int(payload.size()), payload.data(), 1,
+                            false));
+}
+
+void MqttClient::awaitReceipts(std::size_t most, const std::stop_token& stop) {
+    await([&] { return m_unreceipted <= most; }, stop);
+}
+
+} // namespace isofield

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "engine/base/errors.h"
+#include "engine/io/net/transport.h"
+
+#include <functional>
+
+struct mosquitto;
+
+namespace isofield {
+
+/// One connection to an MQTT 3.1.1 broker, at QoS 1, for one thread.
+class MqttClient {
+public:
+    /// A fault that trying again will not mend, such as a wrong password.
+    class Refused final : public Error {
+    public:
+        using Error::Error;
+        [[nodiscard]] int exitStatus() const override { return 1; }
+    };
+
+    struct Session {
+        std::string clientId;
+        /// The broker keeps the subscription and its messages while the client is away.
+        bool lasting = false;
+        std::function<void(const Message&)> onMessage{};
+    };
+
+    /// Returns once the broker has accepted it. This and all other calls throw Refused or IoError.
+    MqttClient(const Address& address, const LinkOptions& options, Session session, const std::stop_token& stop);
+    ~MqttClient();
+
+    /// To the address's topic. Returns once the broker has agreed.
+    void subscribe(const std::stop_token& stop);
+    void publish(std::string_view payload);
+    /// Waits until no more than `most` messages lack the broker's receipt.
+    void awaitReceipts(std::size_t most, const std::stop_token& stop = {});
+    /// Does the traffic that is due, waiting up to that long for some. True if a message came.
+    bool pump(int timeoutMs);
+
+private:
+    void secure(const LinkOptions& options);
+    void setCallbacks();
+    void check(int result) const;
+    void await(const std::function<bool()>& done, const std::stop_token& stop);
+
+    Address m_address;
+    Session m_session;
+    std::unique_ptr<mosquitto, void (*)(mosquitto*)> m_client;
+    std::optional<int> m_connectionAnswer;
+    std::optional<int> m_grantedQos;
+    std::size_t m_unreceipted = 0;
+    bool m_gotMessage = false;
+    bool m_untrusted = false;
+    std::exception_ptr m_failure; // nothing may be thrown through the library
+};
+
+} // namespace isofield

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "engine/model/address.h"
+#include "engine/model/live_options.h"
+
+#include <cstdint>
+#include <memory>
+#include <stop_token>
+#include <string_view>
+
+namespace isofield {
+
+// Transports move bytes, and know nothing of readings.
+
+enum class LinkState { Connecting, Listening, Connected, Retrying, Ended, Failed };
+
+/// One stream of bytes within a source, such as a client's connection.
+enum class ChannelId : std::uint64_t {};
+
+enum class ChannelEnd {
+    /// As a file ends, so its last line needs no line end.
+    Whole,
+    /// Perhaps in the middle of a line.
+    WindowSpec,
+    /// Cut, and the next channel goes on where it stopped.
+    Rotated,
+};
+
+struct Message {
+    static constexpr std::size_t largest = std::size_t{16} << 20;
+
+    std::string_view payload;
+    std::string_view topic{};
+    /// Kafka's. Each has its own order.
+    std::optional<int> partition{};
+    /// The broker kept it from some earlier time.
+    bool retained = false;
+    /// A server's whole answer, which may repeat rows of the one before.
+    bool polled = false;
+};
+
+/// Where a receiver puts what it gets. A call may wait for the engine, if the receiver can wait.
+class Inbox {
+public:
+    virtual ~Inbox() = default;
+
+    virtual void setState(LinkState state, const std::string& detail) = 0;
+    virtual void addBytes(ChannelId channel, std::string_view bytes) = 0;
+    virtual void endChannel(ChannelId channel, ChannelEnd how) = 0;
+    virtual void addMessage(const Message& message) = 0;
+    virtual void setPartition(int partition, bool assigned) = 0;
+    /// Messages that never reached the receiver.
+    virtual void addLost(std::uint64_t count) = 0;
+    /// Passes on what has gathered. Receivers call it after each burst, and several times a second while idle.
+    virtual void flush() = 0;
+};
+
+class Receiver {
+public:
+    virtual ~Receiver() = default;
+
+    /// Whether the other side slows down when it is not read. Otherwise what is not read in time is lost uncounted.
+    [[nodiscard]] virtual bool canWait() const { return true; }
+    /// The port that it listens on, if it does.
+    [[nodiscard]] virtual std::optional<int> port() const { return std::nullopt; }
+    /// Until the source ends or `stop` is triggered. It rides out faults that may pass, and throws an Error for others.
+    virtual void run(Inbox& inbox, const std::stop_token& stop) = 0;
+};
+
+/// A listener is bound when it returns. Throws an Error.
+[[nodiscard]] std::unique_ptr<Receiver> openReceiver(const Address& address, const LinkOptions& options);
+
+/// Sends lines of text. Every call throws IoError.
+class Sender {
+public:
+    virtual ~Sender() = default;
+
+    /// Whether the lines go into one stream, which needs a header; otherwise they go in messages without.
+    [[nodiscard]] virtual bool isStream() const { return false; }
+    /// Takes whole lines, and waits while the other side is behind.
+    virtual void send(std::string_view lines) = 0;
+    /// Keeps the link alive for this long.
+    virtual void idle(Duration duration, const std::stop_token& stop);
+    /// Waits until all has been delivered, as far as the transport tells.
+    virtual void finish() {}
+};
+
+/// Sends one JSON message to a webhook or an MQTT topic, and returns once the other side has taken it. A webhook gets
+/// `id` as its Idempotency-Key. Throws an Error, which holds no secret.
+void post(const Address& address, const LinkOptions& options, const std::string& id, const std::string& body,
+          const std::stop_token& stop);
+
+/// For TCP, UDP, MQTT or Kafka. Throws an Error.
+[[nodiscard]] std::unique_ptr<Sender> openSender(const Address& address, const LinkOptions& options);
+
+} // namespace isofield

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "engine/model/presentation.h"
+#include "engine/model/scene.h"
+
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+// What a scenario file says. docs/simulator.md describes each key.
+namespace isofield {
+
+/// Winding roads between neighbouring towns, on land.
+struct TownRoads {
+    /// Besides those of the basemap.
+    std::vector<Town> towns;
+};
+
+struct StreetGrid {
+    double blockMetres = 0;
+    double bearingDegrees = 0;
+};
+
+struct NetworkPlan {
+    /// In lon/lat.
+    Box area;
+    std::variant<TownRoads, StreetGrid> layout;
+    double speedKmh = 0;
+};
+
+struct Release {
+    Time from;
+    Time to;
+    /// In the values' unit times km².
+    double perHour = 0;
+};
+
+struct Wind {
+    Time at;
+    double towardDegrees = 0;
+    double metresPerSecond = 0;
+};
+
+struct Rain {
+    Time from;
+    Time to;
+    Point lonLat;
+    double radiusKm = 0;
+    double washoutPerHour = 0;
+};
+
+struct PlumePlan {
+    Point lonLat;
+    double background = 0;
+    double cellMetres = 0;
+    int puffsPerTick = 1;
+    double initialSigmaMetres = 0;
+    /// Growth of σ for each metre travelled.
+    double spread = 0;
+    double settlingPerHour = 0;
+    Duration halfLife{};
+    std::vector<Release> releases;
+    /// In order of time, and at least one.
+    std::vector<Wind> winds;
+    std::vector<Rain> rains;
+};
+
+struct Scenario {
+    static constexpr int mostSensors = 16'777'216;
+    static constexpr int mostTicks = 100'000;
+
+    Scene scene;
+    Presentation presentation;
+    /// Command-line options without their dashes, which hold where the user gives none.
+    std::map<std::string, std::string> options;
+    /// The first tick comes one `tick` later.
+    Time start;
+    Duration tick{};
+    int ticks = 0;
+    int sensors = 0;
+    double reportProbability = 1;
+    /// The standard deviation of the logarithm of a reading's error factor.
+    double noise = 0;
+    std::uint64_t seed = 1;
+    NetworkPlan network;
+    PlumePlan plume;
+};
+
+/// The names of those that come with the program.
+[[nodiscard]] std::vector<std::string> scenarioNames();
+/// Takes one of those names, or the path of a .toml file. Throws UsageError for neither, and IoError for a bad file.
+[[nodiscard]] Scenario loadScenario(const std::string& nameOrPath);
+
+} // namespace isofield

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/geo/crs.h"
+#include "engine/io/store/database.h"
+#include "engine/model/reading.h"
+
+#include "engine/model/value.h"
+#include <map>
+
+namespace isofield {
+
+/// docs/formats.md describes it.
+extern const FileFormat recordingFormat;
+
+/// One stretch of recording. Recording into a file again adds another.
+struct RecordedRun {
+    Crs crs;
+    std::string unit;
+    bool simulated = false;
+    /// Options, without their dashes.
+    std::map<std::string, std::string> settings;
+    /// It only ever grows.
+    std::vector<ColumnSpec> columns{};
+    /// The column that the values are from, if it was named.
+    std::string valueName{};
+
+    friend bool operator==(const RecordedRun&, const RecordedRun&) = default;
+};
+
+[[nodiscard]] bool isRecording(const std::string& path);
+
+/// Of all runs together: the latest name of a value, and every other column. Throws IoError.
+[[nodiscard]] RecordedRun columnsRecordedIn(const std::string& path);
+
+/// Visits the batches in the order in which they were kept, with ids from `names`, and the share that is done.
+/// It does not hold up a recorder that is writing to the file. Throws IoError.
+void readRecording(const std::string& path, SensorNames& names,
+                   const std::function<void(const RecordedRun&, ReadingBatch&, double)>& visit);
+
+} // namespace isofield

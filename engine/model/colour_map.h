@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/model/method.h"
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace isofield {
+
+/// sRGB.
+struct Colour {
+    std::uint8_t red = 0;
+    std::uint8_t green = 0;
+    std::uint8_t blue = 0;
+    std::uint8_t alpha = 255;
+    friend bool operator==(Colour, Colour) = default;
+};
+
+/// From a value of a frame of colours.
+[[nodiscard]] inline Colour unpacked(float value) {
+    return {std::uint8_t(int(value) >> 16), std::uint8_t(int(value) >> 8), std::uint8_t(int(value))};
+}
+
+/// From 0 to 1, as the eye sees it (Oklab's L).
+[[nodiscard]] double lightnessOf(Colour colour);
+
+/// Colours whose lightness rises steadily.
+struct ColourMap {
+    static constexpr int steps = 256;
+
+    std::string name;
+    /// The hue jumps in the middle, which suits a scale with a threshold and would mislead on one without.
+    bool breaksAtThreshold = false;
+    std::array<Colour, steps> colours;
+};
+
+/// For fields of strings and bools. They repeat after the last.
+inline constexpr std::array<Colour, 10> classColours{{{74, 128, 196},
+                                                      {240, 150, 62},
+                                                      {96, 180, 120},
+                                                      {214, 92, 104},
+                                                      {156, 122, 204},
+                                                      {222, 204, 96},
+                                                      {84, 190, 200},
+                                                      {222, 138, 190},
+                                                      {160, 120, 88},
+                                                      {160, 168, 180}}};
+
+/// Those of resources/colour-maps.toml, in its order.
+[[nodiscard]] const std::vector<ColourMap>& colourMaps();
+[[nodiscard]] const ColourMap& defaultColourMap(const Condition& condition);
+
+} // namespace isofield

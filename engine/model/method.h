@@ -1,0 +1,115 @@
+#pragma once
+
+#include "engine/base/time.h"
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <variant>
+
+// The plain values that say how a feed becomes a map. Plans hold them, and the computing folders take them.
+namespace isofield {
+
+struct TimeWindow {
+    Duration size{};
+    Duration slide{};
+    friend bool operator==(TimeWindow, TimeWindow) = default;
+};
+
+struct CountWindow {
+    std::int64_t size = 0;
+    std::int64_t slide = 0;
+    friend bool operator==(CountWindow, CountWindow) = default;
+};
+
+using WindowShape = std::variant<TimeWindow, CountWindow>;
+
+/// The instant of a window that its field stands for.
+struct Centre {
+    /// `Epoch` makes it the same instant for every window.
+    enum class Anchor { Start, Middle, End, Epoch };
+    Anchor anchor = Anchor::End;
+    Duration before{};
+
+    [[nodiscard]] Time within(Time start, Time end) const {
+        return (anchor == Anchor::Epoch    ? Time{}
+                : anchor == Anchor::Start  ? start
+                : anchor == Anchor::Middle ? start + (end - start) / 2
+                                           : end) -
+               before;
+    }
+    friend bool operator==(Centre, Centre) = default;
+};
+
+/// Which readings of one id at one position count: the nearest in time to the centre, or all.
+enum class Repeats { Nearest, All };
+
+struct IdwMethod {
+    double radiusMetres = 0;
+    double metresPerSecond = 0;
+    /// Nullopt takes every candidate.
+    std::optional<int> neighbors = 4;
+    double power = 2;
+    Centre centre{};
+    Repeats repeats = Repeats::Nearest;
+    friend bool operator==(const IdwMethod&, const IdwMethod&) = default;
+};
+
+/// Thresholds, which are strict unless they are included; both make a band. With neither there is no predicate.
+struct Condition {
+    std::optional<float> above{};
+    std::optional<float> below{};
+    bool includesAbove = false;
+    bool includesBelow = false;
+
+    [[nodiscard]] bool isSet() const { return above || below; }
+    [[nodiscard]] float floor() const {
+        return !above ? -HUGE_VALF : includesAbove ? std::nextafter(*above, -HUGE_VALF) : *above;
+    }
+    [[nodiscard]] float ceiling() const {
+        return !below ? HUGE_VALF : includesBelow ? std::nextafter(*below, HUGE_VALF) : *below;
+    }
+    [[nodiscard]] bool passes(float value) const { return value > floor() && value < ceiling(); }
+    /// Whether the hazard grows as values fall.
+    [[nodiscard]] bool seeksLows() const { return below && !above; }
+    friend bool operator==(const Condition&, const Condition&) = default;
+};
+
+enum class Algorithm { Auto, Naive, Bfs, Scanline, Tiles, Informed };
+
+/// In the order of the enumeration.
+inline constexpr std::array<const char*, 6> algorithmNames{"auto", "naive", "bfs", "scanline", "tiles", "informed"};
+
+[[nodiscard]] constexpr const char* nameOf(Algorithm algorithm) {
+    return algorithmNames.at(std::size_t(algorithm));
+}
+/// The published algorithms search from readings that pass, and cells can pass with none near.
+[[nodiscard]] constexpr bool canMissCells(Algorithm algorithm) {
+    return algorithm != Algorithm::Auto && algorithm != Algorithm::Naive;
+}
+[[nodiscard]] constexpr bool usesTiles(Algorithm algorithm) {
+    return algorithm == Algorithm::Tiles || algorithm == Algorithm::Informed;
+}
+
+inline constexpr int smallestTile = 2;
+inline constexpr int largestTile = 16;
+
+/// What the readers of a plan's frames will look at. The engine may leave out the rest.
+struct FrameNeeds {
+    bool everyCell = false;
+    bool outlines = false;
+    bool sensors = false;
+    /// What the algorithm did and what it missed. It takes every cell to know.
+    bool trace = false;
+    /// With the trace, the order in which it went. It then runs on one thread, so its time means little.
+    bool order = false;
+    /// The difference from a simulated source's truth.
+    bool error = false;
+    /// Reading ahead waits while a window is evaluated, so that it does not disturb the times.
+    bool timing = false;
+    friend bool operator==(FrameNeeds, FrameNeeds) = default;
+};
+
+} // namespace isofield

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/model/plan/plan.h"
+
+namespace isofield {
+
+/// A line for each operator, with its inputs, its type and any remark on it, and then one for each output.
+[[nodiscard]] std::string explain(const Plan& plan, const std::vector<std::string>& remarks = {});
+
+/// "value > 1 AND value <= 5".
+[[nodiscard]] std::string describe(const Condition& condition);
+
+} // namespace isofield

@@ -1,0 +1,300 @@
+#include "engine/model/plan/settings.h"
+
+#include "engine/base/encoding.h"
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+#include "engine/geo/grid.h"
+#include "engine/model/plan/option_values.h"
+#include "engine/model/reading.h"
+
+namespace isofield {
+namespace {
+
+using Text = const std::string&;
+
+/// "none" switches off the threshold of a demo.
+std::optional<float> readThreshold(Text text) {
+    if (text == "none")
+        return std::nullopt;
+    return float(readNumber(text, -largestValue, largestValue));
+}
+
+void setZone(Settings& s, Text text) {
+    if (!TimeZone::named(text))
+        throw BadValue{"give a zone such as Asia/Tokyo, UTC or +09:00"};
+    s.read.timezone = text;
+}
+
+void setScale(Settings& s, Text text) {
+    s.read.scale = readNumber(text, -largestValue, largestValue);
+    if (s.read.scale == 0)
+        throw BadValue{"give a factor other than 0"};
+}
+
+void setCrs(Settings& s, Text text) {
+    s.crs = readCrs(text);
+    if (!s.crs->isProjected())
+        throw BadValue{
+            "the grid needs a projected CRS, in which distances are lengths; leave it out for an equal-area one"};
+}
+
+void setCell(Settings& s, Text text) {
+    const Length length = readLength(text);
+    if (length.inCells)
+        throw BadValue{"give a length such as 500m or 2km"};
+    s.cellMetres = length.amount;
+}
+
+void setNeighbors(Settings& s, Text text) {
+    try {
+        s.method.neighbors =
+            lowerCase(trimmed(text)) == "all" ? std::nullopt : std::optional{readInteger(text, 1, 1'000'000)};
+    } catch (const BadValue& wanted) {
+        throw BadValue{wanted.what() + std::string{", or all"}};
+    }
+}
+
+void addFilter(Settings& s, Text text) {
+    const std::size_t equals = text.find('=');
+    const bool negated = equals != std::string::npos && equals > 0 && text[equals - 1] == '!';
+    const std::string column{trimmed(std::string_view{text}.substr(0, equals - negated))};
+    if (equals == std::string::npos || column.empty())
+        throw BadValue{"give COLUMN=VALUE, or COLUMN!=VALUE"};
+    s.read.filters.push_back({column, std::string{trimmed(std::string_view{text}.substr(equals + 1))}, negated});
+}
+
+void addExclusion(Settings& s, Text text) {
+    if (!text.empty() && std::count(s.read.exclude.begin(), s.read.exclude.end(), text) == 0)
+        s.read.exclude.push_back(text);
+}
+
+void setEncoding(Settings& s, Text text) {
+    std::ignore = TextDecoder{text};
+    s.read.encoding = text;
+}
+
+std::string readPath(Text text) {
+    return text.empty() ? throw BadValue{"give a path"} : text;
+}
+
+Duration readDuration(Text text, Duration least) {
+    const auto duration = parseDuration(text);
+    if (!duration || *duration < least)
+        throw BadValue{"give a duration such as 500ms, 90s or 5min, of at least " + formatDuration(least)};
+    return *duration;
+}
+
+using namespace std::chrono_literals;
+using Form = OptionSpec::Form;
+
+constexpr const char *reading = readingGroup, *live = liveGroup, *link = linkGroup, *windows = "Windows",
+                     *grid = "Grid", *field = "Field", *predicate = "Predicate";
+
+const OptionSpec specs[] = {
+    {reading, "id", "COLUMN", "Column of sensor ids (default: recognised by name)",
+     [](Settings& s, Text t) { s.read.id = t; }},
+    {reading, "time", "A[,B…]",
+     "Column of times, or those of its parts; none for a snapshot; arrival for a live source",
+     [](Settings& s, Text t) { s.read.time = t; }},
+    {reading, "x", "COLUMN", "Column of longitudes or eastings", [](Settings& s, Text t) { s.read.x = t; }},
+    {reading, "y", "COLUMN", "Column of latitudes or northings", [](Settings& s, Text t) { s.read.y = t; }},
+    {reading, "value", "COLUMN", "Column of values", [](Settings& s, Text t) { s.read.value = t; }},
+    {reading, "stations", "FILE", "Positions by id, for readings that carry none",
+     [](Settings& s, Text t) { s.read.stations = readPath(t); }},
+    {reading, "source-crs", "CRS", "CRS of x and y (default: lon/lat)",
+     [](Settings& s, Text t) { s.read.crs = readCrs(t); }},
+    {reading, "timezone", "ZONE", "Zone of times that name none, and of the window's clock (default: UTC)", setZone},
+    {reading, "date-order", "dmy|mdy|ymd", "Order of the parts of a date (default: what the file proves)",
+     [](Settings& s, Text t) {
+         s.read.dateOrder = DateOrder(readChoice(t, {std::begin(dateOrderNames), std::end(dateOrderNames)}));
+     }},
+    {reading, "time-format", "NAME",
+     "What a time that is a bare number counts: unix, serial (a spreadsheet's days) or digits (YYYYMMDDHH)",
+     [](Settings& s, Text t) {
+         s.read.timeFormat = TimeFormat(readChoice(t, {std::begin(timeFormatNames), std::end(timeFormatNames)}));
+     }},
+    {reading, "encoding", "NAME", "Such as Shift_JIS (default: UTF-8, UTF-16 or Windows-1252)", setEncoding},
+    {reading, "layer", "NAME", "Sheet of a workbook, or layer of a vector file",
+     [](Settings& s, Text t) { s.read.layer = t; }},
+    {reading, "level", "VALUE", "Height or pressure to read, of an image that has several",
+     [](Settings& s, Text t) { s.read.level = t; }},
+    {reading, "interval", "DURATION", "Time from one scan of an image stream to the next (default: measured)",
+     [](Settings& s, Text t) { s.read.interval = readDuration(t, 1ms); }},
+    {reading, "decimal", "point|comma", "Decimal mark (default: what the file proves)",
+     [](Settings& s, Text t) {
+         s.read.decimalMark = readChoice(t, {"point", "comma"}) ? ',' : '.';
+     }},
+    {reading, "unit", "NAME", "Unit of the values (default: from the header or a unit column)",
+     [](Settings& s, Text t) { s.read.unit = t; }},
+    {reading, "scale", "F", "Factor applied to values on reading", setScale},
+    {reading, "missing", "A,B", "More markers of a missing value",
+     [](Settings& s, Text t) { s.read.missing = split(t, ','); }},
+
+    {reading, "filter", "COLUMN=VALUE", "Use only such rows, or with != only the others; may be repeated", addFilter,
+     Form::Repeatable},
+    {reading, "exclude", "ID", "Leave out this sensor; may be repeated", addExclusion, Form::Repeatable},
+    {reading, "rejects", "FILE", "List every rejected row, and why, in this CSV file",
+     [](Settings& s, Text t) { s.read.rejects = readPath(t); }},
+    {live, "follow", "", "Files are live: read on as they grow, across rotation; a folder is watched for images",
+     [](Settings& s, Text t) {
+         s.read.follow = readChoice(t, {"false", "true"}) == 1;
+     },
+     Form::Flag},
+    {live, "lateness", "DURATION", "How long a window waits for stragglers, in the readings' time (default: 2s)",
+     [](Settings& s, Text t) { s.live.lateness = readDuration(t, 0s); }},
+    {live, "stale", "DURATION",
+     "Silence after which a source is stale (default: three reporting intervals, at least 10s)",
+     [](Settings& s, Text t) { s.live.stale = readDuration(t, 1ms); }},
+    {live, "max-lead", "DURATION",
+     "How far one sensor may be ahead of the rest (default: three reporting intervals, at least 5min)",
+     [](Settings& s, Text t) { s.live.maxLead = readDuration(t, 1ms); }},
+    {live, "poll", "DURATION", "How often an HTTP source is fetched (default: 10s)",
+     [](Settings& s, Text t) { s.live.link.poll = readDuration(t, 100ms); }},
+    {live, "group", "NAME", "Kafka consumer group or MQTT client id, to go on where the last run stopped",
+     [](Settings& s, Text t) { s.live.link.group = t; }},
+    {live, "record", "FILE", "Keep every valid reading in this recording, or add to it",
+     [](Settings& s, Text t) { s.live.record = readPath(t); }},
+    {link, "password-file", "FILE", "Password of the user in the URL (default: ISOFIELD_PASSWORD)",
+     [](Settings& s, Text t) { s.live.link.passwordFile = readPath(t); }},
+    {link, "ca-file", "FILE", "Authorities to trust for TLS (default: the system's)",
+     [](Settings& s, Text t) { s.live.link.caFile = readPath(t); }},
+    {link, "cert-file", "FILE", "Client certificate for TLS",
+     [](Settings& s, Text t) { s.live.link.certFile = readPath(t); }},
+    {link, "key-file", "FILE", "Its private key", [](Settings& s, Text t) { s.live.link.keyFile = readPath(t); }},
+    {link, "kafka-config", "FILE", "More of librdkafka's properties, as name=value lines",
+     [](Settings& s, Text t) { s.live.link.kafkaConfig = readPath(t); }},
+    {windows, "window", "5min|1000rows", "Size of a window (default: fitted)",
+     [](Settings& s, Text t) { s.window = readWindowLength(t); }},
+    {windows, "slide", "1min|100rows", "Step between windows (default: a given window's size)",
+     [](Settings& s, Text t) { s.slide = readWindowLength(t); }},
+    {windows, "center", "WHEN", "Instant that is mapped: start, middle, end (default) or a duration before the end",
+     [](Settings& s, Text t) { s.method.centre = readCentre(t); }},
+    {windows, "repeats", "nearest|all", "Of a sensor's readings at one place, use the nearest in time (default) or all",
+     [](Settings& s, Text t) {
+         s.method.repeats = Repeats(readChoice(t, {"nearest", "all"}));
+     }},
+
+    {grid, "crs", "CRS", "Projected CRS of the grid (default: the source's, or equal-area)", setCrs},
+    {grid, "extent", "W,S,E,N", "In --crs if given, else in the source's CRS (default: fitted)",
+     [](Settings& s, Text t) { s.extent = readBox(t); }},
+    {grid, "cell", "LENGTH", "Size of a cell, such as 500m", setCell},
+    {grid, "size", "N", "Cells along the longer side (default: 512)",
+     [](Settings& s, Text t) { s.size = readInteger(t, 1, Grid::longestSide); }},
+
+    {field, "radius", "LENGTH", "Search radius, such as 16km or 16cells (default: fitted)",
+     [](Settings& s, Text t) { s.radius = readLength(t); }},
+    {field, "neighbors", "N|all", "Readings behind each cell (default: 4)", setNeighbors},
+    {field, "power", "P", "Weights fall with distance to this power (default: 2)",
+     [](Settings& s, Text t) { s.method.power = readNumber(t, 0, 1000); }},
+    {field, "time-scale", "C",
+     "Metres that a second counts as; 0 ignores time (default: a window spans a quarter of the radius)",
+     [](Settings& s, Text t) { s.metresPerSecond = readNumber(t, 0, 1e15); }},
+
+    {predicate, "above", "V", "Find regions strictly above V",
+     [](Settings& s, Text t) { s.condition.above = readThreshold(t); }},
+    {predicate, "below", "V", "Find regions strictly below V; with --above, a band",
+     [](Settings& s, Text t) { s.condition.below = readThreshold(t); }},
+    {predicate, "algorithm", "NAME",
+     "auto (default) or naive, which are exact; bfs, scanline, tiles or informed, which can miss cells",
+     [](Settings& s, Text t) {
+         s.algorithm = Algorithm(readChoice(t, {algorithmNames.begin(), algorithmNames.end()}));
+     }},
+    {predicate, "tile", "N", "Side of a tile in cells, for tiles and informed (default: 4)",
+     [](Settings& s, Text t) { s.tileSide = readInteger(t, smallestTile, largestTile); }},
+
+    {alertGroup, "min-area", "KM2", "Keep smaller regions out of the table, the events and the alerts",
+     [](Settings& s, Text t) { s.alerts.minAreaKm2 = readNumber(t, 0, 1e9); }},
+    {alertGroup, "places", "FILE", "Named points, for the window to list in each region",
+     [](Settings& s, Text t) { s.places = readPath(t); }},
+    {alertGroup, "alert", "", "Make the predicate a rule that raises alerts",
+     [](Settings& s, Text t) {
+         s.alerting = readChoice(t, {"false", "true"}) == 1;
+     },
+     Form::Flag},
+    {alertGroup, "rule", "NAME", "That rule's name (default: alert)",
+     [](Settings& s, Text t) { s.rule.name = t.empty() ? throw BadValue{"give a name"} : t; }},
+    {alertGroup, "severity", "LEVEL", "minor, moderate, severe (default) or extreme",
+     [](Settings& s, Text t) {
+         s.rule.severity = Severity(readChoice(t, {severityNames.begin(), severityNames.end()}));
+     }},
+    {alertGroup, "clear", "V", "An alert clears once all is back to V (default: the threshold)",
+     [](Settings& s, Text t) { s.rule.clear = readThreshold(t); }},
+    {alertGroup, "hold", "DURATION", "How long a region must last before it raises one",
+     [](Settings& s, Text t) { s.rule.hold = readDuration(t, 0s); }},
+    {alertGroup, "zones", "FILE", "Named polygons that each alert by themselves (default: each region does)",
+     [](Settings& s, Text t) { s.rule.zones = readPath(t); }},
+    {alertGroup, "exercise", "", "Mark the alerts of live sources as exercises, as those of replays and demos are",
+     [](Settings& s, Text t) {
+         s.alerts.exercise = readChoice(t, {"false", "true"}) == 1;
+     },
+     Form::Flag},
+    {alertGroup, "journal", "FILE", "Keep alerts in this file, across restarts",
+     [](Settings& s, Text t) { s.alerts.journal = readPath(t); }},
+    {alertGroup, "notify", "TARGET",
+     "Send alerts to http[s]://URL, mqtt[s]://HOST/TOPIC or cap:FOLDER; may be repeated",
+     [](Settings& s, Text t) { s.alerts.targets.push_back(t); }, Form::Repeatable},
+};
+
+void checkTogether(const Options& options, const Settings& settings) {
+    for (const std::string name : {"rule", "severity", "clear", "hold", "zones"})
+        if (options.contains(name) && !options.contains("alert"))
+            throw UsageError{"--" + name, "there is no rule for it", "give --alert too"};
+    if (options.contains("cell") && options.contains("size"))
+        throw UsageError{"--cell and --size", "both set the size of a cell", "give one of them"};
+    if (settings.condition.floor() >= settings.condition.ceiling())
+        throw UsageError{"--above and --below",
+                         "no value is above " + options.at("above") + " and below " + options.at("below"),
+                         "for a band, give --above the lower one"};
+    if (settings.window && settings.slide && settings.window->index() != settings.slide->index())
+        throw UsageError{"--window and --slide", "one is a duration and the other a count of rows", "give both alike"};
+    if (!settings.window && settings.slide && std::holds_alternative<std::int64_t>(*settings.slide))
+        throw UsageError{"--slide", "a slide in rows needs a window in rows", "give --window too"};
+}
+
+} // namespace
+
+std::span<const OptionSpec> optionSpecs() {
+    return specs;
+}
+
+Options withPresets(const Options& options, Options presets) {
+    // Giving the first of a pair also withdraws the preset for the second.
+    for (const auto& [given, withdrawn] :
+         {std::pair{"window", "slide"}, {"above", "below"}, {"below", "above"}, {"cell", "size"}, {"size", "cell"}})
+        if (options.contains(given))
+            presets.erase(withdrawn);
+    if (options.contains("crs") && presets.contains("crs") && options.at("crs") != presets.at("crs"))
+        presets.erase("extent");
+    for (const auto& [name, text] : options)
+        presets[name] = text;
+    return presets;
+}
+
+Settings parseSettings(const Options& options, const Options& presets) {
+    const Options all = withPresets(options, presets);
+    Settings settings;
+    for (const auto& option : all) {
+        const auto* spec = std::find_if(std::begin(specs), std::end(specs),
+                                        [&](const OptionSpec& s) { return option.first == s.name; });
+        if (spec == std::end(specs))
+            throw UsageError{"--" + option.first, "there is no such option", "see isofield run --help"};
+        for (const std::string& text :
+             spec->form == Form::Repeatable ? split(option.second, '\n') : std::vector{option.second})
+            readOption(option.first, text, [&] { spec->apply(settings, text); });
+    }
+    settings.extentInSourceCrs = !(options.contains("extent") ? options : presets).contains("crs");
+    checkTogether(all, settings);
+    return settings;
+}
+
+std::string formatMetres(double metres) {
+    const std::string km = formatNumber(roundToDigits(metres / 1000, 15)) + "km";
+    return metres >= 1000 && metres <= 4e7 && readLength(km).amount == metres ? km : formatNumber(metres) + "m";
+}
+
+std::string formatWindowLength(WindowLength length) {
+    const auto* rows = std::get_if<std::int64_t>(&length);
+    return rows ? std::to_string(*rows) + "rows" : formatDuration(std::get<Duration>(length));
+}
+
+} // namespace isofield

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/model/plan/plan.h"
+#include "engine/model/window_spec.h"
+
+namespace isofield {
+
+/// One way in which a plan cuts a stream into windows.
+struct StreamWindowSpec {
+    std::string stream;
+    WindowSpec cut;
+    /// Set for an image stream, whose windows are its scans. Those with the same are bands of the same scans.
+    std::string scanner{};
+
+    [[nodiscard]] bool isImage() const { return !scanner.empty(); }
+
+    /// Zero for count windows.
+    [[nodiscard]] Duration slide() const {
+        const auto* timed = std::get_if<TimeWindow>(&cut.shape);
+        return timed ? timed->slide : Duration{};
+    }
+
+    friend bool operator==(const StreamWindowSpec&, const StreamWindowSpec&) = default;
+};
+
+/// In the order of their nodes.
+[[nodiscard]] std::vector<StreamWindowSpec> windowSpecsOf(const Plan& plan);
+
+} // namespace isofield

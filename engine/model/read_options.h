@@ -1,0 +1,94 @@
+#pragma once
+
+#include "engine/base/time.h"
+#include "engine/geo/crs.h"
+
+#include "engine/model/formula.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace isofield {
+
+enum class DateOrder { Dmy, Mdy, Ymd };
+inline constexpr const char* dateOrderNames[] = {"dmy", "mdy", "ymd"};
+
+/// What a time that is a bare number counts.
+enum class TimeFormat {
+    Unix,
+    /// Days since 30 December 1899, as spreadsheets count them.
+    Serial,
+    /// YYYYMMDD, with or without HH, MM and SS after it.
+    Digits,
+};
+inline constexpr const char* timeFormatNames[] = {"unix", "serial", "digits"};
+
+struct RowFilter {
+    std::string column;
+    std::string value;
+    /// Keeps the rows that differ from the value.
+    bool negated = false;
+
+    friend bool operator==(const RowFilter&, const RowFilter&) = default;
+};
+
+/// A word of a query that is taken for a string.
+struct BareWord {
+    std::string text;
+    /// The further column that it is compared with; nullopt for the id.
+    std::optional<std::size_t> column;
+
+    friend bool operator==(const BareWord&, const BareWord&) = default;
+};
+
+/// How the rows of a source become readings. Whatever is empty is recognised from the source.
+struct ReadOptions {
+    std::string id;
+    /// One column or several with commas between, "none" for a snapshot, or "arrival".
+    std::string time;
+    std::string x;
+    std::string y;
+    std::string value;
+    std::string stations;
+    std::optional<Crs> crs;
+    std::string timezone;
+    std::optional<DateOrder> dateOrder;
+    std::optional<TimeFormat> timeFormat;
+    std::optional<char> decimalMark;
+    std::string encoding;
+    /// A workbook's sheet, or a vector file's layer.
+    std::string layer;
+    /// Of an image with several heights or pressures.
+    std::string level;
+    /// From one scan to the next.
+    std::optional<Duration> interval;
+    std::optional<std::string> unit;
+    double scale = 1;
+    std::vector<std::string> missing;
+    std::vector<RowFilter> filters;
+    /// Sensors' ids.
+    std::vector<std::string> exclude;
+    /// A file that lists the rejected rows.
+    std::string rejects;
+    /// Files are live sources that grow.
+    bool follow = false;
+
+    // Queries set these.
+    std::vector<ColumnSpec> columns;
+    /// Only the further columns are wanted, and readings have no value of their own.
+    bool withoutValue = false;
+    std::optional<Formula> where;
+    /// Readings that fail it are counted as filtered, but kept for a later step to take out.
+    bool whereOnlyCounts = false;
+    std::vector<BareWord> bareWords;
+
+    [[nodiscard]] bool valuesMayBeNull() const {
+        return withoutValue ||
+               std::any_of(columns.begin(), columns.end(), [](const ColumnSpec& column) { return column.measured; });
+    }
+    [[nodiscard]] TimeZone zone() const { return timezone.empty() ? TimeZone{} : TimeZone::named(timezone).value(); }
+
+    friend bool operator==(const ReadOptions&, const ReadOptions&) = default;
+};
+
+} // namespace isofield

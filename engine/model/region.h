@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/base/time.h"
+#include "engine/geo/grid.h"
+
+#include <cstddef>
+#include <vector>
+
+namespace isofield {
+
+/// A point where cells meet, counted from the grid's north-west corner.
+struct Corner {
+    int column = 0;
+    int row = 0;
+    /// The edge from here to the next corner touches no data or the grid's border: observation ends there.
+    bool open = false;
+};
+
+/// Closed and simple, with the region on its left when north is up. The first corner is not repeated.
+using Ring = std::vector<Corner>;
+
+/// A 4-connected set of passing cells.
+struct Region {
+    int id = 0;
+    std::size_t cells = 0;
+    double areaKm2 = 0;
+    Point centroidLonLat;
+    /// The most extreme value on the threshold's side; in a band, the highest.
+    float peak = 0;
+    Point peakLonLat;
+    /// Some edge is open, so the hazard may be larger than the region.
+    bool atLeast = false;
+    /// The outer ring, then the holes. Empty unless the plan needs outlines.
+    std::vector<Ring> outline;
+    Cell peakCell;
+
+    // These come of tracking it from frame to frame.
+    Duration age{};
+    /// Since the previous frame, if it was seen there.
+    std::optional<double> growthKm2PerHour;
+    /// Of its centroid. Unknown too across a split or a merge.
+    std::optional<double> metresPerSecond;
+    /// Clockwise from north; unknown too while it stands still.
+    std::optional<double> headingDegrees;
+};
+
+/// What has become of a region since the previous frame.
+struct RegionEvent {
+    enum class Kind { Appear, Split, Merge, Vanish };
+    Kind kind = Kind::Appear;
+    int id = 0;
+    /// The parts that have left it, or the regions that have ended in it.
+    std::vector<int> others{};
+};
+inline constexpr const char* regionEventNames[] = {"appear", "split", "merge", "vanish"};
+
+} // namespace isofield

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "engine/base/time.h"
+#include "engine/geo/town.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace isofield {
+
+struct Marker {
+    std::string name;
+    Point lonLat;
+    std::vector<double> ringsKm;
+};
+
+/// What a colour scale should span, known before the first frame so that the legend can stay put.
+struct ValueRange {
+    double low = 0;
+    double high = 1;
+    /// Where a logarithmic scale starts, since `low` may be zero or less.
+    double lowestPositive = 0.01;
+    bool logarithmic = false;
+
+    friend bool operator==(const ValueRange&, const ValueRange&) = default;
+};
+
+/// How a source likes to be presented. Nothing here changes a result.
+struct Scene {
+    std::string title;
+    std::string unit;
+    /// The name of the value's column, if that says more than "value".
+    std::string quantity;
+    /// The readings come from a model and hypothetical sensors. Whatever shows them must say so.
+    bool simulated = false;
+    TimeZone zone;
+    ValueRange range;
+    /// Values worth a mark on the legend.
+    std::vector<double> levels;
+    std::vector<Marker> markers;
+    /// In lon/lat.
+    std::vector<Polyline> roads;
+    /// The user's own lines and named places, in lon/lat.
+    std::vector<Polyline> lines;
+    std::vector<Town> places;
+    /// Where playback in the window begins, if not at the first reading.
+    std::optional<Time> opensAt;
+};
+
+} // namespace isofield

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/model/formula.h"
+#include "engine/model/method.h"
+
+namespace isofield {
+
+/// One way to make windows of a stream.
+struct WindowSpec {
+    WindowShape shape;
+    /// Only the readings for which it is true go into them.
+    std::optional<Formula> filter{};
+
+    friend bool operator==(const WindowSpec&, const WindowSpec&) = default;
+};
+
+} // namespace isofield

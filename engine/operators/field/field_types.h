@@ -1,0 +1,80 @@
+#pragma once
+
+#include "engine/model/formula.h"
+#include "engine/operators/field/interpolator.h"
+#include <functional>
+// docs/queries.md relates these to the types of Liang, Nittel and Hahmann. Points lie on the windows' plane.
+
+namespace isofield {
+
+/// A simple field's values are a `Value`, a vector field's a `ValueVector`, and a complex field's are fields or
+/// geometry.
+template <class Of>
+using SpatialField = std::function<Of(Point)>;
+template <class Of>
+using TemporalField = std::function<Of(Time)>;
+
+/// What a field is made of: a formula over each reading.
+struct Measurand {
+    Formula formula{};
+    ValueType type = ValueType::Float;
+
+    friend bool operator==(const Measurand&, const Measurand&) = default;
+};
+
+/// The readings of a window that have a measurand, with that as their value.
+struct Component {
+    Window window;
+    ValueType type = ValueType::Float;
+    /// For strings, the values are places in this list, which is sorted.
+    std::vector<std::string> classes{};
+
+    [[nodiscard]] Value valueOf(float estimate) const;
+};
+
+/// A stream seen through a window. It has values only where and when sensors reported.
+class ObservationField {
+public:
+    /// `names` must outlive it. Unless `valuesMayBeNull`, the window serves as it is for the readings' own value.
+    ObservationField(Window window, const SensorNames& names, bool valuesMayBeNull)
+        : m_window{std::move(window)}, m_names{&names}, m_valuesMayBeNull{valuesMayBeNull} {}
+
+    [[nodiscard]] const Window& window() const { return m_window; }
+    [[nodiscard]] Component component(const Measurand& measurand) const;
+
+    /// One sensor's readings, in order of time.
+    [[nodiscard]] std::vector<Reading> readingsOf(const std::string& sensor) const;
+    /// It goes straight from each of those to the next, and is nowhere before the first or after the last.
+    [[nodiscard]] TemporalField<std::optional<Point>> trajectoryOf(const std::string& sensor) const;
+
+private:
+    Window m_window;
+    const SensorNames* m_names;
+    bool m_valuesMayBeNull;
+};
+
+/// An observation field and an interpolator. It answers at any point and instant, and knows no grid. Cheap to copy.
+class ContinuousField {
+public:
+    /// `interpolator` must outlive it. The method's centre plays no part.
+    ContinuousField(const ObservationField& observations, const std::vector<Measurand>& measurands,
+                    const Interpolator& interpolator, const IdwMethod& method, double metresPerUnit);
+
+    /// Null where no reading is in reach.
+    [[nodiscard]] ValueVector at(Point point, Time time) const;
+    [[nodiscard]] SpatialField<ValueVector> at(Time time) const;
+    [[nodiscard]] TemporalField<ValueVector> at(Point point) const;
+    [[nodiscard]] TemporalField<SpatialField<ValueVector>> snapshots() const;
+    [[nodiscard]] SpatialField<TemporalField<ValueVector>> series() const;
+
+    /// The readings and weights behind one component's value.
+    [[nodiscard]] std::vector<Neighbor> neighborsOf(Point point, Time time, std::size_t component = 0) const;
+
+private:
+    std::shared_ptr<const std::vector<Component>> m_components;
+    const Interpolator* m_interpolator;
+    IdwMethod m_method;
+    double m_metresPerUnit;
+};
+
+} // namespace isofield

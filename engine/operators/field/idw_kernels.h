@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/operators/field/reading_index.h"
+
+namespace isofield {
+
+/// What the ST-IDW kernels know of a window.
+struct IdwJob {
+    const ReadingIndex* index = nullptr;
+    std::optional<int> neighbors;
+    float power = 2;
+    /// Evenly spaced quantiles of the samples' (c·dt)², rising. They steer guesses, and so change no result.
+    std::array<float, 16> typicalLag2{};
+    /// Other values for the samples, by their origins.
+    std::vector<std::vector<float>> companions{};
+};
+
+/// Some samples, copied out of the index.
+struct SampleList {
+    Samples samples;
+    std::size_t size = 0;
+};
+
+/// One thread's memory.
+struct alignas(64) IdwWorkspace {
+    /// For the patch, a tile of 16 cells a side, and a quarter of that.
+    std::array<SampleList, 3> lists;
+    std::vector<SampleRun> runs;
+    /// A block's picks with a companion's values.
+    Samples companion;
+    std::vector<std::uint32_t> everyPlace;
+    Scratch<std::uint32_t> picks;
+    Scratch<std::uint32_t> contenders;
+    Scratch<std::int32_t> keys;
+    Scratch<float> ranked;
+    std::vector<std::pair<Reading, std::uint32_t>> tied;
+};
+
+/// `GridSampler::evaluate` for ST-IDW, on the best instruction set that the processor has.
+/// Patches after the first are for the companions.
+void evaluateIdw(const IdwJob& job, Cell corner, BlockSet wanted, std::span<PatchCells> out, IdwWorkspace& workspace);
+
+} // namespace isofield

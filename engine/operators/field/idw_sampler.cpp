@@ -1,0 +1,137 @@
+#include "engine/operators/field/grid_sampler.h"
+#include "engine/operators/field/idw_kernels.h"
+#include "engine/operators/field/interpolator.h"
+#include "engine/operators/field/passing_readings.h"
+
+#include <algorithm>
+
+namespace isofield {
+namespace {
+
+class StIdw : public GridSampler {
+public:
+    StIdw(const Grid& grid, const IdwMethod& method)
+        : m_grid{grid}, m_index{grid, method}, m_job{&m_index, method.neighbors, float(method.power)} {}
+
+    [[nodiscard]] const Grid& grid() const override { return m_grid; }
+
+    void prepare(const Window& window, const Workers& workers) override {
+        m_index.build(window, workers);
+        m_workspaces.resize(workers.threads());
+        sampleLags();
+    }
+
+    [[nodiscard]] std::size_t offGrid() const override { return m_index.offGrid(); }
+
+    [[nodiscard]] std::vector<Reading> readings() const override {
+        std::vector<Reading> found;
+        for (int row = 0; row < m_index.buckets().rows; ++row)
+            for (std::uint32_t i = m_index.run(row).begin; i < m_index.run(row).end; ++i)
+                found.push_back(m_index.reading(m_index.samples().origin[i]));
+        return found;
+    }
+
+    [[nodiscard]] Seeds seeds(const Condition& condition, const Workers& workers) const override {
+        return findSeeds(m_index, m_grid, condition, workers);
+    }
+
+    [[nodiscard]] double reach() const override { return m_index.plane().radius; }
+
+    [[nodiscard]] std::vector<BlockSet> blocksThatMayPass(const Condition& condition) const override {
+        return boundByValues(m_index, m_grid, m_job.neighbors, condition);
+    }
+
+    void evaluate(Cell corner, BlockSet wanted, PatchCells& out, unsigned worker) const override {
+        evaluateIdw(m_job, corner, wanted, {&out, 1}, m_workspaces[worker]);
+    }
+
+    /// With every candidate there is no search, and the order of a sum depends on the values.
+    bool attach(const std::vector<std::span<const float>>& others) override {
+        m_job.companions.clear();
+        if (!m_job.neighbors || m_index.dependsOnValues())
+            return false;
+        for (const std::span<const float> values : others)
+            m_job.companions.push_back(m_index.byOrigin(values));
+        return true;
+    }
+
+    void evaluateAll(Cell corner, BlockSet wanted, std::span<PatchCells> out, unsigned worker) const override {
+        evaluateIdw(m_job, corner, wanted, out, m_workspaces[worker]);
+    }
+
+protected:
+    [[nodiscard]] const ReadingIndex& index() const { return m_index; }
+
+private:
+    void sampleLags() {
+        std::vector<float> lags;
+        const int rows = m_index.buckets().rows;
+        for (int row = 0; row < rows; row += rows / 32 + 1) {
+            const SampleRun run = m_index.run(row);
+            lags.insert(lags.end(), &m_index.samples().lag2[run.begin + run.size() / 2],
+                        &m_index.samples().lag2[std::min(run.begin + run.size() / 2 + 16, run.end)]);
+        }
+        std::sort(lags.begin(), lags.end());
+        const std::size_t count = m_job.typicalLag2.size();
+        for (std::size_t i = 0; i < count; ++i)
+            m_job.typicalLag2[i] = lags.empty() ? 0 : lags[(2 * i + 1) * lags.size() / (2 * count)];
+    }
+
+    Grid m_grid;
+    ReadingIndex m_index;
+    IdwJob m_job;
+    mutable std::vector<IdwWorkspace> m_workspaces;
+};
+
+/// The same index, with any interpolator's weights in place of the kernels.
+class WeightedSampler final : public StIdw {
+public:
+    WeightedSampler(const Grid& grid, const IdwMethod& method, const Interpolator& interpolator)
+        : StIdw{grid, method}, m_method{method}, m_interpolator{interpolator} {}
+
+    void evaluate(Cell corner, BlockSet wanted, PatchCells& out, unsigned) const override {
+        for (int row = 0; row < patchSide; ++row)
+            for (int column = 0; column < patchSide; ++column)
+                if (wanted & blocksOf({column, row, column + 1, row + 1}))
+                    out.row(row)[column] = estimateAt({corner.column + column, corner.row + row});
+    }
+
+    bool attach(const std::vector<std::span<const float>>&) override { return false; }
+    void evaluateAll(Cell corner, BlockSet wanted, std::span<PatchCells> out, unsigned worker) const override {
+        evaluate(corner, wanted, out[0], worker);
+    }
+
+private:
+    [[nodiscard]] float estimateAt(Cell cell) const {
+        const SamplePlane& plane = index().plane();
+        const Buckets& buckets = index().buckets();
+        const Samples& samples = index().samples();
+        const float x = plane.centreX(cell.column), y = plane.centreY(cell.row), reach = plane.radius + 1;
+        std::vector<Neighbor> candidates;
+        for (int row = buckets.rowAt(y - reach); row <= buckets.rowAt(y + reach); ++row) {
+            const SampleRun run = index().run(row, buckets.columnAt(x - reach), buckets.columnAt(x + reach));
+            for (std::uint32_t i = run.begin; i < run.end; ++i)
+                if (const float dx = x - samples.x[i], dy = y - samples.y[i]; dx * dx + dy * dy <= plane.radius2)
+                    candidates.push_back(
+                        {index().reading(samples.origin[i]),
+                         std::sqrt(double(dx * dx + dy * dy + samples.lag2[i])) * grid().cellMetres()});
+        }
+        m_interpolator.choose(candidates, m_method);
+        return estimateFrom(candidates);
+    }
+
+    IdwMethod m_method;
+    const Interpolator& m_interpolator;
+};
+
+} // namespace
+
+std::unique_ptr<GridSampler> Interpolator::samplerFor(const Grid& grid, const IdwMethod& method) const {
+    return std::make_unique<WeightedSampler>(grid, method, *this);
+}
+
+std::unique_ptr<GridSampler> makeStIdw(const Grid& grid, const IdwMethod& method) {
+    return std::make_unique<StIdw>(grid, method);
+}
+
+} // namespace isofield

@@ -1,0 +1,59 @@
+#include "engine/operators/field/interpolator.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <tuple>
+
+namespace isofield {
+
+// The build lists the files of interpolators/.
+namespace interpolators {
+#define ISOFIELD_INTERPOLATOR(name) const Interpolator& name();
+#include "interpolators.inc"
+#undef ISOFIELD_INTERPOLATOR
+} // namespace interpolators
+
+std::span<const Interpolator* const> allInterpolators() {
+#define ISOFIELD_INTERPOLATOR(name) &interpolators::name(),
+    static const std::vector<const Interpolator*> all{
+#include "interpolators.inc"
+    };
+    return all;
+}
+
+const Interpolator& interpolatorCalled(std::string_view name) {
+    for (const Interpolator* interpolator : allInterpolators())
+        if (interpolator->name() == name)
+            return *interpolator;
+    throw std::invalid_argument{"there is no interpolator " + std::string{name}};
+}
+
+void Interpolator::choose(std::vector<Neighbor>& candidates, const IdwMethod& method) const {
+    const std::size_t kept = std::min(candidates.size(), method.neighbors ? std::size_t(*method.neighbors) : SIZE_MAX);
+    std::partial_sort(candidates.begin(), candidates.begin() + std::ptrdiff_t(kept), candidates.end(),
+                      [](const Neighbor& a, const Neighbor& b) {
+                          return std::tie(a.distance, b.reading.time, b.reading.value) <
+                                 std::tie(b.distance, a.reading.time, a.reading.value);
+                      });
+    candidates.resize(kept);
+    if (kept > 0)
+        weigh(candidates, method);
+    double sum = 0;
+    for (const Neighbor& neighbor : candidates)
+        sum += neighbor.weight;
+    for (Neighbor& neighbor : candidates)
+        neighbor.weight /= sum;
+}
+
+float estimateFrom(std::span<const Neighbor> chosen) {
+    double sum = 0, lowest = HUGE_VAL, highest = -HUGE_VAL;
+    for (const Neighbor& neighbor : chosen)
+        if (neighbor.weight > 0) {
+            sum += neighbor.weight * neighbor.reading.value;
+            lowest = std::min<double>(lowest, neighbor.reading.value);
+            highest = std::max<double>(highest, neighbor.reading.value);
+        }
+    return lowest <= highest ? float(std::clamp(sum, lowest, highest)) : noData;
+}
+
+} // namespace isofield

@@ -1,0 +1,35 @@
+#include "engine/operators/field/interpolator.h"
+
+namespace isofield {
+namespace {
+
+/// The reading that is nearest in space and time.
+class Nearest final : public Interpolator {
+public:
+    [[nodiscard]] const char* name() const override { return "NEAREST"; }
+    [[nodiscard]] bool picksOne() const override { return true; }
+
+    [[nodiscard]] IdwMethod adapted(IdwMethod method) const override {
+        method.neighbors = 1;
+        method.power = 2;
+        return method;
+    }
+
+    void weigh(std::span<Neighbor> neighbors, const IdwMethod&) const override { neighbors[0].weight = 1; }
+
+    /// With one neighbour, ST-IDW's kernels give its very value.
+    [[nodiscard]] std::unique_ptr<GridSampler> samplerFor(const Grid& grid, const IdwMethod& method) const override {
+        return makeStIdw(grid, method);
+    }
+};
+
+} // namespace
+
+namespace interpolators {
+const Interpolator& nearest() {
+    static const Nearest instance;
+    return instance;
+}
+} // namespace interpolators
+
+} // namespace isofield

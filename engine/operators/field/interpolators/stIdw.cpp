@@ -1,0 +1,34 @@
+#include "engine/operators/field/interpolator.h"
+
+#include <cmath>
+
+namespace isofield {
+namespace {
+
+/// Weights fall with distance to a power. On a reading, only those there count.
+class StIdw final : public Interpolator {
+public:
+    [[nodiscard]] const char* name() const override { return "ST-IDW"; }
+
+    void weigh(std::span<Neighbor> neighbors, const IdwMethod& method) const override {
+        const double nearest = neighbors[0].distance;
+        for (Neighbor& neighbor : neighbors)
+            neighbor.weight =
+                nearest == 0 ? double(neighbor.distance == 0) : std::pow(nearest / neighbor.distance, method.power);
+    }
+
+    [[nodiscard]] std::unique_ptr<GridSampler> samplerFor(const Grid& grid, const IdwMethod& method) const override {
+        return makeStIdw(grid, method);
+    }
+};
+
+} // namespace
+
+namespace interpolators {
+const Interpolator& stIdw() {
+    static const StIdw instance;
+    return instance;
+}
+} // namespace interpolators
+
+} // namespace isofield

@@ -1,0 +1,192 @@
+#include "engine/operators/field/reading_index.h"
+
+#include "engine/base/errors.h"
+#include "engine/base/text.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+/// Whether `a` counts in place of `b`: nearer in time to the centre, then newer, then larger.
+bool supersedes(const Reading& a, const Reading& b, Time centre) {
+    return std::tuple{-abs(a.time - centre), a.time, a.value} > std::tuple{-abs(b.time - centre), b.time, b.value};
+}
+
+} // namespace
+
+ReadingIndex::ReadingIndex(const Grid& grid, const IdwMethod& method)
+    : m_plane{grid, method}, m_buckets{grid, m_plane}, m_method{method}, m_bands(std::size_t(m_buckets.bands)),
+      m_starts(std::size_t(m_buckets.rows) * std::size_t(m_buckets.stride())) {}
+
+void ReadingIndex::build(const Window& window, const Workers& workers) {
+    if (window.size() > mostReadings)
+        throw UsageError{"", "a window holds more than " + formatCount(mostReadings) + " readings",
+                         "use a shorter --window"};
+    m_window = window;
+    m_centre = m_method.centre.within(window.start, window.end);
+    m_chunks.clear();
+    m_dependsOnValues = false;
+    std::uint32_t total = 0;
+    for (const PaneSlice& slice : window.slices)
+        for (std::size_t begin = slice.begin; begin < slice.end; begin += chunkLength) {
+            const auto size = std::uint32_t(std::min<std::size_t>(chunkLength, slice.end - begin));
+            m_chunks.push_back({slice.pane.get(), begin, size, total});
+            total += size;
+        }
+
+    const std::size_t stride = m_bands.size() + 2;
+    m_entries.resize(total);
+    m_entryStarts.resize(m_chunks.size() * stride);
+    workers.parallelFor(m_chunks.size(), [&](std::size_t chunk, unsigned) {
+        placeChunk(m_chunks[chunk], m_plane, m_buckets, m_centre, m_entries.data(), &m_entryStarts[chunk * stride]);
+    });
+
+    std::uint32_t inReach = 0;
+    for (std::size_t band = 0; band < m_bands.size(); ++band) {
+        m_bands[band].begin = inReach;
+        for (std::size_t at = band; at < m_entryStarts.size(); at += stride)
+            inReach += m_entryStarts[at + 1] - m_entryStarts[at];
+        m_bands[band].end = inReach;
+    }
+    m_offGrid = total - inReach;
+
+    m_samples.resize(inReach);
+    m_workspaces.resize(workers.threads());
+    workers.parallelFor(m_bands.size(),
+                        [&](std::size_t band, unsigned worker) { sortBand(band, m_workspaces[worker]); });
+}
+
+double ReadingIndex::longestLag() const {
+    return double(std::max(abs(m_window.start - m_centre), abs(m_window.end - m_centre)).count()) *
+           m_plane.cellsPerMicrosecond;
+}
+
+Reading ReadingIndex::reading(std::uint32_t origin) const {
+    const Chunk& chunk = *std::prev(std::upper_bound(
+        m_chunks.begin(), m_chunks.end(), origin, [](std::uint32_t at, const Chunk& next) { return at < next.first; }));
+    return (*chunk.pane)[chunk.begin + m_entries[origin].place()];
+}
+
+std::vector<float> ReadingIndex::byOrigin(std::span<const float> values) const {
+    std::vector<float> ordered(values.size());
+    for (const Chunk& chunk : m_chunks)
+        for (std::uint32_t origin = chunk.first; origin < chunk.first + chunk.size; ++origin)
+            ordered[origin] = values[chunk.begin + m_entries[origin].place()];
+    return ordered;
+}
+
+template <class Visit>
+void ReadingIndex::forEachEntry(std::size_t band, Visit visit) const {
+    const Entry* entries = m_entries.data();
+    const std::size_t stride = m_bands.size() + 2;
+    for (std::size_t at = band; at < m_entryStarts.size(); at += stride) {
+        // The pieces are too short for the processor to see the next one coming.
+        const Entry* coming = entries + m_entryStarts[at + stride < m_entryStarts.size() ? at + stride : at];
+        for (std::uint32_t i = m_entryStarts[at], end = m_entryStarts[at + 1]; i < end; ++i) {
+            __builtin_prefetch(coming++);
+            visit(entries[i], i);
+        }
+    }
+}
+
+/// Moves each reading that loses to a repeat into the slot after the band's last. False if there is none.
+bool ReadingIndex::discardRepeats(std::span<const std::uint32_t> suspects, Workspace& workspace) {
+    constexpr std::uint32_t vacant = ~0U;
+    const auto discarded = std::uint32_t(Buckets::rowsPerBand * m_buckets.stride()) << chunkBits;
+    std::vector<std::uint32_t>& table = workspace.table;
+    bool any = false;
+    table.assign(std::bit_ceil(4 * suspects.size()), vacant);
+    for (const std::uint32_t origin : suspects) {
+        const std::uint32_t hash = m_entries[origin].hash;
+        for (std::size_t probe = scrambled(hash);; ++probe) {
+            std::uint32_t& holder = table[probe & (table.size() - 1)];
+            if (holder == vacant) {
+                holder = origin;
+                break;
+            }
+            if (m_entries[holder].hash != hash)
+                continue;
+            const Reading challenger = reading(origin), held = reading(holder);
+            if (challenger.id != held.id || challenger.position != held.position)
+                continue;
+            if (challenger.time == held.time)
+                m_dependsOnValues = true;
+            Entry& loser = m_entries[supersedes(challenger, held, m_centre) ? std::exchange(holder, origin) : origin];
+            loser.tag = discarded | loser.place();
+            any = true;
+            break;
+        }
+    }
+    return any;
+}
+
+/// Sets the band's origins and where its buckets start. Few windows have repeats, so with `SeeksRepeats` the same two
+/// passes look for them, and it returns true if it discarded some and so must be called again.
+template <bool SeeksRepeats>
+bool ReadingIndex::sortOrigins(std::size_t band, Workspace& workspace) {
+    const std::size_t slots = std::size_t{Buckets::rowsPerBand} * std::size_t(m_buckets.stride());
+    std::uint32_t* offsets = workspace.offsets.resize(slots + 1);
+    std::uint32_t* const ranks = workspace.ranks.resize(m_bands[band].size());
+    RepeatFilter filter{workspace.filter, SeeksRepeats ? m_bands[band].size() : 0};
+    std::fill_n(offsets, slots + 1, 0U);
+    std::uint32_t* rank = ranks;
+    forEachEntry(band, [&](const Entry& entry, std::uint32_t) {
+        *rank++ = offsets[entry.slot()]++;
+        if constexpr (SeeksRepeats)
+            filter.firstPass(entry.hash);
+    });
+
+    std::uint32_t start = m_bands[band].begin;
+    for (std::uint32_t& offset : std::span{offsets, slots + 1})
+        start += std::exchange(offset, start);
+    std::copy_n(offsets, slots, &m_starts[band * slots]);
+    filter.betweenPasses();
+
+    std::uint32_t* origins = m_samples.origin.data();
+    rank = ranks;
+    forEachEntry(band, [&](const Entry& entry, std::uint32_t origin) {
+        origins[offsets[entry.slot()] + *rank++] = origin;
+        if constexpr (SeeksRepeats)
+            filter.secondPass(entry.hash, origin);
+    });
+    return SeeksRepeats && discardRepeats(filter.suspects(), workspace);
+}
+
+/// Scattering one narrow column, then gathering the rest in order, is kinder to the cache than scattering five.
+void ReadingIndex::sortBand(std::size_t band, Workspace& workspace) {
+    if (m_method.repeats == Repeats::All || sortOrigins<true>(band, workspace))
+        sortOrigins<false>(band, workspace);
+    if (!m_method.neighbors)
+        orderWithinBuckets(band);
+
+    const std::uint32_t* origins = m_samples.origin.data();
+    const std::uint32_t end = run(int(band + 1) * Buckets::rowsPerBand - 1).end;
+    const Entry* entries = m_entries.data();
+    float *x = m_samples.x.data(), *y = m_samples.y.data(), *lag2 = m_samples.lag2.data();
+    float* value = m_samples.value.data();
+    for (std::size_t i = m_bands[band].begin; i < end; ++i) {
+        const Entry entry = entries[origins[i]];
+        x[i] = entry.x;
+        y[i] = entry.y;
+        lag2[i] = entry.lag2;
+        value[i] = entry.value;
+    }
+}
+
+void ReadingIndex::orderWithinBuckets(std::size_t band) {
+    const auto key = [&](std::uint32_t origin) {
+        const Entry& entry = m_entries[origin];
+        return std::tuple{entry.x, entry.y, entry.lag2, entry.value};
+    };
+    for (int row = int(band) * Buckets::rowsPerBand; row < int(band + 1) * Buckets::rowsPerBand; ++row)
+        for (int column = 0; column < m_buckets.columns; ++column) {
+            const SampleRun bucket = run(row, column, column);
+            std::sort(m_samples.origin.data() + bucket.begin, m_samples.origin.data() + bucket.end,
+                      [&](std::uint32_t a, std::uint32_t b) { return key(a) < key(b); });
+        }
+}
+
+} // namespace isofield

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/model/frame.h"
+#include "engine/operators/field/grid_sampler.h"
+
+namespace isofield {
+
+/// One algorithm's work on one window: what it is given, and the means to put cells into the frame.
+class Search {
+public:
+    /// `frame` has its number and its condition, and `interpolator` is prepared.
+    Search(const GridSampler& interpolator, const Workers& pool, FrameNeeds readersNeeds, Frame& frame);
+
+    [[nodiscard]] const Grid& grid() const { return field.grid(); }
+    [[nodiscard]] const Frame& frame() const { return m_frame; }
+
+    // An algorithm calls one of these three, once. Every other cell becomes skipped.
+
+    /// The given blocks of each patch, which must hold every cell without data that lies beside one that passes.
+    void interpolate(const std::vector<BlockSet>& blocks);
+    void interpolate(const CellMask& wanted);
+    /// For an algorithm that has computed the values of `wanted` itself.
+    void keep(const CellMask& wanted, const Raster& values);
+
+    /// Adds what the readers need beyond the algorithm's cells. It never changes which cells the frame says pass.
+    void finish();
+
+    const GridSampler& field;
+    const Workers& workers;
+    const FrameNeeds needs;
+    /// Algorithms set `tiles`, and `order` unless they go patch by patch.
+    Trace trace;
+
+private:
+    template <class Fill>
+    void storeEach(Fill fill);
+    void completeField();
+    void markNoDataBesideRegions();
+    void orderByPatches();
+
+    Frame& m_frame;
+    Patches m_patches;
+    bool m_edgesSettled = false;
+};
+
+} // namespace isofield

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "engine/model/method.h"
+#include "engine/model/operation.h"
+#include "engine/operators/raster/clip.h"
+#include "engine/operators/raster/stage.h"
+
+namespace isofield {
+
+/// A chain of per-cell operators, run in one go over pieces of a row that stay in the cache. Its inputs may be on other
+/// grids of the same CRS, and are taken by nearest cell. The last step that is added is the result.
+class Cellwise final : public Stage {
+public:
+    enum class Step : std::size_t {};
+
+    Cellwise(Grid grid, const CellBox& box) : Stage{box}, m_grid{std::move(grid)} {}
+
+    /// The stage's next input.
+    Step input(const Grid& grid);
+    /// The same, on the grid of a clip whose cropped grid is this stage's.
+    Step input(std::shared_ptr<const Clip> clip);
+    Step number();
+    Step operation(Op op, Step a, Step b);
+    Step predicate(const Condition& condition, Step values, Step truths);
+
+    /// Between passes.
+    void setNumber(Step step, float value);
+
+    [[nodiscard]] RowSpan rowsFor(std::size_t input, int row) const override;
+    void make(int top, int bottom, std::span<const Rows> inputs, const Rows& out,
+              const Workers& workers) const override;
+
+private:
+    static constexpr int piece = 1024;
+
+    struct Input {
+        /// For each of the box's, that of the input; -1 outside it.
+        std::vector<int> columns;
+        std::vector<int> rows;
+        /// The columns follow one another, and none is outside.
+        bool inStep = false;
+        /// The first row of the box that lies on it.
+        int firstInside = 0;
+        std::shared_ptr<const Clip> clip{};
+    };
+    struct Instruction {
+        enum class Kind { Input, Number, Operation, Predicate } kind;
+        /// Steps, or the place of an input.
+        std::size_t a = 0;
+        std::size_t b = 0;
+        Op op = Op::Add;
+        Condition condition{};
+        /// A piece of a number.
+        std::vector<float> cells{};
+    };
+
+    Step add(Instruction instruction);
+    Step add(Input input);
+    [[nodiscard]] const float* fetch(const Input& input, const Rows& rows, Cell first, int count, float* room) const;
+    void makeRow(int row, std::span<const Rows> inputs, const Rows& out) const;
+
+    Grid m_grid;
+    std::vector<Input> m_inputs;
+    std::vector<Instruction> m_program;
+};
+
+} // namespace isofield

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/operators/raster/stage.h"
+
+namespace isofield {
+
+/// Makes each square of cells the mean of those that have a value.
+class Reducer final : public Stage {
+public:
+    Reducer(const Grid& from, int factor, const CellBox& box);
+
+    [[nodiscard]] RowSpan rowsFor(std::size_t input, int row) const override;
+    void make(int top, int bottom, std::span<const Rows> inputs, const Rows& out,
+              const Workers& workers) const override;
+
+private:
+    int m_factor;
+};
+
+} // namespace isofield

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/geo/ground.h"
+#include "engine/model/frame.h"
+#include "engine/operators/regions/labelling.h"
+
+namespace isofield {
+
+/// Labels and measures the passing cells of a frame whose grid is that of `ground`. Ids count from 1.
+[[nodiscard]] std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool withOutlines);
+/// The same, with the labelling done.
+[[nodiscard]] std::vector<Region> findRegions(const Frame& frame, const Labelling& labelling, const Ground& ground,
+                                              bool withOutlines);
+
+/// The place among those regions of the one that holds a passing cell.
+[[nodiscard]] std::size_t regionHolding(const CellMask& passing, const Grid& grid, Cell cell);
+
+/// How many regions of the true answer, `found` and `missed` together, have no cell that was found.
+[[nodiscard]] std::size_t countMissedRegions(const CellMask& found, const CellMask& missed, const Grid& grid);
+
+} // namespace isofield

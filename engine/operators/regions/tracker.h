@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/model/frame.h"
+#include "engine/operators/regions/labelling.h"
+
+#include <functional>
+
+namespace isofield {
+
+/// Gives the regions of one raster stream ids that last, by their overlap from frame to frame.
+class Tracker {
+public:
+    /// Of those that have lost their sensors, the largest are remembered.
+    static constexpr std::size_t mostUnobserved = 1000;
+
+    /// What tells a region that is gone from one that is no longer seen.
+    struct Sight {
+        std::function<bool(Cell)> hasData;
+        /// The readings behind the frame, if its cells are of their values. It may give none.
+        std::function<std::vector<Reading>()> readings;
+    };
+
+    /// Sets the frame's events and unobserved regions, and its regions' ids and motion. `labelling` is theirs.
+    /// Smaller regions than `minAreaKm2` are in no event. A frame replaces a preview, or one with its number.
+    void follow(Frame& frame, const Labelling& labelling, const Sight& sight, double minAreaKm2);
+
+private:
+    struct Track {
+        /// As it was last seen, without its outline.
+        Region region;
+        Time born;
+        Time seen;
+        Cell peak;
+        /// It has been large enough for events.
+        bool counts = false;
+        bool unobserved = false;
+        /// The sensors in it whose readings passed.
+        std::vector<SensorId> sensors{};
+    };
+    struct State {
+        Grid grid;
+        std::vector<Track> tracks;
+        /// In row order; each names its track.
+        std::vector<CellRun> runs;
+        int lastId = 0;
+    };
+    class Step;
+
+    std::shared_ptr<const State> m_before = std::make_shared<State>();
+    /// After the latest whole frame, and that frame's number.
+    std::shared_ptr<const State> m_after;
+    std::size_t m_number = 0;
+};
+
+} // namespace isofield

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/base/clock.h"
+#include "engine/model/reading.h"
+#include <unordered_map>
+
+namespace isofield {
+
+/// Estimates how many sensors are reporting and how often, from a sample of about a thousand of them.
+class CadenceEstimator {
+public:
+    void add(std::uint64_t sensor, Time time, Clock::Instant now) {
+        if (scrambled(sensor + 1) <= m_limit)
+            remember(sensor, time, now);
+    }
+
+    [[nodiscard]] bool knows(std::uint64_t sensor) const { return m_sensors.contains(sensor); }
+    /// How many have a reading at or after `time`.
+    [[nodiscard]] std::size_t countSince(Time time) const;
+    /// The median of the latest intervals between a sensor's readings; nullopt until there is one.
+    [[nodiscard]] std::optional<Duration> interval() const { return median(&Gap::inData); }
+    /// The same by the wall clock, which differs in a replay.
+    [[nodiscard]] std::optional<Duration> wallInterval() const { return median(&Gap::onWall); }
+
+private:
+    struct Sighting {
+        Time time;
+        Clock::Instant heard;
+    };
+    struct Gap {
+        Duration inData;
+        Duration onWall;
+    };
+
+    void remember(std::uint64_t sensor, Time time, Clock::Instant now);
+    void thin(Time newest);
+    [[nodiscard]] std::optional<Duration> median(Duration Gap::*kind) const;
+
+    std::unordered_map<std::uint64_t, Sighting> m_sensors;
+    std::uint64_t m_limit = ~std::uint64_t{0}; // on the hashes of the sample
+    std::vector<Gap> m_gaps;
+    std::size_t m_gapsSeen = 0;
+};
+
+} // namespace isofield

@@ -1,0 +1,122 @@
+#pragma once
+
+#include "engine/model/method.h"
+#include "engine/operators/window/cadence_estimator.h"
+#include <unordered_set>
+#include <utility>
+
+namespace isofield {
+
+/// Keeps sensors with wrong clocks from moving the clock of one source or partition.
+///
+/// The front is the latest time accepted. A reading beyond it by more than the allowance is held. If most sensors
+/// follow, the feed has jumped, and it is accepted; if the others go on as they were, it is rejected. A front that
+/// rests on only a few sensors is given up again when more sensors turn out to be far behind it. docs/live.md has the
+/// figures.
+class ClockGuard {
+public:
+    struct Rules {
+        std::optional<Duration> maxLead{};
+        /// Zero for count windows, and while it is still to be fitted.
+        TimeWindow window{};
+        /// How long the wall clock waits for the other sensors to speak.
+        Duration patience = std::chrono::seconds{10};
+        /// By the wall clock. A time that agrees with it is believed sooner; one that does not is no less believed.
+        Time present = dawnOfTime;
+    };
+
+    /// The front and the number of sensors of another source or partition.
+    struct Corroboration {
+        Time front;
+        std::size_t sensors = 0;
+    };
+
+    /// What has been decided. It adds up until it is taken.
+    struct Verdict {
+        /// Readings of earlier verdicts that are no longer accepted. They come again, in one of the other two.
+        ReadingBatch retracted;
+        ReadingBatch accepted;
+        ReadingBatch rejected;
+    };
+
+    void setRules(const Rules& rules) { m_rules = rules; }
+    void setWitness(std::optional<Corroboration> corroboration) { m_witness = corroboration; }
+
+    void add(ReadingBatch batch, Clock::Instant now);
+    /// Decides what has waited long enough.
+    void tick(Clock::Instant now);
+    /// Decides all that is held.
+    void finish();
+    [[nodiscard]] Verdict take() { return std::exchange(m_verdict, {}); }
+
+    [[nodiscard]] std::optional<Time> front() const { return m_front; }
+    [[nodiscard]] Duration lead() const { return m_lead; }
+    [[nodiscard]] std::size_t sensors() const;
+    [[nodiscard]] const CadenceEstimator& roll() const { return m_cadence; }
+    [[nodiscard]] std::size_t held() const { return m_ahead.readings.size() + m_behind.readings.size(); }
+
+private:
+    /// Readings that wait for a decision.
+    struct Dock {
+        struct Sensor {
+            Time first;
+            Time last;
+            /// When its first was held.
+            Time front;
+        };
+
+        ReadingBatch readings;
+        std::unordered_map<std::uint64_t, Sensor> sensors;
+        Time front = dawnOfTime; // when the first was held
+        Time earliest = Time::max();
+        Clock::Instant since{};
+
+        void add(const SensorData& reading, Time frontNow, Clock::Instant now);
+        /// The time that half of the sensors start at or before.
+        [[nodiscard]] Time start() const;
+    };
+
+    /// The time since the front was last set anew, while few sensors have borne it out.
+    struct Trial {
+        Time start;
+        std::unordered_set<std::uint64_t> leaders{};
+        ReadingBatch accepted{};
+    };
+
+    void measure();
+    void offer(const SensorData& reading);
+
+    void accept(const SensorData& reading);
+    void holdAhead(const SensorData& reading);
+    void holdBehind(const SensorData& reading);
+    void jump(Time to, bool onTrial);
+    void convict(Duration headway);
+    void releaseUpTo(Time time);
+    void releaseBehind();
+    void retract();
+    void decideAtEnd();
+    [[nodiscard]] Time reference() const;
+    [[nodiscard]] bool isVetoed(Time time, std::size_t sensors) const;
+    [[nodiscard]] bool isMajority();
+    [[nodiscard]] bool outvotes(std::size_t sensors);
+    [[nodiscard]] bool isPresent(Time time) const;
+
+    Rules m_rules;
+    std::optional<Corroboration> m_witness;
+    Verdict m_verdict;
+    CadenceEstimator m_cadence;
+
+    Clock::Instant m_now{};
+    Duration m_lead{};      // that one sensor may have
+    Duration m_allowance{}; // the same, and the wall time that the front has stood still
+    Duration m_headway{};   // that shows the others going on as they were
+    std::optional<Time> m_front;
+    Clock::Instant m_frontMoved{};
+    std::optional<Trial> m_trial;
+    Dock m_ahead;
+    Dock m_behind;
+    std::optional<std::size_t> m_electorate; // the sensors at the front, as last counted
+    std::unordered_set<std::uint64_t> m_convicted;
+};
+
+} // namespace isofield

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/model/address.h"
+#include "engine/model/live_options.h"
+
+#include <stop_token>
+
+namespace isofield {
+
+/// Where alerts are sent: a webhook, an MQTT topic, or "cap:FOLDER".
+class Target {
+public:
+    /// Throws an Error for one that can never work.
+    Target(const std::string& text, LinkOptions options);
+
+    /// It holds no secret.
+    [[nodiscard]] const std::string& name() const { return m_name; }
+    /// The same for the same text, and it gives none of that away.
+    [[nodiscard]] const std::string& key() const { return m_key; }
+    [[nodiscard]] bool takesCap() const { return !m_folder.empty(); }
+
+    /// Returns once the other side has it. Throws an Error.
+    void send(const std::string& id, const std::string& body, const std::stop_token& stop) const;
+
+private:
+    LinkOptions m_options;
+    Address m_address;
+    std::string m_folder;
+    std::string m_name;
+    std::string m_key;
+};
+
+} // namespace isofield

@@ -1,0 +1,61 @@
+#include "engine/pipeline/frame_files.h"
+
+#include "engine/base/text.h"
+#include "engine/base/whole_file.h"
+#include "engine/io/formats/writers/geojson.h"
+#include "engine/io/formats/writers/raster_formats.h"
+#include "engine/render/picture.h"
+
+namespace isofield {
+namespace {
+
+std::string nameOf(const std::string& kind, std::size_t frame, const std::string& extension) {
+    const std::string number = std::to_string(frame);
+    return kind + "-" + std::string(6 - std::min<std::size_t>(number.size(), 6), '0') + number + extension;
+}
+
+} // namespace
+
+FrameFiles::FrameFiles(std::filesystem::path folder, FileKinds kinds, const NoticeSink& notice)
+    : m_folder{std::move(folder)}, m_kinds{kinds} {
+    std::error_code error;
+    std::filesystem::create_directories(m_folder, error);
+    if (error)
+        throw IoError{m_folder.string(), "cannot make this folder: " + lowerCase(error.message()),
+                      "give another --out"};
+    for (const char* name : {"field-000000.tif", "result-000000.tif", "regions-000000.geojson", "map-000000.png"})
+        if (std::filesystem::exists(m_folder / name, error)) {
+            notice({Notice::Level::Warning, m_folder.string() +
+                                                " holds frames of an earlier run; any that this run does "
+                                                "not replace stay there, so prefer an empty folder"});
+            break;
+        }
+}
+
+void FrameFiles::write(const Frame& frame, const ValueRange& range) {
+    if (!m_ground || m_ground->grid() != frame.field.grid()) {
+        m_ground.emplace(frame.field.grid());
+        m_wkt = frame.field.grid().crs.wkt();
+    }
+    const auto save = [&](const char* kind, const char* extension, std::string_view bytes) {
+        writeWholeFile(m_folder / nameOf(kind, frame.number, extension), bytes);
+    };
+    for (const bool onlyPassing : {false, true})
+        if (onlyPassing ? m_kinds.result : m_kinds.field)
+            writeWholeFile(m_folder / nameOf(onlyPassing ? "result" : "field", frame.number, ".tif"),
+                           [&](const std::filesystem::path& draft) {
+                               return writeGeoTiff(std::filesystem::absolute(draft).string(), frame, onlyPassing,
+                                                   m_wkt);
+                           });
+    if (m_kinds.regions)
+        save("regions", ".geojson", regionsGeoJson(frame, *m_ground));
+    if (m_kinds.png) {
+        if (frame.field.grid().cellCount() > std::size_t{Grid::longestSide} * Grid::longestSide)
+            throw UsageError{"--write png", "a picture has up to 8,192 x 8,192 pixels, and this raster has more cells",
+                             "REDUCE or RESTRICT it"};
+        const ColourScale scale{range, frame.condition, range.logarithmic};
+        save("map", ".png", encodePng(frame, pictureOf(frame, scale, defaultColourMap(frame.condition))));
+    }
+}
+
+} // namespace isofield

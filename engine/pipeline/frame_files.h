@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/base/errors.h"
+#include "engine/geo/ground.h"
+#include "engine/model/frame.h"
+#include "engine/model/scene.h"
+
+#include <filesystem>
+
+namespace isofield {
+
+/// Which files each frame gets.
+struct FileKinds {
+    bool field = true;
+    bool result = true;
+    bool regions = true;
+    bool png = false;
+
+    [[nodiscard]] FrameNeeds needs() const { return {.everyCell = field || png, .outlines = regions}; }
+};
+
+/// Writes the numbered files of `--out`.
+class FrameFiles {
+public:
+    /// Makes the folder, and warns if it holds frames already. Throws IoError.
+    FrameFiles(std::filesystem::path folder, FileKinds kinds, const NoticeSink& notice);
+
+    /// `range` sets the colours of a PNG.
+    void write(const Frame& frame, const ValueRange& range);
+
+private:
+    std::filesystem::path m_folder;
+    FileKinds m_kinds;
+    std::optional<Ground> m_ground;
+    std::string m_wkt;
+};
+
+} // namespace isofield

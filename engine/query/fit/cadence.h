@@ -1,0 +1,28 @@
+#pragma once
+
+#include "engine/model/method.h"
+#include "engine/sources/feed.h"
+
+namespace isofield {
+
+/// How often a feed's sensors report.
+struct Cadence {
+    /// The median interval, rounded up. Nullopt for a survey (a few moving sensors), and where few report twice.
+    std::optional<Duration> interval;
+    Duration span{};
+    /// Places report again and again, but under new ids.
+    bool idsNumberRows = false;
+    /// Only the start of the feed is known.
+    bool live = false;
+
+    /// A network slides by its interval and holds two slides. A survey slides by 1/100 of its span and holds all of it.
+    /// A live feed that shows no interval has five minutes, sliding by ten seconds.
+    [[nodiscard]] TimeWindow window(std::optional<Duration> slide) const;
+};
+
+[[nodiscard]] Cadence measureCadence(const Feed& feed, const Workers& workers);
+
+/// The shortest duration that people would call round and that is at least `duration`.
+[[nodiscard]] Duration roundDurationUp(Duration duration);
+
+} // namespace isofield

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/model/plan/defaults.h"
+#include "engine/model/plan/plan.h"
+#include "engine/model/plan/settings.h"
+#include "engine/query/fit/cadence.h"
+#include "engine/query/fit/footprint.h"
+
+namespace isofield {
+
+struct FittedPlan {
+    Plan plan;
+    /// What was fitted to the data. Giving these as options makes the same plan.
+    Options fitted;
+    std::vector<Notice> notices;
+    Defaults defaults{};
+    /// The plan as text, before and after rewriting.
+    std::string explanation{};
+};
+
+/// Turns options into plans for one feed. It surveys the feed only for what the options leave open, and only once.
+class DefaultsFitter {
+public:
+    DefaultsFitter(std::vector<std::string> sources, std::shared_ptr<const Feed> feed)
+        : DefaultsFitter{std::move(sources), std::vector{std::move(feed)}} {}
+    /// Several feeds get one grid that holds them all, and the radius and the window of the one that needs most.
+    DefaultsFitter(std::vector<std::string> sources, const std::vector<std::shared_ptr<const Feed>>& feeds);
+
+    /// Throws UsageError for options that cannot work.
+    [[nodiscard]] FittedPlan plan(const Options& options, FrameNeeds needs, const Workers& workers);
+
+private:
+    class Fit;
+
+    struct Survey {
+        std::shared_ptr<const Feed> feed;
+        std::optional<Cadence> cadence{};
+        std::shared_ptr<const PositionSample> positions{};
+        std::map<std::string, Footprint> footprints{}; // by CRS
+    };
+
+    std::vector<std::string> m_sources;
+    std::vector<Survey> m_surveys;
+};
+
+/// How long to listen to a live feed before these settings can be fitted; nullopt if they leave nothing to fit.
+[[nodiscard]] std::optional<Duration> listeningTimeFor(const Settings& settings);
+
+/// What a recording keeps of the options of a run: those that still mean the same for its finished readings.
+[[nodiscard]] Options settingsToRecord(Options given, Options fitted, const Options& presets = {});
+
+/// "--window=2h --crs='+proj=laea …'", for a shell.
+[[nodiscard]] std::string asCommandLine(const Options& options);
+
+} // namespace isofield

@@ -1,0 +1,95 @@
+#include "engine/server/access_policy.h"
+
+#include "engine/base/text.h"
+#include "engine/server/limits.h"
+
+#include <arpa/inet.h>
+#include <openssl/crypto.h>
+
+namespace isofield {
+namespace {
+
+bool isLoopback(const std::string& host) {
+    in_addr address{};
+    return host == "localhost" || host == "::1" || host == "[::1]" ||
+           (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
+}
+
+/// A tunnel may have changed it.
+std::string withoutPort(const std::string& authority) {
+    const std::size_t colon = authority.rfind(':');
+    return colon != std::string::npos && isAllDigits(std::string_view{authority}.substr(colon + 1))
+               ? authority.substr(0, colon)
+               : authority;
+}
+
+/// Empty unless it is "http[s]://HOST[:PORT]".
+std::string authorityOf(const std::string& origin) {
+    const std::string rest =
+        origin.starts_with("http://") || origin.starts_with("https://") ? origin.substr(origin.find(':') + 3) : "";
+    return rest.find_first_of("/?#@* ") == std::string::npos ? rest : "";
+}
+
+} // namespace
+
+AccessPolicy::AccessPolicy(const std::string& address, std::string token, const std::vector<std::string>& origins)
+    : m_isOnLoopback{isLoopback(address)}, m_token{std::move(token)} {
+    constexpr const char* remedy = "put one in ISOFIELD_TOKEN or --token-file, such as that of openssl rand -hex 24";
+    if (m_token.empty() && !m_isOnLoopback)
+        throw UsageError{"--listen", "other machines can reach " + address + ", so clients must give a token", remedy};
+    if (!m_token.empty() && (m_token.size() < shortestToken ||
+                             std::any_of(m_token.begin(), m_token.end(), [](char c) { return c <= ' ' || c > '~'; })))
+        throw UsageError{"the token", "it must be one word of at least " + countOf(shortestToken, "ASCII character"),
+                         remedy};
+    for (const std::string& origin : origins)
+        if (authorityOf(m_origins.emplace_back(lowerCase(origin.substr(0, origin.size() - origin.ends_with('/')))))
+                .empty())
+            throw UsageError{"--allow-origin", inQuotes(origin) + " is no origin",
+                             "write it as in https://maps.example.org, without a path"};
+}
+
+bool AccessPolicy::allows(const std::string& origin) const {
+    return std::count(m_origins.begin(), m_origins.end(), lowerCase(origin)) > 0;
+}
+
+void AccessPolicy::checkSite(const HttpRequest& request) const {
+    const std::string host = lowerCase(request.header("host")), origin = lowerCase(request.header("origin"));
+    const auto isItsHost = [&](const std::string& allowed) {
+        return withoutPort(authorityOf(allowed)) == withoutPort(host);
+    };
+    if (m_isOnLoopback && !isLoopback(withoutPort(host)) && std::none_of(m_origins.begin(), m_origins.end(), isItsHost))
+        throw Refusal{403, "the Host " + inQuotes(host) + " is not this machine's loopback",
+                      "call it as localhost, or name its proxy with --allow-origin"};
+    if (request.headers.contains("origin") && !allows(origin) && (host.empty() || authorityOf(origin) != host))
+        throw Refusal{403, "the Origin " + inQuotes(origin) + " is another site", "name it with --allow-origin"};
+}
+
+void AccessPolicy::checkToken(const HttpRequest& request) const {
+    constexpr std::string_view scheme = "bearer ";
+    const std::string header = request.header("authorization");
+    const std::string_view given =
+        lowerCase(header).starts_with(scheme) ? trimmed(std::string_view{header}.substr(scheme.size())) : "";
+    if (!m_token.empty() &&
+        (given.size() != m_token.size() || CRYPTO_memcmp(given.data(), m_token.data(), given.size()) != 0))
+        throw Refusal{401, given.empty() ? "the request has no token" : "the token is wrong",
+                      "send the header Authorization: Bearer TOKEN"};
+}
+
+void AccessPolicy::seal(HttpReply& reply, const HttpRequest& request) const {
+    reply.headers.insert(
+        {{"Cache-Control", "no-store"},
+         {"Content-Security-Policy",
+          "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
+         {"X-Content-Type-Options", "nosniff"},
+         {"Vary", "Origin"}});
+    if (reply.status == 401)
+        reply.headers["WWW-Authenticate"] = "Bearer";
+    if (allows(request.header("origin")))
+        reply.headers.insert(
+            {{"Access-Control-Allow-Origin", request.header("origin")},
+             {"Access-Control-Allow-Methods", "GET, POST, DELETE"},
+             {"Access-Control-Allow-Headers", "Authorization, Content-Type, If-None-Match, Last-Event-ID"},
+             {"Access-Control-Expose-Headers", "*"}});
+}
+
+} // namespace isofield

@@ -1,0 +1,49 @@
+#include "engine/server/encoded_frame.h"
+
+#include "engine/io/formats/writers/json_lines.h"
+
+#include <random>
+
+namespace isofield {
+
+EncodedFrame::EncodedFrame(FramePtr frame, std::string tag)
+    : m_frame{std::move(frame)}, m_tag{std::move(tag)}, m_line{frameLine(*m_frame, false)} {}
+
+Bytes EncodedFrame::form(const std::string& name, const std::function<std::string()>& make, bool oneOfMany) const {
+    constexpr std::size_t mostBytesOfMany = std::size_t{8} << 20;
+    std::unique_lock lock{m_mutex};
+    if (const auto known = m_forms.find(name); known != m_forms.end()) {
+        const std::shared_future<Bytes> coming = known->second;
+        lock.unlock();
+        return coming.get();
+    }
+    std::promise<Bytes> promise;
+    m_forms[name] = promise.get_future().share();
+    lock.unlock();
+    Bytes bytes;
+    try {
+        bytes = std::make_shared<const std::string>(make());
+    } catch (...) {
+        promise.set_exception(std::current_exception());
+        lock.lock();
+        m_forms.erase(name);
+        throw;
+    }
+    promise.set_value(bytes);
+    lock.lock();
+    m_bytesOfMany += oneOfMany ? bytes->size() : 0;
+    if (oneOfMany && m_bytesOfMany > mostBytesOfMany)
+        m_forms.erase(name);
+    return bytes;
+}
+
+std::string randomName() {
+    std::random_device source;
+    std::uint64_t bits = std::uint64_t{source()} << 32 | source();
+    std::string name;
+    for (; name.size() < 12; bits >>= 4)
+        name += "0123456789abcdef"[bits & 15];
+    return name;
+}
+
+} // namespace isofield

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "engine/base/errors.h"
+#include "engine/base/thread_pool.h"
+#include "engine/model/method.h"
+#include "engine/model/read_options.h"
+#include "engine/model/reading.h"
+#include "engine/model/scene.h"
+
+#include <map>
+
+namespace isofield {
+
+/// One pass through a feed.
+class BatchCursor {
+public:
+    virtual ~BatchCursor() = default;
+    /// Batches are never empty, and time never falls within or between them. Nullopt is the end.
+    [[nodiscard]] virtual std::optional<ReadingBatch> next() = 0;
+};
+
+struct FeedInfo {
+    Scene scene;
+    /// Of the readings' positions.
+    Crs crs;
+    /// The times of the earliest and the latest reading.
+    Time first{};
+    Time last{};
+    /// The same without strays: what a timeline should span.
+    Time usualFirst{};
+    Time usualLast{};
+    /// The feed goes on as time does, so the times and counts here say little.
+    bool live = false;
+    /// Where readings are known to come from, beyond those that can be read yet.
+    Polyline expectedPositions;
+    /// Roughly how many readings there are.
+    double expectedReadings = 1;
+    /// Options that the source brings along, without their dashes.
+    std::map<std::string, std::string> presets;
+
+    /// At least 1. It counts the empty windows of a gap.
+    [[nodiscard]] double expectedWindows(const WindowShape& shape) const;
+};
+
+/// A stream of readings that can be read from any moment on. Unless it is live, it has at least one. Threads may share
+/// one.
+class Feed {
+public:
+    virtual ~Feed() = default;
+
+    [[nodiscard]] virtual const FeedInfo& info() const = 0;
+    [[nodiscard]] virtual const SensorNames& names() const = 0;
+    /// The readings later than `after`. The feed must outlive the cursor.
+    [[nodiscard]] virtual std::unique_ptr<BatchCursor> read(Time after) const = 0;
+    [[nodiscard]] virtual std::uint64_t countUpTo(Time time) const = 0;
+    /// What became of the rows, for a run whose last window ended at `end`. A file is read whole before any window.
+    [[nodiscard]] virtual RowCounts rows(Time end) const = 0;
+    // These are the scene's, but a live feed learns them as it goes.
+    [[nodiscard]] virtual std::string unit() const { return info().scene.unit; }
+    [[nodiscard]] virtual std::string quantity() const { return info().scene.quantity; }
+    [[nodiscard]] virtual ValueRange range() const { return info().scene.range; }
+
+    /// The fixed stations that are known, whether they report or not. It may be null, and may take a pass to find.
+    [[nodiscard]] virtual std::shared_ptr<const std::vector<Station>> stations() const { return nullptr; }
+    /// The true value at each lon/lat, which only a simulation knows; otherwise empty.
+    [[nodiscard]] virtual std::function<double(Point)> truthAt(Time) const { return {}; }
+};
+
+/// By the names of their streams.
+using Feeds = std::map<std::string, std::shared_ptr<const Feed>>;
+
+class RejectLog;
+
+/// How a job that opens a feed speaks to the user. Both are called on the thread that opens it.
+struct LoadListener {
+    NoticeSink notice = [](const Notice&) {};
+    /// The rows so far, and the share of the work that is done, where that is known.
+    std::function<void(const RowCounts&, std::optional<double>)> progress = [](const RowCounts&, auto) {};
+    /// Takes the place of the file that the options name.
+    std::shared_ptr<RejectLog> rejects{};
+};
+
+/// Opens one demo, or any number of files and folders as one feed. Throws an Error for a source with no usable row.
+[[nodiscard]] std::shared_ptr<const Feed> openFeed(const std::vector<std::string>& sources, const ReadOptions& options,
+                                                   const Workers& workers, const LoadListener& listener = {});
+
+} // namespace isofield

@@ -1,0 +1,329 @@
+#include "engine/sources/files/file_feed.h"
+
+#include "engine/base/text.h"
+#include "engine/io/store/recording.h"
+#include "engine/sources/files/file_set.h"
+#include "engine/sources/files/spool.h"
+#include "engine/sources/reject_log.h"
+#include "engine/sources/sources.h"
+#include "engine/sources/station_roll.h"
+#include "engine/sources/swapped_positions.h"
+#include "engine/sources/time_span.h"
+#include "engine/sources/value_census.h"
+
+#include <filesystem>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+constexpr std::size_t mostRejectsNamed = 5;
+
+class FileFeed final : public Feed {
+public:
+    [[nodiscard]] const FeedInfo& info() const override { return description; }
+    [[nodiscard]] const SensorNames& names() const override { return sensorNames; }
+    [[nodiscard]] std::unique_ptr<BatchCursor> read(Time after) const override { return spool.read(after); }
+    [[nodiscard]] std::uint64_t countUpTo(Time time) const override { return spool.countUpTo(time); }
+    [[nodiscard]] RowCounts rows(Time) const override { return counts; }
+
+    [[nodiscard]] std::shared_ptr<const std::vector<Station>> stations() const override {
+        std::call_once(m_rollTaken, [&] {
+            StationRoll roll;
+            for (const auto cursor = read(dawnOfTime);
+                 const auto batch = listed.empty() ? cursor->next() : std::nullopt;)
+                if (!roll.add(*batch))
+                    break;
+            m_stations = std::make_shared<const std::vector<Station>>(listed.empty() ? roll.stations() : listed);
+        });
+        return m_stations;
+    }
+
+    FeedInfo description;
+    SensorNames sensorNames;
+    Spool spool;
+    RowCounts counts;
+    std::vector<Station> listed;
+
+private:
+    mutable std::once_flag m_rollTaken;
+    mutable std::shared_ptr<const std::vector<Station>> m_stations;
+};
+
+/// What one thread learns of the readings that it spools.
+struct Survey {
+    ValueCensus values;
+    TimeSpan times;
+    SwappedPositions positions;
+};
+
+class Loader {
+public:
+    Loader(const std::vector<std::string>& sources, const ReadOptions& options, const Workers& workers,
+           const LoadListener& listener)
+        : m_sources{sources}, m_files{sources, options, workers, listener.notice}, m_options{m_files.options()},
+          m_workers{workers}, m_listener{listener}, m_surveys(workers.threads()) {
+        if (!m_listener.rejects && !options.rejects.empty())
+            m_listener.rejects = std::make_shared<RejectLog>(options.rejects);
+        for (const std::string& path : m_files.paths())
+            m_totalBytes += sizeOf(path);
+    }
+
+    std::shared_ptr<const Feed> load() {
+        for (const std::string& path : m_files.paths()) {
+            isRecording(path) ? loadRecording(path) : loadTable(path);
+            m_doneBytes += sizeOf(path);
+        }
+        m_feed->spool.seal();
+        for (const auto& doubt : {m_hints.wordsWarning(m_options), m_hints.junkWarning()})
+            if (doubt)
+                warn(*doubt);
+        if (m_feed->counts.used == 0)
+            refuseEmptiness();
+        for (std::size_t worker = 1; worker < m_surveys.size(); ++worker) {
+            m_surveys[0].values.add(m_surveys[worker].values);
+            m_surveys[0].times.add(m_surveys[worker].times);
+            m_surveys[0].positions.add(m_surveys[worker].positions);
+        }
+        describe(m_surveys[0]);
+        warnOfDoubts(m_surveys[0]);
+        return m_feed;
+    }
+
+private:
+    static std::uint64_t sizeOf(const std::string& path) {
+        std::error_code unknown;
+        const std::uintmax_t bytes = std::filesystem::file_size(path, unknown);
+        return unknown ? 0 : bytes;
+    }
+
+    void warn(const std::string& text) const { m_listener.notice({Notice::Level::Warning, printable(text)}); }
+
+    void showProgress(std::optional<double> bytes) const {
+        const double share =
+            (double(m_doneBytes) + bytes.value_or(0)) / double(std::max<std::uint64_t>(m_totalBytes, 1));
+        m_listener.progress(m_feed->counts, (bytes || m_doneBytes) && share <= 1 ? std::optional{share} : std::nullopt);
+    }
+
+    /// The first file's CRS is the feed's.
+    const Crs& feedCrsGiven(const Crs& own) { return m_crs ? *m_crs : m_crs.emplace(own); }
+
+    void keep(ReadingBatch readings, const Crs& crs, unsigned worker) {
+        if (crs != *m_crs) {
+            Projection{crs, *m_crs}.apply(readings.x, readings.y);
+            if (!std::all_of(readings.x.begin(), readings.x.end(), [](double x) { return std::isfinite(x); }))
+                throw IoError{m_files.paths()[0], "another file has positions with no place in this one's CRS",
+                              "save them all in lon/lat"};
+        }
+        readings.sortByTime();
+        m_surveys[worker].values.add(readings.value);
+        m_surveys[worker].times.add(readings.time);
+        if (!m_crs->isProjected())
+            m_surveys[worker].positions.add(readings);
+        m_feed->spool.add(readings);
+    }
+
+    void loadTable(const std::string& path) {
+        const auto table = openTable(path, m_options);
+        Layout layout;
+        m_files.layOut(table->head(), layout);
+        feedCrsGiven(layout.crs);
+        std::size_t lineShift = 0;
+        for (Pieces pieces = table->nextPieces(), following; !pieces.empty(); pieces = std::exchange(following, {})) {
+            std::vector<ParsedRows> parsed(pieces.size());
+            m_workers.parallelFor(pieces.size() + 1, [&](std::size_t task, unsigned worker) {
+                if (task == 0) { // one thread reads on while the others start parsing
+                    following = table->nextPieces();
+                    return;
+                }
+                ParsedRows& rows = parsed[task - 1];
+                rows.mostRejects = m_listener.rejects ? SIZE_MAX : mostRejectsNamed;
+                rows.readings.reserve(16'384);
+                RowParser{layout, m_options, m_feed->sensorNames}.parse(*pieces[task - 1], rows);
+                keep(std::move(rows.readings), layout.crs, worker);
+            });
+            for (std::size_t i = 0; i < pieces.size(); ++i) {
+                tally(parsed[i], path, lineShift);
+                lineShift += pieces[i]->lineShift();
+            }
+            showProgress(table->bytesRead());
+        }
+    }
+
+    void tally(ParsedRows& rows, const std::string& path, std::size_t lineShift) {
+        if (rows.otherHeaderLine)
+            throw IoError{path + ":" + std::to_string(lineShift + *rows.otherHeaderLine),
+                          "here is another header, with other columns or in another order",
+                          "split the file at this line, and give both parts"};
+        for (RejectedRow& row : rows.rejects) {
+            row.line += lineShift;
+            if (m_rejects.size() < mostRejectsNamed)
+                m_rejects.push_back(describeReject(path, row));
+        }
+        if (m_listener.rejects)
+            m_listener.rejects->add(path, rows.rejects);
+        if (rows.swallowingLine && !std::exchange(m_warnedOfQuotes, true))
+            warn(path + ":" + std::to_string(lineShift + *rows.swallowingLine) +
+                 ": a quoted field runs over lines that look like rows, and they are not read as such; if its quote is "
+                 "a stray one, remove it");
+        m_feed->counts += rows.counts;
+        m_hints.add(rows.hints);
+    }
+
+    /// Puts the recorded columns that are wanted in their places. Each run may have its own.
+    void takeColumns(const RecordedRun& run, const std::string& valueName, ReadingBatch& batch) {
+        const std::vector<std::vector<double>> recorded = std::exchange(batch.extra, {});
+        const auto cellsOf = [&](const ColumnSpec& wanted) -> std::optional<std::vector<double>> {
+            for (std::size_t place = 0; place < recorded.size(); ++place)
+                if (run.columns[place].name == wanted.name &&
+                    std::max(run.columns[place].type, ValueType::Float) == std::max(wanted.type, ValueType::Float))
+                    return recorded[place];
+            if (wanted.name == run.valueName && wanted.type <= ValueType::Float)
+                return std::vector<double>{batch.value.begin(), batch.value.end()};
+            return std::nullopt;
+        };
+        const std::vector<double> nulls(batch.size(), NAN);
+        for (const ColumnSpec& wanted : m_options.columns)
+            batch.extra.push_back(cellsOf(wanted).value_or(nulls));
+        if (const auto own = valueName == run.valueName ? std::nullopt : cellsOf({valueName});
+            own || (valueName != run.valueName && !run.valueName.empty()))
+            std::transform((own ? *own : nulls).begin(), (own ? *own : nulls).end(), batch.value.begin(),
+                           [](double cell) { return float(cell); });
+        for (std::size_t i = 0; i < m_options.bareWords.size(); ++i) {
+            const BareWord& word = m_options.bareWords[i];
+            const SensorId code = m_feed->sensorNames.idOf(word.text);
+            if (word.column
+                    ? std::count(batch.extra[*word.column].begin(), batch.extra[*word.column].end(), cellOf(code))
+                    : std::count(batch.id.begin(), batch.id.end(), code))
+                m_hints.wordsSeen.insert(i);
+        }
+    }
+
+    void loadRecording(const std::string& path) {
+        if (!m_options.filters.empty() || m_options.scale != 1 || !m_options.missing.empty())
+            m_listener.notice({Notice::Level::Warning, path + ": a recording holds finished readings, so --filter, "
+                                                              "--scale and --missing do not act on it"});
+        FeedInfo& info = m_feed->description;
+        const RecordedRun whole = columnsRecordedIn(path);
+        for (const ColumnSpec& column : whole.columns)
+            m_recordedColumns.push_back(column.name);
+        readRecording(path, m_feed->sensorNames, [&](const RecordedRun& run, ReadingBatch& batch, double share) {
+            m_workers.throwIfStopped();
+            if (!run.settings.empty())
+                info.presets = run.settings;
+            info.presets.erase("exclude");
+            info.scene.simulated = info.scene.simulated || run.simulated;
+            if (!run.unit.empty())
+                m_hints.units.insert(run.unit);
+            m_hints.quantity = m_options.value.empty() ? whole.valueName : m_options.value;
+            const bool asRecorded = m_options.exclude.empty() && run.settings.contains("exclude");
+            takeColumns(run, m_options.value.empty() ? whole.valueName : m_options.value, batch);
+            const std::size_t recorded = batch.size();
+            batch.keepIf([&](std::size_t i) {
+                bool measured = !m_options.withoutValue && !std::isnan(batch.value[i]), any = !m_options.withoutValue;
+                for (std::size_t column = 0; column < batch.extra.size(); ++column) {
+                    any = any || m_options.columns[column].measured;
+                    measured = measured || (m_options.columns[column].measured && !std::isnan(batch.extra[column][i]));
+                }
+                return measured || !any;
+            });
+            m_feed->counts.missing += recorded - batch.size();
+            const std::size_t all = batch.size();
+            dropSensors(batch, idsOf(asRecorded ? split(run.settings.at("exclude"), '\n') : m_options.exclude,
+                                     m_feed->sensorNames));
+
+            ReadingBatch wanted =
+                m_options.where
+                    ? RowProgram{*m_options.where, m_feed->sensorNames, run.crs}.filter(batch, 0, batch.size())
+                    : ReadingBatch{};
+            const std::size_t used = m_options.where ? wanted.size() : batch.size();
+            m_feed->counts += {.used = used, .filtered = all - used};
+            if (m_options.where && !m_options.whereOnlyCounts)
+                batch = std::move(wanted);
+            feedCrsGiven(run.crs);
+            keep(std::move(batch), run.crs, 0);
+            showProgress(share * double(sizeOf(path)));
+        });
+    }
+
+    [[noreturn]] void refuseEmptiness() const {
+        const RowCounts& counts = m_feed->counts;
+        const std::vector<std::string> seen{m_hints.filteredOut.begin(), m_hints.filteredOut.end()};
+        if (counts.rows() == 0)
+            throw IoError{m_files.paths()[0], "there are no rows of readings", "check the file"};
+        throw IoError{m_files.paths()[0], "no row can be used: " + describeUnused(counts),
+                      !m_rejects.empty() ? "the first is " + m_rejects[0]
+                      : counts.missing
+                          ? (m_recordedColumns.empty()
+                                 ? "check the file, and --value"
+                                 : "give --value, or a query, for " + listNames(m_recordedColumns))
+                          : std::string{m_options.where ? "check the query's WHERE" : "check --filter and --exclude"} +
+                                (seen.empty() ? "" : "; the rows have " + listNames(seen))};
+    }
+
+    void describe(const Survey& survey) {
+        FeedInfo& info = m_feed->description;
+        info.crs = *m_crs;
+        info.first = m_feed->spool.first();
+        info.last = m_feed->spool.last();
+        const TimeSpan::Usual usual = survey.times.usual();
+        info.usualFirst = usual.first;
+        info.usualLast = usual.last;
+        info.expectedReadings = double(m_feed->counts.used);
+        if (const auto stations = m_files.stations(); stations && stations->crs() == info.crs)
+            m_feed->listed = listedStations(*stations, m_feed->sensorNames);
+
+        info.scene.title = titleOf(m_sources);
+        info.scene.zone = m_options.zone();
+        info.scene.unit = m_hints.unit(m_options);
+        info.scene.quantity = m_hints.quantity;
+        info.scene.range = survey.values.range();
+        if (usual.first != info.first)
+            info.scene.opensAt = usual.first;
+    }
+
+    void warnOfDoubts(const Survey& survey) const {
+        const RowCounts& counts = m_feed->counts;
+        for (const std::string& reject : m_rejects)
+            m_listener.notice({Notice::Level::Note, reject});
+        if (counts.rejected > 0)
+            warn(countOf(counts.rejected, "row") + " of " + formatCount(counts.rows()) +
+                 " rejected, and left out of the map" +
+                 (counts.rejected > m_rejects.size() && !m_listener.rejects ? "; --rejects FILE lists them all" : ""));
+        if (!m_options.exclude.empty() && counts.filtered == 0)
+            warn("no row has an id of --exclude (" + listNames(m_options.exclude) + ")");
+        for (const auto& doubt :
+             {m_hints.unitsWarning(m_options), m_hints.sentinels.warning(), survey.positions.warning()})
+            if (doubt)
+                warn(*doubt);
+        const FeedInfo& info = m_feed->description;
+        if (const std::size_t strays = survey.times.usual().strays)
+            warn("the timeline and the fitted windows leave out " + countOf(strays, "reading") +
+                 " far in time from all the rest, such as one at " +
+                 formatTime(info.first != info.usualFirst ? info.first : info.last));
+    }
+
+    const std::vector<std::string>& m_sources;
+    FileSet m_files;
+    const ReadOptions& m_options;
+    const Workers& m_workers;
+    LoadListener m_listener;
+    std::shared_ptr<FileFeed> m_feed = std::make_shared<FileFeed>();
+    std::optional<Crs> m_crs;
+    std::vector<Survey> m_surveys; // for each worker
+    RowHints m_hints;
+    std::vector<std::string> m_recordedColumns;
+    std::vector<std::string> m_rejects;
+    bool m_warnedOfQuotes = false;
+    std::uint64_t m_totalBytes = 0;
+    std::uint64_t m_doneBytes = 0;
+};
+
+} // namespace
+
+std::shared_ptr<const Feed> openFiles(const std::vector<std::string>& sources, const ReadOptions& options,
+                                      const Workers& workers, const LoadListener& listener) {
+    return Loader{sources, options, workers, listener}.load();
+}
+
+} // namespace isofield

@@ -1,0 +1,83 @@
+#include "engine/sources/files/preview.h"
+
+#include "engine/base/encoding.h"
+#include "engine/io/store/recording.h"
+#include "engine/sources/files/file_set.h"
+#include "engine/sources/sources.h"
+
+namespace isofield {
+namespace {
+
+void addRows(Table& table, const Layout& layout, const ReadOptions& options, Preview& preview) {
+    SensorNames names;
+    RowParser parser{layout, options, names};
+    RowHints hints;
+    preview.rows.clear();
+    forEachRecord(table, [&](const Record& record) {
+        ParsedRows parsed;
+        parser.parse(record, parsed);
+        hints.add(parsed.hints);
+        if (parsed.counts.rows() == 0)
+            return true;
+        Preview::Row& row = preview.rows.emplace_back();
+        std::transform(record.fields.begin(), record.fields.end(), std::back_inserter(row.cells), asUtf8);
+        row.counts = parsed.counts;
+        if (!parsed.readings.empty()) {
+            row.reading = parsed.readings[0];
+            row.sensor = names.nameOf(row.reading->id);
+        }
+        if (!parsed.rejects.empty())
+            row.reason = parsed.rejects[0].reason;
+        return preview.rows.size() < Preview::mostRows;
+    });
+    preview.unit = hints.unit(options);
+    for (const auto& doubt : {hints.unitsWarning(options), hints.sentinels.warning()})
+        if (doubt)
+            preview.notices.push_back({Notice::Level::Warning, *doubt});
+}
+
+void fill(const std::vector<std::string>& sources, const ReadOptions& options, const Workers& workers, Layout& layout,
+          Preview& preview) {
+    checkSources(sources, options);
+    FileSet files{sources, options, workers, [&](const Notice& notice) { preview.notices.push_back(notice); }};
+    preview.name = files.paths()[0];
+    preview.files = files.paths().size();
+    if (!files.options().stations.empty())
+        preview.options["stations"] = files.options().stations;
+    if (isRecording(preview.name)) {
+        preview.format = "a recording";
+        return;
+    }
+    const auto table = openTable(preview.name, files.options());
+    const TableHead& head = table->head();
+    preview.format = head.format;
+    preview.header = head.header;
+    for (std::size_t i = 0; i < std::min(head.rows.size(), Preview::mostRows); ++i)
+        std::transform(head.rows[i].begin(), head.rows[i].end(), std::back_inserter(preview.rows.emplace_back().cells),
+                       asUtf8);
+    files.layOut(head, layout);
+    addRows(*table, layout, files.options(), preview);
+}
+
+} // namespace
+
+Preview previewFiles(const std::vector<std::string>& sources, const ReadOptions& options, const Workers& workers) {
+    Preview preview;
+    Layout layout;
+    try {
+        fill(sources, options, workers, layout, preview);
+    } catch (const Error&) {
+        preview.problem = std::current_exception();
+    }
+    preview.options.merge(layout.asOptions());
+    preview.wide = layout.wide;
+    if (layout.time.style.order && layout.time.evidence.matters())
+        preview.options["date-order"] = dateOrderNames[int(*layout.time.style.order)];
+    if (layout.crs != Crs{})
+        preview.options["source-crs"] = layout.crs.text();
+    if (!layout.values.empty() && layout.values[0].decimalMark == ',')
+        preview.options["decimal"] = "comma";
+    return preview;
+}
+
+} // namespace isofield

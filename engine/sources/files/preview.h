@@ -1,0 +1,44 @@
+#pragma once
+
+#include "engine/base/thread_pool.h"
+#include "engine/io/formats/rows/row_parser.h"
+#include "engine/model/reading.h"
+
+#include <exception>
+
+namespace isofield {
+
+/// How the first of some files would be read. `isofield inspect` and the import dialog both show this.
+struct Preview {
+    static constexpr std::size_t mostRows = 200;
+
+    struct Row {
+        std::vector<std::string> cells;
+        /// The row's reading or, in a wide table, its first.
+        std::optional<Reading> reading;
+        std::string sensor;
+        RowCounts counts;
+        /// Why it is rejected.
+        std::string reason;
+    };
+
+    std::string name;
+    std::size_t files = 0;
+    std::string format;
+    std::vector<std::string> header;
+    /// The columns and forms that were given or found, as options without their dashes.
+    std::map<std::string, std::string> options;
+    bool wide = false;
+    std::string unit;
+    /// Without readings if there is a problem.
+    std::vector<Row> rows;
+    std::vector<Notice> notices;
+    /// The Error that stops the file from being read as it stands. The rest holds what was found until then.
+    std::exception_ptr problem;
+};
+
+/// Reads only the start of the file, unless the order of its dates takes more. Throws only Cancelled.
+[[nodiscard]] Preview previewFiles(const std::vector<std::string>& sources, const ReadOptions& options,
+                                   const Workers& workers);
+
+} // namespace isofield

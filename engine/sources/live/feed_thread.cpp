@@ -1,0 +1,230 @@
+// The part of RunningFeed that runs on its own thread.
+
+#include "engine/base/text.h"
+#include "engine/sources/live/running_feed.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto betweenLooks = 100ms;
+constexpr auto betweenPreviews = 1s;
+
+/// Lets go of a mutex that this thread holds, for a wait.
+class Unlocked {
+public:
+    explicit Unlocked(std::mutex& mutex) : m_mutex{mutex} { m_mutex.unlock(); }
+    ~Unlocked() { m_mutex.lock(); }
+    Unlocked(const Unlocked&) = delete;
+    Unlocked& operator=(const Unlocked&) = delete;
+
+private:
+    std::mutex& m_mutex;
+};
+
+} // namespace
+
+Intake::Listener RunningFeed::intakeListener() {
+    const auto accepted = [this](const ReadingBatch& readings) {
+        if (m_recorder)
+            m_recorder->add(readings);
+        m_survey->add(readings);
+        if (!m_draft.firstReading)
+            m_draft.firstReading = m_clock->now();
+    };
+    const auto setAside = [this](std::size_t source, const ReadingBatch& readings, Time front) {
+        SourceLog& log = m_sources[source]->log();
+        std::vector<RejectedRow> rows;
+        for (std::size_t i = 0; i < (log.listsRejects() ? readings.size() : 1); ++i) {
+            const Reading reading = readings[i];
+            const std::string name = m_names.nameOf(reading.id), time = formatTime(reading.time);
+            rows.push_back({0,
+                            "the clock of " + (name.empty() ? "a sensor" : "sensor " + inQuotes(name)) +
+                                " is ahead: it says " + time + " while the rest are at " + formatTime(front) +
+                                "; set it, or raise --max-lead",
+                            join({name, time, formatNumber(reading.position.x), formatNumber(reading.position.y),
+                                  formatNumber(reading.value)},
+                                 ",")});
+        }
+        log.add({}, rows);
+    };
+    return {[this](Window window) { publish(std::move(window)); }, accepted,
+            [this](const ReadingBatch& readings) {
+                if (m_recorder)
+                    m_recorder->retract(readings);
+            },
+            setAside};
+}
+
+void RunningFeed::serve() {
+    const std::lock_guard working{m_working};
+    while (!m_ending.stop_requested()) {
+        bool busy = false;
+        try {
+            obey();
+            const Time before = m_clock->utc();
+            busy = takeMessages();
+            if (m_onArrival && !busy)
+                m_intake->advanceTo(before - 500ms); // a source may hold what it has stamped for a moment
+            if (!busy || m_clock->now() - m_lastLook >= betweenLooks)
+                checkHealth();
+        } catch (const std::exception&) { // as for want of memory
+            finish();
+            m_closing.request_stop();
+            m_draft.failure = std::current_exception();
+            m_draft.ended = true;
+            const std::lock_guard lock{m_mutex};
+            m_report = m_draft;
+            m_changed.notify_all();
+        }
+        if (m_draft.ended && m_queue)
+            std::exchange(m_queue, {})->close(m_draft.failure);
+
+        const Unlocked resting{m_working};
+        std::unique_lock lock{m_mutex};
+        if (!busy)
+            m_changed.wait_for(lock, m_ending.get_token(), betweenLooks, [&] { return m_rung; });
+        m_rung = false;
+    }
+}
+
+void RunningFeed::obey() {
+    std::unique_lock lock{m_mutex};
+    Orders orders = std::exchange(m_orders, {});
+    lock.unlock();
+    if (orders.settings) {
+        m_run.settings = std::move(*orders.settings);
+        if (m_recorder)
+            m_recorder->describe(m_run);
+    }
+    if (orders.reading) {
+        m_intake->setExcluded(idsOf(orders.reading->exclude, m_names));
+        m_run.columns = orders.reading->columns;
+        if (m_recorder)
+            m_recorder->describe(m_run);
+    }
+    if (orders.windows) {
+        // Only here, so that no window falls between the two. Until then, the earlier one must be read or destroyed.
+        if (const auto earlier = std::exchange(m_queue, orders.windows->queue))
+            earlier->close();
+        m_intake->cutInto(orders.windows->cuts, orders.windows->plane);
+    }
+}
+
+bool RunningFeed::takeMessages() {
+    bool any = false;
+    for (std::size_t source = 0; source < m_sources.size() && !m_draft.ended; ++source) {
+        // A source that is told to stop must be able to hand over what it has.
+        if (!m_sources[source]->isStopping() && !m_intake->wants(source))
+            continue;
+        if (const auto message = m_sources[source]->take()) {
+            take(source, *message);
+            any = true;
+        }
+    }
+    return any;
+}
+
+void RunningFeed::take(std::size_t source, SourceMessage& message) {
+    const PartitionId partition{source, message.partition};
+    if (message.kind == SourceMessage::Kind::Readings)
+        return m_intake->add(partition, std::move(message.readings));
+    if (message.kind != SourceMessage::Kind::End)
+        return m_intake->setPartition(partition, message.kind == SourceMessage::Kind::Assigned);
+
+    if (message.failure)
+        m_draft.failure = message.failure;
+    if (++m_sourcesEnded == m_sources.size()) {
+        m_intake->finish();
+        m_draft.ended = true;
+        return checkHealth();
+    }
+    // When all are stopping, none may let the clock run on while another still hands over.
+    if (!m_sources[source]->isStopping())
+        m_intake->endSource(source);
+    if (const SourceStatus status = m_sources[source]->log().status(); message.failure)
+        m_notice({Notice::Level::Warning, status.name + " has failed, and the other sources go on: " + status.detail});
+}
+
+void RunningFeed::publish(Window window) {
+    if (!m_queue || m_closing.stop_requested())
+        return;
+    if (!m_draft.findings.range) { // the first frame needs its unit
+        survey();
+        const std::lock_guard lock{m_mutex};
+        m_report.findings = m_draft.findings;
+    }
+    const auto shared = std::make_shared<Window>(std::move(window));
+    const Unlocked waiting{m_working};
+    m_queue->push(shared, m_closing.get_token());
+}
+
+void RunningFeed::checkHealth() {
+    const Clock::Instant now = m_clock->now();
+    if (std::exchange(m_draft.kept, m_intake->kept()) == 0 || m_draft.ended || now - m_lastLook >= betweenLooks) {
+        m_lastLook = now;
+        m_intake->tick();
+    }
+    if (now - m_lastSurvey >= 1s || m_draft.ended)
+        survey();
+    if (now - m_lastPreview >= betweenPreviews && m_queue && m_queue->isEmpty())
+        for (Window& window : m_draft.ended ? std::vector<Window>{} : m_intake->preview()) {
+            m_lastPreview = now;
+            publish(std::move(window));
+        }
+
+    for (std::size_t source = 0; source < m_sources.size(); ++source)
+        tellOfChanges(source, m_intake->standingOf(source));
+    m_draft.silentSince = m_intake->silentSince();
+    const std::lock_guard lock{m_mutex};
+    m_report = m_draft;
+    m_changed.notify_all();
+}
+
+void RunningFeed::survey() {
+    const Clock::Instant now = m_clock->now();
+    const bool isDue = now - m_lastSurvey >= 1s;
+    RowHints hints;
+    std::uint64_t rows = 0;
+    for (std::size_t source = 0; source < m_sources.size(); ++source) {
+        const SourceLog& log = m_sources[source]->log();
+        hints.add(log.hints());
+        if (isDue)
+            m_meters[source].note(now, log.status().rows.rows() + m_draft.standings[source].rows.rows());
+        m_draft.rates[source] = m_meters[source].perSecond();
+        rows += m_meters[source].count();
+    }
+    if (isDue)
+        m_lastSurvey = now;
+    m_draft.findings = m_survey->update(hints, m_draft.ended ? SIZE_MAX : rows);
+    if (std::exchange(m_run.unit, m_draft.findings.unit) != m_draft.findings.unit && m_recorder)
+        m_recorder->describe(m_run);
+}
+
+void RunningFeed::tellOfChanges(std::size_t source, const Intake::Standing& standing) {
+    const Intake::Standing before = std::exchange(m_draft.standings[source], standing);
+    SourceLog& log = m_sources[source]->log();
+    if (standing.rows.late > before.rows.late)
+        log.explain("late", "readings came after their last window had closed; to wait for them, raise --lateness");
+    if (standing.rows.dropped > before.rows.dropped)
+        log.explain("dropped", "dropping readings, since the open windows hold " + formatCount(Intake::mostReadings) +
+                                   "; use a shorter --window");
+    const auto isFarAhead = [&](const Intake::Standing& other) {
+        return other.newest && *other.newest - *standing.newest > 3h;
+    };
+    if (standing.newest != before.newest && standing.newest && !m_kinds[source].trusted &&
+        std::any_of(m_draft.standings.begin(), m_draft.standings.end(), isFarAhead))
+        log.explain("behind", "it is hours behind another source, at " + formatTime(*standing.newest) +
+                                  ", and all windows wait for it; if this is no backlog, set its clock");
+    if (standing.stale != before.stale && !standing.ended)
+        m_notice(
+            {Notice::Level::Note,
+             log.status().name + (standing.stale ? ": stale, for want of usable readings" : ": readings come again"),
+             true});
+}
+
+} // namespace isofield

@@ -1,0 +1,364 @@
+#include "engine/sources/live/intake.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace isofield {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration leastStale = 10s;
+
+} // namespace
+
+Intake::Intake(const std::vector<Source>& sources, LiveOptions options, Crs crs, const SensorNames& names,
+               const Clock& clock, Listener listener)
+    : m_sources{sources}, m_options{std::move(options)}, m_crs{std::move(crs)}, m_names{names}, m_clock{clock},
+      m_listener{std::move(listener)}, m_events{clock.now()}, m_standings(sources.size()), m_lastOfUse{clock.utc()} {
+    for (std::size_t source = 0; source < sources.size(); ++source)
+        partitionOf({source});
+}
+
+Intake::Partition& Intake::partitionOf(PartitionId id) {
+    const auto [found, isNew] = m_partitions.try_emplace(id, Partition{{}, m_clock.now()});
+    if (isNew) {
+        m_events.open(id, m_clock.now());
+        instruct(id, found->second);
+    }
+    return found->second;
+}
+
+/// A feed of today's readings has the intervals of its times. A replay has those that the wall clock sees.
+Duration Intake::staleAfter(PartitionId id, const Partition& partition) const {
+    if (m_options.stale)
+        return *m_options.stale;
+    const auto* timed = m_cut ? std::get_if<TimeWindow>(&m_cut->first[0].shape) : nullptr;
+    Duration interval = partition.guard.roll().interval().value_or(timed ? timed->slide : 0s);
+    const auto front = partition.guard.front();
+    if (!front || abs(m_clock.utc() - *front) > 6 * interval + 1min)
+        interval = partition.guard.roll().wallInterval().value_or(0s);
+    else
+        interval = std::max(interval, partition.guard.roll().wallInterval().value_or(0s));
+    return std::max(leastStale, 3 * std::min(std::max(interval, m_sources[id.source].period), longestDuration / 3));
+}
+
+void Intake::instruct(PartitionId id, Partition& partition) {
+    // A lane that has fallen silent keeps its allowance, although its times then drift from the wall clock's.
+    if (partition.staleAfter == 0s || m_clock.now() - partition.lastSpoke < 2s)
+        m_events.setStaleAfter(id, partition.staleAfter = staleAfter(id, partition));
+    const auto* timed = m_cut ? std::get_if<TimeWindow>(&m_cut->first[0].shape) : &m_options.window;
+    partition.guard.setRules({m_options.maxLead, timed ? *timed : TimeWindow{}, partition.staleAfter, m_clock.utc()});
+}
+
+void Intake::add(PartitionId id, ReadingBatch batch) {
+    Partition& partition = partitionOf(id);
+    m_standings[id.source].rows.filtered += dropSensors(batch, m_excluded);
+    if (m_sources[id.source].trusted)
+        return admit(id, partition, std::move(batch));
+
+    if (m_partitions.size() > 1 && !partition.guard.front())
+        partition.guard.setWitness(corroborationFor(id));
+    partition.guard.add(std::move(batch), m_clock.now());
+    carryOut(id, partition);
+}
+
+std::optional<ClockGuard::Corroboration> Intake::corroborationFor(PartitionId id) const {
+    std::optional<ClockGuard::Corroboration> best;
+    for (const auto& [other, partition] : m_partitions)
+        if (const std::size_t sensors = other == id ? 0 : partition.sensors;
+            sensors > (best ? best->sensors : 0) && partition.guard.front())
+            best = {*partition.guard.front(), sensors};
+    return best;
+}
+
+void Intake::carryOut(PartitionId id, Partition& partition) {
+    ClockGuard::Verdict verdict = partition.guard.take();
+    if (!verdict.retracted.empty())
+        retract(id, verdict.retracted);
+    if (partition.sensors == 0 || !verdict.retracted.empty())
+        partition.sensors = partition.guard.sensors();
+    if (!verdict.rejected.empty()) {
+        m_standings[id.source].rows.rejected += verdict.rejected.size();
+        m_listener.setAside(
+            id.source, verdict.rejected,
+            partition.guard.front().value_or(corroborationFor(id).value_or(ClockGuard::Corroboration{}).front));
+    }
+    // These sensors may outvote a lane that has had the clock to itself, and must do so before they count as late.
+    if (!verdict.accepted.empty() && verdict.accepted.time.back() < m_reached - partition.guard.lead()) {
+        partition.sensors = partition.guard.sensors();
+        for (auto& [otherId, other] : m_partitions)
+            if (otherId != id && other.sensors <= partition.sensors)
+                review(otherId, other);
+    }
+    admit(id, partition, std::move(verdict.accepted));
+}
+
+void Intake::admit(PartitionId id, Partition& partition, ReadingBatch readings) {
+    if (readings.empty())
+        return;
+    m_listener.accepted(readings);
+    const Clock::Instant now = m_clock.now();
+    const std::size_t count = readings.size();
+    const Time latest = *std::max_element(readings.time.begin(), readings.time.end());
+    std::optional<Time>& newest = m_standings[id.source].newest;
+    newest = std::max(latest, newest.value_or(latest));
+
+    // A lane that returns is waited for, but one that sends nothing but late readings is as good as silent.
+    const bool ofUse = !m_windower || latest > m_windower->horizon();
+    if (ofUse || now - partition.lastSpoke >= partition.staleAfter)
+        m_events.hear(id, now);
+    if (ofUse)
+        m_lastOfUse = m_clock.utc();
+    partition.lastSpoke = now;
+
+    Step step{id.source, std::move(readings), m_events.progressOf(id), m_events.reachedBesides(id, now)};
+    m_events.advance(id, latest);
+    if (m_history.size() + count > mostReadings) {
+        m_standings[id.source].rows.dropped += count;
+        step = {id.source, {}, m_events.reached(now)};
+    }
+    m_standings[id.source].rows.used += step.readings.size();
+    take(std::move(step));
+}
+
+void Intake::take(Step step) {
+    if (!m_windower) {
+        m_history.add(step.readings);
+        m_early.push_back(std::move(step));
+        return;
+    }
+    cut(step);
+    m_history.add(std::move(step.readings));
+    m_history.release(m_windower->horizon());
+}
+
+/// Each reading meets the windows as those before it left them.
+void Intake::cut(const Step& step) {
+    const ReadingBatch& readings = step.readings;
+    const Duration wait = std::max(m_options.lateness, Duration{1});
+    std::size_t begin = 0, late = 0;
+    Time own = step.own;
+    closeUpTo(std::min(own, step.others));
+    Time due = m_windower->nextClose() + wait;
+    for (std::size_t i = 0; i < readings.size(); ++i) {
+        own = std::max(own, readings.time[i]);
+        if (std::min(own, step.others) >= due) {
+            late += m_windower->add(readings, std::exchange(begin, i + 1), i + 1);
+            closeUpTo(std::min(own, step.others));
+            due = m_windower->nextClose() + wait;
+        }
+    }
+    late += m_windower->add(readings, begin, readings.size());
+    m_reached = std::max(m_reached, std::min(own, step.others));
+    m_standings[step.source].rows.used -= late;
+    m_standings[step.source].rows.late += late;
+}
+
+void Intake::closeUpTo(Time reached) {
+    m_reached = std::max(m_reached, reached);
+    m_windower->closeThrough(m_reached - std::max(m_options.lateness, Duration{1}),
+                             [this](Window window) { emit(std::move(window)); });
+}
+
+void Intake::emit(Window window) {
+    const Clock::Instant before = m_clock.now();
+    m_listener.window(std::move(window));
+    m_events.excuse(m_clock.now() - before);
+}
+
+void Intake::retract(PartitionId id, const ReadingBatch& readings) {
+    std::set<std::pair<std::uint64_t, Time>> marks;
+    for (std::size_t i = 0; i < readings.size(); ++i)
+        marks.emplace(sensorKeyOf(readings[i]), readings.time[i]);
+    const auto isRetracted = [&](const Reading& reading) {
+        return marks.contains({sensorKeyOf(reading), reading.time});
+    };
+    const Time first = *std::min_element(readings.time.begin(), readings.time.end());
+
+    m_history.remove(isRetracted);
+    for (Step& step : m_early) {
+        step.readings.keepIf([&](std::size_t i) { return !isRetracted(step.readings[i]); });
+        step.own = step.own >= first ? dawnOfTime : step.own;
+        step.others = step.others >= first && step.others != Time::max() ? dawnOfTime : step.others;
+    }
+    Standing& standing = m_standings[id.source];
+    const std::uint64_t used = std::min<std::uint64_t>(readings.size(), standing.rows.used);
+    standing.rows.used -= used;
+    standing.rows.late -= readings.size() - used;
+    standing.newest.reset();
+    m_events.rewind(id);
+    if (m_reached >= first) {
+        m_reached = dawnOfTime;
+        m_history.forEach([&](const ReadingBatch& batch) {
+            for (const Time time : batch.time)
+                m_reached = time < first ? std::max(m_reached, time) : m_reached;
+        });
+    }
+    m_listener.retracted(readings);
+    rebuild();
+}
+
+void Intake::rebuild() {
+    if (!m_cut)
+        return;
+    m_windower = makeLiveWindower(m_cut->first, m_crs, m_cut->second, m_names);
+    const ReadingBatch readings = recent();
+    m_windower->add(readings, 0, readings.size());
+    m_windower->skipThrough(m_reached - std::max(m_options.lateness, Duration{1}));
+}
+
+void Intake::cutInto(const std::vector<WindowSpec>& cuts, const Crs& plane) {
+    const bool first = !m_cut;
+    m_cut = {cuts, plane};
+    if (first)
+        m_history.remove([](const Reading&) { return true; });
+    rebuild();
+    for (auto& [id, partition] : m_partitions) {
+        partition.staleAfter = 0s;
+        instruct(id, partition);
+    }
+    for (Step& step : std::exchange(m_early, {}))
+        take(std::move(step));
+    if (m_finished)
+        m_windower->finish([this](Window window) { emit(std::move(window)); });
+}
+
+void Intake::setExcluded(const std::vector<SensorId>& sensors) {
+    if (std::exchange(m_excluded, sensors) != sensors && !m_finished)
+        rebuild();
+}
+
+ReadingBatch Intake::recent() const {
+    ReadingBatch all;
+    all.reserve(m_history.size());
+    m_history.forEach([&](const ReadingBatch& batch) { all.append(batch, 0, batch.size()); });
+    dropSensors(all, m_excluded);
+    return all;
+}
+
+void Intake::setPartition(PartitionId id, bool assigned) {
+    if (assigned)
+        partitionOf(id);
+    closePartition(assigned ? PartitionId{id.source} : id);
+}
+
+void Intake::closePartition(PartitionId id) {
+    const auto found = m_partitions.find(id);
+    if (found == m_partitions.end())
+        return;
+    found->second.guard.setWitness(corroborationFor(id));
+    found->second.guard.finish();
+    carryOut(id, found->second);
+    m_events.close(id);
+    m_partitions.erase(found);
+}
+
+std::vector<PartitionId> Intake::partitionsOf(std::size_t source) const {
+    std::vector<PartitionId> ids;
+    for (auto partition = m_partitions.lower_bound({source});
+         partition != m_partitions.end() && partition->first.source == source; ++partition)
+        ids.push_back(partition->first);
+    return ids;
+}
+
+void Intake::endSource(std::size_t source) {
+    for (const PartitionId id : partitionsOf(source))
+        closePartition(id);
+    m_standings[source].ended = true;
+}
+
+void Intake::review(PartitionId id, Partition& partition) {
+    partition.guard.setWitness(corroborationFor(id));
+    partition.guard.tick(m_clock.now());
+    carryOut(id, partition);
+}
+
+/// A small lane that is well ahead of the largest must not have the preview to itself.
+std::vector<Window> Intake::preview() {
+    const Partition* largest = nullptr;
+    for (const auto& [id, partition] : m_partitions)
+        if (partition.guard.front() && !m_events.isStale(id, m_clock.now()) &&
+            (!largest || partition.sensors > largest->sensors))
+            largest = &partition;
+    Time limit = Time::max();
+    for (const auto& [id, partition] : m_partitions)
+        if (largest && m_events.progressOf(id) > *largest->guard.front() + largest->guard.lead())
+            limit = *largest->guard.front();
+    std::vector<Window> windows;
+    if (m_windower)
+        m_windower->preview(limit, [&](Window window) { windows.push_back(std::move(window)); });
+    return windows;
+}
+
+void Intake::advanceTo(Time time) {
+    const auto holdsAny = [](const auto& partition) { return partition.second.guard.held() > 0; };
+    if (m_windower && !m_finished && std::none_of(m_partitions.begin(), m_partitions.end(), holdsAny))
+        closeUpTo(time);
+}
+
+void Intake::tick() {
+    if (m_finished)
+        return;
+    for (auto& [id, partition] : m_partitions)
+        partition.sensors = partition.guard.sensors();
+    for (auto& [id, partition] : m_partitions) {
+        instruct(id, partition);
+        review(id, partition);
+    }
+    if (m_windower)
+        closeUpTo(m_events.reached(m_clock.now()));
+}
+
+void Intake::finish() {
+    if (m_finished)
+        return;
+    // All lanes hand over what they hold before any of them stops holding the clock.
+    for (auto& [id, partition] : m_partitions)
+        partition.sensors = partition.guard.sensors();
+    for (auto& [id, partition] : m_partitions) {
+        partition.guard.setWitness(corroborationFor(id));
+        partition.guard.finish();
+        carryOut(id, partition);
+    }
+    for (std::size_t source = 0; source < m_sources.size(); ++source)
+        endSource(source);
+    m_finished = true;
+    if (m_windower)
+        m_windower->finish([this](Window window) { emit(std::move(window)); });
+}
+
+bool Intake::wants(std::size_t source) {
+    if (m_history.size() < comfortableReadings)
+        return true;
+    m_events.endPause();
+    const Clock::Instant now = m_clock.now();
+    const std::vector<PartitionId> ids = partitionsOf(source);
+    const Time reached = m_events.reached(now);
+    if (m_windower && (ids.empty() || std::any_of(ids.begin(), ids.end(),
+                                                  [&](PartitionId id) { return m_events.progressOf(id) <= reached; })))
+        return true;
+    for (const PartitionId id : ids)
+        m_events.hear(id, now);
+    return false;
+}
+
+Intake::Standing Intake::standingOf(std::size_t source) const {
+    Standing standing = m_standings[source];
+    const std::vector<PartitionId> ids = partitionsOf(source);
+    for (const PartitionId id : ids)
+        standing.held += m_partitions.at(id).guard.held();
+    standing.stale = !standing.ended && std::all_of(ids.begin(), ids.end(), [&](PartitionId id) {
+        return m_events.isStale(id, m_clock.now());
+    });
+    return standing;
+}
+
+std::optional<Time> Intake::silentSince() const {
+    const auto isHeard = [&](const auto& partition) { return !m_events.isStale(partition.first, m_clock.now()); };
+    return m_finished || std::any_of(m_partitions.begin(), m_partitions.end(), isHeard) ? std::nullopt
+                                                                                        : std::optional{m_lastOfUse};
+}
+
+} // namespace isofield

@@ -1,0 +1,176 @@
+#include "engine/sources/live/live_source.h"
+
+#include "engine/base/text.h"
+#include "engine/sources/live/decoder.h"
+
+#include <utility>
+
+namespace isofield {
+
+class LiveSource::Gatherer final : public Inbox {
+public:
+    explicit Gatherer(LiveSource& source) : m_source{source}, m_decoder{source.context()} {}
+
+    void setState(LinkState state, const std::string& detail) override { m_source.m_log.setState(state, detail); }
+
+    void addBytes(ChannelId channel, std::string_view bytes) override {
+        ParsedRows& rows = rowsOf({});
+        if (rows.readings.empty())
+            rows.readings.reserve(bytes.size() / 32);
+        m_decoder.addBytes(channel, bytes, rows);
+        limit(rows);
+    }
+
+    void endChannel(ChannelId channel, ChannelEnd how) override { m_decoder.endChannel(channel, how, rowsOf({})); }
+
+    void addMessage(const Message& message) override {
+        ParsedRows& rows = rowsOf(message.partition);
+        m_decoder.addMessage(message, rows);
+        limit(rows);
+    }
+
+    void setPartition(int partition, bool assigned) override {
+        handOver(true);
+        m_source.send({assigned ? SourceMessage::Kind::Assigned : SourceMessage::Kind::Revoked, partition});
+    }
+
+    void addLost(std::uint64_t count) override {
+        m_source.m_log.add({.dropped = count});
+        m_source.m_log.explain("dropped",
+                               "dropped " + countOf(count, "datagram") +
+                                   " that came too fast, each counted as one row; send by TCP, which can be slowed");
+    }
+
+    void flush() override { handOver(m_source.m_receiver->canWait()); }
+
+    void handOver(bool waiting) {
+        for (auto& [partition, rows] : m_gathered) {
+            if (rows.counts.rows() > rows.counts.used)
+                m_source.m_log.add(rows.counts, rows.rejects);
+            if (rows.counts.rows() > 0)
+                m_source.m_log.addHints(rows.hints);
+            const auto message = rows.readings.empty()
+                                     ? nullptr
+                                     : std::make_shared<SourceMessage>(SourceMessage{
+                                           SourceMessage::Kind::Readings, partition, std::move(rows.readings)});
+            rows = {};
+            if (message && waiting)
+                m_source.send(std::move(*message));
+            else if (message && m_source.m_parcels.tryPush(message))
+                m_source.m_surroundings.ring();
+            else if (message)
+                rows.readings = std::move(message->readings);
+        }
+        const std::lock_guard lock{m_source.m_mutex};
+        if (m_source.m_reading)
+            m_decoder.setOptions(*std::exchange(m_source.m_reading, {}));
+    }
+
+private:
+    ParsedRows& rowsOf(std::optional<int> partition) {
+        m_decoder.setNow(m_source.m_surroundings.clock.utc());
+        ParsedRows& rows = m_gathered[partition];
+        rows.mostRejects = m_source.m_log.listsRejects() ? SIZE_MAX : SourceStatus::reasonsKept;
+        return rows;
+    }
+
+    void limit(ParsedRows& rows) {
+        if (rows.counts.rows() >= 16'384)
+            flush();
+        if (rows.readings.size() <= mostGathered)
+            return;
+        const std::size_t excess = rows.readings.size() - mostGathered;
+        ReadingBatch::forEachArray(rows.readings, [](auto& column) { column.resize(mostGathered); });
+        m_source.m_log.add({.dropped = excess});
+        m_source.m_log.explain(
+            "dropped",
+            "dropping readings, since the feed outruns the engine; use a longer --slide or a smaller --size");
+    }
+
+    LiveSource& m_source;
+    Decoder m_decoder;
+    std::map<std::optional<int>, ParsedRows> m_gathered;
+};
+
+LiveSource::LiveSource(const std::string& name, std::unique_ptr<Receiver> receiver, Surroundings surroundings)
+    : m_surroundings{std::move(surroundings)}, m_receiver{std::move(receiver)},
+      m_log{name, m_receiver->port(), m_surroundings.notice, m_surroundings.rejects, m_surroundings.clock} {}
+
+LiveSource::LiveSource(std::shared_ptr<const Feed> files, Surroundings surroundings)
+    : m_surroundings{std::move(surroundings)}, m_files{std::move(files)},
+      m_log{m_files->info().scene.title, std::nullopt, m_surroundings.notice, nullptr, m_surroundings.clock} {}
+
+LiveSource::~LiveSource() {
+    m_receiving.request_stop();
+    m_sending.request_stop();
+    if (m_thread.joinable())
+        m_thread.join();
+}
+
+DecodeContext LiveSource::context() {
+    return {m_log.status().name,
+            m_surroundings.options,
+            m_surroundings.stations,
+            m_surroundings.names,
+            [this](const Notice& notice) { m_log.tell(notice); },
+            [this](const std::vector<std::string>& names) { m_log.addColumns(names); }};
+}
+
+void LiveSource::start() {
+    m_thread = std::thread{[this] {
+        Gatherer gatherer{*this};
+        std::exception_ptr failure;
+        try {
+            m_files ? replayFiles() : m_receiver->run(gatherer, m_receiving.get_token());
+            m_log.setState(LinkState::Ended, "");
+        } catch (const std::exception& error) {
+            failure = std::current_exception();
+            const auto* ours = dynamic_cast<const Error*>(&error);
+            m_log.setState(LinkState::Failed, ours ? ours->withoutPlace() : error.what());
+        }
+        gatherer.handOver(true);
+        m_receiver.reset(); // its port is free at once
+        send({.kind = SourceMessage::Kind::End, .failure = failure});
+    }};
+}
+
+void LiveSource::setReading(const ReadOptions& options) {
+    const std::lock_guard lock{m_mutex};
+    m_reading = options;
+    m_reading->whereOnlyCounts = false;
+}
+
+void LiveSource::send(SourceMessage message) {
+    m_parcels.push(std::make_shared<SourceMessage>(std::move(message)), m_sending.get_token());
+    m_surroundings.ring();
+}
+
+void LiveSource::replayFiles() {
+    m_log.setState(LinkState::Connected, "");
+    m_log.add(m_files->rows(m_files->info().last));
+    RowHints hints;
+    if (!m_files->unit().empty())
+        hints.units.insert(m_files->unit());
+    hints.quantity = m_files->quantity();
+    m_log.addHints(hints);
+
+    const Projection toFeed{m_files->info().crs, context().crs()};
+    for (const auto cursor = m_files->read(dawnOfTime); auto batch = cursor->next();) {
+        if (m_receiving.stop_requested()) {
+            m_log.add({.dropped = batch->size()});
+            continue;
+        }
+        toFeed.apply(batch->x, batch->y);
+        const auto translated = [&](SensorId id) {
+            return SensorNames::isNumbered(id) ? id : m_surroundings.names.idOf(m_files->names().nameOf(id));
+        };
+        std::transform(batch->id.begin(), batch->id.end(), batch->id.begin(), translated);
+        for (std::size_t column = 0; column < batch->extra.size(); ++column)
+            for (double& cell : batch->extra[column])
+                if (m_surroundings.options.columns[column].type == ValueType::String && !std::isnan(cell))
+                    cell = cellOf(translated(SensorId(std::uint32_t(cell))));
+        send({.readings = std::move(*batch)});
+    }
+}
+
+} // namespace isofield

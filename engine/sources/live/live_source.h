@@ -1,0 +1,77 @@
+#pragma once
+
+#include "engine/base/bounded_queue.h"
+#include "engine/sources/feed.h"
+#include "engine/sources/live/row_shape.h"
+#include "engine/sources/live/source_log.h"
+#include <thread>
+
+namespace isofield {
+
+/// What a source hands to the intake.
+struct SourceMessage {
+    enum class Kind { Readings, Assigned, Revoked, End };
+
+    Kind kind = Kind::Readings;
+    std::optional<int> partition{};
+    ReadingBatch readings{};
+    /// Why the source ended, if it failed.
+    std::exception_ptr failure{};
+};
+
+/// One source of a live feed: a thread that receives and parses, and the bounded queue that it fills.
+class LiveSource {
+public:
+    static constexpr std::size_t mostParcels = 32;
+    /// A source that cannot wait gathers this many readings behind a full queue, and drops the rest.
+    static constexpr std::size_t mostGathered = 1'000'000;
+
+    /// What the sources of a feed share. All must outlive them.
+    struct Surroundings {
+        const Clock& clock;
+        SensorNames& names;
+        ReadOptions options;
+        std::shared_ptr<const StationList> stations;
+        std::shared_ptr<RejectLog> rejects;
+        NoticeSink notice;
+        /// Says that there is a parcel.
+        std::function<void()> ring;
+    };
+
+    LiveSource(const std::string& name, std::unique_ptr<Receiver> receiver, Surroundings surroundings);
+    /// Plays files as a source that ends.
+    LiveSource(std::shared_ptr<const Feed> files, Surroundings surroundings);
+    ~LiveSource();
+
+    void start();
+    /// It hands over what has arrived, and then its end.
+    void stop() { m_receiving.request_stop(); }
+    [[nodiscard]] bool isStopping() const { return m_receiving.stop_requested(); }
+    void setReading(const ReadOptions& options);
+
+    /// Null if there is none.
+    [[nodiscard]] std::shared_ptr<SourceMessage> take() { return m_parcels.tryPop(); }
+    [[nodiscard]] SourceLog& log() { return m_log; }
+    [[nodiscard]] const SourceLog& log() const { return m_log; }
+
+private:
+    class Gatherer;
+
+    [[nodiscard]] DecodeContext context();
+    void replayFiles();
+    /// Waits for room.
+    void send(SourceMessage message);
+
+    Surroundings m_surroundings;
+    std::unique_ptr<Receiver> m_receiver;
+    std::shared_ptr<const Feed> m_files;
+    SourceLog m_log;
+    BoundedQueue<SourceMessage> m_parcels{mostParcels};
+    std::mutex m_mutex;
+    std::optional<ReadOptions> m_reading; // not yet passed on
+    std::stop_source m_receiving;
+    std::stop_source m_sending;
+    std::thread m_thread;
+};
+
+} // namespace isofield

@@ -1,0 +1,293 @@
+#include "engine/sources/live/running_feed.h"
+
+#include "engine/base/text.h"
+#include "engine/sources/memory_feed.h"
+#include "engine/sources/record_feed.h"
+#include "engine/sources/sources.h"
+
+#include <utility>
+
+namespace isofield {
+namespace {
+
+constexpr std::size_t windowsAhead = 2;
+constexpr std::size_t enoughToFit = 1'000'000;
+
+class NoReadings final : public BatchCursor {
+public:
+    std::optional<ReadingBatch> next() override { return std::nullopt; }
+};
+
+} // namespace
+
+class RunningFeed::Subscription final : public WindowSource {
+public:
+    explicit Subscription(std::shared_ptr<WindowQueue> queue) : m_queue{std::move(queue)} {}
+    ~Subscription() override { m_queue->close(); }
+
+    bool isReady() override { return m_queue->isReady(); }
+
+    std::optional<Window> next(const std::stop_token& stop) override {
+        const auto window = m_queue->pop(stop);
+        return window ? std::optional{std::move(*window)} : std::nullopt;
+    }
+
+private:
+    std::shared_ptr<WindowQueue> m_queue;
+};
+
+RunningFeed::RunningFeed(const std::vector<std::string>& sources, ReadOptions read, const LiveOptions& live,
+                         const Workers& workers, LoadListener listener, std::shared_ptr<const Clock> clock)
+    : m_clock{std::move(clock)}, m_notice{listener.notice}, m_recordingPath{live.record} {
+    checkSources(sources, read);
+    checkRecordingPath(live.record, sources);
+    if (!read.stations.empty()) {
+        m_stations = std::make_shared<const StationList>(read, m_notice);
+        m_info.expectedPositions = m_stations->positions();
+    }
+    read.whereOnlyCounts = false; // a reading that is filtered must not move the clock
+    m_onArrival = read.time == "arrival";
+    m_run.columns = read.columns;
+    m_run.valueName = read.value;
+    m_info.live = true;
+    m_info.crs = m_run.crs = read.crs.value_or(m_stations ? m_stations->crs() : Crs{});
+    m_info.scene.title = titleOf(sources);
+    m_info.scene.zone = read.zone();
+    m_info.scene.unit = m_run.unit = m_draft.findings.unit = read.unit.value_or("");
+    openSources(sources, read, live, workers, std::move(listener));
+    if (!live.record.empty()) {
+        std::vector<std::string> names(sources.size());
+        std::transform(sources.begin(), sources.end(), names.begin(), withoutSecrets);
+        m_recorder.emplace(live.record, join(names, "\n"), m_names, m_notice);
+        m_recorder->describe(m_run);
+    }
+
+    m_survey.emplace(read, !m_info.crs.isProjected(), m_stations, m_names, m_notice);
+    m_intake.emplace(m_kinds, live, m_info.crs, m_names, *m_clock, intakeListener());
+    m_draft.standings.resize(m_sources.size());
+    m_draft.rates.resize(m_sources.size());
+    m_meters.resize(m_sources.size(), RateMeter{m_clock->now()});
+    m_report = m_draft;
+    m_lastLook = m_lastSurvey = m_lastPreview = m_clock->now();
+    m_thread = std::thread{[this] { serve(); }};
+    for (const auto& source : m_sources)
+        source->start();
+}
+
+void RunningFeed::openSources(const std::vector<std::string>& sources, const ReadOptions& read, const LiveOptions& live,
+                              const Workers& workers, LoadListener listener) {
+    if (!listener.rejects && !read.rejects.empty())
+        listener.rejects = std::make_shared<RejectLog>(read.rejects);
+    const LiveSource::Surroundings surroundings{*m_clock, m_names,           read, m_stations, listener.rejects,
+                                                m_notice, [this] { ring(); }};
+    std::vector<std::string> files;
+    for (const std::string& source : sources) {
+        if (!isLive(source, read)) {
+            files.push_back(source);
+            continue;
+        }
+        const Address address = parseAddress(source);
+        m_sources.push_back(std::make_unique<LiveSource>(address.name, openReceiver(address, live.link), surroundings));
+        m_kinds.push_back({.period = address.scheme == Address::Scheme::Http ? live.link.poll : Duration{}});
+    }
+    if (files.empty())
+        return;
+    ReadOptions ofFiles = read;
+    ofFiles.follow = false;
+    m_sources.push_back(std::make_unique<LiveSource>(openFeed(files, ofFiles, workers, listener), surroundings));
+    m_kinds.push_back({.trusted = true});
+}
+
+RunningFeed::~RunningFeed() {
+    RunningFeed::close();
+    m_ending.request_stop();
+    m_thread.join();
+}
+
+void RunningFeed::ring() const {
+    const std::lock_guard lock{m_mutex};
+    m_rung = true;
+    m_changed.notify_all();
+}
+
+std::unique_ptr<BatchCursor> RunningFeed::read(Time) const {
+    return std::make_unique<NoReadings>();
+}
+
+LiveSurvey::Findings RunningFeed::findings() const {
+    const std::lock_guard lock{m_mutex};
+    return m_report.findings;
+}
+
+std::unique_ptr<WindowSource> RunningFeed::windows(const std::vector<WindowSpec>& cuts, const Crs& plane) const {
+    const auto queue = std::make_shared<WindowQueue>(windowsAhead);
+    {
+        const std::lock_guard lock{m_mutex};
+        if (m_orders.windows) // it was never served
+            m_orders.windows->queue->close();
+        m_orders.windows = {cuts, plane, queue};
+    }
+    ring();
+    return std::make_unique<Subscription>(queue);
+}
+
+bool RunningFeed::isLongEnough(Duration duration) const {
+    return m_report.ended || m_report.kept >= enoughToFit ||
+           (m_report.firstReading && m_clock->now() - *m_report.firstReading >= duration);
+}
+
+bool RunningFeed::hasListenedFor(Duration duration) const {
+    const std::lock_guard lock{m_mutex};
+    return isLongEnough(duration);
+}
+
+void RunningFeed::listenFor(Duration duration, const std::stop_token& stop) const {
+    std::unique_lock lock{m_mutex};
+    if (!m_changed.wait(lock, stop, [&] { return isLongEnough(duration); }))
+        throw Cancelled{};
+}
+
+std::shared_ptr<const Feed> RunningFeed::sample() const {
+    const LiveStatus now = status();
+    if (now.ended && now.rows().used == 0)
+        checkOutcome(false);
+    FeedInfo info = m_info;
+    info.live = !now.ended;
+    std::unique_lock lock{m_working};
+    ReadingBatch readings = m_intake->recent();
+    lock.unlock();
+    return feedOf(std::move(readings), std::move(info), m_names);
+}
+
+void RunningFeed::keep(std::size_t readings) {
+    const std::lock_guard lock{m_working};
+    m_intake->history().keep(readings);
+}
+
+LiveFeed::Kept RunningFeed::kept(const Workers& workers) const {
+    FeedInfo info = m_info;
+    info.live = false;
+    info.scene.unit = unit();
+    info.scene.quantity = quantity();
+    info.scene.range = range();
+    if (m_recorder)
+        m_recorder->flush();
+    const bool isRecorded = m_recorder && m_recorder->progress().lost == 0;
+
+    std::vector<ReadingBatch> pages;
+    std::unique_lock lock{m_working};
+    if (!isRecorded)
+        m_intake->history().forEachKept([&](const ReadingBatch& batch) { pages.push_back(batch); });
+    const Time wholeAfter = isRecorded ? dawnOfTime : m_intake->history().wholeAfter();
+    const std::vector<SensorId> excluded = m_intake->excluded();
+    const RecordedRun own = m_run;
+    lock.unlock();
+
+    const auto fill = [&](const std::function<void(ReadingBatch&)>& add) {
+        const auto take = [&](ReadingBatch& batch) {
+            workers.throwIfStopped();
+            dropSensors(batch, excluded);
+            add(batch);
+        };
+        for (ReadingBatch& page : pages) {
+            take(page);
+            page = {};
+        }
+        if (isRecorded) // earlier runs count if they are of the same thing
+            readRecording(m_recordingPath, m_names, [&](const RecordedRun& run, ReadingBatch& batch, double) {
+                if (run.crs == own.crs && (run.unit == own.unit || run.unit.empty() || own.unit.empty()) &&
+                    run.valueName == own.valueName && !run.simulated && run.columns.size() <= own.columns.size() &&
+                    std::equal(run.columns.begin(), run.columns.end(), own.columns.begin()))
+                    take(batch);
+            });
+    };
+    return {feedOf(fill, std::move(info), m_names, stations()), wholeAfter};
+}
+
+LiveStatus RunningFeed::status() const {
+    std::unique_lock lock{m_mutex};
+    const Report report = m_report;
+    lock.unlock();
+
+    Time newest = dawnOfTime;
+    for (const Intake::Standing& standing : report.standings)
+        newest = std::max(newest, standing.newest.value_or(dawnOfTime));
+    const Time present =
+        abs(m_clock->utc() - newest) < std::chrono::days{1} ? std::max(m_clock->utc(), newest) : newest;
+
+    LiveStatus status{{}, report.silentSince, report.ended, {}};
+    for (std::size_t i = 0; i < m_sources.size(); ++i) {
+        SourceStatus& source = status.sources.emplace_back(m_sources[i]->log().status());
+        const Intake::Standing& standing = report.standings[i];
+        source.rows += standing.rows;
+        source.held = standing.held;
+        source.stale = standing.stale;
+        source.rowsPerSecond = report.ended ? 0 : report.rates[i];
+        if (standing.newest)
+            source.lag = present - *standing.newest;
+    }
+    if (m_recorder)
+        status.recording = {m_recordingPath, m_recorder->progress().kept, m_recorder->progress().failing};
+    return status;
+}
+
+void RunningFeed::setReading(const ReadOptions& options) {
+    for (const auto& source : m_sources)
+        source->setReading(options);
+    {
+        const std::lock_guard lock{m_mutex};
+        m_orders.reading = options;
+    }
+    ring();
+}
+
+void RunningFeed::setSettings(const std::map<std::string, std::string>& settings) {
+    {
+        const std::lock_guard lock{m_mutex};
+        m_orders.settings = settings;
+    }
+    ring();
+}
+
+void RunningFeed::finish() {
+    for (const auto& source : m_sources)
+        source->stop();
+}
+
+void RunningFeed::close() {
+    RunningFeed::finish();
+    m_closing.request_stop();
+    std::unique_lock lock{m_mutex};
+    m_changed.wait(lock, [&] { return m_report.ended; });
+    lock.unlock();
+    if (m_recorder)
+        m_recorder->flush();
+}
+
+void RunningFeed::checkOutcome(bool interrupted) const {
+    std::unique_lock lock{m_mutex};
+    if (m_report.failure)
+        std::rethrow_exception(m_report.failure);
+    lock.unlock();
+    const LiveStatus now = status();
+    const RowCounts counts = now.rows();
+    if (counts.used > 0 || interrupted)
+        return;
+    if (counts.rows() == 0)
+        throw IoError{m_info.scene.title, "it ended with no rows of readings", "check what sends them"};
+    std::string remedy = counts.missing ? "check the feed, and --value" : "check --filter, --exclude and any WHERE";
+    for (const SourceStatus& source : now.sources)
+        if (!source.reasons.empty())
+            remedy = source.reasons.front();
+    if (now.sources[0].name == parseAddress("-").name)
+        remedy += " (to read a pipe as a file of any format, name it as /dev/stdin)";
+    throw IoError{m_info.scene.title, "no row can be used: " + describeUnused(counts), remedy};
+}
+
+std::shared_ptr<LiveFeed> openLiveFeed(const std::vector<std::string>& sources, const ReadOptions& read,
+                                       const LiveOptions& live, const Workers& workers, LoadListener listener,
+                                       std::shared_ptr<const Clock> clock) {
+    return std::make_shared<RunningFeed>(sources, read, live, workers, std::move(listener), std::move(clock));
+}
+
+} // namespace isofield

@@ -1,0 +1,52 @@
+#include "engine/sources/live/survey.h"
+
+#include "engine/base/text.h"
+
+#include <utility>
+
+namespace isofield {
+namespace {
+
+constexpr std::uint64_t rowsToJudgeWords = 100;
+constexpr std::uint64_t positionsChecked = 100'000;
+
+} // namespace
+
+void LiveSurvey::add(const ReadingBatch& readings) {
+    m_values.add(readings.value);
+    m_cadence.add(readings);
+    if (m_lonLat && m_seen < positionsChecked)
+        m_positions.add(readings);
+    m_seen += readings.size();
+}
+
+void LiveSurvey::warnOnce(bool& warned, const std::optional<std::string>& doubt) const {
+    if (doubt && !std::exchange(warned, true))
+        m_notice({Notice::Level::Warning, printable(*doubt)});
+}
+
+const LiveSurvey::Findings& LiveSurvey::update(const RowHints& hints, std::uint64_t rows) {
+    warnOnce(m_warnedOfJunk, hints.junkWarning());
+    if (rows >= rowsToJudgeWords)
+        warnOnce(m_warnedOfWords, hints.wordsWarning(m_options));
+    if (std::exchange(m_seenAtUpdate, m_seen) == m_seen)
+        return m_findings;
+    m_findings.unit = hints.unit(m_options);
+    m_findings.quantity = hints.quantity;
+    warnOnce(m_warnedOfUnits, hints.unitsWarning(m_options));
+    warnOnce(m_warnedOfSentinels, hints.sentinels.warning());
+    if (m_lonLat && m_seenAtCheck < positionsChecked && m_seen >= 10 * m_seenAtCheck) {
+        m_seenAtCheck = m_seen;
+        warnOnce(m_warnedOfPositions, m_positions.warning());
+    }
+
+    m_findings.range = m_findings.range ? widened(*m_findings.range, m_values.range()) : m_values.range();
+
+    if (!m_listed || !m_listed->places())
+        m_findings.stations = std::make_shared<const std::vector<Station>>(m_cadence.stations());
+    else if (!m_findings.stations || m_findings.stations->size() != m_listed->places()->size())
+        m_findings.stations = std::make_shared<const std::vector<Station>>(listedStations(*m_listed, m_names));
+    return m_findings;
+}
+
+} // namespace isofield

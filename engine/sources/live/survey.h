@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/base/errors.h"
+#include "engine/io/formats/rows/row_parser.h"
+#include "engine/sources/station_roll.h"
+#include "engine/sources/swapped_positions.h"
+#include "engine/sources/value_census.h"
+
+namespace isofield {
+
+/// What a live feed learns of its readings as they pass: their unit, their range, the stations, and doubts.
+class LiveSurvey {
+public:
+    /// As it stands after an update.
+    struct Findings {
+        std::string unit;
+        std::string quantity;
+        std::optional<ValueRange> range;
+        std::shared_ptr<const std::vector<Station>> stations;
+    };
+
+    /// `listed` may be null. `names` must outlive it.
+    LiveSurvey(ReadOptions options, bool lonLat, std::shared_ptr<const StationList> listed, SensorNames& names,
+               NoticeSink notice)
+        : m_options{std::move(options)}, m_lonLat{lonLat}, m_listed{std::move(listed)}, m_names{names},
+          m_notice{std::move(notice)} {}
+
+    void add(const ReadingBatch& readings);
+    /// Warns of each kind of doubt once. The range only ever grows, so that the legend stays put.
+    const Findings& update(const RowHints& hints, std::uint64_t rows);
+
+private:
+    void warnOnce(bool& warned, const std::optional<std::string>& doubt) const;
+
+    ReadOptions m_options;
+    bool m_lonLat;
+    std::shared_ptr<const StationList> m_listed;
+    SensorNames& m_names;
+    NoticeSink m_notice;
+
+    ValueCensus m_values;
+    StationRoll m_cadence;
+    SwappedPositions m_positions;
+    std::uint64_t m_seen = 0;
+    std::uint64_t m_seenAtUpdate = 0;
+    std::uint64_t m_seenAtCheck = 0;
+    bool m_warnedOfUnits = false;
+    bool m_warnedOfWords = false;
+    bool m_warnedOfJunk = false;
+    bool m_warnedOfSentinels = false;
+    bool m_warnedOfPositions = false;
+    Findings m_findings;
+};
+
+} // namespace isofield

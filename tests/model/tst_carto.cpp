@@ -1,0 +1,59 @@
+#include "engine/geo/basemap.h"
+#include "engine/model/colour_map.h"
+#include "engine/model/colour_scale.h"
+#include "tests/suites.h"
+
+namespace isofield::carto_suite {
+
+class TestCarto : public QObject {
+    Q_OBJECT
+private Q_SLOTS:
+    void lightnessRisesAlongEveryMap() {
+        QVERIFY(colourMaps().size() >= 3);
+        for (const ColourMap& map : colourMaps())
+            for (std::size_t step = 8; step < map.colours.size(); ++step)
+                QVERIFY2(lightnessOf(map.colours[step]) > lightnessOf(map.colours[step - 8]), map.name.c_str());
+    }
+
+    void theThresholdIsInTheMiddleAndDoesNotPassItself() {
+        const ValueRange range{0, 1000, 1, true};
+        const ColourScale above{range, {.above = 100}, true};
+        QCOMPARE(above.positionOf(10), 0.25);
+        QCOMPARE(above.stepOf(100), 127);
+        QCOMPARE(above.stepOf(std::nextafter(100.0F, 200.0F)), 128);
+        QCOMPARE(above.stepOf(-5), 0);
+        QCOMPARE(above.stepOf(1e9F), 255);
+        const ColourScale below{range, {.below = 100}, false};
+        QCOMPARE(below.positionOf(550), 0.75);
+        QCOMPARE(below.stepOf(100), 127);
+        QCOMPARE(below.stepOf(0), 255);
+    }
+
+    void everyScaleHasRoomOnBothSides() {
+        for (const ValueRange range : {ValueRange{0, 0}, {5, 5, 1}, {-30, -10}, {0, 1e30, 1e-30}})
+            for (const Condition condition :
+                 {Condition{}, {.above = 0}, {.above = 5}, {.below = -40}, {.above = 1e30F}})
+                for (const bool logarithmic : {false, true}) {
+                    const ColourScale scale{range, condition, logarithmic};
+                    QVERIFY(scale.low < scale.anchor && scale.anchor < scale.high);
+                    QCOMPARE(scale.positionOf(scale.high), 1.0);
+                    QVERIFY(scale.ticks().size() < 200);
+                }
+    }
+
+    void theBasemapKnowsLandAndTownsAcross180() {
+        const Grid grid{Crs::equalAreaAt({180, -17}), -1000, 1000, 1000, 2, 2};
+        const Basemap fiji = basemapAround(grid, 500'000);
+        const Projection toPlane{Crs{}, grid.crs};
+        QCOMPARE(fiji.towns.at(0).name, "Suva");
+        QVERIFY(fiji.isLand(*toPlane({178, -17.8})));
+        QVERIFY(fiji.isLand(*toPlane({-179.94, -16.82})));
+        QVERIFY(!fiji.isLand(*toPlane({179.5, -18.5})));
+    }
+};
+
+const bool registered = registerSuite<TestCarto>("carto");
+
+} // namespace isofield::carto_suite
+
+#include "tst_carto.moc"

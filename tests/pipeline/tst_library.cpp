@@ -1,0 +1,97 @@
+#include "engine/pipeline/engine.h"
+#include "tests/program.h"
+#include "tests/suites.h"
+#include "tests/support/scratch_folder.h"
+
+#include <QJsonArray>
+
+namespace isofield::library_suite {
+
+namespace {
+
+PipelineSpec specFor(const std::string& source) {
+    return {.streams = {{"sensors", {source}}},
+            .options = {{"extent", "139.9,36.9,140.2,37.1"}, {"radius", "20km"}, {"window", "1min"}, {"above", "100"}}};
+}
+
+/// The passing cells of each frame that is no preview.
+QList<int> passingCells(Pipeline& pipeline) {
+    QList<int> counts;
+    for (Frames frames = pipeline.next(); !frames.empty(); frames = pipeline.next()) {
+        if (frames[0]->preview)
+            continue;
+        counts += 0;
+        for (const Region& region : frames[0]->regions)
+            counts.back() += int(region.cells);
+    }
+    return counts;
+}
+
+} // namespace
+
+class TestLibrary : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void aProjectGivesTheFramesOfRun() {
+        const ScratchFolder folder;
+        folder.write("feed.csv", contentsOf(projectFile("tests/formats/1/feed.csv").toStdString()));
+        const std::string path =
+            folder.write("job.isofield", "format = 1\nsources = ['feed.csv']\n"
+                                         "queries = ['SELECT @k * ST-IDW(loc, val) > 200 FROM sensors']\n"
+                                         "parameters = {k = '2'}\noptions = {window = '1min'}\n");
+        Program run{{"run", QString::fromStdString(path)}};
+        QCOMPARE(run.finish(), 0);
+        QList<int> printed;
+        for (const QJsonObject& line : run.lines())
+            if (line["type"] == "frame")
+                printed += line["cells"]["passing"].toInt();
+
+        Pipeline pipeline{PipelineSpec::ofProject(path)};
+        QCOMPARE(passingCells(pipeline), printed);
+        QVERIFY(printed.size() == 3 && printed[1] > 0);
+        QCOMPARE(pipeline.rows().used, 5U);
+        VERIFY_HAS(run.err, QString::fromStdString("--radius=" + pipeline.fitted().at("radius")));
+        QVERIFY(pipeline.next().empty());
+    }
+
+    void aCancelledCallLosesNoFrame() {
+        const PipelineSpec spec = specFor(projectFile("tests/formats/1/feed.csv").toStdString());
+        Pipeline plain{spec}, cancelled{spec};
+        const std::stop_source stop;
+        stop.request_stop();
+        QVERIFY_THROWS_EXCEPTION(Cancelled, std::ignore = cancelled.next(stop.get_token()));
+        QCOMPARE(passingCells(cancelled), passingCells(plain));
+    }
+
+    void finishingALiveSourceClosesItsWindows() {
+        PipelineSpec spec = specFor(projectFile("tests/formats/1/feed.csv").toStdString());
+        Pipeline stored{spec};
+        spec.options["follow"] = "true";
+        Pipeline live{spec};
+        QList<int> counts;
+        // The last window stays open, and is previewed.
+        for (Frames frames; frames.empty() || frames[0]->end < Time{std::chrono::minutes{3}};) {
+            frames = live.next();
+            QVERIFY(!frames.empty());
+            if (!frames[0]->preview)
+                counts += frames[0]->regions.empty() ? 0 : int(frames[0]->regions[0].cells);
+        }
+        live.finish();
+        QCOMPARE(counts + passingCells(live), passingCells(stored));
+    }
+
+    void aFaultIsAnErrorThatNamesItsPlace() {
+        PipelineSpec spec = specFor("absent.csv");
+        VERIFY_HAS(failureOf([&] { const Pipeline pipeline{spec}; }), "1 absent.csv: ");
+        spec = specFor(projectFile("tests/formats/1/feed.csv").toStdString());
+        spec.options["radious"] = "5km";
+        VERIFY_HAS(failureOf([&] { const Pipeline pipeline{spec}; }), "2 --radious: ");
+    }
+};
+
+const bool registered = registerSuite<TestLibrary>("library");
+
+} // namespace isofield::library_suite
+
+#include "tst_library.moc"

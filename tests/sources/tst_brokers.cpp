@@ -1,0 +1,203 @@
+#include "engine/io/net/socket.h"
+#include "tests/program.h"
+#include "tests/sources/kafka_mock.h"
+#include "tests/sources/watch.h"
+#include "tests/support/scratch_folder.h"
+
+#include "engine/pipeline/alerting/alert_manager.h"
+#include <QStandardPaths>
+
+namespace isofield::brokers_suite {
+
+namespace {
+
+using Sizes = std::vector<std::size_t>;
+
+int quietly(const QString& program, const QStringList& arguments) {
+    QProcess process;
+    process.start(program, arguments);
+    return process.waitForFinished(60'000) ? process.exitCode() : -1;
+}
+
+/// A real broker on loopback.
+class Mosquitto {
+public:
+    explicit Mosquitto(const std::string& more = "allow_anonymous true\n")
+        : port{ownEndOf(bindTo(parseAddress("tcp://:0"))).port},
+          m_configuration{
+              m_folder.write("mosquitto.conf", "user root\nlistener " + std::to_string(port) + " 127.0.0.1\n" + more)
+                  .c_str()} {}
+    ~Mosquitto() { stop(); }
+
+    [[nodiscard]] bool start() {
+        const QString installed = QStandardPaths::findExecutable("mosquitto", {"/usr/sbin"});
+        m_process.start(installed.isEmpty() ? "mosquitto" : installed, {"-c", m_configuration});
+        return m_process.waitForStarted() && eventually([&] {
+                   return failureOf([&] { std::ignore = connectTo(parseAddress(url("x"))); }).isEmpty();
+               });
+    }
+    void stop() {
+        m_process.kill();
+        m_process.waitForFinished();
+    }
+
+    [[nodiscard]] std::string url(const std::string& topic, const std::string& start = "mqtt://127.0.0.1") const {
+        return start + ":" + std::to_string(port) + "/" + topic;
+    }
+
+    int port;
+
+private:
+    ScratchFolder m_folder;
+    QString m_configuration;
+    QProcess m_process;
+};
+
+} // namespace
+
+class TestBrokers : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void anAlertReachesATopicOnceTheBrokerIsBack() {
+        Mosquitto broker;
+        std::atomic<bool> hasFailed = false;
+        AlertManager alertManager{
+            {.targets = {broker.url("alerts")}}, {}, false, {.notice = [&](const Notice&) { hasFailed = true; }}};
+        alertManager.observe(std::vector<AlertManager::Source>{{"tcp", true, true}});
+        QVERIFY(eventually([&] { return hasFailed.load(); }));
+        QVERIFY(broker.start());
+        alertManager.finish(std::chrono::seconds{60});
+
+        QProcess subscriber;
+        const QStringList session{"-h", "127.0.0.1", "-p",     QString::number(broker.port), "-t", "alerts", "-q", "1",
+                                  "-c", "-i",        "watcher"};
+        QCOMPARE(quietly("mosquitto_sub", session + QStringList{"-E"}), 0);
+        alertManager.observe(std::vector<AlertManager::Source>{{"tcp", false, true}});
+        subscriber.start("mosquitto_sub", session + QStringList{"-C", "1"});
+        QVERIFY(subscriber.waitForFinished(60'000));
+        // Messages go in order, so the first has been taken.
+        VERIFY_HAS(QString{subscriber.readAll()}, R"("state":"cleared","rule":"stale source","zone":"tcp")");
+    }
+
+    void mqttTakesWildcardsAndSurvivesARestart() {
+        Mosquitto broker;
+        QVERIFY(broker.start());
+        Watch watch{{broker.url("site/+/dose")}};
+        QVERIFY(watch.reaches(LinkState::Connected));
+        sendTo(broker.url("site/a/battery"), linesFor(1, 10));
+        sendTo(broker.url("site/a/dose"), linesFor(1, 10));
+        QVERIFY(watch.counts(100));
+
+        broker.stop();
+        QVERIFY(watch.reaches(LinkState::Retrying));
+        QVERIFY(broker.start());
+        QVERIFY(watch.reaches(LinkState::Connected, 5000));
+        sendTo(broker.url("site/b/dose"), linesFor(11, 20));
+        QVERIFY(watch.counts(200));
+        QCOMPARE(watch.finish(), (Sizes{100, 100}));
+    }
+
+    void aRetainedOrRepeatedMessageChangesNoMap() {
+        const auto mapAfter = [](int repeats) {
+            Mosquitto broker;
+            const ScratchFolder folder;
+            const auto publish = [&](const char* text, const char* flag) {
+                return quietly("mosquitto_pub", {"-h", "127.0.0.1", "-p", QString::number(broker.port), "-q", "1", "-t",
+                                                 "dose", flag, "-m", text});
+            };
+            if (!broker.start() || publish("a,5,10,50,100", "-r") != 0)
+                return std::string{};
+            Program program{{"run", broker.url("dose").c_str(), "--window=10s", "--radius=200km", "--extent=9,49,12,51",
+                             "--size=32", "--frames=1", "--out", folder.path("out").c_str()}};
+            program.awaits("subscribed");
+            for (int i = 0; i < repeats; ++i)
+                publish("a,5,10,50,100", "--quiet");
+            publish("b,5,11,50,1\nc,6,10.5,50.5,7\nd,6,11,49.5,3\ne,7,9.5,49.5,9\nb,15,11,50,1", "--quiet");
+            program.finish();
+            return contentsOf(folder.path("out/field-000000.tif"));
+        };
+        const std::string once = mapAfter(0);
+        QVERIFY(!once.empty());
+        QVERIFY(mapAfter(3) == once);
+    }
+
+    void mqttChecksCertificatesAndPasswords() {
+        const ScratchFolder folder;
+        const std::string certificate = folder.path("cert.pem"), key = folder.path("key.pem"),
+                          users = folder.path("users");
+        QCOMPARE(quietly("openssl", {"req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                                     "-days", "2", "-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1",
+                                     "-keyout", key.c_str(), "-out", certificate.c_str()}),
+                 0);
+        QCOMPARE(quietly("mosquitto_passwd", {"-c", "-b", users.c_str(), "ann", "hunter2"}), 0);
+        Mosquitto broker{"certfile " + certificate + "\nkeyfile " + key + "\npassword_file " + users + "\n"};
+        QVERIFY(broker.start());
+        const std::string url = broker.url("dose", "mqtts://ann@127.0.0.1");
+
+        Program untrusting{{"run", url.c_str()}, {"ISOFIELD_PASSWORD=hunter2"}};
+        QCOMPARE(untrusting.finish(), 1);
+        VERIFY_HAS(untrusting.err, "--ca-file");
+        Program mistaken{{"run", url.c_str(), "--ca-file", certificate.c_str()}, {"ISOFIELD_PASSWORD=hunter3"}};
+        QCOMPARE(mistaken.finish(), 1);
+        VERIFY_HAS(mistaken.err, "not authorised");
+        QVERIFY(!(untrusting.err + mistaken.err).contains("hunter"));
+
+        const Options options{{"ca-file", certificate},
+                              {"password-file", folder.write("password", "hunter2\r\n")},
+                              {"record", folder.path("kept")}};
+        Watch watch{{url}, options};
+        QVERIFY(watch.reaches(LinkState::Connected));
+        sendTo(url, linesFor(1, 10), parseSettings(options).live.link);
+        QVERIFY(watch.counts(100));
+        watch.feed->close();
+        QVERIFY(contentsOf(folder.path("kept")).find("hunter") == std::string::npos);
+    }
+
+    void kafkaMergesPartitionsAndAGroupGoesOnWhereItStopped() {
+#ifdef __SANITIZE_THREAD__
+        QSKIP("GCC 12's ThreadSanitizer crashes in librdkafka's C11 threads");
+#endif
+        const KafkaMock kafka;
+        const ScratchFolder folder;
+        // The mock waits out the session of a member that has left.
+        const Options options{
+            {"group", "watchers"},
+            {"kafka-config", folder.write("kafka", "session.timeout.ms=4000\nheartbeat.interval.ms=500\n")}};
+        const auto sendEach = [&](int first, int last) {
+            const auto sender = openSender(parseAddress(kafka.url()), {});
+            for (int second = first; second <= last; ++second)
+                sender->send(linesFor(second, second));
+            sender->finish();
+        };
+        for (const int first : {1, 201}) {
+            sendEach(first, first + 199);
+            Watch watch{{kafka.url()}, options};
+            QVERIFY(watch.counts(2000));
+            QCOMPARE(watch.source().detail, "reading 3 partitions");
+            QCOMPARE(watch.finish(), Sizes(20, 100));
+            QCOMPARE(watch.feed->rows({}), RowCounts{.used = 2000});
+        }
+    }
+
+    void kafkaRidesOutItsBrokerBeingDown() {
+#ifdef __SANITIZE_THREAD__
+        QSKIP("GCC 12's ThreadSanitizer crashes in librdkafka's C11 threads");
+#endif
+        const KafkaMock kafka;
+        Watch watch{{kafka.url()}};
+        QVERIFY(watch.reaches(LinkState::Connected));
+        rd_kafka_mock_broker_set_down(kafka.cluster, 1);
+        QVERIFY(watch.reaches(LinkState::Retrying));
+        rd_kafka_mock_broker_set_up(kafka.cluster, 1);
+        sendTo(kafka.url(), linesFor(1, 10));
+        QVERIFY(watch.counts(100));
+        QCOMPARE(watch.source().state, LinkState::Connected);
+    }
+};
+
+const bool registered = registerSuite<TestBrokers>("brokers");
+
+} // namespace isofield::brokers_suite
+
+#include "tst_brokers.moc"

@@ -1,0 +1,87 @@
+#include "ui/models/frame_buffer.h"
+
+#include <utility>
+
+namespace isofield {
+
+void FrameBuffer::trim(std::vector<FramePtr>& frames) {
+    std::size_t bytes = 0;
+    const auto tooOld = std::find_if(frames.rbegin(), frames.rend(), [&](const FramePtr& frame) {
+        bytes += sizeof(Frame) + frame->field.cells().size() * sizeof(float) + frame->readings.size() * sizeof(Reading);
+        return bytes > mostBytes && frame != frames.back();
+    });
+    frames.erase(frames.begin(), tooOld.base());
+}
+
+void FrameBuffer::begin(std::size_t generation, Feeds feeds) {
+    m_generation = generation;
+    m_feeds = std::move(feeds);
+    m_previewed.clear();
+    const std::lock_guard lock{m_mutex};
+    m_post.reset();
+}
+
+bool FrameBuffer::put(const Frames& frames, bool last) {
+    std::vector<DrawingPtr> drawings;
+    WindowTimes times{frames[0]->number, {}};
+    std::optional<Time> now;
+    for (const FramePtr& frame : frames) {
+        const Duration length = frame->end - frame->start;
+        if (frame->preview)
+            m_previewed[frame->query] = {frame->end, length};
+        else
+            now = std::max(now.value_or(frame->end), frame->end);
+        const auto open = m_previewed.find(frame->query);
+        if (!last && open != m_previewed.end() && open->second.second == length && frame->end < open->second.first)
+            continue;
+        drawings.push_back(std::make_shared<const Drawing>(frame));
+        if (frame->trace && frame->trace->order.empty())
+            times.ms.push_back(frame->trace->ms);
+    }
+    std::uint64_t readings = 0;
+    bool live = false;
+    for (const auto& [name, feed] : m_feeds) {
+        readings += feed->countUpTo(now.value_or(frames[0]->end));
+        live = live || feed->info().live;
+    }
+
+    const std::lock_guard lock{m_mutex};
+    const bool first = !m_post;
+    Post& post = first ? m_post.emplace(Post{m_generation}) : *m_post;
+    post.now = now ? now : post.now;
+    post.arriving.clear();
+    post.readingsSoFar = readings;
+    if (times.ms.size() == frames.size())
+        post.times.push_back(std::move(times));
+    for (const DrawingPtr& newer : drawings)
+        std::erase_if(post.drawings,
+                      [&](const DrawingPtr& older) { return older->frame->query == newer->frame->query; });
+    post.drawings.insert(post.drawings.end(), drawings.begin(), drawings.end());
+    if (live) {
+        post.frames.insert(post.frames.end(), frames.begin(), frames.end());
+        trim(post.frames);
+    }
+    return first;
+}
+
+bool FrameBuffer::putGap(Time now) {
+    const std::lock_guard lock{m_mutex};
+    const bool first = !m_post;
+    (first ? m_post.emplace(Post{m_generation}) : *m_post).now = now;
+    m_post->arriving.clear();
+    return first;
+}
+
+bool FrameBuffer::putRows(const Frames& arriving) {
+    const std::lock_guard lock{m_mutex};
+    const bool first = !m_post;
+    (first ? m_post.emplace(Post{m_generation}) : *m_post).arriving = arriving;
+    return first;
+}
+
+std::optional<FrameBuffer::Post> FrameBuffer::take() {
+    const std::lock_guard lock{m_mutex};
+    return std::exchange(m_post, {});
+}
+
+} // namespace isofield
