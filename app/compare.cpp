@@ -21,15 +21,14 @@ std::string rounded(double number, int digits) {
     return std::isfinite(number) ? formatNumber(roundToDigits(number, digits)) : "";
 }
 
-TextTable algorithmTable(const Request& request, DefaultsFitter& planner, const std::shared_ptr<const Feed>& feed,
-                         ThreadPool& pool, const std::stop_token& stop) {
-    std::vector<Plan> plans;
-    for (const char* name : algorithmNames) {
-        Options options = request.options;
-        options["algorithm"] = name;
-        plans.push_back(planner.plan(options, {}, {pool, stop}).plan);
-    }
-    const auto records = compareAlgorithms(feed, plans, request.mostFrames(), pool, stop);
+TextTable algorithmTable(const Request& request, Pipeline& pipeline, ThreadPool& pool, const std::stop_token& stop) {
+    std::vector<Options> variants;
+    variants.reserve(algorithmNames.size());
+    for (const char* name : algorithmNames)
+        variants.push_back({{"algorithm", name}});
+    const BoundPlans bound = pipeline.plan({.variants = variants}, stop).bound;
+    const std::vector<Plan>& plans = bound.plans;
+    const auto records = compareAlgorithms(bound, request.mostFrames(), pool, stop);
     printError("over " + countOf(records[0].ms.size(), "window") +
                ": ms is the median for a window, and the counts are sums");
 
@@ -115,15 +114,19 @@ int compareCommand(const Request& request) {
     ThreadPool pool{request.threads()};
     const Workers workers{pool, interrupt.get_token()};
     try {
-        const auto feed = openFeed(request.operands, settings.read, workers, LoadProgress{}.listener());
-        DefaultsFitter planner{request.operands, feed};
-        const FittedPlan fitted = planner.plan(request.options, {}, workers);
+        LoadProgress progress;
+        Pipeline pipeline{
+            {{{{defaultStream, request.operands}}}, request.options}, {.load = progress.listener()}, pool};
+        pipeline.open(workers.stop());
+        progress.clear();
+        const PlannedJob fitted = pipeline.plan({}, workers.stop());
+        const std::shared_ptr<const Feed> feed = fitted.bound.feeds.at(defaultStream);
         if (!validating && !fitted.plan.find<ApplyPredicate>())
             throw UsageError{"", "the algorithms have nothing to search for", "give --above or --below"};
         printOrigin(feed->info().scene);
         printFit(fitted);
         const TextTable table = validating ? validationTable(request, fitted.plan, *feed, workers)
-                                           : algorithmTable(request, planner, feed, pool, interrupt.get_token());
+                                           : algorithmTable(request, pipeline, pool, interrupt.get_token());
         printOutput(request.own.contains("csv") ? commaSeparated(table) : aligned(table));
     } catch (const Cancelled&) {
         printError("interrupted before there was a result");

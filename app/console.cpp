@@ -31,7 +31,7 @@ void printNotice(const Notice& notice) {
     printError((notice.level == Notice::Level::Warning ? "warning: " : "") + notice.text);
 }
 
-void printFit(const FittedPlan& fitted) {
+void printFit(const FittedDefaults& fitted) {
     if (!fitted.fitted.empty())
         printError("fitted " + asCommandLine(fitted.fitted));
     for (const Notice& notice : fitted.notices)
@@ -42,6 +42,13 @@ void printOrigin(const Scene& scene) {
     if (scene.simulated)
         printError(scene.title + ": simulated, with hypothetical sensors" +
                    (scene.unit.empty() ? "" : "; values in " + scene.unit));
+}
+
+void printOrigins(const Feeds& feeds) {
+    std::set<std::string> titles;
+    for (const auto& [name, feed] : feeds)
+        if (titles.insert(feed->info().scene.title).second)
+            printOrigin(feed->info().scene);
 }
 
 LoadListener LoadProgress::listener() {
@@ -61,7 +68,7 @@ LoadListener LoadProgress::listener() {
 }
 
 void LoadProgress::clear() {
-    if (std::exchange(m_shown, false))
+    if (m_shown.exchange(false))
         std::fputs("\r\x1B[K", stderr);
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "engine/base/errors.h"
-#include "engine/query/fit/defaults_fitter.h"
-#include "engine/sources/feed.h"
+#include "engine/pipeline/job.h"
 
 namespace isofield {
 
@@ -16,16 +14,18 @@ void guardOutput();
 void printNotice(const Notice& notice);
 void printError(const std::string& text);
 /// The plan's warnings, and what was fitted as options to paste.
-void printFit(const FittedPlan& fitted);
+void printFit(const FittedDefaults& fitted);
 /// Says so if the scene is simulated.
 void printOrigin(const Scene& scene);
+/// Says so once for each simulated scene among the feeds.
+void printOrigins(const Feeds& feeds);
 
 /// Shows how far a long load has got, on one line of a terminal.
 class LoadProgress {
 public:
     ~LoadProgress() { clear(); }
 
-    /// It prints notices too, and must not outlive this.
+    /// The listener prints notices too, from any thread, and must not outlive this object.
     [[nodiscard]] LoadListener listener();
     void clear();
     [[nodiscard]] const RowCounts& rows() const { return m_rows; }
@@ -33,7 +33,7 @@ public:
 private:
     RowCounts m_rows;
     std::chrono::steady_clock::time_point m_start = std::chrono::steady_clock::now();
-    bool m_shown = false;
+    std::atomic<bool> m_shown = false;
 };
 
 } // namespace isofield

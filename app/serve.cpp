@@ -29,10 +29,10 @@ ServerLimits limitsOf(const Request& request) {
         limit = std::size_t(request.integer(name, least, most).value_or(int(limit)));
     };
     read("max-queries", limits.queries, 0, 100'000);
-    read("max-cells", limits.cells, 1, int(Grid::mostImageCells));
-    read("max-history", limits.historyMegabytes, 0, 1'000'000);
+    read("max-cells", limits.eachQuery.cells, 1, int(Grid::mostImageCells));
+    read("max-history", limits.eachQuery.historyMegabytes, 0, 1'000'000);
     read("max-clients", limits.clients, 0, 10'000);
-    limits.window = durationOf(request, "max-window");
+    limits.eachQuery.window = durationOf(request, "max-window");
     limits.frameTime = durationOf(request, "max-time").value_or(limits.frameTime);
     return limits;
 }
@@ -120,21 +120,22 @@ int serveCommand(const Request& request) {
     onInterrupt([interrupt] { interrupt.request_stop(); });
     ThreadPool pool{request.threads()}; // its threads must start after signals are set aside
     Ending ending;
-    QueryRegistry hub{job, limits, request.speed(), pool, {printNotice, printAlert, [&](std::exception_ptr failure) {
-                                                               ending.fail(std::move(failure));
-                                                           }}};
-    Routes routes{hub, std::move(gate)};
+    QueryRegistry registry{
+        job, limits, request.speed(), pool, {printNotice, printAlert, [&](std::exception_ptr failure) {
+                                                 ending.fail(std::move(failure));
+                                             }}};
+    Routes routes{registry, std::move(gate)};
     const HttpServer server{std::move(listener), options, [&](const HttpRequest& each) { return routes.answer(each); }};
     printError("listening on " + std::string{options.tls ? "https" : "http"} + "://" + nameOf(endpoint) + "/");
     try {
-        printFit(hub.start(interrupt.get_token()));
+        printFit(registry.start(interrupt.get_token()));
     } catch (const Cancelled&) {
         return 0;
     }
-    std::set<std::string> titles;
-    for (const Catalogue::Stream& stream : hub.catalogue().streams())
-        if (titles.insert(stream.feed->info().scene.title).second)
-            printOrigin(stream.feed->info().scene);
+    Feeds feeds;
+    for (const StreamDescription& stream : registry.directory().streams)
+        feeds[stream.name] = stream.feed;
+    printOrigins(feeds);
     printError("ready");
     ending.await(interrupt.get_token());
     return 0;

@@ -2,9 +2,9 @@
 #include "app/console.h"
 #include "engine/base/platform.h"
 #include "engine/base/whole_file.h"
-#include "engine/io/formats/imagery/image_source.h"
+
 #include "engine/model/plan/option_values.h"
-#include "engine/sources/sources.h"
+
 #include "ui/graphics_check.h"
 #include "ui/main_window.h"
 #include "ui/models/session.h"
@@ -66,15 +66,11 @@ int viewCommand(const Request& request) {
             look = Theme(readChoice(name->second, {themeNames.begin(), themeNames.end()}));
         });
     const unsigned threads = request.threads();
-    const ReadOptions reading = parseSettings(job.options).read;
 
     std::stop_source interrupt;
     onInterrupt([interrupt] { interrupt.request_stop(); });
-    for (auto [stream, sources] : spec.streams) {
-        std::erase_if(sources, [&](const std::string& source) { return isImageSource(source, reading); });
-        if (!sources.empty())
-            checkSources(sources, reading);
-    }
+    checkSourcesOf(job);
+
     requestOpenGl();
     int argc = 1;
     std::string name = "isofield";
@@ -106,18 +102,18 @@ int viewCommand(const Request& request) {
         failure = error;
         QApplication::exit();
     };
-    QObject::connect(&session, &Session::noticed, printNotice);
-    QObject::connect(&session, &Session::opened, [&] {
-        printOrigin(session.scene());
-        printFit({{}, session.fitted(), session.warnings()});
+    QObject::connect(&session.document, &Document::noticed, printNotice);
+    QObject::connect(&session.document, &Document::opened, [&] {
+        printOrigin(session.document.scene());
+        printFit(session.document.job());
     });
     // Once a map is up, a failure is the window's to show.
-    QObject::connect(&session, &Session::failed, [&](const std::exception_ptr& error) {
-        if (!session.isOpen() || playback.frames)
+    QObject::connect(&session.document, &Document::failed, [&](const std::exception_ptr& error) {
+        if (!session.document.isOpen() || playback.frames)
             endWith(error);
     });
     if (playback.frames)
-        QObject::connect(&session, &Session::ended, [&] {
+        QObject::connect(&session.playback, &PlaybackModel::ended, [&] {
             if (!screenshot)
                 return endWith(nullptr);
             window.whenDrawn([&] {
@@ -142,7 +138,7 @@ int viewCommand(const Request& request) {
     // One that is named here must be there, while a project still opens without one of its own.
     for (const std::string& path : request.lists.at("backdrop"))
         std::ignore = UserBackdrop::read(path);
-    session.openProject(job, playback);
+    session.document.open(job, playback);
     if (!request.operands.empty() && isProject(request.operands[0]))
         window.setProjectPath(request.operands[0]);
     window.show();

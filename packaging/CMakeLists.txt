@@ -29,9 +29,9 @@ set_target_properties(isofield_library PROPERTIES OUTPUT_NAME isofield EXPORT_NA
 target_link_libraries(isofield_library PRIVATE isofield_engine)
 target_compile_features(isofield_library PUBLIC cxx_std_20)
 
-# Its public headers are engine.h and all that it includes.
+# Its public headers are pipeline.h and all that it includes.
 set(face ${CMAKE_CURRENT_BINARY_DIR}/include)
-set(headers engine/pipeline/engine.h)
+set(headers engine/pipeline/pipeline.h)
 while(headers)
     list(POP_FRONT headers header)
     list(APPEND copied ${header})
@@ -41,7 +41,7 @@ while(headers)
     list(APPEND headers ${includes})
     list(REMOVE_ITEM headers ${copied})
 endwhile()
-file(CONFIGURE OUTPUT ${face}/isofield/engine.h CONTENT "#pragma once\n\n#include \"engine/pipeline/engine.h\"\n")
+file(CONFIGURE OUTPUT ${face}/isofield/engine.h CONTENT "#pragma once\n\n#include \"engine/pipeline/pipeline.h\"\n")
 target_include_directories(isofield_library INTERFACE
     "$<BUILD_INTERFACE:${face};${face}/isofield>" "$<INSTALL_INTERFACE:include;include/isofield>")
 install(DIRECTORY ${face}/isofield DESTINATION include)

@@ -96,20 +96,21 @@ void MainWindow::addBackdropActions(QMenu& menu) {
 
 void MainWindow::addZoneChoices(QMenu& menu) {
     const auto choose = [this](const std::string& name) {
-        m_session.setZone(name);
+        m_session.document.setZone(name);
         m_preferences.set("timezone", QString::fromStdString(name));
     };
     menu.setObjectName("timeZones");
     connect(&menu, &QMenu::aboutToShow, this, [=, this, &menu] {
         menu.clear();
-        QStringList names{"", "UTC", QTimeZone::systemTimeZoneId(), QString::fromStdString(m_session.zoneName())};
+        QStringList names{"", "UTC", QTimeZone::systemTimeZoneId(),
+                          QString::fromStdString(m_session.document.zoneName())};
         names.removeDuplicates();
         for (const QString& name : names)
             if (name.isEmpty() || TimeZone::named(name.toStdString())) {
                 QAction* action = menu.addAction(name.isEmpty() ? "That of the source" : name, this,
                                                  [=] { choose(name.toStdString()); });
                 action->setCheckable(true);
-                action->setChecked(name.toStdString() == m_session.zoneName());
+                action->setChecked(name.toStdString() == m_session.document.zoneName());
             }
         menu.addAction("&Another…", this, [=, this] {
             QStringList all;

@@ -61,7 +61,7 @@ QStringList localFilesIn(const QMimeData& data) {
 }
 
 bool isOutOfDate(const Session& session) {
-    return session.isConnecting() || (session.silentSince() && session.isCurrent());
+    return session.monitor.isConnecting() || (session.monitor.silentSince() && session.history.isCurrent());
 }
 
 } // namespace
@@ -112,15 +112,15 @@ MainWindow::MainWindow(Session& session, Preferences preferences)
     restoreState(m_preferences.value("docks").toByteArray());
     m_start->hide();
     if (const std::string zone = m_preferences.value("timezone").toString().toStdString(); TimeZone::named(zone))
-        session.setZone(zone);
+        session.document.setZone(zone);
     m_map->setFocus();
 
-    connect(&session, &Session::opened, this, [this] {
+    connect(&session.document, &Document::opened, this, [this] {
         showTitle();
         m_compare->setScene(m_presenter->scene());
-        m_styles->restore(m_session.firstView());
-        m_tracking->setChecked(m_session.firstView().tracks);
-        if (!m_session.scene().simulated)
+        m_styles->restore(m_session.document.openJob()->project.view);
+        m_tracking->setChecked(m_session.document.openJob()->project.view.tracks);
+        if (!m_session.document.scene().simulated)
             m_start->hide();
     });
     connect(m_files, &FileMenu::saved, this, &MainWindow::showTitle);
@@ -165,7 +165,7 @@ void MainWindow::addCards() {
     m_map->setCoveredLeft(336);
 
     connect(m_map, &MapView::boxDragged, this, [this](const Box& box) {
-        m_session.setFocus(Focus{box, m_session.plan().grid().crs});
+        m_session.document.setFocus(Focus{box, m_session.document.plan().grid().crs});
     });
     connect(m_map, &MapView::clicked, this, [this, probe](Point point) {
         if (!m_drawTool->add(point))
@@ -177,10 +177,10 @@ void MainWindow::addCards() {
         const MapPicture& picture = m_map->picture();
         const Frame* frame = picture.drawing ? picture.drawing->frame.get() : nullptr;
         legend->describe(picture,
-                         frame && frame->provenance && frame->provenance->direct ? m_session.scene().levels
+                         frame && frame->provenance && frame->provenance->direct ? m_session.document.scene().levels
                                                                                  : std::vector<double>{},
                          frame && frame->trace && canMissCells(frame->trace->algorithm));
-        imageLegend->describe(picture.underlay, m_session.scene().zone, !frame);
+        imageLegend->describe(picture.underlay, m_session.document.scene().zone, !frame);
         m_styles->describe(picture);
         static_cast<StatusLine*>(statusBar())->showReadout(m_map->readout());
     });
@@ -200,16 +200,16 @@ void MainWindow::addControls() {
             exclusions->offerToExclude(sensor, where);
     });
     connect(m_styles, &StyleControls::changed, this, &MainWindow::applyStyle);
-    connect(&m_session, &Session::planChanged, this,
-            [this] { m_styles->setVisible(m_session.sensorStream().has_value()); });
+    connect(&m_session.document, &Document::planChanged, this,
+            [this] { m_styles->setVisible(m_session.document.sensorStream().has_value()); });
     const auto followLiveState = [this] {
-        m_controls->widget()->setEnabled(!m_session.isConnecting()); // they would act on the feed that is going
+        m_controls->widget()->setEnabled(!m_session.monitor.isConnecting()); // they would act on the feed that is going
         if (m_style.greyed != isOutOfDate(m_session))
             applyStyle(m_style);
     };
-    connect(&m_session, &Session::liveChanged, this, followLiveState);
-    connect(&m_session, &Session::playbackChanged, this, [this, followLiveState] {
-        m_styles->setPlaying(m_session.isPlaying());
+    connect(&m_session.monitor, &MonitorModel::liveChanged, this, followLiveState);
+    connect(&m_session.playback, &PlaybackModel::playbackChanged, this, [this, followLiveState] {
+        m_styles->setPlaying(m_session.playback.isPlaying());
         followLiveState();
     });
 }
@@ -221,7 +221,7 @@ void MainWindow::addComparing() {
         if (m_comparing->isChecked())
             m_compare->showFrames();
     };
-    connect(&m_session, &Session::drawingChanged, this, showFrames);
+    connect(&m_session.layerModel, &LayerModel::drawingChanged, this, showFrames);
     connect(m_comparing, &QAction::toggled, this, [this, showFrames](bool on) {
         m_map->setVisible(!on);
         m_compare->setVisible(on);
@@ -235,8 +235,8 @@ void MainWindow::addComparing() {
         static_cast<StatusLine*>(statusBar())->showReadout(readout);
     });
     connect(m_compare, &CompareView::failed, m_notices, &NoticeBar::showFailure, Qt::QueuedConnection);
-    connect(&m_session, &Session::planChanged, this, [this] {
-        const bool plain = m_session.spec().queries.empty();
+    connect(&m_session.document, &Document::planChanged, this, [this] {
+        const bool plain = m_session.document.spec().queries.empty();
         m_comparing->setChecked(plain && m_comparing->isChecked());
         m_comparing->setEnabled(plain);
         m_comparing->setToolTip(plain ? ""
@@ -252,7 +252,7 @@ void MainWindow::addQueryTools() {
     m_querying->setToolTip("Show the query that the controls stand for, and go on from there (Ctrl+E)");
     connect(m_querying, &QAction::triggered, this,
             [this, panel](bool on) { (on ? static_cast<QWidget*>(panel) : m_map)->setFocus(); });
-    connect(&m_session, &Session::queriesRefused, dock, [dock] {
+    connect(&m_session.document, &Document::queriesRefused, dock, [dock] {
         dock->show();
         dock->raise();
     });
@@ -285,8 +285,8 @@ void MainWindow::addConsole(QGridLayout& layout) {
         dock->raise();
     };
     connect(banner, &AlertBanner::listWanted, this, showAlerts);
-    connect(&m_session, &Session::opened, this, [this, showAlerts] {
-        if (!m_session.watchList().alerts.rules.empty() && !m_presenting->isChecked())
+    connect(&m_session.document, &Document::opened, this, [this, showAlerts] {
+        if (!m_session.document.runningJob().alerts.rules.empty() && !m_presenting->isChecked())
             showAlerts();
     });
     connect(m_alerts, &QAbstractItemModel::modelReset, tabs, [this, tabs] {
@@ -297,7 +297,7 @@ void MainWindow::addConsole(QGridLayout& layout) {
 }
 
 void MainWindow::showTitle() {
-    const Scene& scene = m_session.scene();
+    const Scene& scene = m_session.document.scene();
     const QString project = QFileInfo{m_files->projectPath()}.fileName();
     setWindowTitle((project.isEmpty() ? "" : project + " – ") + QString::fromStdString(scene.title) +
                    (scene.simulated ? " (simulated)" : "") + " – isofield");
@@ -312,7 +312,8 @@ void MainWindow::applyStyle(const MapStyle& style) {
 }
 
 void MainWindow::updateStudy() {
-    m_session.setStudy({m_comparing->isChecked() ? m_compare->variants() : std::vector<Options>{}, m_style.needs()});
+    m_session.document.setStudy(
+        {m_comparing->isChecked() ? m_compare->variants() : std::vector<Options>{}, m_style.needs()});
 }
 
 MapView& MainWindow::leadingMap() const {
@@ -356,7 +357,7 @@ void MainWindow::setTheme(Theme wanted) {
     applyTheme(wanted);
     for (QSyntaxHighlighter* highlighter : findChildren<QSyntaxHighlighter*>())
         highlighter->rehighlight();
-    if (!m_session.isOpen())
+    if (!m_session.document.isOpen())
         return;
     m_presenter->showScene();
     m_compare->setScene(m_presenter->scene());

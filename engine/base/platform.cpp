@@ -52,6 +52,10 @@ void onInterrupt(std::function<void()> handler) {
     }}.detach();
 }
 
+void lowerThreadPriority() {
+    std::ignore = nice(5); // on Linux, each thread has a nice value of its own
+}
+
 bool errorsGoToTerminal() {
     return isatty(STDERR_FILENO) == 1;
 }

@@ -19,6 +19,9 @@ void onInterrupt(std::function<void()> handler);
 
 [[nodiscard]] bool errorsGoToTerminal();
 
+/// From now on the calling thread, and those that it starts, give way to the process's other threads.
+void lowerThreadPriority();
+
 /// From now on what is printed to `stdout` goes to standard error, and only the result reaches the real one.
 [[nodiscard]] std::FILE* takeOverOutput();
 

@@ -146,6 +146,19 @@ bool Evaluator::lacksHistory() const {
     return m_graph->lacksHistory();
 }
 
+RegionTracks Evaluator::tracks() const {
+    RegionTracks all;
+    for (const Selection& selection : m_selections)
+        all[{selection.output.query, selection.output.name}] = selection.tracker;
+    return all;
+}
+
+void Evaluator::adoptTracks(const RegionTracks& tracks) {
+    for (Selection& selection : m_selections)
+        if (const auto found = tracks.find({selection.output.query, selection.output.name}); found != tracks.end())
+            selection.tracker.adopt(found->second);
+}
+
 std::vector<Notice> Evaluator::takeNotices() {
     return m_graph->takeNotices();
 }

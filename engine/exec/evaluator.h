@@ -3,6 +3,7 @@
 #include "engine/base/thread_pool.h"
 #include "engine/exec/window_batch.h"
 #include "engine/model/frame.h"
+#include "engine/operators/regions/tracker.h"
 
 namespace isofield {
 
@@ -31,6 +32,10 @@ public:
 
     /// For a plan with one cut and one raster. By default the window is numbered after the previous one.
     [[nodiscard]] Frame evaluate(const Window& window, const Workers& workers, std::optional<std::size_t> number = {});
+
+    [[nodiscard]] RegionTracks tracks() const;
+    /// Takes the tracks of an evaluator that has played the same outputs up to the same batch.
+    void adoptTracks(const RegionTracks& tracks);
 
     /// Warnings of scans that were lost since the last call.
     [[nodiscard]] std::vector<Notice> takeNotices();

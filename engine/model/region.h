@@ -36,6 +36,8 @@ struct Region {
 
     // These come of tracking it from frame to frame.
     Duration age{};
+    /// Tracking began part-way through the feed, with the region already there, so the region may be older.
+    bool ageAtLeast = false;
     /// Since the previous frame, if it was seen there.
     std::optional<double> growthKm2PerHour;
     /// Of its centroid. Unknown too across a split or a merge.

@@ -1,8 +1,7 @@
 #include "engine/pipeline/probe.h"
 
-#include "engine/exec/evaluator.h"
-#include "engine/exec/window_batch_stream.h"
 #include "engine/operators/field/field_types.h"
+#include "engine/pipeline/layer_series.h"
 #include "engine/query/optimiser.h"
 
 namespace isofield {
@@ -51,15 +50,11 @@ Plan cellPlan(const Plan& plan, const Output& output, Point lonLat) {
     return rewritten(made, {.sparesReaders = true});
 }
 
-void followCell(const Feeds& feeds, const Plan& plan, const Workers& workers,
+void followCell(const Feeds& feeds, const Plan& plan, ThreadPool& pool, const std::stop_token& stop,
                 const std::function<void(CellSample)>& take) {
-    Evaluator evaluator{plan};
-    FeedCache feedCache{feeds};
-    WindowBatchStream moments{feedCache, windowSpecsOf(plan), plan.grid().crs, dawnOfTime, workers};
-    std::size_t number = 0;
-    while (const auto windowBatch = moments.next(workers.stop()))
-        for (const Frame& frame : evaluator.evaluate(*windowBatch, workers, number++))
-            take(sampleAt(frame, frame.field.grid().centreOf({0, 0})).value());
+    followFrames(feeds, plan, dawnOfTime, Time::max(), pool, stop, [&](const Frame& frame) {
+        take(sampleAt(frame, frame.field.grid().centreOf({0, 0})).value());
+    });
 }
 
 } // namespace isofield

@@ -10,7 +10,7 @@ namespace isofield {
 /// One cell of one frame.
 struct CellSample {
     Time time{};
-    /// It may be no data.
+    /// The value may be no data.
     float value = noData;
     /// In a field of classes, the one that the value stands for.
     std::string name{};
@@ -19,14 +19,14 @@ struct CellSample {
 /// Nullopt if the point, on the frame's plane, is outside its grid.
 [[nodiscard]] std::optional<CellSample> sampleAt(const Frame& frame, Point point);
 
-/// The readings and weights that the frame's first field has at a point of its plane. It takes a frame with sensors.
+/// The readings and weights that the frame's first field has at a point of its plane. The frame must have its sensors.
 [[nodiscard]] std::vector<Neighbor> neighborsAt(const Frame& frame, Point point);
 
 /// A plan for only that cell of a selected raster which holds a place. Thresholds play no part in it.
 [[nodiscard]] Plan cellPlan(const Plan& plan, const Output& output, Point lonLat);
 
 /// Runs such a plan over the whole of feeds that end. Throws UsageError for a place outside the grid, or Cancelled.
-void followCell(const Feeds& feeds, const Plan& plan, const Workers& workers,
+void followCell(const Feeds& feeds, const Plan& plan, ThreadPool& pool, const std::stop_token& stop,
                 const std::function<void(CellSample)>& take);
 
 } // namespace isofield

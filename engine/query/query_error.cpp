@@ -22,9 +22,7 @@ std::size_t lineStart(const SourceSpan& where) {
 }
 
 std::string placeOf(const SourceSpan& where) {
-    const std::string_view before = std::string_view{where.source->text}.substr(0, where.begin);
-    return where.source->name + ":" + std::to_string(std::count(before.begin(), before.end(), '\n') + 1) + ":" +
-           std::to_string(charactersIn(before.substr(lineStart(where))) + 1);
+    return where.source->name + ":" + std::to_string(where.line()) + ":" + std::to_string(where.column());
 }
 
 /// Swapping two neighbours counts as one edit.
@@ -44,6 +42,15 @@ std::size_t editsBetween(std::string_view a, std::string_view b) {
 }
 
 } // namespace
+
+std::size_t SourceSpan::line() const {
+    const std::string_view before = std::string_view{source->text}.substr(0, begin);
+    return std::size_t(std::count(before.begin(), before.end(), '\n')) + 1;
+}
+
+std::size_t SourceSpan::column() const {
+    return charactersIn(std::string_view{source->text}.substr(0, begin).substr(lineStart(*this))) + 1;
+}
 
 QueryError::QueryError(SourceSpan where, const std::string& cause, const std::string& remedy)
     : Error{placeOf(where), cause, remedy}, m_where{std::move(where)} {}

@@ -14,13 +14,16 @@ struct QueryText {
     std::string text;
 };
 
-/// Some bytes of one.
+/// Some bytes of a QueryText.
 struct SourceSpan {
     std::shared_ptr<const QueryText> source;
     std::size_t begin = 0;
     std::size_t end = 0;
 
     [[nodiscard]] std::string text() const { return source->text.substr(begin, end - begin); }
+    /// The line and the column of the first character, each from 1.
+    [[nodiscard]] std::size_t line() const;
+    [[nodiscard]] std::size_t column() const;
     [[nodiscard]] SourceSpan upTo(const SourceSpan& last) const {
         return {source, begin, last.source == source ? std::max(end, last.end) : end};
     }

@@ -2,37 +2,15 @@
 
 #include "engine/base/platform.h"
 #include "engine/base/text.h"
-#include "engine/pipeline/alerting/alerting.h"
-#include "engine/server/admission.h"
-#include "engine/sources/imagery/image_set.h"
-
-#include <utility>
+#include "engine/model/plan/subplan.h"
+#include "engine/pipeline/alerting/rule_runner.h"
 
 namespace isofield {
 namespace {
 
 using namespace std::chrono_literals;
 
-struct Freshness {
-    bool stale = false;
-    Duration lag{};
-};
-
-/// Of each live feed.
-std::map<const Feed*, Freshness> freshnessOf(const Assembly& assembly) {
-    std::map<const Feed*, Freshness> all;
-    for (const auto& feed : assembly.live()) {
-        const LiveStatus status = feed->status();
-        std::optional<Duration> least;
-        for (const SourceStatus& source : status.sources)
-            least = source.lag ? std::min(*source.lag, least.value_or(Duration::max())) : least;
-        all[feed.get()] = {status.silentSince || status.ended, least.value_or(Duration{})};
-    }
-    for (const auto& folder : assembly.watched())
-        for (const auto& [name, band] : folder->bands())
-            all[band.get()] = {folder->silentSince().has_value()};
-    return all;
-}
+constexpr FrameNeeds servedNeeds{.everyCell = true, .outlines = true};
 
 bool canWatch(const Rule& rule, const Plan& plan) {
     try {
@@ -43,122 +21,93 @@ bool canWatch(const Rule& rule, const Plan& plan) {
     }
 }
 
-FrameNeeds needsFor(bool hasRules) {
-    return {.everyCell = true, .outlines = true, .sensors = hasRules};
-}
-
 } // namespace
 
 QueryRegistry::QueryRegistry(const Project& project, const ServerLimits& limits, std::optional<double> speed,
                              ThreadPool& pool, Listener listener, std::shared_ptr<Clock> clock)
-    : m_limits{limits}, m_speed{speed}, m_pool{pool}, m_listener{std::move(listener)}, m_clock{std::move(clock)},
-      m_settings{parseSettings(project.options)}, m_alerts{alertsOf(m_settings, project.rules)},
-      m_catalogue{project, m_clock} {
-    if (m_alerts.rules.empty() && !(m_alerts.journal.empty() && m_alerts.targets.empty()))
-        throw UsageError{m_alerts.journal.empty() ? "--notify" : "--journal", "no rule raises alerts",
-                         "give --alert too"};
+    : m_limits{limits}, m_listener{std::move(listener)}, m_clock{std::move(clock)},
+      m_pipeline{project,
+                 {.use = PipelineSetup::Use::Shared,
+                  .load = {m_listener.notice},
+                  .onAlert =
+                      [this](const Alert& alert) {
+                          tell(alert);
+                          m_listener.alert(alert);
+                      },
+                  .onFailure = m_listener.failed,
+                  .speed = speed,
+                  .clock = m_clock},
+                 pool} {
     keepHeapSmall();
 }
 
 QueryRegistry::~QueryRegistry() {
     m_closing.request_stop();
-    m_sentry = {};
-    for (const RegistrationPtr& registration : m_registrations)
-        registration->job->stop();
-    m_seats.clear();
-    for (const auto& feed : m_catalogue.assembly().live())
-        feed->close();
-    try {
-        if (m_alertManager)
-            m_alertManager->finish(3s);
-    } catch (const Error& error) {
-        m_listener.notice({Notice::Level::Warning, error.what()});
-    }
 }
 
-FittedPlan QueryRegistry::start(const std::stop_token& stop) {
-    const Workers workers{m_pool, stop};
-    m_catalogue.open(workers, {m_listener.notice});
-    if (!m_alerts.rules.empty() && m_catalogue.standingQueries().empty())
-        throw UsageError{"the rule " + inQuotes(m_alerts.rules[0].name), "there is no query for it to watch",
-                         "give --query too"};
-    if (!m_alerts.rules.empty()) // sources can go stale before there is any plan
-        m_alertManager.emplace(m_alerts, m_settings.live.link, isExercise(m_catalogue.assembly().feeds()),
-                               AlertManager::Listener{[this](const Alert& alert) {
-                                                          tell(alert);
-                                                          m_listener.alert(alert);
-                                                      },
-                                                      m_listener.notice},
-                               m_clock);
-    m_isOpen = true;
-    m_sentry = std::jthread{[this](const std::stop_token& ending) {
+FittedDefaults QueryRegistry::start(const std::stop_token& stop) {
+    m_pipeline.open(stop);
+    m_pipeline.awaitFit(stop);
+    const PlannedJob job = m_pipeline.plan({.needs = servedNeeds}, stop);
+    m_directory = m_pipeline.directory();
+    startStanding(job, stop);
+    // Only now, so that all standing queries see the first window, and what waits in a live feed.
+    m_pipeline.playAll();
+    m_checker = std::jthread{[this](const std::stop_token& ending) {
         for (; !ending.stop_requested(); std::this_thread::sleep_for(100ms))
-            checkHealth();
+            checkQueries();
     }};
-    FittedPlan fitted = m_catalogue.fit(workers, m_listener.notice);
-    if (canMissCells(m_settings.algorithm))
-        fitted.notices.push_back(
-            {Notice::Level::Warning,
-             nameOf(m_settings.algorithm) + std::string{" can miss cells and whole regions; auto cannot"}});
-    if (m_alertManager)
-        m_alertManager->setFittedMap(fittedMapOf(fitted));
-    startStanding(workers);
     m_hasStarted = true;
-    return fitted;
+    return static_cast<const FittedDefaults&>(job);
 }
 
-void QueryRegistry::startStanding(const Workers& workers) {
-    if (FedPlan live = m_catalogue.liveCuts(); !live.cuts.empty())
-        m_seats.push_back({{}, std::make_unique<Deck>(surroundings(), std::move(live))});
-    const std::vector<std::string>& texts = m_catalogue.standingQueries();
-    for (std::size_t number = 0; number < texts.size(); ++number) {
-        const std::string id = std::to_string(number + 1), name = "query " + id;
-        const Plan plan =
-            m_catalogue.compile(parseQuery({name, texts[number]}), needsFor(m_alertManager.has_value()), true);
-        RunningQuery::Terms terms{m_catalogue.feed(plan, number, workers), cellsReadBy(plan, std::nullopt)};
-        terms.notice = [this, name](const Notice& notice) {
-            m_listener.notice({notice.level, join({name, notice.text}, ": ")});
-        };
-        if (m_alertManager)
-            terms.observe = [this](const Frames& frames) { m_alertManager->observe(frames); };
-        const RegistrationPtr registration{new Registration{id, texts[number], true}};
-        registration->job = std::make_shared<RunningQuery>(std::move(terms), m_metrics, m_clock);
-        const std::lock_guard lock{m_mutex};
-        seat(registration->job);
-        m_registrations.push_back(registration);
+/// The queries that rules watch are played as one plan, just as `isofield run` plays them, so that their alerts come in
+/// the same order. Each of the others keeps its own time.
+void QueryRegistry::startStanding(PlannedJob job, const std::stop_token& stop) {
+    const auto isWatched = [&](std::size_t query) {
+        return std::count(job.watchedQueries.begin(), job.watchedQueries.end(), query) > 0;
+    };
+    std::vector<RegistrationPtr> standing;
+    std::vector<std::shared_ptr<RunningQuery>> watched;
+    for (std::size_t number = 0; number < job.spec.queries.size(); ++number) {
+        const BoundPlans bound{{subplanOf(job.plan, [&](std::size_t query) { return query == number; }).value()},
+                               job.bound.feeds};
+        standing.emplace_back(new Registration{std::to_string(number + 1),
+                                               job.spec.queries[number],
+                                               true,
+                                               {},
+                                               std::make_shared<RunningQuery>(bound, std::nullopt, m_metrics, m_clock),
+                                               isWatched(number)});
+        if (isWatched(number))
+            watched.push_back(standing.back()->job);
     }
-    if (m_alertManager)
-        watchRules();
-    // Only now, so that all of them see the first window, and what waits in a live feed.
-    for (const Seat& each : m_seats)
-        each.deck->start();
-}
-
-void QueryRegistry::watchRules() {
-    const std::vector<RegistrationPtr> standing = registrations();
-    std::vector<AlertManager::Layer> layers;
-    for (const RegistrationPtr& registration : standing)
-        for (AlertManager::Layer& layer : layersOf(registration->job->terms().fed.plan))
-            layers.push_back(std::move(layer));
-    m_alertManager->watch(m_alerts.rules, layers, m_alerts.minAreaKm2);
-    m_alertManager->applyQueuedCommands();
-
     std::unique_lock lock{m_mutex};
-    for (const Rule& rule : m_alerts.rules) {
-        const auto watched = std::find_if(standing.begin(), standing.end(), [&](const auto& each) {
-            return canWatch(rule, each->job->terms().fed.plan);
-        });
-        m_watchedBy.emplace(rule.name, (*watched)->job);
-        (*watched)->isWatched = true;
-    }
+    for (std::size_t rule = 0; rule < job.alerts.rules.size(); ++rule)
+        m_watchedBy.emplace(job.alerts.rules[rule].name, standing[job.watchedQueries[rule]]->job);
     for (const RegistrationPtr& registration : standing)
         for (const char* rule : {AlertManager::staleRule, AlertManager::behindRule, AlertManager::beyondRule})
             if (registration->job->isLive())
                 m_watchedBy.emplace(rule, registration->job);
     lock.unlock();
-    for (const Alert& alert : m_alertManager->listed())
+
+    job.bound.plans.clear();
+    if (!watched.empty())
+        job.bound.plans = {subplanOf(job.plan, isWatched).value()};
+    m_pipeline.start(job, RunningQuery::listenerFor(watched, m_listener.notice), stop);
+    for (const RegistrationPtr& registration : standing) {
+        const auto notice = [this, name = "query " + registration->id](const Notice& each) {
+            m_listener.notice({each.level, join({name, each.text}, ": ")});
+        };
+        if (RunningQuery& query = *registration->job; !registration->isWatched)
+            query.subscription =
+                m_pipeline.subscribe(query.bound(), RunningQuery::listenerFor({registration->job}, notice), false);
+    }
+    for (const Alert& alert : watched.empty() ? std::vector<Alert>{} : m_pipeline.alerts()->listed())
         if (alert.state != AlertState::Cleared)
             tell(alert);
+    lock.lock();
+    m_standing = standing.size();
+    m_registrations = std::move(standing);
 }
 
 void QueryRegistry::tell(const Alert& alert) {
@@ -173,78 +122,42 @@ void QueryRegistry::checkStarted() const {
                       "try again soon"};
 }
 
-const Catalogue& QueryRegistry::catalogue() const {
+const StreamDirectory& QueryRegistry::directory() const {
     checkStarted();
-    return m_catalogue;
+    return m_directory;
 }
 
-Deck::Surroundings QueryRegistry::surroundings() {
-    return {m_pool, m_metrics, m_clock, m_catalogue.defaults().grid.crs, m_speed, m_listener.failed};
-}
-
-/// A live feed of readings has one source of windows, so one deck plays all of them.
-std::list<QueryRegistry::Seat>::iterator QueryRegistry::seatFor(const FedPlan& fed) {
-    const bool readsLive = std::any_of(fed.cuts.begin(), fed.cuts.end(), [&](const StreamWindowSpec& cut) {
-        return !cut.isImage() && fed.feeds.at(cut.stream)->info().live;
-    });
-    return std::find_if(m_seats.begin(), m_seats.end(), [&](const Seat& each) {
-        return readsLive ? each.cuts.empty() : shareADeck(each.cuts, fed.cuts);
-    });
-}
-
-Deck& QueryRegistry::seat(const std::shared_ptr<RunningQuery>& job) {
-    auto found = seatFor(job->terms().fed);
-    if (found == m_seats.end())
-        found = m_seats.insert(found, {job->terms().fed.cuts, std::make_unique<Deck>(surroundings(), FedPlan{})});
-    found->deck->add(job);
-    return *found->deck;
-}
-
-void QueryRegistry::checkRoom(const FedPlan& fed) {
-    const auto found = seatFor(fed);
-    const bool isFull = found == m_seats.end()
-                            ? m_seats.size() >= ServerLimits::cuts
-                            : found->deck->cutsWith(fed.cuts) > std::max(ServerLimits::cuts, found->deck->cutsWith({}));
-    if (isFull || fed.cuts.size() > ServerLimits::cuts)
-        throw Refusal{429,
-                      "queries may read the streams in up to " + std::to_string(ServerLimits::cuts) + " ways at once",
-                      "use the FROM, WINDOW and WHERE of another query, or remove one", "windows"};
-}
-
-RunningQuery::Terms QueryRegistry::termsFor(const Wish& wish) {
-    const Query query = parseQuery({"query", wish.text});
-    checkCrsNames(query, m_catalogue);
-    const Plan plan = m_catalogue.compile(query, needsFor(wish.alert.has_value()), false);
-    checkWindows(plan, m_catalogue, m_limits);
-    std::vector<CellBox> boxes = cellsReadBy(plan, m_limits);
-    const std::optional<Rule> rule = wish.alert ? std::optional{Rule{*wish.alert}} : std::nullopt;
-    if (rule && !canWatch(*rule, plan))
-        throw Refusal{400, "the query has no threshold to raise alerts on", "select a PREDICATE, or leave out ?alert"};
-    return {m_catalogue.feed(plan, 0, {m_pool, m_closing.get_token()}), std::move(boxes), rule, m_limits.frameTime};
-}
-
-RegistrationPtr QueryRegistry::add(const Wish& wish) {
+RegistrationPtr QueryRegistry::add(const NewQuery& query) {
     checkStarted();
-    RegistrationPtr made{new Registration{randomName(), wish.text, false, wish.expiry}};
-    m_clerk.run([&] {
-        if (registrations().size() - m_catalogue.standingQueries().size() >= m_limits.queries)
+    RegistrationPtr made{
+        new Registration{randomName(), query.text, false, query.expiry, nullptr, query.alert.has_value()}};
+    m_registrar.run([&] {
+        const std::vector<RegistrationPtr> others = registrations();
+        if (others.size() - m_standing >= m_limits.queries)
             throw Refusal{
                 429, "clients may have up to " + formatCount(m_limits.queries) + " queries at once (--max-queries)",
                 "remove one", "max-queries"};
-        RunningQuery::Terms terms = termsFor(wish);
+        FrameNeeds needs = servedNeeds;
+        needs.sensors = query.alert.has_value();
+        const BoundPlans bound =
+            m_pipeline.planFurther(query.text, needs, m_limits.eachQuery, m_directory, m_closing.get_token());
+        const std::optional<Rule> rule = query.alert ? std::optional{Rule{*query.alert}} : std::nullopt;
+        if (rule && !canWatch(*rule, bound.plans[0]))
+            throw Refusal{400, "the query has no threshold to raise alerts on",
+                          "select a PREDICATE, or leave out ?alert"};
+
         std::unique_lock lock{m_mutex};
         for (const RegistrationPtr& other : m_registrations)
-            if (const RunningQuery::Terms& theirs = other->job->terms();
-                !other->job->isOver() && theirs.rule == terms.rule && theirs.fed.plan == terms.fed.plan)
+            if (const RunningQuery& theirs = *other->job;
+                theirs.rule() == rule && theirs.plan() == bound.plans[0] && !theirs.isOver())
                 made->job = other->job;
         if (!made->job) {
-            checkRoom(terms.fed);
             lock.unlock();
-            made->job = std::make_shared<RunningQuery>(std::move(terms), m_metrics, m_clock);
+            made->job = std::make_shared<RunningQuery>(bound, rule, m_metrics, m_clock);
+            made->job->subscription =
+                m_pipeline.subscribe(bound, RunningQuery::listenerFor({made->job}, [](const Notice&) {}), true);
             lock.lock();
-            seat(made->job).start();
         }
-        made->isWatched = wish.alert.has_value();
         made->lastAsked = m_clock->now();
         m_registrations.push_back(made);
     });
@@ -271,19 +184,16 @@ void QueryRegistry::remove(const std::string& id) {
 }
 
 void QueryRegistry::drop(const RegistrationPtr& registration) {
-    std::list<Seat> vacated; // its thread is waited for once the lock is gone
-    const std::lock_guard lock{m_mutex};
+    std::unique_lock lock{m_mutex};
     if (std::erase(m_registrations, registration) == 0)
         return;
     registration->removal.request_stop();
-    RunningQuery& job = *registration->job;
     if (std::any_of(m_registrations.begin(), m_registrations.end(),
-                    [&](const auto& other) { return other->job.get() == &job; }))
+                    [&](const auto& other) { return other->job == registration->job; }))
         return;
-    job.stop();
-    m_looksUntilTrim = 3; // by then, its deck and its clients have let go of it
-    if (const auto found = seatFor(job.terms().fed); found->deck->remove(job) && !found->cuts.empty())
-        vacated.splice(vacated.end(), m_seats, found);
+    lock.unlock();
+    m_pipeline.unsubscribe(registration->job->subscription);
+    m_checksUntilTrim = 3; // by then, its executor and its clients have let go of it
 }
 
 std::vector<RegistrationPtr> QueryRegistry::registrations() const {
@@ -291,28 +201,24 @@ std::vector<RegistrationPtr> QueryRegistry::registrations() const {
     return m_registrations;
 }
 
-std::optional<LiveStatus> QueryRegistry::liveStatus() const {
-    return m_isOpen ? statusOf(m_catalogue.assembly().live(), m_catalogue.assembly().watched()) : std::nullopt;
-}
-
-void QueryRegistry::checkHealth() {
-    if (const auto status = m_alertManager ? liveStatus() : std::nullopt)
-        m_alertManager->observe(sourcesIn(status));
-    else if (m_alertManager)
-        m_alertManager->applyQueuedCommands();
-
-    std::map<const Feed*, Freshness> feeds = freshnessOf(m_catalogue.assembly());
+void QueryRegistry::checkQueries() {
+    auto feeds = m_pipeline.liveSources().freshness();
     for (const RegistrationPtr& registration : registrations()) {
-        RunningQuery& job = *registration->job;
-        Freshness worst;
-        for (const auto& [name, feed] : job.terms().fed.feeds)
+        RunningQuery& query = *registration->job;
+        LiveSources::Freshness worst;
+        for (const auto& [name, feed] : query.bound().feeds)
             worst = {worst.stale || feeds[feed.get()].stale, std::max(worst.lag, feeds[feed.get()].lag)};
-        job.topic().setFreshness(worst.stale, worst.lag);
-        job.checkTime();
+        query.topic().setFreshness(worst.stale, worst.lag);
+        if (query.subscription && query.subscription->isClient() &&
+            query.subscription->busySince() < m_clock->now() - m_limits.frameTime)
+            query.topic().fail("a window took longer than the limit of " + formatDuration(m_limits.frameTime) +
+                               " (--max-time); use fewer cells, a smaller radius or fewer neighbors");
+        if (query.subscription && query.isOver())
+            query.subscription->cancel();
         if (registration->expiry && m_clock->now() - registration->lastAsked.load() > *registration->expiry)
             drop(registration);
     }
-    if (m_looksUntilTrim > 0 && --m_looksUntilTrim == 0)
+    if (m_checksUntilTrim > 0 && --m_checksUntilTrim == 0)
         trimHeap();
 }
 

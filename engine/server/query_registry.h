@@ -1,23 +1,21 @@
 #pragma once
 
 #include "engine/server/blocking_executor.h"
-#include "engine/server/deck.h"
 #include "engine/server/limits.h"
-
-#include <list>
+#include "engine/server/running_query.h"
 
 namespace isofield {
 
-/// A query as a client knows it. Those that come to the same plan share a job.
+/// A query as a client knows it. Registrations that come to the same plan share a RunningQuery.
 struct Registration {
     std::string id;
     std::string text;
-    /// The server started with it, and it cannot be removed.
+    /// The server started with this query, which cannot be removed.
     bool standing = false;
-    /// It goes once no client has asked for it for this long.
+    /// The query goes once no client has asked for it for this long.
     std::optional<Duration> expiry{};
     std::shared_ptr<RunningQuery> job{};
-    /// Some rule raises alerts on it.
+    /// Some rule raises alerts on the query.
     bool isWatched = false;
     std::atomic<Clock::Instant> lastAsked{};
     std::stop_source removal{};
@@ -25,21 +23,21 @@ struct Registration {
 
 using RegistrationPtr = std::shared_ptr<Registration>;
 
-/// The engine of a server: its streams, the queries that run on them, and its alerts. It knows nothing of HTTP.
+/// The queries of a server, which run on one shared Pipeline. The registry knows nothing of HTTP.
 /// Any thread may call it, also while it starts.
 class QueryRegistry {
 public:
     struct Listener {
         NoticeSink notice = [](const Notice&) {};
-        /// Those of the project's rules.
+        /// Hears the alerts of the project's rules.
         std::function<void(const Alert&)> alert = [](const Alert&) {};
         /// A live source has failed for good.
         std::function<void(std::exception_ptr)> failed = [](const std::exception_ptr&) {};
     };
 
-    struct Wish {
+    struct NewQuery {
         std::string text;
-        /// Makes its first predicate a rule of this name.
+        /// Makes the query's first predicate a rule of this name.
         std::optional<std::string> alert{};
         std::optional<Duration> expiry{};
     };
@@ -51,68 +49,53 @@ public:
 
     /// Opens the streams, fits what the options leave open, and starts the project's queries and rules. Call it once.
     /// Throws an Error, or Cancelled.
-    FittedPlan start(const std::stop_token& stop);
+    FittedDefaults start(const std::stop_token& stop);
     [[nodiscard]] bool hasStarted() const { return m_hasStarted; }
 
-    // These throw Refusal until it has started.
-    [[nodiscard]] const Catalogue& catalogue() const;
+    // These calls throw Refusal until the registry has started.
+
+    [[nodiscard]] const StreamDirectory& directory() const;
     /// Throws an Error, which is a QueryError for a fault in the text.
-    RegistrationPtr add(const Wish& wish);
-    /// Throws Refusal if there is none.
+    RegistrationPtr add(const NewQuery& query);
+    /// Throws Refusal if there is no such query.
     [[nodiscard]] RegistrationPtr find(const std::string& id) const;
-    /// The same, and for a standing one.
+    /// Throws Refusal if there is no such query, or it is standing.
     void remove(const std::string& id);
 
     /// In the order in which they came.
     [[nodiscard]] std::vector<RegistrationPtr> registrations() const;
+    [[nodiscard]] const Pipeline& pipeline() const { return m_pipeline; }
     /// Nullopt if no source is live, or they are not open yet.
-    [[nodiscard]] std::optional<LiveStatus> liveStatus() const;
+    [[nodiscard]] std::optional<LiveStatus> liveStatus() const { return m_pipeline.liveSources().status(); }
     [[nodiscard]] const ServerLimits& limits() const { return m_limits; }
     [[nodiscard]] ServerMetrics& metrics() { return m_metrics; }
     [[nodiscard]] const Clock& clock() const { return *m_clock; }
 
 private:
-    struct Seat {
-        /// None for the deck of the live readings.
-        std::vector<StreamWindowSpec> cuts;
-        std::unique_ptr<Deck> deck;
-    };
-
     void checkStarted() const;
-    void startStanding(const Workers& workers);
-    void watchRules();
+    void startStanding(PlannedJob job, const std::stop_token& stop);
     void tell(const Alert& alert);
-    [[nodiscard]] RunningQuery::Terms termsFor(const Wish& wish);
-    [[nodiscard]] std::list<Seat>::iterator seatFor(const FedPlan& fed);
-    [[nodiscard]] Deck::Surroundings surroundings();
-    void checkRoom(const FedPlan& fed);
-    Deck& seat(const std::shared_ptr<RunningQuery>& job);
     void drop(const RegistrationPtr& registration);
-    void checkHealth();
+    void checkQueries();
 
     ServerLimits m_limits;
-    std::optional<double> m_speed;
-    ThreadPool& m_pool;
     Listener m_listener;
     std::shared_ptr<Clock> m_clock;
-    Settings m_settings;
-    AlertOptions m_alerts;
     ServerMetrics m_metrics;
-    Catalogue m_catalogue;
-    std::atomic<bool> m_isOpen = false;
+    StreamDirectory m_directory;
+    std::size_t m_standing = 0;
     std::atomic<bool> m_hasStarted = false;
-    std::atomic<int> m_looksUntilTrim = 0;
+    std::atomic<int> m_checksUntilTrim = 0;
     std::stop_source m_closing;
 
     mutable std::mutex m_mutex;
     std::vector<RegistrationPtr> m_registrations;
     std::multimap<std::string, std::shared_ptr<RunningQuery>>
-        m_watchedBy; // the standing jobs, by the names of their rules
-    std::list<Seat> m_seats;
+        m_watchedBy; // the standing queries, by their rules' names
 
-    std::optional<AlertManager> m_alertManager;
-    BlockingExecutor m_clerk{1}; // registers one query at a time
-    std::jthread m_sentry;
+    Pipeline m_pipeline;
+    BlockingExecutor m_registrar{1}; // adds one query at a time
+    std::jthread m_checker;
 };
 
 } // namespace isofield

@@ -6,7 +6,6 @@
 #include "engine/io/formats/writers/geojson.h"
 #include "engine/model/plan/explain.h"
 #include "engine/server/pictures.h"
-#include "engine/sources/live/live_feed.h"
 
 namespace isofield {
 namespace {
@@ -31,9 +30,9 @@ JsonObject& addGrid(JsonObject& object, const Grid& grid, const Box& lonLat) {
                          .done());
 }
 
-/// Those that a file has, or that a live stream's rows have shown.
-std::string columnsOf(const Catalogue::Stream& stream) {
-    std::vector<StreamSchema::Column> columns = stream.described.schema.columns;
+/// The columns that a file has, or that a live stream's rows have shown.
+std::string columnsOf(const StreamDescription& stream) {
+    std::vector<StreamSchema::Column> columns = stream.schema.columns;
     std::set<std::string> seen;
     if (const auto* live = dynamic_cast<const LiveFeed*>(stream.feed.get()))
         for (SourceStatus& source : live->status().sources)
@@ -53,11 +52,11 @@ std::string columnsOf(const Catalogue::Stream& stream) {
     return arrayOf(items);
 }
 
-std::string streamReport(const Catalogue::Stream& stream, const Catalogue& catalogue) {
-    const std::optional<ImageSchema>& image = stream.described.image;
+std::string streamReport(const StreamDescription& stream, const StreamDirectory& directory) {
+    const std::optional<ImageSchema>& image = stream.image;
     const FeedInfo& info = stream.feed->info();
     JsonObject object;
-    object.text("name", stream.described.name)
+    object.text("name", stream.name)
         .text("kind", image ? "image" : "sensors")
         .flag("live", info.live)
         .flag("simulated", info.scene.simulated)
@@ -65,9 +64,9 @@ std::string streamReport(const Catalogue::Stream& stream, const Catalogue& catal
     if (!info.live)
         object.text("first", formatTime(info.first)).text("last", formatTime(info.last));
     std::vector<std::string> bands;
-    for (const Catalogue::Stream& other : catalogue.streams())
-        if (image && other.described.image && other.described.image->scanner == image->scanner)
-            bands.push_back(jsonString(other.described.name));
+    for (const StreamDescription& other : directory.streams)
+        if (image && other.image && other.image->scanner == image->scanner)
+            bands.push_back(jsonString(other.name));
     if (image)
         object.raw("bands", arrayOf(bands));
     else
@@ -77,7 +76,7 @@ std::string streamReport(const Catalogue::Stream& stream, const Catalogue& catal
                     .text("window", formatWindowLength(shape.size))
                     .text("slide", formatWindowLength(shape.slide));
             },
-            catalogue.defaults().window);
+            directory.defaults.window);
     return addGrid(object, stream.grid, stream.extent).done();
 }
 
@@ -86,9 +85,9 @@ std::vector<SourceStatus> sourcesOf(const QueryRegistry& registry) {
     std::vector<SourceStatus> sources = registry.liveStatus().value_or(LiveStatus{}).sources;
     if (!registry.hasStarted())
         return sources;
-    for (const Catalogue::Stream& stream : registry.catalogue().streams())
+    for (const StreamDescription& stream : registry.directory().streams)
         if (!stream.feed->info().live) {
-            sources.emplace_back().name = stream.described.name;
+            sources.emplace_back().name = stream.name;
             sources.back().rows = stream.feed->rows(stream.feed->info().last);
         }
     return sources;
@@ -139,11 +138,11 @@ void exposeSources(PrometheusText& out, std::vector<SourceStatus> sources, std::
     out.family("source_rows_per_second", "gauge", "Rows of a live source, as a mean over the last 30 seconds.");
     for (const SourceStatus& source : sources)
         out.sample(source.rowsPerSecond, source.name);
-    out.family("source_lag_seconds", "gauge", "How far its newest reading is behind the present.");
+    out.family("source_lag_seconds", "gauge", "How far a live source's newest reading is behind the present.");
     for (const SourceStatus& source : sources)
         if (source.lag)
             out.sample(toSeconds(*source.lag), source.name);
-    out.family("source_stale", "gauge", "1 while it is silent.");
+    out.family("source_stale", "gauge", "1 while a live source is silent.");
     for (const SourceStatus& source : sources)
         out.sample(source.stale, source.name);
 }
@@ -170,13 +169,13 @@ std::string linesOf(const std::vector<Polyline>& lines, double step) {
 } // namespace
 
 std::string streamsReport(const QueryRegistry& registry) {
-    const Catalogue& catalogue = registry.catalogue();
+    const StreamDirectory& directory = registry.directory();
     std::vector<std::string> streams, products, parameters;
-    for (const Catalogue::Stream& stream : catalogue.streams())
-        streams.push_back(streamReport(stream, catalogue));
-    for (const QueryTemplate& product : catalogue.products())
+    for (const StreamDescription& stream : directory.streams)
+        streams.push_back(streamReport(stream, directory));
+    for (const QueryTemplate& product : directory.products)
         products.push_back(JsonObject{}.text("title", product.title).text("query", product.query).done());
-    for (const auto& [name, text] : catalogue.parameters())
+    for (const std::string& name : directory.parameters)
         parameters.push_back(jsonString(name));
     return JsonObject{}
         .raw("streams", arrayOf(streams))
@@ -222,8 +221,8 @@ Health healthOf(const QueryRegistry& registry) {
     for (const SourceStatus& source : registry.liveStatus().value_or(LiveStatus{}).sources)
         if (source.stale || source.state == LinkState::Failed)
             stale.push_back(jsonString(source.name));
-    for (const auto& feed :
-         hasStarted ? registry.catalogue().assembly().live() : std::vector<std::shared_ptr<LiveFeed>>{})
+    const LiveSources live = registry.pipeline().liveSources();
+    for (const auto& feed : live.feeds)
         for (const LiveStatus status = feed->status(); const SourceStatus& source : status.sources)
             if (status.ended && std::count(stale.begin(), stale.end(), jsonString(source.name)) == 0)
                 stale.push_back(jsonString(source.name));
@@ -243,7 +242,7 @@ std::string metricsOf(QueryRegistry& registry) {
     out.single("queries", "Registered queries.", registrations.size());
     out.single("clients", "Open event streams.", metrics.clients);
     out.single("frames_total", "Frames of all queries, without previews.", metrics.frames);
-    out.single("scan_reads_total", "Times that a band of a scan was read.", metrics.scanReads);
+    out.single("scan_reads_total", "Times that a band of a scan was read.", registry.pipeline().scanReads());
     out.single("encodings_total", "Pictures, tiles and files that were made.", metrics.encodings);
     out.single("events_skipped_total", "Events that clients were too slow for.", metrics.skippedEvents);
 
@@ -260,7 +259,7 @@ std::string metricsOf(QueryRegistry& registry) {
                    "_bucket");
     out.sample(metrics.windowSeconds, "", "_sum");
     out.sample(double(count), "", "_count");
-    out.family("query_window_seconds", "gauge", "The same for each query's latest.");
+    out.family("query_window_seconds", "gauge", "The time that each query took for its latest window or scan.");
     for (const RegistrationPtr& registration : registrations)
         out.sample(registration->job->topic().status().seconds, PrometheusText::label("query", registration->id));
     return out.text();

@@ -28,15 +28,12 @@ JsonObject errorObject(const std::string& message) {
 }
 
 HttpReply replyTo(const QueryError& error) {
-    // Its place reads "query:LINE:COLUMN", or the same for a parameter.
     const SourceSpan& where = error.where();
-    const std::vector<std::string> numbers =
-        split(std::string_view{error.what()}.substr(where.source->name.size() + 1), ':');
     return errorReply(400, errorObject(error.what())
                                .raw("position", JsonObject{}
                                                     .text("in", where.source->name)
-                                                    .raw("line", numbers[0])
-                                                    .raw("column", numbers[1])
+                                                    .count("line", where.line())
+                                                    .count("column", where.column())
                                                     .count("offset", where.begin)
                                                     .count("length", where.end - where.begin)
                                                     .done()));
@@ -50,11 +47,11 @@ bool flagOf(const HttpRequest& request, const std::string& name, bool usual) {
 }
 
 /// Null before the first frame.
-EncodedFramePtr editionFor(const HttpRequest& request, const Registration& registration, bool needsRaster) {
+EncodedFramePtr frameFor(const HttpRequest& request, const Registration& registration, bool needsRaster) {
     const ResultTopic& topic = registration.job->topic();
     if (const ResultTopic::Status status = topic.status(); status.state == ResultTopic::State::Failed)
         throw Refusal{409, "the query has failed: " + status.error, ""};
-    const Plan& plan = registration.job->terms().fed.plan;
+    const Plan& plan = registration.job->plan();
     std::vector<std::string> rasters;
     for (const Output& output : plan.outputs())
         if (plan[output.node].flow == Flow::Raster)
@@ -106,6 +103,9 @@ HttpReply Routes::answer(const HttpRequest& request) {
         reply = route(request);
     } catch (const QueryError& error) {
         reply = replyTo(error);
+    } catch (const LimitError& error) {
+        reply = errorReply(error.scope() == LimitError::Scope::OneQuery ? 422 : 429,
+                           errorObject(error.what()).text("limit", error.limit()));
     } catch (const Refusal& refusal) {
         JsonObject json = errorObject(refusal.what());
         reply = errorReply(refusal.httpStatus(), refusal.limit() ? json.text("limit", refusal.limit()) : json);
@@ -184,21 +184,21 @@ HttpReply Routes::routeQuery(const HttpRequest& request, const std::string& id, 
 
 HttpReply Routes::add(const HttpRequest& request) {
     constexpr std::size_t longestName = 100;
-    QueryRegistry::Wish wish{request.body(longestQuery), request.parameter("alert")};
-    if (wish.alert && (wish.alert->empty() || wish.alert->size() > longestName))
+    QueryRegistry::NewQuery query{request.body(longestQuery), request.parameter("alert")};
+    if (query.alert && (query.alert->empty() || query.alert->size() > longestName))
         throw Refusal{400, "?alert is no name for a rule", "give one of up to " + countOf(longestName, "byte")};
     const std::optional<std::string> expiry = request.parameter("expire");
-    wish.expiry = expiry ? parseDuration(*expiry) : std::nullopt;
-    if (expiry && wish.expiry.value_or(0s) < 1s)
+    query.expiry = expiry ? parseDuration(*expiry) : std::nullopt;
+    if (expiry && query.expiry.value_or(0s) < 1s)
         throw Refusal{400, "?expire is " + inQuotes(*expiry), "give a duration such as 5min, of at least 1s"};
-    const RegistrationPtr registration = m_registry.add(wish);
+    const RegistrationPtr registration = m_registry.add(query);
     HttpReply reply = jsonReply(JsonObject{}.text("id", registration->id).done(), 201);
     reply.headers["Location"] = "queries/" + registration->id;
     return reply;
 }
 
 HttpReply Routes::list() const {
-    std::ignore = m_registry.catalogue(); // the list is not whole before that
+    std::ignore = m_registry.directory(); // the list is not whole before that
     std::vector<std::string> items;
     for (const RegistrationPtr& registration : m_registry.registrations())
         items.push_back(queryReport(*registration).done());
@@ -228,7 +228,7 @@ HttpReply Routes::describe(const HttpRequest& request, const Registration& regis
 
 HttpReply Routes::inForm(const HttpRequest& request, const Registration& registration, const std::string& form,
                          const char* type, const Maker& make) {
-    const EncodedFramePtr encoded = editionFor(request, registration, make != nullptr);
+    const EncodedFramePtr encoded = frameFor(request, registration, make != nullptr);
     if (!encoded)
         return errorReply(404, errorObject("the query has no frame yet; try again soon"), {{"Retry-After", "1"}});
     const Frame& frame = encoded->frame();

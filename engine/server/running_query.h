@@ -1,69 +1,45 @@
 #pragma once
 
-#include "engine/exec/evaluator.h"
-#include "engine/pipeline/alerting/alert_manager.h"
-#include "engine/server/catalogue.h"
+#include "engine/pipeline/job.h"
 #include "engine/server/result_topic.h"
 
 namespace isofield {
 
-/// A window, and what it is cut from.
-struct Piece {
-    StreamWindowSpec cut;
-    Window window;
-    std::shared_ptr<const Feed> feed;
-};
-
-/// One plan at work, for all who have asked for it. It remembers its own past, so others come, go and fail without
-/// changing it.
+/// One query's plan at work, for all who have asked for it. Any thread may call it.
 class RunningQuery {
 public:
-    struct Terms {
-        FedPlan fed;
-        /// For each cut, the cells that it reads of a scan.
-        std::vector<CellBox> boxes;
-        /// A client's own, whose alerts go to the channel and nowhere else.
-        std::optional<Rule> rule{};
-        /// For one window.
-        std::optional<Duration> mostTime{};
-        /// Called with each moment's frames, once they are published.
-        std::function<void(const Frames&)> observe = [](const Frames&) {};
-        NoticeSink notice = [](const Notice&) {};
-    };
+    /// `rule` is a client's own, whose alerts go to the topic and nowhere else. Throws an Error if it cannot work.
+    RunningQuery(BoundPlans bound, std::optional<Rule> rule, ServerMetrics& metrics,
+                 std::shared_ptr<const Clock> clock);
 
-    /// Throws an Error for a plan or a rule that cannot work.
-    RunningQuery(Terms terms, ServerMetrics& metrics, std::shared_ptr<const Clock> clock);
+    /// Hands a subscription's results to these queries, each the frames of its own plan. `notice` hears their warnings.
+    [[nodiscard]] static SubscriptionListener listenerFor(const std::vector<std::shared_ptr<RunningQuery>>& queries,
+                                                          const NoticeSink& notice);
 
-    // These are for any thread.
-    [[nodiscard]] const Terms& terms() const { return m_terms; }
+    [[nodiscard]] const BoundPlans& bound() const { return m_bound; }
+    [[nodiscard]] const Plan& plan() const { return m_bound.plans[0]; }
+    [[nodiscard]] const std::optional<Rule>& rule() const { return m_rule; }
     [[nodiscard]] ResultTopic& topic() { return m_topic; }
-    [[nodiscard]] bool isLive() const;
-    [[nodiscard]] bool isOver() const { return m_stop.stop_requested(); }
-    /// Abandons the window in hand, and takes no more.
-    void stop() { m_stop.request_stop(); }
-    void fail(const std::string& error);
-    /// Fails if the window in hand has had its time.
-    void checkTime();
+    [[nodiscard]] bool isLive() const { return m_isLive; }
+    /// The query has failed, or has ended with its live stream.
+    [[nodiscard]] bool isOver() const { return m_topic.status().state >= ResultTopic::State::Ended; }
 
-    // These are for the one that plays it, and throw nothing.
-    /// Takes those of one moment that are of its cuts.
-    void take(const std::vector<Piece>& pieces, ThreadPool& pool);
-    /// Forgets all earlier moments.
-    void restart();
+    /// What plays the query, which is set before other threads know of it. Null if the project's rules watch the query.
+    SubscriptionPtr subscription;
 
 private:
-    void setUp();
-    void guarded(const std::function<void()>& work);
+    void startRule();
+    void publish(Frames frames);
 
-    Terms m_terms;
+    BoundPlans m_bound;
+    std::optional<Rule> m_rule;
+    bool m_isLive = false;
     ServerMetrics& m_metrics;
     std::shared_ptr<const Clock> m_clock;
     ResultTopic m_topic;
-    std::stop_source m_stop;
-    std::atomic<Clock::Instant> m_busySince{Clock::Instant::max()};
-    std::optional<Evaluator> m_evaluator;
-    std::optional<AlertManager> m_alertManager;
-    std::size_t m_number = 0;
+    // For the executor's thread.
+    std::optional<AlertManager> m_alerts;
+    double m_seconds = 0; // of the latest batch
 };
 
 } // namespace isofield

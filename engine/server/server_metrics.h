@@ -18,8 +18,7 @@ struct ServerMetrics {
     /// The windows that took no longer than each bound and longer than the one before, and then the rest.
     std::array<Count, timeBounds.size() + 1> windowTimes{};
     std::atomic<double> windowSeconds{};
-    /// Each time that one band of a scan was read from its source.
-    Count scanReads{};
+
     Count encodings{};
     /// Events that clients were too slow for.
     Count skippedEvents{};

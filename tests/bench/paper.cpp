@@ -1,9 +1,10 @@
 #include "engine/base/platform.h"
 #include "engine/base/text.h"
-#include "engine/exec/playhead.h"
+
 #include "engine/pipeline/study/comparison.h"
-#include "engine/query/fit/defaults_fitter.h"
+
 #include "tests/bench/bench.h"
+#include "tests/support/query_job.h"
 #include "tests/support/scratch_folder.h"
 
 #include <cstdio>
@@ -11,8 +12,8 @@
 namespace isofield::bench {
 namespace {
 
-void printRows(const std::string& job, DefaultsFitter& planner, const std::shared_ptr<const Feed>& feed,
-               Options options, std::size_t windows, Time from, ThreadPool& pool) {
+void printRows(const std::string& job, QueryPlanner& planner, Options options, std::size_t windows, Time from,
+               ThreadPool& pool) {
     for (const char* neighbors : {"4", "all"}) {
         options["neighbors"] = neighbors;
         std::vector<Plan> plans;
@@ -20,7 +21,8 @@ void printRows(const std::string& job, DefaultsFitter& planner, const std::share
             options["algorithm"] = algorithm;
             plans.push_back(planner.plan(options, {}, pool).plan);
         }
-        const std::vector<AlgorithmRecord> records = compareAlgorithms(feed, plans, windows, pool, {}, from);
+        const std::vector<AlgorithmRecord> records =
+            compareAlgorithms({plans, planner.sources().feeds()}, windows, pool, {}, from);
         for (std::size_t i = 0; i < records.size(); ++i) {
             const AlgorithmRecord& r = records[i];
             std::printf("%s,%s,%s,%.3f,%ju,%ju,%ju,%ju\n", job.c_str(), neighbors, algorithmNames[i], r.medianMs(),
@@ -43,22 +45,21 @@ void repeatPaper(const std::string& campFire) {
         for (int sensors = 16'384; sensors <= 262'144; sensors *= 2) {
             std::string scenario = contentsOf(resourcePath(std::string{"scenarios/"} + name + ".toml"));
             scenario.replace(scenario.find("262144"), 6, std::to_string(sensors));
-            const auto feed = openFeed({"demo:" + folder.write("scenario.toml", scenario)}, {}, pool);
-            DefaultsFitter planner{{}, feed};
+            QueryPlanner planner;
+            planner.open({{{defaultStream, {"demo:" + folder.write("scenario.toml", scenario)}}}}, {}, pool);
             const Plan whole = planner.plan({{"above", "none"}}, {}, pool).plan;
             const Time from = parseTime(start).value();
-            Playhead head{{{defaultStream, feed}}, {whole}, pool};
-            head.seek(from + windows / 2 * std::get<TimeWindow>(whole.find<CutWindows>()->shape).slide);
-            const FramePtr middle = head.evaluate({}).at(0);
-            head.seek(from); // lets its reader rest
+            const Duration slide = std::get<TimeWindow>(whole.find<CutWindows>()->shape).slide;
+            const FramePtr middle =
+                Stepper{planner.sources().feeds(), whole, pool}.seek(from + windows / 2 * slide).at(0);
             for (const int percent : {10, 28, 38})
-                printRows(name + ("," + std::to_string(sensors) + "," + std::to_string(percent)), planner, feed,
+                printRows(name + ("," + std::to_string(sensors) + "," + std::to_string(percent)), planner,
                           {{"above", formatNumber(thresholdFor(middle->field, percent / 100.0))}}, windows, from, pool);
         }
 
-    const auto feed = openFeed({campFire}, {}, pool);
-    DefaultsFitter planner{{}, feed};
-    printRows("camp-fire,,", planner, feed, {{"above", "55.4"}}, SIZE_MAX, dawnOfTime, pool);
+    QueryPlanner planner;
+    planner.open({{{defaultStream, {campFire}}}}, {}, pool);
+    printRows("camp-fire,,", planner, {{"above", "55.4"}}, SIZE_MAX, dawnOfTime, pool);
 }
 
 } // namespace isofield::bench

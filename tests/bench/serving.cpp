@@ -78,7 +78,7 @@ Costs play(const Project& project, const std::vector<std::string>& queries, std:
     const ServerMetrics& metrics = served.registry.metrics();
     for (int scan = 1; scan < scans; ++scan) {
         const double bytes = ownFigure("io", "rchar:");
-        const std::uint64_t reads = metrics.scanReads, encodings = metrics.encodings;
+        const std::uint64_t reads = served.registry.pipeline().scanReads(), encodings = metrics.encodings;
         const std::clock_t start = std::clock();
         std::atomic<bool> isWhole = true;
         costs.wallMs.push_back(millisecondsOf([&] {
@@ -93,7 +93,7 @@ Costs play(const Project& project, const std::vector<std::string>& queries, std:
         }));
         costs.processorMs.push_back(1000.0 * double(std::clock() - start) / CLOCKS_PER_SEC);
         costs.megabytesRead.push_back((ownFigure("io", "rchar:") - bytes) / 1e6);
-        costs.scanReads.push_back(double(metrics.scanReads - reads));
+        costs.scanReads.push_back(double(served.registry.pipeline().scanReads() - reads));
         costs.encodings.push_back(double(metrics.encodings - encodings));
         costs.gotPictures = costs.gotPictures && isWhole;
     }

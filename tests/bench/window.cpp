@@ -83,7 +83,7 @@ double thresholdTimeOf(Session& session, MapView& map, float threshold) {
     QObject::connect(&map, &QOpenGLWidget::frameSwapped, &watcher,
                      [&] { isShown = map.picture().drawing->frame->condition.above == threshold; });
     return millisecondsOf([&] {
-        session.setOptions({{"above", formatNumber(threshold)}});
+        session.document.setOptions({{"above", formatNumber(threshold)}});
         waitUntil([&] { return isShown; });
     });
 }
@@ -96,12 +96,12 @@ int measure() {
     const Timeline& timeline = *window.findChild<Timeline*>();
     const Time plume = parseTime("2011-03-15T20:00:00+09:00").value();
     const auto settle = [&] {
-        session.pause();
-        session.seek(plume);
-        waitUntil([&] { return session.now() == plume && map.isComplete() && !timeline.isWorking(); });
+        session.playback.pause();
+        session.playback.seek(plume);
+        waitUntil([&] { return session.playback.now() == plume && map.isComplete() && !timeline.isWorking(); });
     };
-    session.open({"demo:fukushima"}, {});
-    waitUntil([&] { return session.drawing() != nullptr; });
+    session.document.open(projectOf({"demo:fukushima"}, {}));
+    waitUntil([&] { return session.layerModel.drawing() != nullptr; });
     settle();
 
     std::vector<double> bare, still, playing, threshold;
@@ -115,7 +115,7 @@ int measure() {
         }
         std::ignore = frameTimeOf(map, 0.3);
         still.push_back(frameTimeOf(map, 1.5));
-        session.play();
+        session.playback.play();
         playing.push_back(frameTimeOf(map, 2));
         settle();
     }

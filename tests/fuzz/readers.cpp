@@ -6,9 +6,8 @@
 #include "tests/support/manual_clock.h"
 #include "tests/support/scratch_folder.h"
 
-#include "engine/exec/playhead.h"
 #include "engine/io/formats/writers/json_lines.h"
-#include "engine/query/assembly.h"
+#include "tests/support/query_job.h"
 #include <cmath>
 
 namespace isofield {
@@ -119,9 +118,9 @@ void runQuery(std::string_view bytes, bool optimise) {
         {"value", "value"}, {"size", "8"}, {"radius", "9km"}, {"window", "1min"}, {"crs", "EPSG:32632"}};
     static ThreadPool pool{1};
     try {
-        Assembly assembly;
-        assembly.open(spec, options, pool);
-        const Plan plan = assembly.plan(options, {.everyCell = true, .outlines = true, .sensors = true}, pool).plan;
+        QueryPlanner planner;
+        planner.open(spec, options, pool);
+        const Plan plan = planner.plan(options, {.everyCell = true, .outlines = true, .sensors = true}, pool).plan;
         const auto isLarge = [](const auto& operation) {
             if constexpr (requires { operation.grid; })
                 return operation.grid.cellCount() > 10'000;
@@ -138,12 +137,10 @@ void runQuery(std::string_view bytes, bool optimise) {
                         largest = grid;
         if (largest.cellCount() > 10'000)
             return;
-        Playhead head{assembly.feeds(), {plan}, pool};
-        for (int moment = 0; moment < 4 && (head.lookAhead({}), !head.atEnd()); ++moment) {
-            head.advance();
-            for (const FramePtr& frame : head.evaluate({}))
+        Stepper stepper{planner.sources().feeds(), plan, pool};
+        for (int batch = 0; batch < 4; ++batch)
+            for (const FramePtr& frame : stepper.next().value_or(Frames{}))
                 require(frameLine(*frame, false).find('\n') == std::string::npos, "a frame is one line");
-        }
     } catch (const QueryError& error) {
         require(error.pointer()[1].ends_with('^'), "an error points at its place");
     }

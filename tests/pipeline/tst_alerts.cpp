@@ -5,7 +5,7 @@
 #include "engine/io/sim/seeded_rng.h"
 #include "engine/model/project.h"
 #include "engine/pipeline/alerting/alert_manager.h"
-#include "engine/pipeline/alerting/alerting.h"
+#include "engine/pipeline/alerting/rule_runner.h"
 #include "tests/suites.h"
 #include "tests/support/made_image.h"
 #include "tests/support/manual_clock.h"

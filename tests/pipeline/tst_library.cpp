@@ -1,4 +1,4 @@
-#include "engine/pipeline/engine.h"
+#include "engine/pipeline/pipeline.h"
 #include "tests/program.h"
 #include "tests/suites.h"
 #include "tests/support/scratch_folder.h"
@@ -79,6 +79,36 @@ private Q_SLOTS:
         }
         live.finish();
         QCOMPARE(counts + passingCells(live), passingCells(stored));
+    }
+
+    void aSilentFirstStreamHoldsUpNoOther() {
+        PipelineSpec spec = specFor("");
+        spec.streams = {{"a", {"tcp://127.0.0.1:0"}}, {"b", {projectFile("tests/formats/1/feed.csv").toStdString()}}};
+        spec.queries = {"SELECT ST-IDW(loc, val) FROM a", "SELECT ST-IDW(loc, val) FROM b"};
+        spec.options["follow"] = "true";
+        spec.options.erase("window");
+        // With a list of stations, the fit takes one second of readings, which only the second stream has.
+        const ScratchFolder folder;
+        spec.options["stations"] = folder.write("stations.csv", "id,lon,lat\nx,140,37\ny,140.1,37\n");
+        Pipeline pipeline{spec};
+        QVERIFY(pipeline.fitted().contains("window"));
+        QCOMPARE(pipeline.next().at(0)->query, 1U);
+    }
+
+    void rulesRunOnlyForAProgramThatListens() {
+        const ScratchFolder folder;
+        PipelineSpec spec = specFor(projectFile("tests/formats/1/feed.csv").toStdString());
+        spec.options.insert({{"alert", "true"}, {"journal", folder.path("alerts.db")}});
+        Pipeline deaf{spec};
+        QVERIFY(!passingCells(deaf).empty());
+        QVERIFY(!std::filesystem::exists(folder.path("alerts.db")));
+
+        std::vector<Alert> alerts;
+        spec.onAlert = [&](const Alert& alert) { alerts.push_back(alert); };
+        Pipeline listening{spec};
+        std::ignore = passingCells(listening);
+        QVERIFY(alerts.at(0).state == AlertState::Raised);
+        QVERIFY(std::filesystem::exists(folder.path("alerts.db")));
     }
 
     void aFaultIsAnErrorThatNamesItsPlace() {

@@ -1,9 +1,8 @@
-#include "engine/exec/player.h"
-#include "engine/exec/playhead.h"
+#include "engine/pipeline/layer_series.h"
+
 #include "engine/model/levels.h"
 #include "engine/model/project.h"
 #include "engine/operators/field/support.h"
-#include "engine/pipeline/history_snapshot.h"
 #include "engine/sources/live/live_feed.h"
 #include "tests/sources/watch.h"
 #include "tests/support/query_job.h"
@@ -50,27 +49,27 @@ private Q_SLOTS:
         const QueryJob whole{file, settings};
 
         ThreadPool pool{2};
-        Assembly assembly;
-        assembly.open({{{defaultStream, {"tcp://:0"}}}}, settings, pool);
-        LiveFeed& live = *assembly.live().at(0);
+        QueryPlanner planner;
+        planner.open({{{defaultStream, {"tcp://:0"}}}}, settings, pool);
+        LiveFeed& live = *planner.sources().live().feeds.at(0);
         live.keep(30'000);
-        Plan plan = assembly.plan(settings, {.everyCell = true}, pool).plan;
+        Plan plan = planner.plan(settings, {.everyCell = true}, pool).plan;
         std::atomic<Time> now;
-        Player player{
-            assembly.feeds(),
-            {plan},
-            pool,
-            {[&](const Frames& frames) { now = frames[0]->preview ? now.load() : frames[0]->end; }, [](auto) {}}};
-        player.seek(dawnOfTime);
-        player.play();
+        Executor executor{pool};
+        executor.subscribe(std::make_shared<Subscription>(BoundPlans{{plan}, planner.sources().feeds()},
+                                                          SubscriptionListener{[&](const Frames& frames) {
+                                                              now = frames[0]->preview ? now.load() : frames[0]->end;
+                                                          }}));
+        executor.play();
+        executor.start();
         sendTo("tcp://127.0.0.1:" + std::to_string(*live.status().sources[0].port), csv);
         QVERIFY(eventually([&] { return now.load() == Time{290s}; }));
 
-        const HistorySnapshot past = HistorySnapshot::of(assembly.feeds(), pool);
+        const HistorySnapshot past = HistorySnapshot::of(planner.sources().feeds(), pool);
         const Time first = past.firstFor(plan);
         QVERIFY(first > Time{100s} && first < Time{170s});
         int compared = 0;
-        followFrames(past.feeds, plan, first, Time{290s}, pool, [&](const Frame& frame) {
+        followFrames(past.feeds, plan, first, Time{290s}, pool, {}, [&](const Frame& frame) {
             const Frame& played = *whole.frames.at(std::size_t(frame.end.time_since_epoch() / 10s - 1));
             QVERIFY(frame.samples == 30'000 && haveTheSameCells(frame, played));
             ++compared;
@@ -86,12 +85,12 @@ private Q_SLOTS:
         Plan plan = planFor(job.fitted.plan, job.fitted.plan.outputs()[0]);
         plan.needs.everyCell = true;
         std::size_t next = 6;
-        followFrames(job.assembly.feeds(), plan, Time{65s}, Time{90s}, job.pool,
+        followFrames(job.feeds(), plan, Time{65s}, Time{90s}, job.pool, {},
                      [&](const Frame& frame) { QVERIFY(haveTheSameCells(frame, *job.frames.at(next++))); });
         QCOMPARE(next, 9U);
     }
 
-    /// It keeps the field and the readings of the moment on show, and of no other.
+    /// The evaluator keeps the field and the readings of the window on show, and of no other.
     void anotherThresholdGivesWhatAFreshRunDoes() {
         const ScratchFolder folder;
         const QuerySpec file{{{defaultStream, {folder.write("feed.csv", rowsOf(60, 20, 4))}}}};
@@ -100,18 +99,16 @@ private Q_SLOTS:
         wider["radius"] = "2km";
         const FrameNeeds needs{.everyCell = true, .sensors = true};
         std::array jobs{QueryJob{file, settings, needs}, QueryJob{file, higher, needs}, QueryJob{file, wider, needs}};
-        Playhead head{jobs[0].assembly.feeds(), {jobs[0].fitted.plan}, jobs[0].pool};
-        head.seek(dawnOfTime);
+        Stepper stepper{jobs[0].feeds(), jobs[0].fitted.plan, jobs[0].pool};
+        std::ignore = stepper.seek(dawnOfTime);
         std::size_t windowBatch = 0;
         for (const auto& [job, advances] :
              {std::pair{0U, false}, {1, false}, {0, true}, {1, false}, {1, true}, {0, false}, {2, false}, {1, false}}) {
             if (advances) {
-                head.lookAhead({});
-                head.advance();
+                QVERIFY(stepper.next());
                 ++windowBatch;
             }
-            head.setPlans({jobs.at(job).fitted.plan});
-            const Frames frames = head.evaluate({});
+            const Frames frames = stepper.replace(jobs.at(job).fitted.plan);
             const Frame &frame = *frames.at(0), &fresh = *jobs.at(job).frames.at(windowBatch);
             QVERIFY(haveTheSameCells(frame, fresh) && frame.regions.size() == fresh.regions.size());
             QVERIFY(frame.passingCells == fresh.passingCells && frame.sensorsReporting == fresh.sensorsReporting);

@@ -1,8 +1,8 @@
-#include "engine/exec/playhead.h"
 #include "engine/pipeline/study/validation.h"
 #include "tests/program.h"
 #include "tests/suites.h"
 #include "tests/support/csv_job.h"
+#include "tests/support/query_job.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/workload.h"
 
@@ -64,13 +64,13 @@ private Q_SLOTS:
 
     void theErrorLayerComparesWithTheTruthAtTheCentre() {
         ThreadPool pool{2};
-        const auto feed = openFeed({"demo:cambridge"}, {}, pool);
-        const Plan plan = DefaultsFitter{{}, feed}
-                              .plan({{"size", "64"}, {"center", "20s"}}, {.everyCell = true, .error = true}, pool)
-                              .plan;
-        Playhead head{{{defaultStream, feed}}, {plan}, pool};
-        head.seek(feed->info().first + std::chrono::minutes{10});
-        const FramePtr frame = head.evaluate({}).at(0);
+        QueryPlanner planner;
+        planner.open({{{defaultStream, {"demo:cambridge"}}}}, {}, pool);
+        const Feeds& feeds = planner.sources().feeds();
+        const auto feed = feeds.at(defaultStream);
+        const Plan plan =
+            planner.plan({{"size", "64"}, {"center", "20s"}}, {.everyCell = true, .error = true}, pool).plan;
+        const FramePtr frame = Stepper{feeds, plan, pool}.seek(feed->info().first + std::chrono::minutes{10}).at(0);
         const Grid& grid = frame->field.grid();
         const Cell inPlume = grid.cellAt(*Projection{Crs{}, grid.crs}(frame->regions.at(0).centroidLonLat)).value();
         const double truth =

@@ -1,6 +1,6 @@
 #include "engine/base/text.h"
 #include "engine/exec/evaluator.h"
-#include "engine/exec/playhead.h"
+#include "engine/exec/executor.h"
 #include "engine/io/sim/seeded_rng.h"
 #include "engine/pipeline/probe.h"
 #include "engine/query/query_templates.h"
@@ -175,16 +175,14 @@ private Q_SLOTS:
             site.asking({"SELECT MIN(DELTA(ST-IDW(loc, val)), 2 WINDOWS) FROM sensors WINDOW 1h SLIDE 30min",
                          "SELECT SUM(ST-IDW(loc, b), 2 WINDOWS) FROM sensors WINDOW 2h WHERE sensor_type = noise"}),
             site.options};
-        Playhead head{job.assembly.feeds(), {job.fitted.plan}, job.pool};
+        Stepper stepper{job.feeds(), job.fitted.plan, job.pool};
         const Frames fast = ofQuery(job.frames, 0), slow = ofQuery(job.frames, 1);
         for (const std::size_t index : {10U, 4U, 8U, 7U}) {
-            head.seek(fast[index]->end);
-            const Frames frames = head.evaluate({});
+            const Frames frames = stepper.seek(fast[index]->end);
             const auto latest =
                 std::find_if(slow.rbegin(), slow.rend(), [&](auto& frame) { return frame->end <= fast[index]->end; });
             QVERIFY(haveTheSameCells(frames, {fast[index], *latest}));
-            head.setPlans({job.fitted.plan});
-            QVERIFY(haveTheSameCells(head.evaluate({}), frames));
+            QVERIFY(haveTheSameCells(stepper.replace(job.fitted.plan), frames));
         }
     }
 
@@ -197,9 +195,9 @@ private Q_SLOTS:
         const Grid& grid = job.frames[0]->field.grid();
         const Point point = grid.centreOf({grid.columns / 2, grid.rows / 3});
         std::vector<CellSample> samples;
-        followCell(job.assembly.feeds(),
+        followCell(job.feeds(),
                    cellPlan(job.fitted.plan, job.fitted.plan.outputs()[0], *Projection{grid.crs, Crs{}}(point)),
-                   job.pool, [&](const CellSample& sample) { samples.push_back(sample); });
+                   job.pool, {}, [&](const CellSample& sample) { samples.push_back(sample); });
         QCOMPARE(samples.size(), job.frames.size());
         for (std::size_t i = 0; i < samples.size(); ++i)
             QCOMPARE(std::bit_cast<std::uint32_t>(samples[i].value),

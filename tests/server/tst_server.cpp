@@ -80,6 +80,23 @@ private Q_SLOTS:
         }
     }
 
+    void aNewQueryHasThePastOfTheReplay() {
+        const std::string sums = "SELECT SUM(ST-IDW(loc, rh), 3 WINDOWS) > 1 FROM weather";
+        const Frames frames = framesOf(weather(), sums);
+        const Served served{weather()};
+        Caller first = served.listen(served.add("SELECT ST-IDW(loc, rh) FROM weather"));
+        while (nextOf(first)["frame"] != 4)
+            served.step();
+        const std::string path = served.add(sums);
+        Caller late = served.listen(path);
+        const QJsonValue frame = nextOf(late);
+        QCOMPARE(frame["frame"], 0);
+        QCOMPARE(frame["end"], formatTime(frames[4]->end).c_str());
+        QVERIFY(frames[4]->passingCells > 0);
+        QVERIFY(served.get(path + "/latest.tif").body == fileOf(*frames[4], "field", ".tif"));
+        QCOMPARE(frame["regions"][0]["age_at_least"], true);
+    }
+
     void aFileMayEndBeforeAnother() {
         const ScratchFolder folder;
         Project project = weather();

@@ -148,13 +148,13 @@ private Q_SLOTS:
     void aQueryBeyondALimitIsRefusedByItsName() {
         QFETCH(QString, query);
         QFETCH(QString, limit);
-        const Served served{weather(), {.limits = {.cells = 1'000'000, .historyMegabytes = 10}}};
+        const Served served{weather(), {.limits = {.eachQuery = {.cells = 1'000'000, .historyMegabytes = 10}}}};
         VERIFY_REPLY(served.call("POST", "/queries", query.toStdString()), limit.isEmpty() ? 201 : 422,
                      limit.isEmpty() ? "id" : "\"limit\":\"" + limit.toStdString());
     }
 
     void theServersOwnQueriesCountForNoLimit() {
-        const Served served{weather({plain}), {.limits = {.queries = 1, .cells = 10}}};
+        const Served served{weather({plain}), {.limits = {.queries = 1, .eachQuery = {.cells = 10}}}};
         const std::string small = "SELECT VALUE(ST-IDW(loc, temp), POINT(140.47, 37.45)) FROM weather",
                           path = served.add(small);
         VERIFY_REPLY(served.call("POST", "/queries", small), 429, "up to 1 queries at once (--max-queries)");

@@ -123,6 +123,19 @@ private Q_SLOTS:
         }
     }
 
+    void aNewQueryHasThePastThatTheFeedHasKept() {
+        const Air air{{valueOf("ST-IDW(loc, val)")}};
+        Caller standing = air.served.listen("/queries/1");
+        for (int window = 0; window <= 4; ++window)
+            air.send(10 * window + 5, std::to_string(1 << window) + ",0");
+        while (nextOf(standing)["frame"] != 3) {
+        }
+        Caller sums = air.served.listen(air.served.add(valueOf("SUM(ST-IDW(loc, val), 3 WINDOWS)")));
+        QCOMPARE(nextOf(sums)["values"]["v"], 2 + 4 + 8);
+        air.send(55, "32,0");
+        QCOMPARE(nextOf(sums)["values"]["v"], 4 + 8 + 16);
+    }
+
     void cuttingAnewInABacklogLosesNoWindow_data() {
         QTest::addColumn<QString>("raster");
         QTest::addColumn<QString>("streams");
@@ -244,12 +257,12 @@ private Q_SLOTS:
         VERIFY_REPLY(post("air WINDOW 10s SLIDE 1ms"), 422, "must slide by at least");
         VERIFY_REPLY(post("air WINDOW 1 ROWS"), 422, "at least 100 rows");
         VERIFY_REPLY(post("air WHERE INSIDE(loc, BOX(-180, -1, 180, 1))"), 400, "has no place in the readings' CRS");
-        std::vector<std::string> tests(ServerLimits::liveColumns + 1);
+        std::vector<std::string> tests(QueryLimits::liveColumns + 1);
         std::generate(tests.begin(), tests.end(), [i = 0]() mutable { return "c" + std::to_string(++i) + " > 0"; });
         VERIFY_REPLY(post("air WHERE " + join(tests, " OR ")), 422, "up to 32 columns");
         std::fill(tests.begin(), tests.end(), "val + val + val + val + val + val + val + val + val > 0");
         VERIFY_REPLY(post("air WHERE " + join(tests, " OR ") + " OR " + join(tests, " OR ")), 422, "up to 1,000 terms");
-        for (std::size_t cut = 1; cut < ServerLimits::cuts; ++cut)
+        for (std::size_t cut = 1; cut < QueryLimits::windowings; ++cut)
             QCOMPARE(post("air WHERE val > " + std::to_string(cut)).status, 201);
         VERIFY_REPLY(post("air WHERE val > 0"), 429, "up to 32 ways");
         QCOMPARE(post("air").status, 201);

@@ -1,7 +1,5 @@
 #include "engine/base/text.h"
 #include "engine/exec/evaluator.h"
-#include "engine/exec/player.h"
-#include "engine/exec/playhead.h"
 #include "engine/io/sim/scanner.h"
 #include "engine/io/sim/seeded_rng.h"
 #include "engine/model/plan/explain.h"
@@ -335,40 +333,35 @@ private Q_SLOTS:
             west = "SELECT RESTRICT(SUM(a, 2min), BOX(500000, 4299000, 501000, 4300000, 'EPSG:32610')) FROM a",
             east = "SELECT RESTRICT(SUM(a, 2min), BOX(504000, 4296000, 505000, 4297000, 'EPSG:32610')) FROM a";
         QueryJob first = studio.ask(west), second = studio.ask(east);
-        Playhead head{first.assembly.feeds(), {first.fitted.plan}, first.pool};
+        Stepper stepper{first.feeds(), first.fitted.plan, first.pool};
         for (std::size_t scan = 0; scan < 4; ++scan) {
-            head.lookAhead({});
-            head.advance();
-            QVERIFY(haveTheSameCells(*head.evaluate({}).at(0), *(scan % 2 ? second : first).frames[scan]));
-            head.setPlans({(scan % 2 ? first : second).fitted.plan});
-            QVERIFY(haveTheSameCells(*head.evaluate({}).at(0), *(scan % 2 ? first : second).frames[scan]));
+            QVERIFY(haveTheSameCells(*stepper.next().value().at(0), *(scan % 2 ? second : first).frames[scan]));
+            QVERIFY(haveTheSameCells(*stepper.replace((scan % 2 ? first : second).fitted.plan).at(0),
+                                     *(scan % 2 ? first : second).frames[scan]));
         }
 
         const Point lonLat = Projection{scene().crs, {}}(first.frames[0]->field.grid().centreOf({3, 4})).value();
         std::vector<float> history;
-        followCell(first.assembly.feeds(), cellPlan(first.fitted.plan, first.fitted.plan.outputs()[0], lonLat),
-                   first.pool, [&](const CellSample& sample) { history.push_back(sample.value); });
+        followCell(first.feeds(), cellPlan(first.fitted.plan, first.fitted.plan.outputs()[0], lonLat), first.pool, {},
+                   [&](const CellSample& sample) { history.push_back(sample.value); });
         QCOMPARE(history.at(3), first.frames[3]->field.at({3, 4}));
     }
 
     void theDemoHasAFireThatGrowsAndArrivesRowByRow() {
         ThreadPool pool{2};
-        Assembly assembly;
-        assembly.open(
+        QueryPlanner planner;
+        planner.open(
             {{{defaultStream, {"demo:satellite"}}}, {"SELECT PREDICATE(mir - thermal, value > 70) FROM mir, thermal"}},
             {}, pool);
         Frames frames, rows;
-        std::promise<void> ended;
-        Player player{assembly.feeds(),
-                      {assembly.plan({}, {}, pool).plan},
-                      pool,
-                      {.frames = [&](const Frames& more) { frames.push_back(more.at(0)); },
-                       .stopped = [&](const std::exception_ptr&) { ended.set_value(); },
-                       .arriving = [&](const Frames& more) { rows.push_back(more.at(0)); }},
-                      std::make_shared<ManualClock>(true)};
-        player.setSpeed(300);
-        player.play();
-        ended.get_future().wait();
+        Executor executor{pool, {.clock = std::make_shared<ManualClock>(true)}};
+        executor.subscribe(std::make_shared<Subscription>(
+            BoundPlans{{planner.plan({}, {}, pool).plan}, planner.sources().feeds()},
+            SubscriptionListener{.frames = [&](const Frames& more) { frames.push_back(more.at(0)); },
+                                 .arriving = [&](const Frames& more) { rows.push_back(more.at(0)); }}));
+        executor.setPace({300});
+        executor.play();
+        executor.runUntilIdle();
         QCOMPARE(frames.size(), Scanner::scans);
         QVERIFY(frames[0]->passingCells > 0 && frames.back()->passingCells > 4 * frames[0]->passingCells);
         for (const Region& region : frames.back()->regions)
@@ -384,7 +377,7 @@ private Q_SLOTS:
         Studio studio;
         for (const char* band : {"red", "green", "blue", "nir", "mir", "thermal"})
             studio.add(band, "", scene(), speckles(std::string{band}.size()));
-        std::vector<QueryTemplate> examples = studio.ask("SELECT red FROM red").assembly.products();
+        std::vector<QueryTemplate> examples = studio.ask("SELECT red FROM red").planner.sources().images().products();
         QCOMPARE(examples.size(), 4);
         for (const QueryTemplate& example : examplesForImage("red", 30))
             examples.push_back(example);

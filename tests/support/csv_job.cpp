@@ -2,7 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/exec/evaluator.h"
-#include "engine/sources/files/window_stream.h"
+#include "engine/exec/window_batch_stream.h"
 #include "tests/support/scratch_folder.h"
 
 namespace isofield {
@@ -16,7 +16,8 @@ CsvJob::CsvJob(const std::vector<std::string>& files, Options given, unsigned th
         paths.push_back(folder.write("feed" + std::to_string(paths.size()) + ".csv", text));
     LoadListener listener;
     listener.notice = [this](const Notice& notice) { notices += notice.text + "\n"; };
-    feed = openFeed(paths, parseSettings(options).read, pool, listener);
+    planner.open({{{defaultStream, paths}}}, options, pool, listener);
+    feed = planner.sources().feeds().at(defaultStream);
 }
 
 std::vector<Reading> CsvJob::readings() const {
@@ -42,16 +43,17 @@ std::string CsvJob::described() const {
 }
 
 FittedPlan CsvJob::fit() {
-    return DefaultsFitter{{}, feed}.plan(options, {.everyCell = true, .outlines = true}, pool);
+    return planner.plan(options, {.everyCell = true, .outlines = true}, pool);
 }
 
 std::vector<Frame> CsvJob::frames() {
     const Plan plan = fit().plan;
-    WindowStream windows{*feed, plan.find<CutWindows>()->shape, plan.find<Interpolate>()->grid.crs};
     Evaluator evaluator{plan};
+    FeedCache feeds{planner.sources().feeds()};
+    WindowBatchStream batches{feeds, windowSpecsOf(plan), plan.grid().crs, dawnOfTime, pool};
     std::vector<Frame> all;
-    while (const auto window = windows.next())
-        all.push_back(evaluator.evaluate(*window, pool));
+    while (const auto batch = batches.next({}))
+        all.push_back(evaluator.evaluate(batch->windows[0], pool));
     return all;
 }
 

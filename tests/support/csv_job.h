@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/model/frame.h"
-#include "engine/query/fit/defaults_fitter.h"
+#include "engine/query/query_planner.h"
 
 namespace isofield {
 
@@ -20,6 +20,7 @@ struct CsvJob {
 
     Options options;
     ThreadPool pool;
+    QueryPlanner planner;
     std::shared_ptr<const Feed> feed;
     /// From reading, a line each.
     std::string notices;

@@ -1,9 +1,40 @@
 #include "tests/support/query_job.h"
 
-#include "engine/exec/playhead.h"
 #include <bit>
 
 namespace isofield {
+
+Stepper::Stepper(const Feeds& feeds, const Plan& plan, ThreadPool& pool, NoticeSink notice)
+    : m_feeds{feeds}, m_executor{pool} {
+    m_subscription = std::make_shared<Subscription>(
+        BoundPlans{{plan}, feeds},
+        SubscriptionListener{.frames = [this](const Frames& frames) { m_frames = frames; },
+                             .stopped = [this](const std::exception_ptr&) { m_hasStopped = true; },
+                             .notice = std::move(notice)});
+    m_executor.subscribe(m_subscription);
+}
+
+Frames Stepper::run() {
+    m_hasStopped = false;
+    m_executor.runUntilIdle();
+    return std::exchange(m_frames, {});
+}
+
+std::optional<Frames> Stepper::next() {
+    m_executor.step();
+    const Frames frames = run();
+    return m_hasStopped ? std::nullopt : std::optional{frames};
+}
+
+Frames Stepper::seek(Time time) {
+    m_executor.seek(time);
+    return run();
+}
+
+Frames Stepper::replace(const Plan& plan) {
+    m_executor.replace(*m_subscription, BoundPlans{{plan}, m_feeds});
+    return run();
+}
 
 QueryJob::QueryJob(const QuerySpec& spec, const Options& options, FrameNeeds needs, unsigned threads) : pool{threads} {
     LoadListener listener;
@@ -11,18 +42,13 @@ QueryJob::QueryJob(const QuerySpec& spec, const Options& options, FrameNeeds nee
         if (notice.level == Notice::Level::Warning)
             warnings.push_back(notice.text);
     };
-    assembly.open(spec, options, pool, listener);
-    fitted = assembly.plan(options, needs, pool);
-    Playhead head{assembly.feeds(), {fitted.plan}, pool};
-    for (head.lookAhead({}); !head.atEnd(); head.lookAhead({})) {
-        head.advance();
-        const Frames more = head.evaluate({});
-        frames.insert(frames.end(), more.begin(), more.end());
-        for (const Notice& notice : head.takeNotices())
-            listener.notice(notice);
-    }
-    for (const auto& [name, feed] : assembly.feeds())
-        rows += feed->rows(head.now().value_or(dawnOfTime));
+    planner.open(spec, options, pool, listener);
+    fitted = planner.plan(options, needs, pool);
+    Stepper stepper{feeds(), fitted.plan, pool, listener.notice};
+    while (const std::optional<Frames> more = stepper.next())
+        frames.insert(frames.end(), more->begin(), more->end());
+    for (const auto& [name, feed] : feeds())
+        rows += feed->rows(frames.empty() ? dawnOfTime : frames.back()->end);
 }
 
 bool haveTheSameCells(const Frame& a, const Frame& b) {

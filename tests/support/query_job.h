@@ -1,17 +1,40 @@
 #pragma once
 
-#include "engine/model/frame.h"
-#include "engine/query/assembly.h"
+#include "engine/exec/executor.h"
+#include "engine/query/query_planner.h"
 
 namespace isofield {
 
-/// An inquiry played to its end, as `isofield run` plays it. Throws an Error.
+/// An executor that a test drives one batch at a time, on its own thread. Each call gives the frames that it led to.
+class Stepper {
+public:
+    Stepper(
+        const Feeds& feeds, const Plan& plan, ThreadPool& pool, NoticeSink notice = [](const Notice&) {});
+
+    /// Nullopt at the end.
+    [[nodiscard]] std::optional<Frames> next();
+    [[nodiscard]] Frames seek(Time time);
+    [[nodiscard]] Frames replace(const Plan& plan);
+
+private:
+    [[nodiscard]] Frames run();
+
+    Feeds m_feeds;
+    Frames m_frames;
+    bool m_hasStopped = false;
+    SubscriptionPtr m_subscription;
+    Executor m_executor;
+};
+
+/// Queries played to their end, as `isofield run` plays them. Throws an Error.
 struct QueryJob {
     QueryJob(const QuerySpec& spec, const Options& options, FrameNeeds needs = {.everyCell = true, .outlines = true},
              unsigned threads = 2);
 
+    [[nodiscard]] const Feeds& feeds() const { return planner.sources().feeds(); }
+
     ThreadPool pool;
-    Assembly assembly;
+    QueryPlanner planner;
     FittedPlan fitted;
     Frames frames;
     RowCounts rows;

@@ -23,8 +23,9 @@ struct Desk {
     explicit Desk(const std::string& csv, const Options& options, Preferences preferences = {})
         : window{session, std::move(preferences)} {
         window.show();
-        session.open({folder.write("feed.csv", csv)}, options);
-        ready = QTest::qWaitForWindowExposed(&window) && until([&] { return session.drawing() && map().isComplete(); });
+        session.document.open(projectOf({folder.write("feed.csv", csv)}, options));
+        ready = QTest::qWaitForWindowExposed(&window) &&
+                until([&] { return session.layerModel.drawing() && map().isComplete(); });
     }
 
     template <class Test>
@@ -36,7 +37,7 @@ struct Desk {
         return *window.findChild<Widget*>(name);
     }
     [[nodiscard]] MapView& map() const { return find<MapView>("map"); }
-    [[nodiscard]] const Frame& frame() const { return *session.drawing()->frame; }
+    [[nodiscard]] const Frame& frame() const { return *session.layerModel.drawing()->frame; }
     [[nodiscard]] QString text(const char* label) const { return find<QLabel>(label).text(); }
 
     void click(const char* name) const {

@@ -114,7 +114,7 @@ private Q_SLOTS:
     void theErrorLayerFollowsASimulation() {
         Desk desk{bandCsv(), options};
         desk.choose("overlay", "Error");
-        desk.session.open({"demo:cambridge"}, {{"size", "100"}});
+        desk.session.document.open(projectOf({"demo:cambridge"}, {{"size", "100"}}));
         QVERIFY(Desk::until([&] { return desk.map().picture().overlay == Overlay::Error; }));
         VERIFY_HAS(desk.find("legend").accessibleName(), "Error against the truth");
     }
@@ -131,7 +131,9 @@ private Q_SLOTS:
         const Desk desk{bandCsv(), options};
         desk.click("compare");
         const auto showing = [&](std::size_t maps) {
-            return Desk::until([&] { return desk.session.drawings().size() == maps && !desk.session.times().empty(); });
+            return Desk::until([&] {
+                return desk.session.layerModel.drawings().size() == maps && !desk.session.layerModel.times().empty();
+            });
         };
         QVERIFY(showing(3));
         QList<ComparePane*> panes = panesOf(desk);
@@ -159,7 +161,7 @@ private Q_SLOTS:
         }
         desk.click("step");
         desk.click("step");
-        QVERIFY(Desk::until([&] { return desk.session.times().size() == 3; }));
+        QVERIFY(Desk::until([&] { return desk.session.layerModel.times().size() == 3; }));
         // Lines may coincide, and the last is on top.
         QVERIFY(pixelsOf(desk.find("chart").grab().toImage(), theme::series[2]) > 0);
 

@@ -11,6 +11,7 @@
 #include <QTabWidget>
 #include <QTableView>
 #include <QToolButton>
+#include <fstream>
 
 namespace isofield::console_suite {
 
@@ -49,7 +50,7 @@ struct Console : Desk {
                           table(name).visualRect(table(name).model()->index(row, 0)).center());
     }
     [[nodiscard]] bool stepsTo(int minute) {
-        session.step();
+        session.playback.step();
         return until([&] { return frame().end == Time{1min * minute}; });
     }
     [[nodiscard]] bool lists(const QString& states) const {
@@ -140,9 +141,9 @@ private Q_SLOTS:
                            .arg(values.at(i))
                            .toStdString();
         }
-        desk.session.open(
+        desk.session.document.open(projectOf(
             {desk.folder.write("smoke.csv", csv)},
-            {{"window", "1min"}, {"radius", "3km"}, {"neighbors", "1"}, {"above", "100"}, {"alert", "true"}});
+            {{"window", "1min"}, {"radius", "3km"}, {"neighbors", "1"}, {"above", "100"}, {"alert", "true"}}));
         QVERIFY(desk.lists("▲ Raised | ▲ Raised"));
         QVERIFY(Desk::until([&] { return desk.text("alertText").contains("of Chico"); }));
         VERIFY_HAS(desk.text("alertText"), "pm25 above 100 µg/m³, latest peak 1");
@@ -159,17 +160,17 @@ private Q_SLOTS:
     void theLeastAreaIsAControl() {
         Console desk{{{"alert", "true"}}};
         desk.type("min-area", "1000");
-        QVERIFY(Desk::until([&] { return desk.session.watchList().alerts.minAreaKm2 == 1000; }));
+        QVERIFY(Desk::until([&] { return desk.session.document.runningJob().alerts.minAreaKm2 == 1000; }));
         desk.find<QTabWidget>("console").setCurrentIndex(0);
         QVERIFY(Desk::until([&] { return desk.text("regionNote").startsWith("2 smaller regions"); }));
     }
 
     void seekingRaisesNothingAndSendsNothingAgain() {
         Console desk;
-        const QSignalSpy changes{&desk.session, &Session::alertChanged},
+        const QSignalSpy changes{&desk.session.monitor, &MonitorModel::alertChanged},
             notifications{desk.window.findChild<AlertBanner*>(), &AlertBanner::notified};
         QVERIFY(desk.stepsTo(2));
-        desk.session.seek(dawnOfTime);
+        desk.session.playback.seek(dawnOfTime);
         QVERIFY(Desk::until([&] { return desk.frame().end == Time{1min}; }));
         desk.click("alerting");
         QVERIFY(Desk::until([&] { return desk.find("clear").isVisible(); }));
@@ -177,7 +178,7 @@ private Q_SLOTS:
         QVERIFY(Desk::until([&] { return desk.text("problem").contains("give a value below it"); }));
         QVERIFY(changes.empty());
         QVERIFY(desk.stepsTo(2) && desk.stepsTo(3) && desk.lists("✓ Cleared"));
-        desk.session.seek(dawnOfTime);
+        desk.session.playback.seek(dawnOfTime);
         QVERIFY(desk.stepsTo(2) && desk.stepsTo(3) && desk.stepsTo(4));
         QCOMPARE(changes.size(), 2);
         QCOMPARE(notifications.size(), 1);
@@ -197,8 +198,8 @@ private Q_SLOTS:
         VERIFY_HAS(desk.answer({""}), "it has no name");
         desk.shoot("zone-name", desk.shown<QDialog>());
         QCOMPARE(desk.answer({"<b>Oak & Elm"}), "");
-        QVERIFY(Desk::until([&] { return desk.session.watchList().zones.size() == 1; }));
-        QCOMPARE(desk.session.watchList().zones[0].shapes[0][0].size(), 4U);
+        QVERIFY(Desk::until([&] { return desk.session.document.runningJob().zones.size() == 1; }));
+        QCOMPARE(desk.session.document.runningJob().zones[0].shapes[0][0].size(), 4U);
         QVERIFY(desk.stepsTo(2) && Desk::until([&] { return desk.column("alerts", 3).contains("<b>Oak & Elm"); }));
         QCOMPARE(desk.table("alerts").model()->rowCount(), 3);
         desk.shoot("zone-alert");
@@ -212,7 +213,7 @@ private Q_SLOTS:
         QAction* removal = desk.find<QMenu>("removeZone").actions().at(0);
         QCOMPARE(removal->text(), "<b>Oak && Elm");
         removal->trigger();
-        QVERIFY(Desk::until([&] { return desk.session.rules().empty(); }));
+        QVERIFY(Desk::until([&] { return desk.session.document.job().rules.empty(); }));
     }
 
     void aLiveFeedKeepsAJournalUnasked() {
@@ -222,11 +223,11 @@ private Q_SLOTS:
             "id,time,x,y,value\na,60,502000,4002000,150\na,120,502000,4002000,150\na,180,502000,4002000,150\n");
         for (const int raised : {1, 0}) {
             Console desk;
-            const QSignalSpy changes{&desk.session, &Session::alertChanged};
-            desk.session.open({path}, settings({{"follow", "true"}, {"alert", "true"}}));
+            const QSignalSpy changes{&desk.session.monitor, &MonitorModel::alertChanged};
+            desk.session.document.open(projectOf({path}, settings({{"follow", "true"}, {"alert", "true"}})));
             QVERIFY(Desk::until([&] {
                 desk.clock->advance(20ms); // the first readings are held for a second
-                return desk.session.isLive() && desk.session.now() == Time{2min};
+                return desk.session.document.isLive() && desk.session.playback.now() == Time{2min};
             }));
             QVERIFY(desk.lists("▲ Raised"));
             QCOMPARE(changes.size(), raised);
@@ -236,8 +237,47 @@ private Q_SLOTS:
         // It is listed while there is nothing to fit a map on, and with no rule.
         folder.write("growing.csv", "");
         Console desk;
-        desk.session.open({path}, {{"follow", "true"}});
-        QVERIFY(desk.lists("▲ Raised") && !desk.session.isLive());
+        desk.session.document.open(projectOf({path}, {{"follow", "true"}}));
+        QVERIFY(desk.lists("▲ Raised") && !desk.session.document.isLive());
+    }
+
+    void aFailedOpenLeavesTheFeedWatched_data() {
+        QTest::addColumn<bool>("sharesSources");
+        QTest::addColumn<QString>("layer");
+        QTest::newRow("a replay that takes the journal") << false << "";
+        QTest::newRow("the same feed, with a rule that cannot work") << true << "absent";
+    }
+    void aFailedOpenLeavesTheFeedWatched() {
+        QFETCH(bool, sharesSources);
+        QFETCH(QString, layer);
+        Console desk;
+        const std::string rows = "id,time,x,y,value\na,60,502000,4002000,150\na,120,502000,4002000,150\n",
+                          path = desk.folder.write("growing.csv", rows), journal = desk.folder.path("alerts.db");
+        const Project live = projectOf({path}, settings({{"follow", "true"}, {"alert", "true"}, {"journal", journal}}));
+        const auto lists = [&](const QString& states) {
+            return Desk::until([&] {
+                desk.clock->advance(5ms); // the first readings are held for a second
+                return desk.session.document.isLive() && desk.column("alerts", 0) == states;
+            });
+        };
+        desk.session.document.open(live);
+        QVERIFY(lists("▲ Raised"));
+
+        // A replay is an exercise, which a journal with a real alert refuses.
+        Project faulty =
+            sharesSources ? live : projectOf({desk.folder.write("old.csv", rows)}, settings({{"journal", journal}}));
+        faulty.rules = {{.name = "other", .layer = layer.toStdString()}};
+        const QSignalSpy failures{&desk.session.document, &Document::failed},
+            opens{&desk.session.document, &Document::opened};
+        desk.session.document.open(faulty);
+        QVERIFY(Desk::until([&] {
+            return !failures.empty() && opens.size() == int{sharesSources} && desk.session.monitor.isOnWatch();
+        }));
+        VERIFY_HAS(desk.text("noticeText"), sharesSources ? "no raster is called 'absent'" : "real alerts");
+
+        std::ofstream{path, std::ios::app} << "b,170,518000,4002000,300\na,170,502000,4002000,150\n"
+                                              "b,200,518000,4002000,300\na,200,502000,4002000,150\n";
+        QVERIFY(lists("▲ Raised | ▲ Raised"));
     }
 
     void anAlertWhoseRuleIsOffSaysSo() {
@@ -251,13 +291,13 @@ private Q_SLOTS:
 
     void endingAWatchIsAskedAbout() {
         Console desk;
-        desk.session.open({"tcp://:0"}, settings({{"alert", "true"}}));
-        QVERIFY(Desk::until([&] { return desk.session.isLive(); }));
+        desk.session.document.open(projectOf({"tcp://:0"}, settings({{"alert", "true"}})));
+        QVERIFY(Desk::until([&] { return desk.session.document.isLive(); }));
         QVERIFY(!desk.window.close());
         desk.shoot("stop-watching", desk.shown<QDialog>());
         QTest::keyClick(desk.shown<QDialog>(), Qt::Key_Escape);
         desk.drop(desk.folder.write("other.csv", "time,lon,lat,value\n0,1,1,1\n0,2,2,2\n"));
-        QVERIFY(desk.session.isOnWatch());
+        QVERIFY(desk.session.monitor.isOnWatch());
         QTest::mouseClick(desk.shown<QWidget>("leave"), Qt::LeftButton);
         QVERIFY(Desk::until([&] { return desk.text("title") == "other.csv"; }));
     }
@@ -265,7 +305,7 @@ private Q_SLOTS:
     void aSavedProjectOpensAsItWas() {
         Console desk{{{"alert", "true"}}};
         desk.type("radius", "2500m");
-        QVERIFY(Desk::until([&] { return desk.session.options().at("radius") == "2500m"; }));
+        QVERIFY(Desk::until([&] { return desk.session.document.options().at("radius") == "2500m"; }));
         desk.find<QAction>("save").trigger();
         QVERIFY(desk.answerFileDialog("shift"));
         VERIFY_HAS(QString::fromStdString(contentsOf(desk.folder.path("shift.isofield"))), "sources = [\"feed.csv\"]");

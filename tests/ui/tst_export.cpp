@@ -111,15 +111,15 @@ private Q_SLOTS:
         Office desk;
         Options live = options;
         live["stale"] = "1d";
-        desk.session.open({"tcp://:0"}, live);
-        QVERIFY(Desk::until([&] { return desk.session.isLive(); }));
-        sendTo("tcp://127.0.0.1:" + std::to_string(*desk.session.liveStatus()->sources[0].port), csv);
+        desk.session.document.open(projectOf({"tcp://:0"}, live));
+        QVERIFY(Desk::until([&] { return desk.session.document.isLive(); }));
+        sendTo("tcp://127.0.0.1:" + std::to_string(*desk.session.monitor.liveStatus()->sources[0].port), csv);
         QVERIFY(Desk::until([&] {
             desk.clock->advance(10ms); // the first readings are held for a second
-            return desk.session.present() == Time{2h};
+            return desk.session.history.present() == Time{2h};
         }));
-        desk.session.seek(Time{1h});
-        QVERIFY(Desk::until([&] { return desk.session.drawing() && desk.frame().end == Time{1h}; }));
+        desk.session.playback.seek(Time{1h});
+        QVERIFY(Desk::until([&] { return desk.session.layerModel.drawing() && desk.frame().end == Time{1h}; }));
         desk.type("threshold", "60");
         QVERIFY(Desk::until([&] { return desk.frame().condition.above == 60; }));
 
@@ -186,7 +186,8 @@ private Q_SLOTS:
         Office desk;
         QVERIFY(Desk::until([&] { return desk.find("alertBanner").isVisible(); }));
         QCOMPARE(desk.exports("range.mp4", QStringList{}), "");
-        QCOMPARE(desk.session.alertManager()->listed().size(), 1U); // playing would have cleared it and raised another
+        QCOMPARE(desk.session.monitor.alertManager()->listed().size(),
+                 1U); // playing would have cleared it and raised another
         const QPoint pixel = desk.pixelOf({515'000, 2'015'000});
         const QByteArray colours =
             outputOf("ffmpeg", {"-i", desk.path("range.mp4"), "-vf",
@@ -206,8 +207,8 @@ private Q_SLOTS:
         QPointer<RangeExport> job =
             new RangeExport{desk.session, desk.path("cut.mp4"), Time{1h}, Time{3h}, &desk.window};
         job->writeVideo(desk.map(), 10);
-        connect(&desk.session, &Session::momentShown, job, [&] {
-            if (desk.session.now() == Time{2h})
+        connect(&desk.session.playback, &PlaybackModel::windowShown, job, [&] {
+            if (desk.session.playback.now() == Time{2h})
                 QTest::keyClick(job, Qt::Key_Escape);
         });
         QVERIFY(Desk::until([&] { return job.isNull(); }));

@@ -31,13 +31,13 @@ struct Gallery : Desk {
     }
 
     [[nodiscard]] bool opens(const std::vector<std::string>& sources, const Options& given = {}) {
-        const QSignalSpy opened{&session, &Session::opened};
-        session.open(sources, given);
+        const QSignalSpy opened{&session.document, &Document::opened};
+        session.document.open(projectOf(sources, given));
         return until([&] { return !opened.empty(); }) && settles();
     }
 
     [[nodiscard]] bool settles() const {
-        const auto& layers = session.layers().all();
+        const auto& layers = session.layerModel.layers().all();
         return until([&] {
             return map().isComplete() &&
                    std::all_of(layers.begin(), layers.end(), [](const Layer& layer) { return layer.drawing; });
@@ -45,13 +45,13 @@ struct Gallery : Desk {
     }
 
     [[nodiscard]] bool adds(const QString& product) {
-        const std::size_t before = session.layers().all().size();
+        const std::size_t before = session.layerModel.layers().all().size();
         QMenu& menu = *find<QToolButton>("addImage").menu();
         Q_EMIT menu.aboutToShow();
         for (QAction* action : menu.actions())
             if (action->text() == product)
                 action->trigger();
-        return until([&] { return session.layers().all().size() > before; }) && settles();
+        return until([&] { return session.layerModel.layers().all().size() > before; }) && settles();
     }
 
     /// As it is on the screen.
@@ -86,7 +86,7 @@ private Q_SLOTS:
         const std::string image =
             MadeImage{{{}, -123.025, 38.9, 0.002, 60, 60}, {eastIsHigh}}.write(desk.folder.path("smoke.tif"));
         QVERIFY(desk.opens({desk.folder.path("feed.csv"), image}, Gallery::options()));
-        QCOMPARE(desk.session.layers().shown().title(), "From the controls");
+        QCOMPARE(desk.session.layerModel.layers().shown().title(), "From the controls");
         VERIFY_HAS(desk.find("imageLegend").accessibleName(), "smoke undated");
         const auto isNear = [](const QColor& a, const QColor& b, int by) {
             return std::abs(a.red() - b.red()) + std::abs(a.green() - b.green()) + std::abs(a.blue() - b.blue()) <= by;
@@ -116,7 +116,7 @@ private Q_SLOTS:
             MadeImage{scene(), {[](int column, int row) { return 100 - eastIsHigh(column, row); }}}.write(
                 desk.folder.path("red.tif"))};
         QVERIFY(desk.opens(bands));
-        QCOMPARE(desk.session.layers().shown().title(), "false_colour");
+        QCOMPARE(desk.session.layerModel.layers().shown().title(), "false_colour");
         const QColor falseColour = desk.colourAt(east);
         QVERIFY(falseColour.red() > falseColour.green() + 40);
         QVERIFY(!desk.find("radius").isVisible() && !desk.find("stretch").isVisible());
@@ -138,11 +138,11 @@ private Q_SLOTS:
         QVERIFY(
             desk.opens({MadeImage{scene(), {[](int column, int) { return std::pow(float(column) / 59, 6.0F); }}}.write(
                 desk.folder.path("a.tif"))}));
-        const FramePtr frame = desk.session.drawing()->frame;
+        const FramePtr frame = desk.session.layerModel.drawing()->frame;
         const int dark = desk.colourAt(middle).green();
         desk.choose("stretch", "Equalised");
         QVERIFY(dark < 40 && desk.colourAt(middle).green() > 130);
-        QCOMPARE(desk.session.drawing()->frame, frame);
+        QCOMPARE(desk.session.layerModel.drawing()->frame, frame);
     }
 
     void aDraggedBoxIsTheRegionOfInterest() {
@@ -181,13 +181,13 @@ private Q_SLOTS:
         // At a scan a second, the next one is due, and nearly half of it has come. Any command makes the player look at
         // the clock.
         desk.clock->advance(std::chrono::milliseconds{1365});
-        desk.session.play();
-        QVERIFY(Desk::until([&] { return desk.session.layers().shown().arriving != nullptr; }));
+        desk.session.playback.play();
+        QVERIFY(Desk::until([&] { return desk.session.layerModel.layers().shown().arriving != nullptr; }));
         QCOMPARE(desk.colourAt({west.x, 4'299'900}), endOf("Viridis", true));
         QCOMPARE(desk.colourAt({west.x, 4'295'500}), endOf("Viridis", false));
         VERIFY_HAS(desk.find("imageLegend").accessibleName(), "12:01:00 arriving");
-        desk.session.pause();
-        QVERIFY(Desk::until([&] { return !desk.session.layers().shown().arriving; }));
+        desk.session.playback.pause();
+        QVERIFY(Desk::until([&] { return !desk.session.layerModel.layers().shown().arriving; }));
         QCOMPARE(desk.colourAt({west.x, 4'295'500}), endOf("Viridis", true));
     }
 

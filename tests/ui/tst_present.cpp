@@ -109,7 +109,7 @@ private Q_SLOTS:
         VERIFY_HAS(desk.answer({"Plant", "5 far"}), "'far' cannot be a ring");
         QCOMPARE(desk.answer({"<b>Plant", "5, 10"}), "");
         desk.press(Qt::Key_Period);
-        QVERIFY(Desk::until([&] { return desk.session.now() == Time{2h}; }));
+        QVERIFY(Desk::until([&] { return desk.session.playback.now() == Time{2h}; }));
         desk.find<QAction>("addCaption").trigger();
         QCOMPARE(desk.answer({"<i>It \"eases\"", "1970-01-01 02:00", "1970-01-01 03:00"}), "");
         QVERIFY(desk.find("caption").isVisible());
@@ -127,9 +127,9 @@ private Q_SLOTS:
 
         Desk other{csv, options};
         other.drop(desk.folder.path("story.isofield"));
-        QVERIFY(Desk::until([&] { return other.session.now() == Time{2h}; }));
+        QVERIFY(Desk::until([&] { return other.session.playback.now() == Time{2h}; }));
         QVERIFY(other.window.project() == desk.window.project());
-        QVERIFY(other.session.presentation().markers.at(0).ringsKm == (std::vector<double>{5, 10}));
+        QVERIFY(other.session.document.presentation().markers.at(0).ringsKm == (std::vector<double>{5, 10}));
         QVERIFY(other.map().picture().colours->name == "Cividis" && other.map().picture().levels.size() == 5);
         other.shoot("story");
 
@@ -158,34 +158,35 @@ private Q_SLOTS:
 
     void aProjectKeepsItsLayersAndItsRegionOfInterest() {
         Desk desk{csv, options};
-        desk.session.ask({{{defaultStream, {"demo:satellite"}}}, {"SELECT red FROM red", "SELECT nir FROM nir"}}, {});
-        QVERIFY(Desk::until([&] { return desk.session.layers().hasImages(); }));
-        desk.session.showLayer(1);
-        desk.session.restyleLayer({0.4, colourMapCalled("Inferno"), StretchMode::Equalised});
-        desk.session.moveLayer(true);
-        desk.session.outlineLayer(1, false);
-        const Grid grid = desk.session.plan().grid();
-        desk.session.setFocus(Focus{grid.part({100, 100, 200, 200}).extent(), grid.crs});
-        QVERIFY(Desk::until([&] { return desk.session.spec().focus.has_value(); }));
+        desk.session.document.open(
+            {{{{defaultStream, {"demo:satellite"}}}, {"SELECT red FROM red", "SELECT nir FROM nir"}}, {}});
+        QVERIFY(Desk::until([&] { return desk.session.layerModel.layers().hasImages(); }));
+        desk.session.layerModel.showLayer(1);
+        desk.session.layerModel.restyleLayer({0.4, colourMapCalled("Inferno"), StretchMode::Equalised});
+        desk.session.layerModel.moveLayer(true);
+        desk.session.layerModel.outlineLayer(1, false);
+        const Grid grid = desk.session.document.plan().grid();
+        desk.session.document.setFocus(Focus{grid.part({100, 100, 200, 200}).extent(), grid.crs});
+        QVERIFY(Desk::until([&] { return desk.session.document.spec().focus.has_value(); }));
         const std::string path = desk.folder.path("layers.isofield");
         desk.folder.write("layers.isofield", desk.window.project().text(path));
 
         Desk other{csv, options};
         other.drop(path);
-        QVERIFY(Desk::until([&] { return other.session.layers().hasImages(); }));
-        const LayerSet& layers = other.session.layers();
+        QVERIFY(Desk::until([&] { return other.session.layerModel.layers().hasImages(); }));
+        const LayerSet& layers = other.session.layerModel.layers();
         QVERIFY(layers.shownIndex() == 0 && layers.shown().output.name == "nir" && !layers.all()[1].outlined);
-        QVERIFY(layers.shown().look == desk.session.layers().shown().look);
-        QVERIFY(other.session.spec().focus == desk.session.spec().focus);
+        QVERIFY(layers.shown().look == desk.session.layerModel.layers().shown().look);
+        QVERIFY(other.session.document.spec().focus == desk.session.document.spec().focus);
     }
 
     void theDemoIsPresentedOnTheWholeScreen() {
         Desk desk{csv, options};
-        desk.session.open({"demo:fukushima"}, {});
+        desk.session.document.open(projectOf({"demo:fukushima"}, {}));
         QVERIFY(Desk::until([&] { return desk.find("caption").isVisible(); }));
         VERIFY_HAS(desk.text("caption"), "The first plume");
-        for (Time time = desk.session.feed().first; time <= desk.session.feed().last; time += 15min)
-            QVERIFY(desk.session.presentation().captionAt(time));
+        for (Time time = desk.session.document.feed().first; time <= desk.session.document.feed().last; time += 15min)
+            QVERIFY(desk.session.document.presentation().captionAt(time));
         desk.press(Qt::Key_F11);
         QVERIFY(desk.window.isFullScreen() && !desk.find("controls").isVisible() &&
                 !desk.window.menuBar()->isVisible());
@@ -205,7 +206,7 @@ private Q_SLOTS:
             Desk desk{csv, options, Preferences{file}};
             desk.drop(folder.write("mine & yours.csv",
                                    "id,time,lon,lat,value\na,0,1,1,1\nb,0,2,2,2\na,60,1,1,1\nb,60,2,2,2\n"));
-            QVERIFY(Desk::until([&] { return desk.text("title").startsWith("mine") && desk.session.now(); }));
+            QVERIFY(Desk::until([&] { return desk.text("title").startsWith("mine") && desk.session.playback.now(); }));
             itemOf(desk.find<QMenu>("timeZones"), "nother")->trigger();
             VERIFY_HAS(desk.answer({"Mars/Olympus"}), "there is no time zone 'Mars/Olympus'");
             QCOMPARE(desk.answer({"Asia/Tokyo"}), "");

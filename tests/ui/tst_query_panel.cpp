@@ -40,7 +40,7 @@ struct QueryDesk : Desk {
         editor().insertPlainText(text);
     }
     [[nodiscard]] bool shows(const std::string& name) const {
-        return until([&] { return session.drawing() && frame().name == name; });
+        return until([&] { return session.layerModel.drawing() && frame().name == name; });
     }
     [[nodiscard]] bool adds(const QString& query, const std::string& name) const {
         write(query);
@@ -121,7 +121,7 @@ private Q_SLOTS:
         desk.write("SELECT RESTRICT(ST-IDW(loc, val), BOX(1, 1, 2, 2)) FROM sensors");
         desk.click("addLayer");
         QVERIFY(Desk::until([&] { return desk.text("queryProblem").contains("keeps no cell"); }));
-        QVERIFY(desk.session.spec().queries.empty());
+        QVERIFY(desk.session.document.spec().queries.empty());
         desk.click("step");
         QVERIFY(Desk::until([&] { return desk.frame().end == Time{2h}; }));
     }
@@ -142,7 +142,7 @@ private Q_SLOTS:
 
         desk.write("SELECT DELTA(ST-IDW(loc, humidity)) AS change, VALUE(ST-IDW(loc, val), POINT(141.48, 18.55)) AS "
                    "far FROM sensors");
-        desk.session.seek(Time{2h});
+        desk.session.playback.seek(Time{2h});
         desk.click("updateLayer");
         QVERIFY(desk.shows("change"));
         QCOMPARE(desk.valueAt(north), -10);
@@ -160,7 +160,7 @@ private Q_SLOTS:
 
     void aSlowerLayerShowsItsLatestAndOneWithoutAFrameSaysSo() {
         QueryDesk desk;
-        desk.session.seek(Time{3h});
+        desk.session.playback.seek(Time{3h});
         QVERIFY(desk.adds("SELECT ST-IDW(loc, val) AS slow FROM sensors WINDOW 2h", "slow"));
         QCOMPARE(desk.frame().end, Time{2h});
         desk.write("SELECT INSTANTS(ST-IDW(loc, val), '1970-01-01T01:00Z') AS once FROM sensors");
@@ -177,10 +177,13 @@ private Q_SLOTS:
             example->trigger();
             const std::string query = desk.editor().toPlainText().toStdString();
             desk.click("addLayer");
-            QVERIFY2(Desk::until([&] { return desk.session.layers().shown().text == query && desk.session.drawing(); }),
+            QVERIFY2(Desk::until([&] {
+                         return desk.session.layerModel.layers().shown().text == query &&
+                                desk.session.layerModel.drawing();
+                     }),
                      query.c_str());
         }
-        QVERIFY(desk.session.layers().all().size() > 5);
+        QVERIFY(desk.session.layerModel.layers().all().size() > 5);
     }
 
     void aClickPinsAProbe() {
@@ -209,10 +212,10 @@ private Q_SLOTS:
         Options live = options;
         live["lateness"] = "0s";
         live["max-lead"] = live["stale"] = "1d";
-        desk.session.open({"tcp://:0"}, live);
-        QVERIFY(Desk::until([&] { return desk.session.isLive(); }));
+        desk.session.document.open(projectOf({"tcp://:0"}, live));
+        QVERIFY(Desk::until([&] { return desk.session.document.isLive(); }));
         const auto send = [&](int hour, int value) {
-            sendTo("tcp://127.0.0.1:" + std::to_string(*desk.session.liveStatus()->sources[0].port),
+            sendTo("tcp://127.0.0.1:" + std::to_string(*desk.session.monitor.liveStatus()->sources[0].port),
                    QString{"id,time,x,y,value,wind\na,%1,511000,2011000,%2,%3\n"}
                        .arg(3600 * hour)
                        .arg(value)
@@ -220,13 +223,13 @@ private Q_SLOTS:
                        .toStdString());
             return Desk::until([&] {
                 desk.clock->advance(100ms); // the first readings are held for a second
-                return desk.session.now() >= Time{(hour - 1) * 1h} || hour == 1;
+                return desk.session.playback.now() >= Time{(hour - 1) * 1h} || hour == 1;
             });
         };
         QVERIFY(send(1, 10) && send(2, 20) && send(3, 30));
         QTest::mouseClick(&desk.map(), Qt::LeftButton, {}, desk.pixelOf({519'000, 2'011'000}));
         QCOMPARE(desk.history(), "10 20");
-        QVERIFY(Desk::until([&] { return std::ranges::count(desk.session.columns(), "wind") > 0; }));
+        QVERIFY(Desk::until([&] { return std::ranges::count(desk.session.monitor.columns(), "wind") > 0; }));
 
         QVERIFY(desk.adds("SELECT ST-IDW(loc, wind) AS wind FROM sensors", "wind"));
         QVERIFY(send(4, 40) && send(5, 50));

@@ -30,9 +30,9 @@ QString excludeHighest(Desk& desk) {
 
 /// The port that it listens on, or 0.
 int listen(Desk& desk, const Options& given) {
-    desk.session.open({"tcp://:0"}, given);
-    return Desk::until([&] { return desk.session.liveStatus().has_value(); })
-               ? *desk.session.liveStatus()->sources[0].port
+    desk.session.document.open(projectOf({"tcp://:0"}, given));
+    return Desk::until([&] { return desk.session.monitor.liveStatus().has_value(); })
+               ? *desk.session.monitor.liveStatus()->sources[0].port
                : 0;
 }
 
@@ -49,7 +49,7 @@ private Q_SLOTS:
     void silentStationsAreCountedAndAClickExcludesASensor() {
         Desk desk{csv, options};
         QVERIFY(desk.ready);
-        desk.session.seek(Time{30s});
+        desk.session.playback.seek(Time{30s});
         QVERIFY(Desk::until([&] { return desk.frame().end == Time{30s}; }));
         QCOMPARE(desk.text("statusSensors"), "2 of 3 reporting");
         QCOMPARE(desk.frame().provenance->names->nameOf(desk.frame().silentStations.at(0).id), "mute");
@@ -57,12 +57,12 @@ private Q_SLOTS:
         const Grid grid = desk.frame().field.grid();
 
         QCOMPARE(excludeHighest(desk), "Exclude 'b&c'");
-        QVERIFY(Desk::until([&] { return desk.session.drawing() && desk.frame().regions.empty(); }));
+        QVERIFY(Desk::until([&] { return desk.session.layerModel.drawing() && desk.frame().regions.empty(); }));
         QCOMPARE(desk.frame().end, Time{30s});
         QCOMPARE(desk.frame().field.grid(), grid);
         QCOMPARE(desk.text("excluded"), "b&c");
         desk.click("restore");
-        QVERIFY(Desk::until([&] { return desk.session.drawing() && !desk.frame().regions.empty(); }));
+        QVERIFY(Desk::until([&] { return desk.session.layerModel.drawing() && !desk.frame().regions.empty(); }));
         QVERIFY(!desk.find("exclusions").isVisible());
     }
 
@@ -93,7 +93,7 @@ private Q_SLOTS:
         QVERIFY(!desk.text("verdict").contains("Sensor"));
 
         desk.click("accept");
-        QVERIFY(Desk::until([&] { return desk.text("title") == "dust.csv" && desk.session.drawing(); }));
+        QVERIFY(Desk::until([&] { return desk.text("title") == "dust.csv" && desk.session.layerModel.drawing(); }));
         QCOMPARE(desk.frame().samples, 2U);
     }
 
@@ -123,7 +123,7 @@ private Q_SLOTS:
         Desk desk{csv, options};
         const QSize size = desk.window.size();
         for (int i = 0; i < 300; ++i)
-            Q_EMIT desk.session.noticed({Notice::Level::Warning, "<b>scan " + std::to_string(i)});
+            Q_EMIT desk.session.document.noticed({Notice::Level::Warning, "<b>scan " + std::to_string(i)});
         QCoreApplication::processEvents();
         QVERIFY(desk.window.size() == size && desk.map().height() > size.height() / 2);
         VERIFY_HAS(desk.text("noticeText"), "<b>scan 299");
@@ -133,7 +133,7 @@ private Q_SLOTS:
     void anotherFeedDoesNotInheritTheThreshold() {
         Desk desk{csv, options};
         desk.drop(desk.folder.write("other.csv", "Site Code,time,Long_WGS84,Lat_WGS84,value\na,0,1,1,1\nb,0,2,2,2\n"));
-        QVERIFY(Desk::until([&] { return desk.text("title") == "other.csv" && desk.session.drawing(); }));
+        QVERIFY(Desk::until([&] { return desk.text("title") == "other.csv" && desk.session.layerModel.drawing(); }));
         QCOMPARE(desk.frame().provenance->names->nameOf(desk.frame().readings.at(0).id).size(), 1U);
         QCOMPARE(desk.find<QLineEdit>("threshold").text(), "");
     }
@@ -162,11 +162,11 @@ private Q_SLOTS:
         Options given = options;
         given["extent"] = "9,49,20,51";
         const int port = listen(desk, given);
-        QVERIFY(Desk::until([&] { return desk.session.isLive(); }));
+        QVERIFY(Desk::until([&] { return desk.session.document.isLive(); }));
         send(port, linesFor(1, 15) + "9,15,19,50,900\nx,15,1,91,1\n5,1,15,50,1\n");
         QVERIFY(Desk::until([&] { return desk.text("sourceLate") == "1"; }));
         desk.clock->advance(1s);
-        QVERIFY(Desk::until([&] { return desk.session.drawing() && desk.frame().preview; }));
+        QVERIFY(Desk::until([&] { return desk.session.layerModel.drawing() && desk.frame().preview; }));
         QCOMPARE(desk.frame().samples, 51U);
         VERIFY_HAS(desk.text("live"), "window still open");
         QCOMPARE(desk.text("sourceRejected"), "1");
@@ -199,12 +199,12 @@ private Q_SLOTS:
         const int port = listen(desk, {{"above", "100"}, {"size", "64"}});
         send(port, linesFor(1, 1));
         QVERIFY(Desk::until([&] { return desk.text("sourceUsed") == "10"; }));
-        QVERIFY(!desk.session.isLive() && !desk.find("threshold").isEnabled());
+        QVERIFY(!desk.session.document.isLive() && !desk.find("threshold").isEnabled());
         QCOMPARE(desk.text("clock"), "Listening…");
         desk.shoot("connecting");
         desk.clock->advance(10s);
-        QVERIFY(Desk::until([&] { return desk.session.isLive() && desk.session.drawing(); }));
-        QCOMPARE(desk.session.fitted().at("window"), "5min");
+        QVERIFY(Desk::until([&] { return desk.session.document.isLive() && desk.session.layerModel.drawing(); }));
+        QCOMPARE(desk.session.document.job().fitted.at("window"), "5min");
         QVERIFY(desk.find("threshold").isEnabled());
         QCOMPARE(desk.find<QLineEdit>("threshold").text(), "100");
 

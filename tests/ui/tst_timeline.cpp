@@ -50,18 +50,18 @@ struct Clockwork : Desk {
         QTest::mouseClick(&bar, Qt::LeftButton, {}, {int(bar.placeOf(Time{time})), 20});
     }
     [[nodiscard]] bool shows(Duration end) const {
-        return until([&] { return session.drawing() && frame().end == Time{end} && !frame().preview; });
+        return until([&] { return session.layerModel.drawing() && frame().end == Time{end} && !frame().preview; });
     }
     void goOnAir(const Options& more) {
-        session.open({"tcp://:0"}, settings(more));
-        QVERIFY(until([&] { return session.isLive(); }));
+        session.document.open(projectOf({"tcp://:0"}, settings(more)));
+        QVERIFY(until([&] { return session.document.isLive(); }));
     }
     /// False unless the feed then closes that minute.
     [[nodiscard]] bool hears(const std::string& rows, Duration closed) {
-        sendTo("tcp://127.0.0.1:" + std::to_string(*session.liveStatus()->sources[0].port), heading + rows);
+        sendTo("tcp://127.0.0.1:" + std::to_string(*session.monitor.liveStatus()->sources[0].port), heading + rows);
         return until([&] {
             clock->advance(10ms); // the first readings are held for a second
-            return session.present() == Time{closed};
+            return session.history.present() == Time{closed};
         });
     }
 };
@@ -83,8 +83,8 @@ private Q_SLOTS:
 
     void aClickSeeksToTheFieldThatPlayingGivesAndRaisesNothing() {
         Clockwork desk{{{"alert", "true"}, {"window", "2min"}, {"slide", "1min"}, {"repeats", "all"}}};
-        const QueryJob played{desk.session.spec(), desk.session.options()};
-        const QSignalSpy changes{&desk.session, &Session::alertChanged};
+        const QueryJob played{desk.session.document.spec(), desk.session.document.options()};
+        const QSignalSpy changes{&desk.session.monitor, &MonitorModel::alertChanged};
         desk.press(Qt::Key_Space);
         VERIFY_HAS(desk.text("live"), "REPLAY, PAUSED  ·  data 54 years old");
         desk.clickAt(170s);
@@ -95,7 +95,7 @@ private Q_SLOTS:
         QVERIFY(desk.shows(1min));
         desk.choose("speed", "Flat out");
         desk.press(Qt::Key_Space);
-        QVERIFY(Desk::until([&] { return desk.session.isAtEnd() && changes.size() == 2; }));
+        QVERIFY(Desk::until([&] { return desk.session.playback.isAtEnd() && changes.size() == 2; }));
         const Timeline::Spell spell = desk.timeline().alerts().begin()->second;
         QVERIFY(spell.from == Time{2min} && spell.to == Time{5min});
         desk.shoot("timeline");
@@ -105,9 +105,9 @@ private Q_SLOTS:
         Clockwork desk;
         const auto colour = [&] { return desk.map().grabFramebuffer().pixelColor(desk.pixelOf(west)); };
         const QColor before = colour();
-        desk.session.setSpeed(60);
+        desk.session.playback.setSpeed(60);
         desk.clock->advance(1s);
-        desk.session.setSpeed(60); // it wakes the player
+        desk.session.playback.setSpeed(60); // it wakes the player
         QVERIFY(desk.shows(2min));
         QCOMPARE(colour(), before);
         desk.clock->advance(200ms);
@@ -124,21 +124,21 @@ private Q_SLOTS:
 
     void aLoopStartsAgain() {
         Clockwork desk;
-        const QSignalSpy ends{&desk.session, &Session::ended};
+        const QSignalSpy ends{&desk.session.playback, &PlaybackModel::ended};
         desk.press(Qt::Key_L);
         desk.choose("speed", "Flat out");
         QVERIFY(Desk::until([&] { return desk.frame().number >= 7; }));
-        QVERIFY(ends.empty() && desk.session.isPlaying());
+        QVERIFY(ends.empty() && desk.session.playback.isPlaying());
     }
 
     void lookingBackLeavesTheLiveMapAndItsAlertsAlone() {
         Clockwork desk;
         desk.goOnAir({{"alert", "true"}, {"stale", "1h"}});
-        const QSignalSpy changes{&desk.session, &Session::alertChanged};
+        const QSignalSpy changes{&desk.session.monitor, &MonitorModel::alertChanged};
         QVERIFY(desk.hears(rowsOf(1, {20, 150, 60, 20, 20}), 4min));
         QVERIFY(Desk::until([&] { return changes.size() == 2; }));
         QCOMPARE(desk.discs(), "0100");
-        const FramePtr live = desk.session.recentFrames()[1];
+        const FramePtr live = desk.session.history.recentFrames()[1];
         VERIFY_HAS(desk.text("live"), "LIVE");
 
         desk.clickAt(110s);
@@ -158,7 +158,8 @@ private Q_SLOTS:
         desk.shoot("looking-back");
 
         desk.click("goLive");
-        QVERIFY(desk.session.isCurrent() && desk.frame().end >= Time{7min} && desk.frame().condition.above == 100);
+        QVERIFY(desk.session.history.isCurrent() && desk.frame().end >= Time{7min} &&
+                desk.frame().condition.above == 100);
         QCOMPARE(desk.find<QLineEdit>("threshold").text(), "100");
         QCOMPARE(desk.discs(), "0100001");
         desk.shoot("live");
@@ -170,12 +171,12 @@ private Q_SLOTS:
         QVERIFY(desk.hears(rowsOf(1, {20, 150, 60, 20}), 3min));
         desk.press(Qt::Key_Home);
         QVERIFY(desk.shows(1min));
-        connect(&desk.session, &Session::drawingChanged, this,
+        connect(&desk.session.layerModel, &LayerModel::drawingChanged, this,
                 [&] { QVERIFY(desk.frame().preview || desk.frame().end <= Time{3min}); });
         desk.choose("speed", "Flat out");
         desk.press(Qt::Key_Space);
-        QVERIFY(Desk::until([&] { return desk.session.isCurrent(); }));
-        QVERIFY(desk.session.isPlaying());
+        QVERIFY(Desk::until([&] { return desk.session.history.isCurrent(); }));
+        QVERIFY(desk.session.playback.isPlaying());
 
         // With a trial it stops short, so that the next change is no change to the live map.
         desk.press(Qt::Key_Home);
@@ -183,8 +184,8 @@ private Q_SLOTS:
         QVERIFY(desk.shows(1min));
         desk.choose("speed", "Flat out");
         desk.click("play");
-        QVERIFY(Desk::until([&] { return !desk.session.isPlaying(); }) && desk.shows(3min) &&
-                desk.session.isLookingBack());
+        QVERIFY(Desk::until([&] { return !desk.session.playback.isPlaying(); }) && desk.shows(3min) &&
+                desk.session.history.isLookingBack());
     }
 
     void aRecordingReachesBackBeforeARestart() {

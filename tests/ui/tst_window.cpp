@@ -89,7 +89,7 @@ private Q_SLOTS:
     void controlsTakeEffectWhilePaused() {
         const Desk desk{csv, options};
         desk.click("play");
-        QVERIFY(!desk.session.isPlaying());
+        QVERIFY(!desk.session.playback.isPlaying());
         const ColourScale before = desk.map().picture().scale;
         desk.click("step");
         QVERIFY(Desk::until([&] { return desk.frame().end == Time{2h}; }));
@@ -132,12 +132,12 @@ private Q_SLOTS:
 
     void playsToTheEndAndAgain() {
         const Desk desk{csv, options};
-        QVERIFY(desk.session.isPlaying());
+        QVERIFY(desk.session.playback.isPlaying());
         desk.choose("speed", "Flat out");
-        QVERIFY(Desk::until([&] { return desk.session.isAtEnd(); }));
+        QVERIFY(Desk::until([&] { return desk.session.playback.isAtEnd(); }));
         QVERIFY(desk.frame().end == Time{3h});
         QTest::keyClick(&desk.find("position"), Qt::Key_PageDown);
-        QVERIFY(Desk::until([&] { return !desk.session.isAtEnd(); }));
+        QVERIFY(Desk::until([&] { return !desk.session.playback.isAtEnd(); }));
         desk.click("restart");
         QVERIFY(Desk::until([&] { return desk.frame().end == Time{1h}; }));
     }
@@ -198,8 +198,8 @@ private Q_SLOTS:
     void theDemoOpensOnItsPlumeAndSaysThatItIsSimulated() {
         Desk desk{csv, options};
         QVERIFY(!desk.find("simulated").isVisible());
-        desk.session.open({"demo:fukushima"}, {});
-        QVERIFY(Desk::until([&] { return desk.session.drawing() && desk.frame().simulated; }));
+        desk.session.document.open(projectOf({"demo:fukushima"}, {}));
+        QVERIFY(Desk::until([&] { return desk.session.layerModel.drawing() && desk.frame().simulated; }));
         QVERIFY(desk.find("simulated").isVisible());
         QCOMPARE(desk.text("clock"), "12 Mar 2011, 16:00 JST");
         QVERIFY(!desk.frame().regions.empty());

@@ -63,8 +63,9 @@ void CompareView::addPane() {
         return std::none_of(m_panes.begin(), m_panes.end(),
                             [&](const ComparePane* pane) { return pane->algorithm() == algorithm; });
     });
-    const Settings settings =
-        m_session.isOpen() ? parseSettings(m_session.options(), m_session.feed().presets) : Settings{};
+    const Settings settings = m_session.document.isOpen()
+                                  ? parseSettings(m_session.document.options(), m_session.document.feed().presets)
+                                  : Settings{};
     auto* pane = new ComparePane{unused, settings.tileSide, settings.method.neighbors};
     m_panes.push_back(pane);
     MapView& map = pane->map();
@@ -113,8 +114,8 @@ void CompareView::setMapStyle(const MapStyle& style) {
 }
 
 void CompareView::showFrames() {
-    const std::vector<DrawingPtr>& drawings = m_session.drawings();
-    const std::deque<WindowTimes>& times = m_session.times();
+    const std::vector<DrawingPtr>& drawings = m_session.layerModel.drawings();
+    const std::deque<WindowTimes>& times = m_session.layerModel.times();
     const bool ours = drawings.size() == m_panes.size();
     const bool timed = ours && !times.empty() && times.back().window == drawings[0]->frame->number &&
                        times.back().ms.size() == m_panes.size();

@@ -23,7 +23,7 @@ class CompareView final : public QWidget {
 public:
     explicit CompareView(const Session& session);
 
-    /// For `Session::setStudy`. The first call makes the first maps.
+    /// For `Document::setStudy`. The first call makes the first maps.
     [[nodiscard]] std::vector<Options> variants();
     [[nodiscard]] MapView& firstMap() const;
 

@@ -26,13 +26,13 @@ TimeChart::TimeChart(const Session& session) : m_session{session} {
     setObjectName("chart");
     setAccessibleName("Milliseconds a window");
     setMinimumSize(160, 132);
-    connect(&session, &Session::drawingChanged, this, qOverload<>(&QWidget::update));
+    connect(&session.layerModel, &LayerModel::drawingChanged, this, qOverload<>(&QWidget::update));
 }
 
 void TimeChart::paintEvent(QPaintEvent*) {
     QPainter painter{this};
     paintCard(painter, rect(), "Milliseconds a window", "latest on the right");
-    const std::deque<WindowTimes>& times = m_session.times();
+    const std::deque<WindowTimes>& times = m_session.layerModel.times();
     if (times.empty())
         return;
 

@@ -42,7 +42,7 @@ AlertBanner::AlertBanner(Session& session, AlertModel& model) {
     // Of a burst, the desktop hears the first.
     auto* quiet = new QTimer{this};
     quiet->setSingleShot(true);
-    connect(&session, &Session::alertChanged, this, [this, quiet, &model](const Alert& alert) {
+    connect(&session.monitor, &MonitorModel::alertChanged, this, [this, quiet, &model](const Alert& alert) {
         if (alert.state != AlertState::Cleared && !model.isShelved(alert) && !quiet->isActive()) {
             notify(model.summaryOf(alert));
             quiet->start(alert.exercise ? 30'000 : 1000);

@@ -41,16 +41,18 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
     for (const auto& [text, minutes] :
          {std::pair{"For 15 minutes", 15}, {"For an hour", 60}, {"For 8 hours", 480}, {"No longer", 0}})
         menu->addAction(text, this, [this, span = std::chrono::minutes{minutes}] {
-            m_session.actOnAlerts([&](AlertManager& alertManager) { alertManager.shelve(m_chosen, span); });
+            m_session.monitor.actOnAlerts([&](AlertManager& alertManager) { alertManager.shelve(m_chosen, span); });
         });
     m_shelve->setMenu(menu);
     m_shelve->setPopupMode(QToolButton::InstantPopup);
-    connect(m_acknowledge, &QToolButton::clicked, this,
-            [this] { m_session.actOnAlerts([&](AlertManager& alertManager) { alertManager.acknowledge(m_chosen); }); });
-    connect(m_close, &QToolButton::clicked, this,
-            [this] { m_session.actOnAlerts([&](AlertManager& alertManager) { alertManager.close(m_chosen); }); });
+    connect(m_acknowledge, &QToolButton::clicked, this, [this] {
+        m_session.monitor.actOnAlerts([&](AlertManager& alertManager) { alertManager.acknowledge(m_chosen); });
+    });
+    connect(m_close, &QToolButton::clicked, this, [this] {
+        m_session.monitor.actOnAlerts([&](AlertManager& alertManager) { alertManager.close(m_chosen); });
+    });
     connect(all, &QToolButton::clicked, this, [this] {
-        m_session.actOnAlerts([&](AlertManager& alertManager) { // only those that are on show
+        m_session.monitor.actOnAlerts([&](AlertManager& alertManager) { // only those that are on show
             for (const Alert& alert : m_model.alerts())
                 alertManager.acknowledge(alert.id);
         });
@@ -62,13 +64,13 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
     });
     connect(m_table, &QTableView::activated, this, [this, &map] {
         if (const auto extent = chosen() ? m_model.extentOf(*chosen()) : std::nullopt)
-            map.zoomTo(Projection{Crs{}, m_session.plan().grid().crs}.bounds(extent->bounds));
+            map.zoomTo(Projection{Crs{}, m_session.document.plan().grid().crs}.bounds(extent->bounds));
     });
     connect(&model, &QAbstractItemModel::modelReset, this, [this, note, all] {
         if (const Alert* alert = chosen())
             m_table->selectionModel()->select(m_model.index(int(alert - m_model.alerts().data()), 0),
                                               QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
-        const AlertOptions& options = m_session.watchList().alerts;
+        const AlertOptions& options = m_session.document.runningJob().alerts;
         note->setText(options.rules.empty() ? "No rule is on. Tick “Raise alerts” under the threshold."
                       : m_model.alerts().size() > 100 && options.minAreaKm2 == 0
                           ? "To keep specks out, fill in “Least area”."
@@ -92,7 +94,8 @@ void AlertPanel::refresh() {
     const Alert* alert = chosen();
     m_acknowledge->setEnabled(alert && !alert->acknowledged);
     m_shelve->setEnabled(alert && alert->state != AlertState::Cleared);
-    m_close->setEnabled(alert && m_session.alertManager() && m_session.alertManager()->canClose(*alert));
+    m_close->setEnabled(alert && m_session.monitor.alertManager() &&
+                        m_session.monitor.alertManager()->canClose(*alert));
 }
 
 } // namespace isofield

@@ -31,9 +31,9 @@ RegionPanel::RegionPanel(Session& session, MapView& map)
                 m_table->selectionModel()->select(m_model->index(row, 0),
                                                   QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
     });
-    connect(&session, &Session::opened, this, [this] { m_chosen.reset(); });
-    connect(&session, &Session::drawingChanged, this, &RegionPanel::refresh);
-    connect(&session, &Session::planChanged, this, &RegionPanel::refresh);
+    connect(&session.document, &Document::opened, this, [this] { m_chosen.reset(); });
+    connect(&session.layerModel, &LayerModel::drawingChanged, this, &RegionPanel::refresh);
+    connect(&session.document, &Document::planChanged, this, &RegionPanel::refresh);
     connect(m_gazetteer, &Gazetteer::changed, this, &RegionPanel::refresh);
 }
 
@@ -42,13 +42,13 @@ void RegionPanel::showEvent(QShowEvent*) {
 }
 
 void RegionPanel::refresh() {
-    if (!isVisible() || !m_session.isOpen())
+    if (!isVisible() || !m_session.document.isOpen())
         return;
-    const DrawingPtr drawing = m_session.drawing();
-    m_model->setFrame(drawing ? drawing->frame : nullptr, m_gazetteer->places(), m_session.plan().minAreaKm2);
+    const DrawingPtr drawing = m_session.layerModel.drawing();
+    m_model->setFrame(drawing ? drawing->frame : nullptr, m_gazetteer->places(), m_session.document.plan().minAreaKm2);
     const QString specks = m_model->specks() ? showCount(m_model->specks(), "smaller region") + " not listed. " : "";
     m_note->setText(drawing && !drawing->frame->hasPredicate() ? "This layer has no threshold, and so no regions."
-                    : m_session.watchList().places.empty()
+                    : m_session.document.runningJob().places.empty()
                         ? specks + "Only large towns are known; add places with --places."
                         : specks + "Only large towns and the places of your file are known.");
 }
@@ -56,8 +56,8 @@ void RegionPanel::refresh() {
 void RegionPanel::zoomTo(int row) {
     const Region& region = m_model->regionAt(row);
     m_chosen = region.id;
-    const Crs& plane = m_session.plan().grid().crs;
-    const Grid& grid = m_session.drawing()->frame->field.grid();
+    const Crs& plane = m_session.document.plan().grid().crs;
+    const Grid& grid = m_session.layerModel.drawing()->frame->field.grid();
     Box box;
     if (!region.outline.empty()) {
         for (const Corner corner : region.outline[0])

@@ -13,12 +13,13 @@ TrackMarks::TrackMarks(MapView& map, const Session& session) : QWidget{&map}, m_
     setAttribute(Qt::WA_TransparentForMouseEvents);
     lower();
     hide();
-    for (const auto signal : {&Session::planChanged, &Session::layersChanged})
-        connect(&session, signal, this, [this] {
-            m_toPlane.reset();
-            m_tracks.clear();
-        });
-    connect(&session, &Session::drawingChanged, this, &TrackMarks::collect);
+    const auto forget = [this] {
+        m_toPlane.reset();
+        m_tracks.clear();
+    };
+    connect(&session.document, &Document::planChanged, this, forget);
+    connect(&session.layerModel, &LayerModel::layersChanged, this, forget);
+    connect(&session.layerModel, &LayerModel::drawingChanged, this, &TrackMarks::collect);
     connect(&map, &MapView::changed, this, [this] {
         resize(m_map.size());
         update();
@@ -32,19 +33,20 @@ void TrackMarks::setTracksShown(bool shown) {
 }
 
 void TrackMarks::collect() {
-    const DrawingPtr drawing = m_session.drawing();
+    const DrawingPtr drawing = m_session.layerModel.drawing();
     std::map<int, Polyline> tracks;
     m_unobserved.clear();
     if (drawing && (m_tracksShown || !drawing->frame->unobserved.empty())) {
         const Frame& frame = *drawing->frame;
         if (!m_toPlane)
-            m_toPlane.emplace(Crs{}, m_session.plan().grid().crs);
+            m_toPlane.emplace(Crs{}, m_session.document.plan().grid().crs);
         for (const Region& region : frame.unobserved)
             if (const auto place = (*m_toPlane)(region.peakLonLat))
                 m_unobserved.push_back(*place);
         for (const Region& region : m_tracksShown ? std::span{frame.regions} : std::span<const Region>{}) {
-            const auto place =
-                region.areaKm2 >= m_session.plan().minAreaKm2 ? (*m_toPlane)(region.centroidLonLat) : std::nullopt;
+            const auto place = region.areaKm2 >= m_session.document.plan().minAreaKm2
+                                   ? (*m_toPlane)(region.centroidLonLat)
+                                   : std::nullopt;
             if (!place)
                 continue;
             // After a seek, ids start again.

@@ -15,11 +15,11 @@ ZoneMenu::ZoneMenu(Session& session, DrawTool& drawTool, QWidget* window)
     });
     draw->setObjectName("drawZone");
     draw->setEnabled(false);
-    connect(&session, &Session::opened, draw, [draw] { draw->setEnabled(true); });
+    connect(&session.document, &Document::opened, draw, [draw] { draw->setEnabled(true); });
     QMenu* remove = addMenu("&Remove");
     remove->setObjectName("removeZone");
     remove->setEnabled(false);
-    connect(&session, &Session::planChanged, this, [this, remove] { listZones(*remove); });
+    connect(&session.document, &Document::planChanged, this, [this, remove] { listZones(*remove); });
 }
 
 void ZoneMenu::name(const std::vector<Point>& corners) {
@@ -28,15 +28,15 @@ void ZoneMenu::name(const std::vector<Point>& corners) {
     askFor(this, "Name the zone",
            "It raises an alert of its own when any of its cells passes the threshold. Other rules go on as they are.",
            {{"Name", "zoneName", "", "Oak School"}}, [this, ring](const std::vector<std::string>& answers) {
-               m_session.goLive();
-               std::vector<Rule> rules = m_session.rules();
+               m_session.history.goLive();
+               std::vector<Rule> rules = m_session.document.job().rules;
                auto own =
                    std::find_if(rules.begin(), rules.end(), [](const Rule& rule) { return rule.name == ruleName; });
                if (own == rules.end()) {
-                   const Layer& layer = m_session.layers().shown();
+                   const Layer& layer = m_session.layerModel.layers().shown();
                    if (!layer.hasPredicate)
                        throw UsageError{"", "the selected layer has no threshold", "set one first"};
-                   const Rule model = parseSettings(m_session.options()).rule;
+                   const Rule model = parseSettings(m_session.document.options()).rule;
                    own = rules.insert(own, {.name = ruleName,
                                             .severity = model.severity,
                                             .layer = layer.followsControls() ? "" : layer.output.name,
@@ -49,22 +49,22 @@ void ZoneMenu::name(const std::vector<Point>& corners) {
                    throw UsageError{"", wanted.empty() ? "it has no name" : "there is a zone " + inQuotes(wanted),
                                     "give it one of its own"};
                own->drawn.push_back({wanted, {{ring}}});
-               m_session.setRules(std::move(rules));
+               m_session.document.setRules(std::move(rules));
            });
 }
 
 void ZoneMenu::listZones(QMenu& menu) {
     menu.clear();
-    for (const Rule& rule : m_session.rules())
+    for (const Rule& rule : m_session.document.job().rules)
         for (const Zone& zone : rule.drawn)
             menu.addAction(plainItem(zone.name), this, [this, name = rule.name, zone] {
-                std::vector<Rule> rules = m_session.rules();
+                std::vector<Rule> rules = m_session.document.job().rules;
                 const auto own =
                     std::find_if(rules.begin(), rules.end(), [&](const Rule& each) { return each.name == name; });
                 std::erase(own->drawn, zone);
                 if (own->drawn.empty() && own->zones.empty())
                     rules.erase(own);
-                m_session.setRules(std::move(rules));
+                m_session.document.setRules(std::move(rules));
             });
     menu.setEnabled(!menu.isEmpty());
 }

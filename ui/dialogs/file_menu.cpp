@@ -51,7 +51,7 @@ FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Pro
     add("import", "&Import with a preview…", Qt::CTRL | Qt::Key_I,
         [this] { chooseFiles(false, [this](const QStringList& paths) { import(sourcesOf(paths), {}); }); });
     QAction* again = add("reimport", "Change how files are &read…", {},
-                         [this] { import(m_session.spec().sources(), m_session.options()); });
+                         [this] { import(m_session.document.spec().sources(), m_session.document.options()); });
     again->setEnabled(false);
     add("connect", "&Connect to live sources…", Qt::CTRL | Qt::Key_L, [this] {
         if (!m_connect) { // it keeps what was typed
@@ -77,18 +77,18 @@ FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Pro
         add("saveAs", "Save project &as…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, [this] { chooseWhereToSave([] {}); });
     for (QAction* action : {saving, savingAs}) {
         action->setEnabled(false);
-        connect(&session, &Session::opened, action, [action] { action->setEnabled(true); });
+        connect(&session.document, &Document::opened, action, [action] { action->setEnabled(true); });
     }
 
-    connect(&session, &Session::opened, this, [this, again] {
+    connect(&session.document, &Document::opened, this, [this, again] {
         m_trying.reset();
         m_projectPath = std::exchange(m_opening, {});
         m_kept = std::make_shared<const Project>(m_session.project());
         remember();
-        again->setEnabled(!m_session.isLive() && m_session.spec().streams.size() == 1 &&
-                          areFiles(m_session.spec().sources()));
+        again->setEnabled(!m_session.document.isLive() && m_session.document.spec().streams.size() == 1 &&
+                          areFiles(m_session.document.spec().sources()));
     });
-    connect(&session, &Session::failed, this, [this] {
+    connect(&session.document, &Document::failed, this, [this] {
         m_opening.clear();
         if (const auto sources = std::exchange(m_trying, {}); sources && areFiles(*sources))
             import(*sources, {});
@@ -99,7 +99,7 @@ void FileMenu::open(const std::vector<std::string>& sources, const Options& opti
     leave([=, this] {
         m_trying.reset();
         m_opening.clear();
-        m_session.open(sources, options);
+        m_session.document.open(projectOf(sources, options));
     });
 }
 
@@ -112,9 +112,9 @@ void FileMenu::remember() {
     if (!m_projectPath.isEmpty())
         return m_preferences.addRecent({m_projectPath});
     QStringList paths;
-    for (const std::string& source : m_session.spec().sources())
+    for (const std::string& source : m_session.document.spec().sources())
         paths += QString::fromStdString(source);
-    if (!m_session.isLive() && m_session.spec().streams.size() == 1 &&
+    if (!m_session.document.isLive() && m_session.document.spec().streams.size() == 1 &&
         std::all_of(paths.begin(), paths.end(), [](const QString& path) { return QFileInfo::exists(path); }))
         m_preferences.addRecent(paths);
 }
@@ -142,13 +142,13 @@ bool FileMenu::hasUnsavedWork() const {
 }
 
 bool FileMenu::asksBeforeLeaving() const {
-    return m_session.isOnWatch() || hasUnsavedWork();
+    return m_session.monitor.isOnWatch() || hasUnsavedWork();
 }
 
 void FileMenu::leave(const std::function<void()>& go) {
     if (!asksBeforeLeaving())
         return go();
-    const bool watches = m_session.isOnWatch(), unsaved = hasUnsavedWork() || m_projectPath.isEmpty();
+    const bool watches = m_session.monitor.isOnWatch(), unsaved = hasUnsavedWork() || m_projectPath.isEmpty();
     auto* box = new QMessageBox{QMessageBox::NoIcon, watches ? "Stop watching?" : "Discard the changes?",
                                 watches ? "This ends the live feed. No more alerts will be raised or sent for it."
                                         : "Your changes have not been saved.",
@@ -165,7 +165,7 @@ void FileMenu::leave(const std::function<void()>& go) {
         connect(button, &QPushButton::clicked, this, act, Qt::QueuedConnection);
     };
     offer("leave", watches ? "Stop watching" : "Discard", QMessageBox::DestructiveRole, go);
-    if (unsaved && m_kept && !m_session.isConnecting())
+    if (unsaved && m_kept && !m_session.monitor.isConnecting())
         offer("saveFirst", "Save project", QMessageBox::AcceptRole, [this, go] { save([this, go] { leave(go); }); });
     box->open();
 }
@@ -178,7 +178,7 @@ void FileMenu::openAtOnce(const QStringList& paths) {
     if (paths.size() == 1 && isProject(paths[0].toStdString())) {
         try {
             m_trying.reset();
-            m_session.openProject(Project::load(paths[0].toStdString()));
+            m_session.document.open(Project::load(paths[0].toStdString()));
             m_opening = paths[0];
         } catch (const Error& error) {
             Q_EMIT failed(error.what());
@@ -187,7 +187,7 @@ void FileMenu::openAtOnce(const QStringList& paths) {
     }
     m_opening.clear();
     m_trying = sourcesOf(paths);
-    m_session.open(*m_trying, {});
+    m_session.document.open(projectOf(*m_trying, {}));
 }
 
 void FileMenu::save(const std::function<void()>& then) {

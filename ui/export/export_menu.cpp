@@ -71,12 +71,12 @@ ExportMenu::ExportMenu(Session& session, MapView& map, const Timeline& timeline,
     addAction("A range of time as &video…", this, [this] { askForRange(true); })->setObjectName("mp4");
 
     const auto enable = [this, items = actions()] {
-        const DrawingPtr drawing = m_session.drawing();
+        const DrawingPtr drawing = m_session.layerModel.drawing();
         for (QAction* action : items)
-            action->setEnabled(drawing && drawing->frame->hasRaster && m_session.drawings().size() == 1);
+            action->setEnabled(drawing && drawing->frame->hasRaster && m_session.layerModel.drawings().size() == 1);
     };
     enable();
-    connect(&session, &Session::drawingChanged, this, enable);
+    connect(&session.layerModel, &LayerModel::drawingChanged, this, enable);
     connect(
         &map, &MapView::changed, this, [this] { whenDrawn(std::exchange(m_whenDrawn, {})); }, Qt::QueuedConnection);
 }
@@ -94,9 +94,10 @@ void ExportMenu::offerComparison(QWidget& view) {
         action->setObjectName(name);
         action->setVisible(false);
         insertAction(findChild<QAction*>("png"), action);
-        connect(&m_session, &Session::drawingChanged, action,
-                [this, action] { action->setVisible(m_session.drawings().size() > 1); });
-        connect(action, &QAction::triggered, this, [this, ask] { ask(m_session.drawings().at(0)->frame->end); });
+        connect(&m_session.layerModel, &LayerModel::drawingChanged, action,
+                [this, action] { action->setVisible(m_session.layerModel.drawings().size() > 1); });
+        connect(action, &QAction::triggered, this,
+                [this, ask] { ask(m_session.layerModel.drawings().at(0)->frame->end); });
     };
     add("comparisonPng", "The comparison as a picture…", [this, &view](Time time) {
         askForFile("png", "PNG pictures", time, [this, picture = view.grab().toImage()](const QString& path) {
@@ -104,7 +105,7 @@ void ExportMenu::offerComparison(QWidget& view) {
         });
     });
     add("comparisonCsv", "The comparison's figures as CSV…", [this](Time time) {
-        if (!m_session.drawings().at(0)->frame->trace)
+        if (!m_session.layerModel.drawings().at(0)->frame->trace)
             return Q_EMIT failed("the algorithms have nothing to search for; set a threshold");
         askForFile("csv", "CSV files", time, [this, csv = comparisonCsv(m_session)](const QString& path) {
             writeInBackground(path, [csv](const std::string& file) { writeWholeFile(file, csv); });
@@ -128,7 +129,7 @@ void ExportMenu::addFrameExport(const char* suffix, const QString& text, const Q
         writeInBackground(path, [=](const std::string& file) { write(situation, file); });
     };
     const auto capture = [=, this] {
-        if (!m_session.drawing())
+        if (!m_session.layerModel.drawing())
             return;
         try {
             const Situation situation = Situation::of(m_session, m_alerts, m_map.grab().toImage());
@@ -138,8 +139,8 @@ void ExportMenu::addFrameExport(const char* suffix, const QString& text, const Q
         }
     };
     addAction(text, this, [=, this] {
-        if (!m_session.isCurrent()) // that also ends a fade
-            m_session.pause();
+        if (!m_session.history.isCurrent()) // that also ends a fade
+            m_session.playback.pause();
         whenDrawn(capture);
     })->setObjectName(suffix);
 }
@@ -150,10 +151,10 @@ void ExportMenu::askForRange(bool isVideo) {
         return Q_EMIT failed("video takes ffmpeg, which is not on the PATH; install it");
     if (!span)
         return Q_EMIT failed("no window has closed yet; wait for one");
-    if (!m_session.isCurrent())
-        m_session.pause();
-    const TimeZone zone = m_session.scene().zone;
-    const Time last = m_session.isLive() ? span->second : ceilTo(span->second, m_session.slide());
+    if (!m_session.history.isCurrent())
+        m_session.playback.pause();
+    const TimeZone zone = m_session.document.scene().zone;
+    const Time last = m_session.document.isLive() ? span->second : ceilTo(span->second, m_session.playback.slide());
     std::vector<Question> questions{{"From", "rangeFrom", editableTime(span->first, zone)},
                                     {"To", "rangeTo", editableTime(last, zone)}};
     if (isVideo)
@@ -163,7 +164,7 @@ void ExportMenu::askForRange(bool isVideo) {
         [=, this](const std::vector<std::string>& answers) {
             // A live feed's later windows were still open.
             const Time from = timeIn(answers[0], zone),
-                       to = std::min(timeIn(answers[1], zone), m_session.isLive() ? last : Time::max());
+                       to = std::min(timeIn(answers[1], zone), m_session.document.isLive() ? last : Time::max());
             const double rate = isVideo ? parseNumber(answers[2]).value_or(0) : 1;
             if (to < from || from > last)
                 throw UsageError{"", "no frame ends in that range", "widen it"};

@@ -1,7 +1,7 @@
 #include "ui/export/range_export.h"
 
 #include "engine/io/formats/writers/netcdf_series.h"
-#include "engine/pipeline/history_snapshot.h"
+#include "engine/pipeline/layer_series.h"
 #include "ui/export/situation.h"
 #include "ui/export/video_writer.h"
 #include "ui/map/map_view.h"
@@ -54,16 +54,16 @@ void RangeExport::end(const QString& failure) {
 
 void RangeExport::writeNetCdf() {
     show();
-    Plan plan = planFor(m_session.plan(), m_session.layers().shown().output);
+    Plan plan = planFor(m_session.document.plan(), m_session.layerModel.layers().shown().output);
     plan.needs.everyCell = true;
-    m_background.run([this, plan, feeds = m_session.feeds(), title = m_session.scene().title,
-                      isTrial = m_session.isTrying(), stop = m_running.get_token()] {
+    m_background.run([this, plan, feeds = m_session.document.feeds(), title = m_session.document.scene().title,
+                      isTrial = m_session.history.isTrying(), stop = m_running.get_token()] {
         QString failure;
         try {
-            const Workers workers{m_session.pool(), stop};
+            const Workers workers{m_session.context.pool, stop};
             const HistorySnapshot past = HistorySnapshot::of(feeds, workers);
             NetCdfSeries series{isTrial ? Situation::trialCaution : ""};
-            followFrames(past.feeds, plan, std::max(m_from, past.firstFor(plan)), m_to, workers,
+            followFrames(past.feeds, plan, std::max(m_from, past.firstFor(plan)), m_to, m_session.context.pool, stop,
                          [&](const Frame& frame) {
                              series.add(frame);
                              m_background.deliver([this, time = frame.end] { showProgress(time); }, stop);
@@ -94,32 +94,34 @@ void RangeExport::writeVideo(MapView& map, double framesPerSecond) {
         if (!state->isOwed || state->isDone || !map.isComplete() || m_running.stop_requested())
             return;
         state->isOwed = false;
-        const Time now = m_session.now().value();
-        if (now > m_to || m_session.isCurrent())
+        const Time now = m_session.playback.now().value();
+        if (now > m_to || m_session.history.isCurrent())
             return finish();
         showProgress(now);
         writer->add(map.grab().toImage());
     };
-    connect(&m_session, &Session::momentShown, this, [=] {
+    connect(&m_session.playback, &PlaybackModel::windowShown, this, [=] {
         state->isOwed = true;
         take();
     });
     connect(&map, &MapView::changed, this, take, Qt::QueuedConnection);
-    connect(writer, &VideoWriter::ready, this, [=, this] { m_session.now() < m_to ? m_session.step() : finish(); });
+    connect(writer, &VideoWriter::ready, this,
+            [=, this] { m_session.playback.now() < m_to ? m_session.playback.step() : finish(); });
     connect(writer, &VideoWriter::ended, this, &RangeExport::end);
-    connect(&m_session, &Session::ended, this, [=, this] {
-        if (!m_session.isLive())
+    connect(&m_session.playback, &PlaybackModel::ended, this, [=, this] {
+        if (!m_session.document.isLive())
             finish();
     });
-    connect(&m_session, &Session::failed, this, [this](const std::exception_ptr& error) { end(showFailure(error)); });
-    m_session.setRehearsing(true);
-    m_whenOver.emplace(m_running.get_token(), [this, wasLive = m_session.isCurrent()] {
-        m_session.setRehearsing(false);
+    connect(&m_session.document, &Document::failed, this,
+            [this](const std::exception_ptr& error) { end(showFailure(error)); });
+    m_session.monitor.setRehearsing(true);
+    m_whenOver.emplace(m_running.get_token(), [this, wasLive = m_session.history.isCurrent()] {
+        m_session.monitor.setRehearsing(false);
         if (wasLive)
-            m_session.goLive();
+            m_session.history.goLive();
     });
-    m_session.pause();
-    m_session.seek(m_from);
+    m_session.playback.pause();
+    m_session.playback.seek(m_from);
 }
 
 } // namespace isofield

@@ -22,15 +22,15 @@ Situation::Table tableOf(const QAbstractItemModel& model, int role) {
 
 QStringList cautionsOf(const Session& session, const Frame& frame) {
     QStringList all;
-    if (frame.simulated || session.scene().simulated)
+    if (frame.simulated || session.document.scene().simulated)
         all += "SIMULATED: the sensors and their readings are made up.";
-    else if (!session.isCurrent())
+    else if (!session.history.isCurrent())
         all += "A replay: this is not the present.";
-    if (session.isTrying())
+    if (session.history.isTrying())
         all += Situation::trialCaution;
-    if (const auto since = session.silentSince())
+    if (const auto since = session.monitor.silentSince())
         all += "No usable readings since " +
-               showTime(std::chrono::floor<std::chrono::seconds>(*since), session.scene().zone) + ".";
+               showTime(std::chrono::floor<std::chrono::seconds>(*since), session.document.scene().zone) + ".";
     if (frame.preview)
         all += "The window was still open.";
     if (frame.trace && canMissCells(frame.trace->algorithm))
@@ -58,25 +58,26 @@ QString methodOf(const Frame& frame) {
 } // namespace
 
 Situation Situation::of(const Session& session, const QAbstractItemModel& alerts, QImage map) {
-    const FramePtr frame = session.drawing()->frame;
-    const Scene& scene = session.scene();
-    std::vector<Town> places = session.watchList().places;
-    for (const Town& town : basemapWithin(footprintOf(session.plan().grid(), Crs{})).towns)
+    const FramePtr frame = session.layerModel.drawing()->frame;
+    const Scene& scene = session.document.scene();
+    std::vector<Town> places = session.document.runningJob().places;
+    for (const Town& town : basemapWithin(footprintOf(session.document.plan().grid(), Crs{})).towns)
         places.push_back(town);
     RegionModel regions;
-    regions.setFrame(frame, places, session.plan().minAreaKm2);
-    const Layer& layer = session.layers().shown();
+    regions.setFrame(frame, places, session.document.plan().minAreaKm2);
+    const Layer& layer = session.layerModel.layers().shown();
     return {frame,
             std::move(map),
             QString::fromStdString(printable(scene.title)) + (layer.followsControls() ? "" : "  ·  " + layer.title()),
-            frame->map && frame->end == Time{} ? "Undated image" : showTime(frame->end, scene.zone, session.slide()),
-            showTime(std::chrono::floor<std::chrono::minutes>(session.clock().utc()), scene.zone),
+            frame->map && frame->end == Time{} ? "Undated image"
+                                               : showTime(frame->end, scene.zone, session.playback.slide()),
+            showTime(std::chrono::floor<std::chrono::minutes>(session.context.clock->utc()), scene.zone),
             cautionsOf(session, *frame),
             showFindings(*frame),
             methodOf(*frame),
             tableOf(regions, RegionModel::wholeRole),
             tableOf(alerts, Qt::DisplayRole),
-            !session.watchList().alerts.rules.empty()};
+            !session.document.runningJob().alerts.rules.empty()};
 }
 
 std::string regionsCsv(const Situation& situation) {

@@ -15,8 +15,8 @@ MapMarks::MapMarks(MapView& map, const Session& session, const Probe& probe)
     setAttribute(Qt::WA_TransparentForMouseEvents);
     lower();
     hide();
-    connect(&session, &Session::planChanged, this, [this] { m_toPlane.reset(); });
-    connect(&session, &Session::drawingChanged, this, &MapMarks::collect);
+    connect(&session.document, &Document::planChanged, this, [this] { m_toPlane.reset(); });
+    connect(&session.layerModel, &LayerModel::drawingChanged, this, &MapMarks::collect);
     connect(&probe, &Probe::changed, this, &MapMarks::collect);
     connect(&map, &MapView::changed, this, [this] {
         resize(m_map.size());
@@ -26,12 +26,12 @@ MapMarks::MapMarks(MapView& map, const Session& session, const Probe& probe)
 
 void MapMarks::collect() {
     m_marks.clear();
-    const LayerSet& layers = m_session.layers();
+    const LayerSet& layers = m_session.layerModel.layers();
     for (std::size_t i = 0; i < layers.all().size(); ++i)
         if (const Layer& layer = layers.all()[i]; layer.drawing && (layer.outlined || i == layers.shownIndex()))
             for (const NamedAnswer& answer : layer.drawing->frame->values)
                 add(answer, theme::layerColour(i));
-    setVisible(m_session.drawing() && (m_probe.isPinned() || !m_marks.empty()));
+    setVisible(m_session.layerModel.drawing() && (m_probe.isPinned() || !m_marks.empty()));
     update();
 }
 
@@ -39,7 +39,7 @@ void MapMarks::add(const NamedAnswer& answer, const QColor& colour) {
     Mark mark{{}, true, colour, QString::fromStdString(printable(answer.name))};
     if (const auto* placed = std::get_if<PlacedRegion>(&answer.value)) {
         mark.isTrack = false;
-        const Projection toPlane{placed->grid.crs, m_session.plan().grid().crs};
+        const Projection toPlane{placed->grid.crs, m_session.document.plan().grid().crs};
         for (const Ring& ring : placed->region.outline) {
             Polyline& line = mark.lines.emplace_back();
             for (std::size_t i = 0; i <= ring.size(); ++i)
@@ -55,7 +55,7 @@ void MapMarks::add(const NamedAnswer& answer, const QColor& colour) {
         return;
     }
     if (mark.isTrack && !m_toPlane)
-        m_toPlane.emplace(Crs{}, m_session.plan().grid().crs);
+        m_toPlane.emplace(Crs{}, m_session.document.plan().grid().crs);
     if (mark.isTrack)
         m_toPlane->apply(mark.lines[0]);
     m_marks.push_back(std::move(mark));

@@ -8,32 +8,34 @@
 namespace isofield {
 
 MapPresenter::MapPresenter(const Session& session, MapView& map) : QObject{&map}, m_session{session}, m_map{map} {
-    connect(&session, &Session::opened, this, [this] {
+    connect(&session.document, &Document::opened, this, [this] {
         makeScene();
         m_map.setScene(m_scene);
-        m_map.lookAt(m_session.firstView().viewpoint);
-        for (const std::string& path : m_session.firstView().backdrops)
+        m_map.lookAt(m_session.document.openJob()->project.view.viewpoint);
+        for (const std::string& path : m_session.document.openJob()->project.view.backdrops)
             addBackdrop(path);
     });
-    connect(&session, &Session::presentationChanged, this, [this] {
-        if (m_scene->markers != m_session.presentation().markers)
+    connect(&session.document, &Document::presentationChanged, this, [this] {
+        if (m_scene->markers != m_session.document.presentation().markers)
             showScene();
     });
-    connect(&session, &Session::planChanged, this, [this] {
-        if (m_zones != m_session.watchList().zones)
+    connect(&session.document, &Document::planChanged, this, [this] {
+        if (m_zones != m_session.document.runningJob().zones)
             showScene();
         pace();
     });
-    connect(&session, &Session::playbackChanged, this, &MapPresenter::pace);
-    connect(&session, &Session::drawingChanged, this, &MapPresenter::showFrames);
+    connect(&session.playback, &PlaybackModel::playbackChanged, this, &MapPresenter::pace);
+    connect(&session.layerModel, &LayerModel::drawingChanged, this, &MapPresenter::showFrames);
 }
 
 /// A fade ends well before the next frame, so that each is seen as it is.
 void MapPresenter::pace() {
     constexpr double shortestMs = 60, longestMs = 400;
-    const bool isReplay = m_session.isOpen() && m_session.isPlaying() && !m_session.isCurrent();
-    const double ms = isReplay ? 700 * toSeconds(m_session.slide()) / m_session.speed() : 0;
-    m_map.setFade(std::chrono::milliseconds{ms < shortestMs ? 0 : int(std::min(ms, longestMs))}, m_session.clock());
+    const bool isReplay =
+        m_session.document.isOpen() && m_session.playback.isPlaying() && !m_session.history.isCurrent();
+    const double ms = isReplay ? 700 * toSeconds(m_session.playback.slide()) / m_session.playback.speed() : 0;
+    m_map.setFade(std::chrono::milliseconds{ms < shortestMs ? 0 : int(std::min(ms, longestMs))},
+                  *m_session.context.clock);
 }
 
 void MapPresenter::setResting(bool resting) {
@@ -42,10 +44,10 @@ void MapPresenter::setResting(bool resting) {
 }
 
 void MapPresenter::makeScene() {
-    Scene scene = m_session.scene();
-    scene.markers = m_session.presentation().markers;
-    scene.places = m_session.watchList().places;
-    m_zones = m_session.watchList().zones;
+    Scene scene = m_session.document.scene();
+    scene.markers = m_session.document.presentation().markers;
+    scene.places = m_session.document.runningJob().places;
+    m_zones = m_session.document.runningJob().zones;
     for (const Zone& zone : m_zones) {
         Box bounds;
         for (const auto& rings : zone.shapes) {
@@ -63,7 +65,7 @@ void MapPresenter::makeScene() {
 }
 
 void MapPresenter::showScene() {
-    if (!m_session.isOpen())
+    if (!m_session.document.isOpen())
         return;
     makeScene();
     m_map.changeScene(m_scene);
@@ -72,8 +74,8 @@ void MapPresenter::showScene() {
 
 /// For a moment after a switch, the frames are still those of the other view, and are not shown.
 void MapPresenter::showFrames() {
-    const LayerSet& layers = m_session.layers();
-    const bool single = !m_resting && (m_session.drawings().size() == 1 || layers.hasImages());
+    const LayerSet& layers = m_session.layerModel.layers();
+    const bool single = !m_resting && (m_session.layerModel.drawings().size() == 1 || layers.hasImages());
     const Layer* field = single ? layers.field() : nullptr;
     std::vector<OutlinedLayer> others;
     MapView::Images images;
@@ -91,7 +93,7 @@ void MapPresenter::showFrames() {
         if (const FramePtr& picture = m_backdrops[i].second.picture)
             images.layers.push_back({picture});
     if (layers.hasImages())
-        images.map = m_session.plan().grid();
+        images.map = m_session.document.plan().grid();
     if (field)
         images.fieldOpacity = layers.hasImages() || images.layers.empty() ? *layers.styleOf(*field).opacity : 0.75;
     m_map.setImages(std::move(images));

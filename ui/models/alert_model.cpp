@@ -27,8 +27,8 @@ QString numberOf(AlertId id) {
 }
 
 bool isUnwatched(const Session& session, const Alert& alert) {
-    const auto alertManager = session.alertManager();
-    return alertManager && !session.isConnecting() && alert.extent && alert.state == AlertState::Raised &&
+    const auto alertManager = session.monitor.alertManager();
+    return alertManager && !session.monitor.isConnecting() && alert.extent && alert.state == AlertState::Raised &&
            alertManager->canClose(alert);
 }
 
@@ -37,9 +37,9 @@ bool isUnwatched(const Session& session, const Alert& alert) {
 AlertModel::AlertModel(Session& session, QObject* parent)
     : QAbstractTableModel{parent}, m_session{session}, m_gazetteer{new Gazetteer{session, this}} {
     connect(m_gazetteer, &Gazetteer::changed, this, &AlertModel::refresh);
-    connect(&session, &Session::drawingChanged, this, &AlertModel::followFrames);
-    connect(&session, &Session::presentChanged, this, &AlertModel::followFrames);
-    connect(&session, &Session::alertsChanged, this, &AlertModel::refresh);
+    connect(&session.layerModel, &LayerModel::drawingChanged, this, &AlertModel::followFrames);
+    connect(&session.history, &HistoryModel::presentChanged, this, &AlertModel::followFrames);
+    connect(&session.monitor, &MonitorModel::alertsChanged, this, &AlertModel::refresh);
     // Shelving runs out.
     auto* timer = new QTimer{this};
     connect(timer, &QTimer::timeout, this, [this] {
@@ -51,11 +51,11 @@ AlertModel::AlertModel(Session& session, QObject* parent)
 }
 
 bool AlertModel::isShelved(const Alert& alert) const {
-    return alert.shelvedUntil > m_session.clock().utc();
+    return alert.shelvedUntil > m_session.context.clock->utc();
 }
 
 void AlertModel::refresh() {
-    const auto alertManager = m_session.alertManager();
+    const auto alertManager = m_session.monitor.alertManager();
     std::vector<Alert> alerts = alertManager ? alertManager->listed() : std::vector<Alert>{};
     m_standings = alertManager ? alertManager->standings() : decltype(m_standings){};
     m_places = alerts.empty() ? std::vector<Town>{} : m_gazetteer->places();
@@ -76,7 +76,7 @@ void AlertModel::refresh() {
 
 /// The rows keep their order, since an operator may be about to click one.
 void AlertModel::followFrames() {
-    const auto alertManager = m_session.alertManager();
+    const auto alertManager = m_session.monitor.alertManager();
     if (!alertManager || m_alerts.empty())
         return;
     m_standings = alertManager->standings();
@@ -112,7 +112,7 @@ QString AlertModel::summaryOf(const Alert& alert) const {
     }
     parts << (isUnwatched(m_session, alert) ? "no longer watched" : "")
           << (alert.zone.empty() ? placeOf(alert, true) : "")
-          << QString::fromStdString(m_session.scene().zone.format(alert.time, "%H:%M %Z"));
+          << QString::fromStdString(m_session.document.scene().zone.format(alert.time, "%H:%M %Z"));
     parts.removeAll("");
     return parts.join("  ·  ");
 }
@@ -128,8 +128,8 @@ QString AlertModel::detailOf(const Alert& alert) const {
                showNumber(extent.areaKm2) + " km²";
     };
     if (alert.state == AlertState::Cleared)
-        return "Raised at " + QString::fromStdString(m_session.scene().zone.format(alert.raised, "%H:%M")) + ", for " +
-               showDuration(alert.time - alert.raised) + "; " + figures(*alert.extent) + " then";
+        return "Raised at " + QString::fromStdString(m_session.document.scene().zone.format(alert.raised, "%H:%M")) +
+               ", for " + showDuration(alert.time - alert.raised) + "; " + figures(*alert.extent) + " then";
     const QString when = alert.time == alert.raised ? " when raised" : " when last raised";
     if (!standing)
         return figures(*alert.extent) + when;
@@ -142,7 +142,7 @@ QString AlertModel::detailOf(const Alert& alert) const {
 }
 
 QString AlertModel::textOf(const Alert& alert, Column column) const {
-    const TimeZone& zone = m_session.scene().zone;
+    const TimeZone& zone = m_session.document.scene().zone;
     switch (column) {
     case State:
         return std::array{"▲ Raised", "? No data", "✓ Cleared"}.at(std::size_t(alert.state)) +

@@ -17,6 +17,8 @@ public:
     }
 
     void run(std::function<void()> job) { m_thread.start(std::move(job)); }
+    void wait() { m_thread.waitForDone(); }
+
     /// From any thread: calls `result` on the GUI thread, unless this object is gone or `stop` is triggered by then.
     void deliver(std::function<void()> result, std::stop_token stop = {}) {
         auto call = [result = std::move(result), stop = std::move(stop)] {

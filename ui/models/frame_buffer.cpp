@@ -13,6 +13,12 @@ void FrameBuffer::trim(std::vector<FramePtr>& frames) {
     frames.erase(frames.begin(), tooOld.base());
 }
 
+void FrameBuffer::keepNewest(std::vector<DrawingPtr>& kept, const std::vector<DrawingPtr>& newer) {
+    for (const DrawingPtr& each : newer)
+        std::erase_if(kept, [&](const DrawingPtr& older) { return older->frame->query == each->frame->query; });
+    kept.insert(kept.end(), newer.begin(), newer.end());
+}
+
 void FrameBuffer::begin(std::size_t generation, Feeds feeds) {
     m_generation = generation;
     m_feeds = std::move(feeds);
@@ -53,14 +59,21 @@ bool FrameBuffer::put(const Frames& frames, bool last) {
     post.readingsSoFar = readings;
     if (times.ms.size() == frames.size())
         post.times.push_back(std::move(times));
-    for (const DrawingPtr& newer : drawings)
-        std::erase_if(post.drawings,
-                      [&](const DrawingPtr& older) { return older->frame->query == newer->frame->query; });
-    post.drawings.insert(post.drawings.end(), drawings.begin(), drawings.end());
+    keepNewest(post.drawings, drawings);
     if (live) {
         post.frames.insert(post.frames.end(), frames.begin(), frames.end());
         trim(post.frames);
     }
+    return first;
+}
+
+bool FrameBuffer::putAgain(const Frames& frames) {
+    std::vector<DrawingPtr> drawings(frames.size());
+    std::transform(frames.begin(), frames.end(), drawings.begin(),
+                   [](const FramePtr& frame) { return std::make_shared<const Drawing>(frame); });
+    const std::lock_guard lock{m_mutex};
+    const bool first = !m_post;
+    keepNewest((first ? m_post.emplace(Post{m_generation}) : *m_post).drawings, drawings);
     return first;
 }
 

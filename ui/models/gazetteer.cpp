@@ -8,9 +8,9 @@ namespace isofield {
 
 std::vector<Town> Gazetteer::places() {
     constexpr double marginDegrees = 1; // a town beside a small map still says where that is
-    if (!m_session.isOpen())
+    if (!m_session.document.isOpen())
         return {};
-    if (const Grid& grid = m_session.plan().grid(); std::exchange(m_grid, grid) != grid)
+    if (const Grid& grid = m_session.document.plan().grid(); std::exchange(m_grid, grid) != grid)
         m_background.run([this, grid] {
             try {
                 m_background.deliver(
@@ -21,7 +21,7 @@ std::vector<Town> Gazetteer::places() {
             } catch (const Error&) { // the map says so, since it lacks its backdrop too
             }
         });
-    std::vector<Town> all = m_session.watchList().places;
+    std::vector<Town> all = m_session.document.runningJob().places;
     all.insert(all.end(), m_towns.begin(), m_towns.end());
     return all;
 }

@@ -3,7 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/exec/window_batch.h"
 #include "engine/model/colour_map.h"
-#include "engine/query/assembly.h"
+#include "engine/model/query_spec.h"
 
 #include <utility>
 

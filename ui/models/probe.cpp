@@ -8,10 +8,10 @@
 namespace isofield {
 
 Probe::Probe(Session& session, QObject* parent) : QObject{parent}, m_session{session} {
-    connect(&session, &Session::opened, this, &Probe::remove);
-    connect(&session, &Session::planChanged, this, &Probe::follow);
-    connect(&session, &Session::layersChanged, this, &Probe::follow);
-    connect(&session, &Session::drawingChanged, this, &Probe::refresh);
+    connect(&session.document, &Document::opened, this, &Probe::remove);
+    connect(&session.document, &Document::planChanged, this, &Probe::follow);
+    connect(&session.layerModel, &LayerModel::layersChanged, this, &Probe::follow);
+    connect(&session.layerModel, &LayerModel::drawingChanged, this, &Probe::refresh);
 }
 
 Probe::~Probe() {
@@ -19,7 +19,7 @@ Probe::~Probe() {
 }
 
 void Probe::pin(Point point) {
-    const DrawingPtr drawing = m_session.drawing();
+    const DrawingPtr drawing = m_session.layerModel.drawing();
     if (!drawing)
         return;
     const Grid& grid = drawing->frame->field.grid();
@@ -43,17 +43,17 @@ void Probe::remove() {
 void Probe::follow() {
     if (!m_lonLat)
         return;
-    const Layer& layer = m_session.layers().shown();
-    const Plan plan = layer.isRaster ? cellPlan(m_session.plan(), layer.output, *m_lonLat) : Plan{};
-    m_point = Projection{Crs{}, m_session.plan().grid().crs}(*m_lonLat).value_or(Point{NAN, NAN});
+    const Layer& layer = m_session.layerModel.layers().shown();
+    const Plan plan = layer.isRaster ? cellPlan(m_session.document.plan(), layer.output, *m_lonLat) : Plan{};
+    m_point = Projection{Crs{}, m_session.document.plan().grid().crs}(*m_lonLat).value_or(Point{NAN, NAN});
     m_placed.reset();
-    if (plan != m_plan || m_session.feeds() != m_feeds) {
+    if (plan != m_plan || m_session.document.feeds() != m_feeds) {
         std::exchange(m_running, {}).request_stop();
         m_plan = plan;
-        m_feeds = m_session.feeds();
+        m_feeds = m_session.document.feeds();
         m_history.clear();
         m_problem.clear();
-        m_working = layer.isRaster && !m_session.isLive();
+        m_working = layer.isRaster && !m_session.document.isLive();
         if (m_working)
             runThrough();
     }
@@ -77,7 +77,7 @@ void Probe::runThrough() {
         try {
             QElapsedTimer timer;
             timer.start();
-            followCell(feeds, plan, {m_session.pool(), stop}, [&](CellSample sample) {
+            followCell(feeds, plan, m_session.context.pool, stop, [&](CellSample sample) {
                 samples.push_back(std::move(sample));
                 if (timer.hasExpired(150)) {
                     handOver(true, {});
@@ -100,19 +100,19 @@ Point Probe::placeOn(const Frame& frame) {
 void Probe::refresh() {
     if (!m_lonLat)
         return;
-    const Layer& layer = m_session.layers().shown();
+    const Layer& layer = m_session.layerModel.layers().shown();
     m_current = layer.drawing ? sampleAt(*layer.drawing->frame, placeOn(*layer.drawing->frame)) : std::nullopt;
     m_neighbors.clear();
     if (m_current && !layer.isImage) {
         const Grid& grid = layer.drawing->frame->field.grid();
         m_neighbors = neighborsAt(*layer.drawing->frame, grid.centreOf(grid.cellAt(m_point).value()));
     }
-    for (const FramePtr& frame : m_session.recentFrames())
+    for (const FramePtr& frame : m_session.history.recentFrames())
         if (frame->plan == 0 && frame->query == layer.output.query && frame->name == layer.output.name &&
             !frame->preview)
             if (const auto sample = sampleAt(*frame, placeOn(*frame)))
                 m_history[sample->time] = *sample;
-    while (m_session.isLive() && m_history.size() > mostSamples)
+    while (m_session.document.isLive() && m_history.size() > mostSamples)
         m_history.erase(m_history.begin());
     Q_EMIT changed();
 }

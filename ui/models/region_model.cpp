@@ -93,7 +93,7 @@ QString RegionModel::textOf(const Row& row, Column column, bool whole) const {
     case Id: return QString::number(region.id);
     case Area: return (row.unobserved ? "was " : region.atLeast ? "≥ " : "") + showNumber(region.areaKm2) + " km²";
     case Peak: return (row.unobserved ? "was " : "") + showCell(region.peak, *m_frame);
-    case Age: return region.age > Duration{} ? showDuration(region.age) : "–";
+    case Age: return region.age == Duration{} ? "–" : (region.ageAtLeast ? "≥ " : "") + showDuration(region.age);
     case Growth:
         return region.growthKm2PerHour ? (whole || *region.growthKm2PerHour <= 0 ? "" : "+") +
                                              showNumber(*region.growthKm2PerHour) + " km²/h"

@@ -12,22 +12,22 @@ Timeline::Timeline(const Session& session, QObject* parent) : QObject{parent}, m
     m_pause.setSingleShot(true);
     m_pause.setInterval(300);
     connect(&m_pause, &QTimer::timeout, this, &Timeline::survey);
-    connect(&session, &Session::opened, this, [this] {
+    connect(&session.document, &Document::opened, this, [this] {
         m_feeds.clear();
         m_alerts.clear();
         m_first.reset();
         m_judgedUntil = dawnOfTime;
     });
-    connect(&session, &Session::momentShown, this, [this] {
-        if (const DrawingPtr drawing = m_session.drawing(); drawing && !drawing->frame->sought)
+    connect(&session.playback, &PlaybackModel::windowShown, this, [this] {
+        if (const DrawingPtr drawing = m_session.layerModel.drawing(); drawing && !drawing->frame->sought)
             m_judgedUntil = std::max(m_judgedUntil, drawing->frame->end);
     });
-    connect(&session, &Session::planChanged, this, &Timeline::follow);
-    connect(&session, &Session::layersChanged, this, &Timeline::follow);
-    connect(&session, &Session::presentChanged, this, &Timeline::takeLiveFrames);
-    connect(&session, &Session::alertChanged, this, &Timeline::note);
-    connect(&session, &Session::alertsChanged, this, [this] {
-        if (const auto alertManager = m_session.alertManager()) // also those of an earlier run
+    connect(&session.document, &Document::planChanged, this, &Timeline::follow);
+    connect(&session.layerModel, &LayerModel::layersChanged, this, &Timeline::follow);
+    connect(&session.history, &HistoryModel::presentChanged, this, &Timeline::takeLiveFrames);
+    connect(&session.monitor, &MonitorModel::alertChanged, this, &Timeline::note);
+    connect(&session.monitor, &MonitorModel::alertsChanged, this, [this] {
+        if (const auto alertManager = m_session.monitor.alertManager()) // also those of an earlier run
             for (const Alert& alert : alertManager->listed())
                 note(alert);
         Q_EMIT changed();
@@ -39,11 +39,11 @@ Timeline::~Timeline() {
 }
 
 std::optional<std::pair<Time, Time>> Timeline::span() const {
-    if (!m_session.isOpen())
+    if (!m_session.document.isOpen())
         return std::nullopt;
-    if (!m_session.isLive())
-        return std::pair{m_session.feed().usualFirst, m_session.feed().usualLast};
-    const auto last = m_session.present();
+    if (!m_session.document.isLive())
+        return std::pair{m_session.document.feed().usualFirst, m_session.document.feed().usualLast};
+    const auto last = m_session.history.present();
     return last ? std::optional{std::pair{std::min(m_first.value_or(*last), *last), *last}} : std::nullopt;
 }
 
@@ -60,30 +60,30 @@ void Timeline::note(const Alert& alert) {
 }
 
 void Timeline::follow() {
-    const Layer& layer = m_session.layers().shown();
-    const Plan plan = planFor(m_session.plan(), layer.output);
-    if (plan == m_plan && m_session.feeds() == m_feeds)
+    const Layer& layer = m_session.layerModel.layers().shown();
+    const Plan plan = planFor(m_session.document.plan(), layer.output);
+    if (plan == m_plan && m_session.document.feeds() == m_feeds)
         return;
     std::exchange(m_running, {}).request_stop();
     m_plan = plan;
-    m_feeds = m_session.feeds();
+    m_feeds = m_session.document.feeds();
     const auto* predicate = std::get_if<ApplyPredicate>(&plan[plan.output()].operation);
     m_condition = predicate ? std::optional{predicate->condition} : std::nullopt;
     m_areas.clear();
     m_problem.clear();
-    m_working = m_condition || m_session.isLive();
+    m_working = m_condition || m_session.document.isLive();
     m_working ? m_pause.start() : m_pause.stop();
     Q_EMIT changed();
 }
 
 void Timeline::survey() {
-    m_awaitsPresent = m_session.isLive() && !m_session.present();
+    m_awaitsPresent = m_session.document.isLive() && !m_session.history.present();
     if (m_awaitsPresent) {
         m_working = false;
         Q_EMIT changed();
         return;
     }
-    const Time last = m_session.isLive() ? *m_session.present() : Time::max();
+    const Time last = m_session.document.isLive() ? *m_session.history.present() : Time::max();
     m_background.run([this, last, plan = m_plan, feeds = m_feeds, hasAreas = m_condition.has_value(),
                       stop = m_running.get_token()] {
         std::vector<AreaSample> samples;
@@ -108,7 +108,7 @@ void Timeline::survey() {
             QElapsedTimer timer;
             timer.start();
             if (hasAreas && (first || last == Time::max()))
-                followFrames(past.feeds, plan, first.value_or(dawnOfTime), last, {pool, stop}, [&](const Frame& frame) {
+                followFrames(past.feeds, plan, first.value_or(dawnOfTime), last, pool, stop, [&](const Frame& frame) {
                     samples.push_back(AreaSample::of(frame));
                     if (timer.hasExpired(250)) {
                         handOver(true, {});
@@ -123,12 +123,12 @@ void Timeline::survey() {
 }
 
 void Timeline::takeLiveFrames() {
-    if (m_session.present() && std::exchange(m_awaitsPresent, false)) {
+    if (m_session.history.present() && std::exchange(m_awaitsPresent, false)) {
         m_working = true;
         m_pause.start();
     }
-    const Output& output = m_session.layers().shown().output;
-    const std::span<const FramePtr> frames = m_session.recentFrames();
+    const Output& output = m_session.layerModel.layers().shown().output;
+    const std::span<const FramePtr> frames = m_session.history.recentFrames();
     for (const FramePtr& frame : frames) {
         if (frame->preview || frame->plan != 0 || frame->query != output.query || frame->name != output.name)
             continue;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/model/alert.h"
-#include "engine/pipeline/history_snapshot.h"
+#include "engine/pipeline/layer_series.h"
 #include "ui/models/background_thread.h"
 
 #include <QTimer>

@@ -28,11 +28,11 @@ ExclusionList::ExclusionList(Session& session) : m_session{session} {
     column->setSpacing(0);
     column->addWidget(plainLabel("", "heading", "EXCLUDED SENSORS"));
     hide();
-    connect(&session, &Session::planChanged, this, &ExclusionList::refresh);
+    connect(&session.document, &Document::planChanged, this, &ExclusionList::refresh);
 }
 
 void ExclusionList::refresh() {
-    if (std::exchange(m_shown, m_session.excluded()) == m_session.excluded())
+    if (std::exchange(m_shown, m_session.document.excluded()) == m_session.document.excluded())
         return;
     for (QWidget* row : std::exchange(m_rows, {})) {
         row->hide();
@@ -51,16 +51,16 @@ void ExclusionList::refresh() {
         row->addWidget(restore);
         layout()->addWidget(m_rows.back());
         connect(restore, &QToolButton::clicked, this, [this, name] {
-            std::vector<std::string> rest = m_session.excluded();
+            std::vector<std::string> rest = m_session.document.excluded();
             std::erase(rest, name);
-            m_session.setExcluded(rest);
+            m_session.document.setExcluded(rest);
         });
     }
     setVisible(!m_shown.empty());
 }
 
 void ExclusionList::offerToExclude(SensorId sensor, QPoint where) {
-    const Frame& frame = *m_session.drawing()->frame;
+    const Frame& frame = *m_session.layerModel.drawing()->frame;
     const std::string name = frame.provenance->names->nameOf(sensor);
     const Reading* latest = nullptr;
     for (const Reading& reading : frame.readings)
@@ -74,17 +74,17 @@ void ExclusionList::offerToExclude(SensorId sensor, QPoint where) {
         menu->addAction("A sensor without an id cannot be excluded")->setEnabled(false);
     } else {
         menu->addAction(forMenu(latest ? showReading(latest->value, frame) + " at " +
-                                             showTime(latest->time, m_session.scene().zone)
+                                             showTime(latest->time, m_session.document.scene().zone)
                                        : "No reading in this window"))
             ->setEnabled(false);
         menu->addAction("Exclude " + forMenu(QString::fromStdString(inQuotes(name))), this, [this, name] {
-            std::vector<std::string> sensors = m_session.excluded();
+            std::vector<std::string> sensors = m_session.document.excluded();
             sensors.push_back(name);
-            m_session.setExcluded(sensors);
+            m_session.document.setExcluded(sensors);
         });
     }
     // The name belongs to the feed that is open now.
-    connect(&m_session, &Session::opened, menu, &QMenu::close);
+    connect(&m_session.document, &Document::opened, menu, &QMenu::close);
     menu->popup(where);
 }
 

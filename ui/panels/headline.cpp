@@ -11,15 +11,17 @@ namespace isofield {
 namespace {
 
 QString stateOf(const Session& session) {
-    if (session.isLookingBack())
-        return session.isPlaying() ? "◀  LOOKING BACK" : "◀  LOOKING BACK, PAUSED";
-    if (!session.isLive())
-        return session.isPlaying() ? "▶  REPLAY" : session.isAtEnd() ? "■  REPLAY, ENDED" : "■  REPLAY, PAUSED";
-    const bool isOpen = session.drawing() && session.drawing()->frame->preview;
-    return session.silentSince()  ? "○  SILENT"
-           : !session.isPlaying() ? "■  ENDED"
-           : isOpen               ? "●  LIVE, window still open"
-                                  : "●  LIVE";
+    if (session.history.isLookingBack())
+        return session.playback.isPlaying() ? "◀  LOOKING BACK" : "◀  LOOKING BACK, PAUSED";
+    if (!session.document.isLive())
+        return session.playback.isPlaying() ? "▶  REPLAY"
+               : session.playback.isAtEnd() ? "■  REPLAY, ENDED"
+                                            : "■  REPLAY, PAUSED";
+    const bool isOpen = session.layerModel.drawing() && session.layerModel.drawing()->frame->preview;
+    return session.monitor.silentSince()   ? "○  SILENT"
+           : !session.playback.isPlaying() ? "■  ENDED"
+           : isOpen                        ? "●  LIVE, window still open"
+                                           : "●  LIVE";
 }
 
 } // namespace
@@ -28,14 +30,14 @@ QString Headline::ageOf(const Frame* frame) {
     if (!frame || (frame->map && frame->end == Time{}))
         return {};
     if (m_dated.lock().get() != frame) {
-        m_dated = m_session.drawing()->frame;
+        m_dated = m_session.layerModel.drawing()->frame;
         m_newest = frame->readings.empty() ? std::nullopt : std::optional{dawnOfTime};
         for (const Reading& reading : frame->readings)
             m_newest = std::max(*m_newest, reading.time);
     }
     if (!m_newest && !frame->map)
         return {};
-    const Duration age = m_session.clock().utc() - m_newest.value_or(frame->end);
+    const Duration age = m_session.context.clock->utc() - m_newest.value_or(frame->end);
     return age < -std::chrono::minutes{1} ? "  ·  data from the future"
            : age < std::chrono::seconds{2}
                ? "  ·  data just in"
@@ -64,30 +66,30 @@ Headline::Headline(const Session& session, QWidget* parent)
     m_live->hide();
     m_trial->hide();
     m_standing->hide();
-    connect(&session, &Session::alertsChanged, this, [this] { // the banner goes once they are seen
-        const auto alertManager = m_session.alertManager();
+    connect(&session.monitor, &MonitorModel::alertsChanged, this, [this] { // the banner goes once they are seen
+        const auto alertManager = m_session.monitor.alertManager();
         const auto up = std::ranges::count_if(alertManager ? alertManager->listed() : std::vector<Alert>{},
                                               [](const Alert& alert) { return alert.state != AlertState::Cleared; });
         m_standing->setText("▲  " + showCount(std::size_t(up), "alert") + " up now");
         m_standing->setVisible(up > 0);
     });
-    connect(&session, &Session::playbackChanged, this, &Headline::refresh);
-    connect(&session, &Session::drawingChanged, this, &Headline::refresh);
-    connect(&session, &Session::liveChanged, this, &Headline::refresh);
-    connect(&session, &Session::loadingEnded, this, [this] {
-        if (!m_session.isOpen())
+    connect(&session.playback, &PlaybackModel::playbackChanged, this, &Headline::refresh);
+    connect(&session.layerModel, &LayerModel::drawingChanged, this, &Headline::refresh);
+    connect(&session.monitor, &MonitorModel::liveChanged, this, &Headline::refresh);
+    connect(&session.document, &Document::loadingEnded, this, [this] {
+        if (!m_session.document.isOpen())
             m_clock->setText("No source is open");
     });
-    connect(&session, &Session::loading, this, [this] {
-        if (!m_session.isOpen())
-            m_clock->setText(m_session.liveStatus() ? "Listening…" : "Loading…");
+    connect(&session.document, &Document::loading, this, [this] {
+        if (!m_session.document.isOpen())
+            m_clock->setText(m_session.monitor.liveStatus() ? "Listening…" : "Loading…");
     });
 }
 
 void Headline::refresh() {
-    if (!m_session.isOpen())
+    if (!m_session.document.isOpen())
         return;
-    if (m_session.isConnecting()) {
+    if (m_session.monitor.isConnecting()) {
         for (QLabel* label : {m_misses, m_simulated, m_live, m_trial})
             label->hide();
         m_title->setText("Live sources");
@@ -96,28 +98,30 @@ void Headline::refresh() {
         layout()->activate();
         return;
     }
-    const Scene& scene = m_session.scene();
-    const DrawingPtr drawing = m_session.drawing();
-    const Layer& layer = m_session.layers().shown();
+    const Scene& scene = m_session.document.scene();
+    const DrawingPtr drawing = m_session.layerModel.drawing();
+    const Layer& layer = m_session.layerModel.layers().shown();
     m_title->setText(m_title->fontMetrics().elidedText(
         QString::fromStdString(
             printable(scene.title + (layer.followsControls() || !layer.isRaster ? "" : "  ·  " + layer.output.name))),
         Qt::ElideMiddle, 360));
-    m_clock->setText(drawing              ? showTime(drawing->frame->end, scene.zone, m_session.slide())
-                     : m_session.now()    ? showTime(*m_session.now(), scene.zone, m_session.slide())
-                     : m_session.isLive() ? "Listening…"
-                                          : "Loading…");
+    m_clock->setText(drawing ? showTime(drawing->frame->end, scene.zone, m_session.playback.slide())
+                     : m_session.playback.now()
+                         ? showTime(*m_session.playback.now(), scene.zone, m_session.playback.slide())
+                     : m_session.document.isLive() ? "Listening…"
+                                                   : "Loading…");
     const Frame* frame = drawing ? drawing->frame.get() : nullptr;
     if (frame && frame->map && frame->end == Time{})
         m_clock->setText("Undated image");
     // Side by side, each map has findings of its own.
-    const bool several = m_session.drawings().size() > 1 && frame->condition.isSet();
-    QStringList findings{!frame    ? (m_session.now() ? "This layer has no frame at this time" : "")
+    const bool several = m_session.layerModel.drawings().size() > 1 && frame->condition.isSet();
+    QStringList findings{!frame    ? (m_session.playback.now() ? "This layer has no frame at this time" : "")
                          : several ? "Regions " + showCondition(frame->condition, frame->unit)
                                    : showFindings(*frame)};
-    if (frame && frame->offGrid > 0 && m_session.isLive() && m_session.fitted().contains("extent"))
+    if (frame && frame->offGrid > 0 && m_session.document.isLive() &&
+        m_session.document.job().fitted.contains("extent"))
         findings += "Not judged: " + showCount(frame->offGrid, "reading") + " beyond the map";
-    for (const Layer& each : m_session.layers().all())
+    for (const Layer& each : m_session.layerModel.layers().all())
         for (const NamedAnswer& answer : each.drawing && (each.outlined || &each == &layer)
                                              ? std::span{each.drawing->frame->values}
                                              : std::span<const NamedAnswer>{})
@@ -131,10 +135,11 @@ void Headline::refresh() {
     m_misses->setVisible(doubtful);
     m_simulated->setVisible(scene.simulated);
     m_live->setText(stateOf(m_session) + ageOf(frame));
-    setStyleFlag(*m_live, "current", m_session.isCurrent() && m_session.isPlaying() && !m_session.silentSince());
-    setStyleFlag(*m_live, "past", m_session.isLookingBack());
+    setStyleFlag(*m_live, "current",
+                 m_session.history.isCurrent() && m_session.playback.isPlaying() && !m_session.monitor.silentSince());
+    setStyleFlag(*m_live, "past", m_session.history.isLookingBack());
     m_live->show();
-    m_trial->setVisible(m_session.isTrying());
+    m_trial->setVisible(m_session.history.isTrying());
     layout()->activate();
 }
 

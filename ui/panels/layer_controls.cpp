@@ -13,9 +13,9 @@ namespace isofield {
 
 template <class Change>
 void LayerControls::restyle(Change change) {
-    LayerStyle look = m_session.layers().shown().look;
+    LayerStyle look = m_session.layerModel.layers().shown().look;
     change(look);
-    m_session.restyleLayer(look);
+    m_session.layerModel.restyleLayer(look);
 }
 
 LayerControls::LayerControls(Session& session)
@@ -51,13 +51,14 @@ LayerControls::LayerControls(Session& session)
             [this](int index) { restyle([&](LayerStyle& look) { look.spread = StretchMode(index); }); });
     connect(m_onlyPassing, &QCheckBox::clicked, this,
             [this](bool on) { restyle([&](LayerStyle& look) { look.onlyPassing = on; }); });
-    connect(m_wholeScene, &QToolButton::clicked, this, [this] { m_session.setFocus(std::nullopt); });
-    for (const auto signal : {&Session::planChanged, &Session::layersChanged, &Session::layersRestyled})
-        connect(&session, signal, this, &LayerControls::refresh);
+    connect(m_wholeScene, &QToolButton::clicked, this, [this] { m_session.document.setFocus(std::nullopt); });
+    connect(&session.document, &Document::planChanged, this, &LayerControls::refresh);
+    for (const auto signal : {&LayerModel::layersChanged, &LayerModel::layersRestyled})
+        connect(&session.layerModel, signal, this, &LayerControls::refresh);
 }
 
 void LayerControls::refresh() {
-    const LayerSet& layers = m_session.layers();
+    const LayerSet& layers = m_session.layerModel.layers();
     const Layer& layer = layers.shown();
     const LayerStyle look = layers.styleOf(layer);
     const QSignalBlocker quiet{m_opacity};
@@ -69,8 +70,8 @@ void LayerControls::refresh() {
     m_form->setRowVisible(m_colours, hasScale);
     m_form->setRowVisible(m_spread, hasScale);
     m_form->setRowVisible(m_onlyPassing, layer.isImage && layer.hasPredicate);
-    m_form->setRowVisible(m_focusHint, !m_session.spec().focus);
-    m_form->setRowVisible(m_wholeScene, m_session.spec().focus.has_value());
+    m_form->setRowVisible(m_focusHint, !m_session.document.spec().focus);
+    m_form->setRowVisible(m_wholeScene, m_session.document.spec().focus.has_value());
     setVisible(layers.hasImages());
 }
 

@@ -42,14 +42,14 @@ NoticeBar::NoticeBar(Session& session)
         m_feedWarnings = m_feedNotes = m_dismissed = {};
         showFailure({});
     };
-    connect(m_refit, &QToolButton::clicked, &session, &Session::refit);
-    connect(&session, &Session::connecting, this, startAfresh);
-    connect(&session, &Session::opened, this, [this, startAfresh] {
-        if (!m_session.isLive())
+    connect(m_refit, &QToolButton::clicked, &session.document, &Document::refit);
+    connect(&session.document, &Document::connecting, this, startAfresh);
+    connect(&session.document, &Document::opened, this, [this, startAfresh] {
+        if (!m_session.document.isLive())
             startAfresh();
     });
-    connect(&session, &Session::noticed, this, [this](const Notice& notice) {
-        if (notice.passing || (notice.level == Notice::Level::Note && m_session.liveStatus()))
+    connect(&session.document, &Document::noticed, this, [this](const Notice& notice) {
+        if (notice.passing || (notice.level == Notice::Level::Note && m_session.monitor.liveStatus()))
             return;
         (notice.level == Notice::Level::Warning ? m_feedWarnings : m_feedNotes) += QString::fromStdString(notice.text);
         m_feedWarnings.removeDuplicates();
@@ -57,9 +57,9 @@ NoticeBar::NoticeBar(Session& session)
         keepLatest(m_feedNotes, 2);
         refresh();
     });
-    connect(&session, &Session::drawingChanged, this, &NoticeBar::refresh);
-    connect(&session, &Session::planChanged, this, &NoticeBar::refresh);
-    connect(&session, &Session::failed, this,
+    connect(&session.layerModel, &LayerModel::drawingChanged, this, &NoticeBar::refresh);
+    connect(&session.document, &Document::planChanged, this, &NoticeBar::refresh);
+    connect(&session.document, &Document::failed, this,
             [this](const std::exception_ptr& error) { showFailure(isofield::showFailure(error)); });
 }
 
@@ -70,12 +70,13 @@ void NoticeBar::showFailure(const QString& reason) {
 
 void NoticeBar::refresh() {
     m_shown = m_feedWarnings;
-    if (!m_shown.empty() && !m_session.isLive()) // the notes name the rows that a warning counts
+    if (!m_shown.empty() && !m_session.document.isLive()) // the notes name the rows that a warning counts
         m_shown += m_feedNotes;
-    for (const Notice& notice : m_session.warnings())
+    for (const Notice& notice : m_session.document.job().notices)
         m_shown += QString::fromStdString(notice.text);
-    const bool outgrown = m_session.isLive() && m_session.drawing() && m_session.drawing()->frame->offGrid > 0 &&
-                          m_session.fitted().contains("extent");
+    const bool outgrown = m_session.document.isLive() && m_session.layerModel.drawing() &&
+                          m_session.layerModel.drawing()->frame->offGrid > 0 &&
+                          m_session.document.job().fitted.contains("extent");
     const QString offer =
         "some readings lie beyond the map, which was fitted on earlier ones, so no hazard there is mapped";
     if (outgrown)
@@ -84,7 +85,7 @@ void NoticeBar::refresh() {
 
     const bool severe = !m_failure.isEmpty();
     QStringList latest = m_shown;
-    keepLatest(latest, m_session.isLive() ? 2 : 8); // the map needs the room
+    keepLatest(latest, m_session.document.isLive() ? 2 : 8); // the map needs the room
     const bool hasMore = !severe && latest.size() < m_shown.size();
     m_text->setText(severe ? "Error: " + m_failure
                            : (hasMore ? "Latest warnings (point here for earlier ones): " : "Warning: ") +

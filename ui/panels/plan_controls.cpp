@@ -57,7 +57,7 @@ PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Fo
                               "The published algorithms search outwards from readings that pass, and can miss cells");
     connect(m_algorithm, &QComboBox::activated, this, [this](int index) {
         m_wanted["algorithm"] = nameOf(Algorithm(index));
-        m_session.setOptions(m_wanted);
+        m_session.document.setOptions(m_wanted);
     });
     addField("Tile size", "tile", "Cells along a side of a tile, from 2 to 16");
     m_problem = plainLabel("problem", "problem");
@@ -68,7 +68,7 @@ PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Fo
     m_typingPause.setSingleShot(true);
     m_typingPause.setInterval(600);
     connect(&m_typingPause, &QTimer::timeout, this, [this] { apply(m_edited); });
-    connect(&session, &Session::opened, this, [this] {
+    connect(&session.document, &Document::opened, this, [this] {
         m_typingPause.stop();
         for (QLineEdit* field : findChildren<QLineEdit*>())
             field->setModified(false);
@@ -76,21 +76,21 @@ PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Fo
         m_upper->setText({});
         showPlan();
     });
-    connect(&session, &Session::planChanged, this, &PlanControls::showPlan);
-    connect(&session, &Session::playbackChanged, this, [this] {
+    connect(&session.document, &Document::planChanged, this, &PlanControls::showPlan);
+    connect(&session.playback, &PlaybackModel::playbackChanged, this, [this] {
         if (!m_alerting->isEnabled() && isEnabled() &&
-            !m_session.isLookingBack()) { // what was being typed was for the trial
+            !m_session.history.isLookingBack()) { // what was being typed was for the trial
             m_typingPause.stop();
             for (QLineEdit* field : findChildren<QLineEdit*>())
                 field->setModified(false);
             showPlan();
         }
         for (QWidget* control : std::initializer_list<QWidget*>{m_alerting, m_fields["clear"], m_fields["hold"]})
-            control->setEnabled(!m_session.isLookingBack());
+            control->setEnabled(!m_session.history.isLookingBack());
     });
-    connect(&session, &Session::rangeChanged, this, &PlanControls::placeSlider);
-    connect(&session, &Session::optionsRefused, this, [this](const QString& reason) {
-        m_wanted = m_session.options();
+    connect(&session.document, &Document::rangeChanged, this, &PlanControls::placeSlider);
+    connect(&session.document, &Document::optionsRefused, this, [this](const QString& reason) {
+        m_wanted = m_session.document.options();
         m_alerting->setChecked(parseSettings(m_wanted).alerting);
         showProblem("Not applied: " + (reason.startsWith("--") ? reason.section(": ", 1) : reason));
     });
@@ -112,7 +112,7 @@ void PlanControls::addThreshold() {
     watch(m_upper);
 
     connect(m_side, &QComboBox::activated, this, [this] {
-        const ColourScale scale = sliderScale(m_session.scene());
+        const ColourScale scale = sliderScale(m_session.document.scene());
         if (m_threshold->text().isEmpty())
             m_threshold->setText(QString::number(roundToDigits(scale.anchor, 2)));
         const double lower = m_threshold->text().toDouble();
@@ -121,7 +121,7 @@ void PlanControls::addThreshold() {
         apply(m_threshold);
     });
     connect(m_slider, &QSlider::valueChanged, this, [this](int step) {
-        const ColourScale scale = sliderScale(m_session.scene());
+        const ColourScale scale = sliderScale(m_session.document.scene());
         const double share = double(step) / sliderSteps;
         const double value = scale.logarithmic
                                  ? roundToDigits(scale.low * std::pow(scale.high / scale.low, share), 3)
@@ -145,13 +145,13 @@ void PlanControls::addAlerting() {
     connect(m_alerting, &QCheckBox::clicked, this, [this](bool on) {
         m_edited = nullptr;
         m_wanted["alert"] = on ? "true" : "false";
-        m_session.setOptions(m_wanted);
+        m_session.document.setOptions(m_wanted);
     });
 }
 
 void PlanControls::showAlerting(const Settings& settings) {
     m_alerting->setChecked(settings.alerting);
-    const std::vector<Layer>& layers = m_session.layers().all();
+    const std::vector<Layer>& layers = m_session.layerModel.layers().all();
     m_form->setRowVisible(
         m_alerting, std::any_of(layers.begin(), layers.end(), [](const Layer& layer) { return layer.hasPredicate; }));
     for (const std::string option : {"clear", "hold", "min-area"}) {
@@ -199,7 +199,7 @@ void PlanControls::apply(QLineEdit* field) {
         if (slideFits(slide, text))
             m_wanted["slide"] = slide;
     }
-    m_session.setOptions(m_wanted);
+    m_session.document.setOptions(m_wanted);
 }
 
 void PlanControls::applyThreshold() {
@@ -212,14 +212,14 @@ void PlanControls::applyThreshold() {
 void PlanControls::showPlan() {
     setEnabled(true);
     showProblem({});
-    m_wanted = m_session.options();
+    m_wanted = m_session.document.options();
     const auto show = [](QLineEdit* field, const std::string& text) {
         if (!field->isModified()) // the user is still typing there
             field->setText(QString::fromStdString(text));
     };
     for (int row = m_fieldRows; row < m_form->rowCount() - 1; ++row)
-        m_form->setRowVisible(row, m_session.sensorStream().has_value());
-    const Defaults& defaults = m_session.planned().defaults;
+        m_form->setRowVisible(row, m_session.document.sensorStream().has_value());
+    const Defaults& defaults = m_session.document.job().defaults;
     std::visit(
         [&](const auto& shape) {
             show(m_fields["window"], formatWindowLength(shape.size));
@@ -227,7 +227,7 @@ void PlanControls::showPlan() {
         },
         defaults.window);
     for (const char* option : {"window", "slide"})
-        m_fields[option]->setEnabled(m_session.usesDefaultWindow());
+        m_fields[option]->setEnabled(m_session.document.job().usesDefaultWindow);
     const Grid& grid = defaults.grid;
     const IdwMethod& method = defaults.method;
     show(m_fields["neighbors"], method.neighbors ? std::to_string(*method.neighbors) : "all");
@@ -236,12 +236,12 @@ void PlanControls::showPlan() {
     m_gridHint->setText(
         QString{"%1 × %2 cells of %3 m"}.arg(grid.columns).arg(grid.rows).arg(showNumber(grid.cellMetres())));
 
-    const Settings settings = parseSettings(m_session.options(), m_session.feed().presets);
+    const Settings settings = parseSettings(m_session.document.options(), m_session.document.feed().presets);
     showAlerting(settings);
     m_algorithm->setCurrentIndex(int(settings.algorithm));
     show(m_fields["tile"], std::to_string(settings.tileSide));
     // Side by side, each map has these for itself.
-    const bool single = m_session.study().variants.empty();
+    const bool single = m_session.document.study().variants.empty();
     m_algorithm->setEnabled(single);
     m_fields["neighbors"]->setEnabled(single);
     m_fields["tile"]->setEnabled(single && usesTiles(settings.algorithm));
@@ -262,10 +262,10 @@ void PlanControls::showPlan() {
 }
 
 void PlanControls::placeSlider() {
-    const Condition& condition = m_session.planned().defaults.condition;
+    const Condition& condition = m_session.document.job().defaults.condition;
     if (const QSignalBlocker quiet{m_slider}; condition.isSet() && !m_slider->isSliderDown()) {
         const float first = condition.above.value_or(condition.ceiling());
-        m_slider->setValue(int(std::lround(sliderScale(m_session.scene()).positionOf(first) * sliderSteps)));
+        m_slider->setValue(int(std::lround(sliderScale(m_session.document.scene()).positionOf(first) * sliderSteps)));
     }
 }
 

@@ -11,14 +11,15 @@ SilenceBanner::SilenceBanner(const Session& session) {
     setAlignment(Qt::AlignCenter);
     setWordWrap(true);
     hide();
-    connect(&session, &Session::liveChanged, this, [this, &session] {
-        const auto since = session.silentSince();
+    connect(&session.monitor, &MonitorModel::liveChanged, this, [this, &session] {
+        const auto since = session.monitor.silentSince();
         setVisible(since.has_value());
         if (since)
-            setText("No usable readings since " +
-                    showTime(std::chrono::floor<std::chrono::seconds>(*since), session.scene().zone,
-                             std::chrono::seconds{1}) +
-                    (session.drawing() && !session.isLookingBack() ? ". The map is out of date." : "."));
+            setText(
+                "No usable readings since " +
+                showTime(std::chrono::floor<std::chrono::seconds>(*since), session.document.scene().zone,
+                         std::chrono::seconds{1}) +
+                (session.layerModel.drawing() && !session.history.isLookingBack() ? ". The map is out of date." : "."));
     });
 }
 

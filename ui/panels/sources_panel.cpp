@@ -61,7 +61,7 @@ SourcesPanel::SourcesPanel(const Session& session) : m_session{session}, m_recor
     m_recording->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     setWidget(content);
     hide();
-    connect(&session, &Session::liveChanged, this, &SourcesPanel::refresh);
+    connect(&session.monitor, &MonitorModel::liveChanged, this, &SourcesPanel::refresh);
 }
 
 void SourcesPanel::addRow() {
@@ -106,7 +106,7 @@ void SourcesPanel::describe(const SourceStatus& source, const Row& row) {
 }
 
 void SourcesPanel::refresh() {
-    const auto& status = m_session.liveStatus();
+    const auto& status = m_session.monitor.liveStatus();
     setVisible(status.has_value());
     if (!status)
         return;

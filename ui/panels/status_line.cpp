@@ -29,19 +29,19 @@ StatusLine::StatusLine(Session& session)
     for (QWidget* widget : std::initializer_list<QWidget*>{progress, cancel}) {
         addPermanentWidget(widget);
         widget->hide();
-        connect(&session, &Session::loading, widget, &QWidget::show);
-        connect(&session, &Session::loadingEnded, widget, &QWidget::hide);
+        connect(&session.document, &Document::loading, widget, &QWidget::show);
+        connect(&session.document, &Document::loadingEnded, widget, &QWidget::hide);
     }
-    connect(cancel, &QToolButton::clicked, &session, &Session::cancelLoading);
-    connect(&session, &Session::loading, this, [this, progress](const QString& what, double share) {
+    connect(cancel, &QToolButton::clicked, &session.document, &Document::cancelLoading);
+    connect(&session.document, &Document::loading, this, [this, progress](const QString& what, double share) {
         tell(what + (share < 0 ? "…" : QString{": %1%"}.arg(int(100 * share))));
         progress->setRange(0, share < 0 ? 0 : 100);
         progress->setValue(int(100 * share));
     });
-    connect(&session, &Session::loadingEnded, this, &QStatusBar::clearMessage);
-    connect(&session, &Session::liveChanged, this, &StatusLine::refresh);
-    connect(&session, &Session::drawingChanged, this, &StatusLine::refresh);
-    connect(&session, &Session::playbackChanged, this, &StatusLine::refresh);
+    connect(&session.document, &Document::loadingEnded, this, &QStatusBar::clearMessage);
+    connect(&session.monitor, &MonitorModel::liveChanged, this, &StatusLine::refresh);
+    connect(&session.layerModel, &LayerModel::drawingChanged, this, &StatusLine::refresh);
+    connect(&session.playback, &PlaybackModel::playbackChanged, this, &StatusLine::refresh);
 }
 
 void StatusLine::showReadout(const QString& text) {
@@ -49,17 +49,19 @@ void StatusLine::showReadout(const QString& text) {
 }
 
 void StatusLine::refresh() {
-    if (!m_session.drawing()) {
+    if (!m_session.layerModel.drawing()) {
         for (QLabel* label : {m_window, m_sensors, m_rate, m_cost})
             label->clear();
         return;
     }
-    const Frame& frame = *m_session.drawing()->frame;
-    const TimeZone& zone = m_session.scene().zone;
-    const QString playing = !m_session.isCurrent() ? "Replay" : m_session.silentSince() ? "Silent" : "Live";
-    const QString state = m_session.isPlaying() ? playing : m_session.isAtEnd() ? "Ended" : "Paused";
+    const Frame& frame = *m_session.layerModel.drawing()->frame;
+    const TimeZone& zone = m_session.document.scene().zone;
+    const QString playing = !m_session.history.isCurrent()    ? "Replay"
+                            : m_session.monitor.silentSince() ? "Silent"
+                                                              : "Live";
+    const QString state = m_session.playback.isPlaying() ? playing : m_session.playback.isAtEnd() ? "Ended" : "Paused";
     double ms = 0;
-    for (const DrawingPtr& each : m_session.drawings())
+    for (const DrawingPtr& each : m_session.layerModel.drawings())
         ms += each->frame->ms.index + each->frame->ms.field + each->frame->ms.regions;
     m_cost->setText(QString::number(ms, 'f', 1) + (frame.map ? " ms a scan" : " ms a window"));
     if (const Grid& grid = frame.field.grid(); frame.map) {
@@ -68,15 +70,15 @@ void StatusLine::refresh() {
         return m_rate->clear();
     }
     m_window->setText(state + "  ·  " + showCount(frame.samples, "reading") + " up to " +
-                      showTime(frame.end, zone, m_session.slide()) +
+                      showTime(frame.end, zone, m_session.playback.slide()) +
                       (frame.offGrid ? ", " + showNumber(double(frame.offGrid)) + " off the grid" : ""));
     const std::size_t silent = frame.silentStations.size();
     m_sensors->setText((frame.stationsKnown == 0 ? showCount(frame.sensorsReporting, "sensor")
                                                  : showNumber(double(frame.sensorsReporting)) + " of " +
                                                        showNumber(double(frame.sensorsReporting + silent))) +
                        " reporting");
-    m_rate->setVisible(!m_session.isLive() && currentMessage().isEmpty()); // the sources have their own
-    m_rate->setText(showNumber(std::round(10 * m_session.readingsPerSecond()) / 10) + " readings/s");
+    m_rate->setVisible(!m_session.document.isLive() && currentMessage().isEmpty()); // the sources have their own
+    m_rate->setText(showNumber(std::round(10 * m_session.playback.readingsPerSecond()) / 10) + " readings/s");
 }
 
 } // namespace isofield

@@ -29,14 +29,14 @@ TimelineBar::TimelineBar(Session& session, const Timeline& timeline)
     setPageStep(positions / 10);
     setCursor(Qt::PointingHandCursor);
     connect(this, &QSlider::valueChanged, this, [this](int position) {
-        if (position == positions && m_session.isLive())
-            m_session.goLive();
+        if (position == positions && m_session.document.isLive())
+            m_session.history.goLive();
         else if (m_span)
-            m_session.seek(timeAt(double(position) / positions));
+            m_session.playback.seek(timeAt(double(position) / positions));
     });
     connect(&timeline, &Timeline::changed, this, &TimelineBar::refresh);
-    connect(&session, &Session::momentShown, this, &TimelineBar::refresh);
-    connect(&session, &Session::presentationChanged, this, &TimelineBar::refresh);
+    connect(&session.playback, &PlaybackModel::windowShown, this, &TimelineBar::refresh);
+    connect(&session.document, &Document::presentationChanged, this, &TimelineBar::refresh);
 }
 
 QRectF TimelineBar::plot() const {
@@ -57,7 +57,7 @@ void TimelineBar::refresh() {
     if (!isSliderDown()) {
         m_span = m_timeline.span();
         const QSignalBlocker quiet{this};
-        if (const auto now = m_session.now())
+        if (const auto now = m_session.playback.now())
             setValue(int(positions * (placeOf(*now) - plot().left()) / plot().width()));
     }
     update();
@@ -79,15 +79,15 @@ void TimelineBar::mouseReleaseEvent(QMouseEvent*) {
 }
 
 QString TimelineBar::tipAt(double x) const {
-    const TimeZone& zone = m_session.scene().zone;
+    const TimeZone& zone = m_session.document.scene().zone;
     const Time time = timeAt((x - plot().left()) / plot().width());
     const auto sample = m_timeline.areas().lower_bound(time);
     QString tip = showTime(std::chrono::floor<std::chrono::minutes>(time), zone);
     if (sample != m_timeline.areas().end())
         tip =
-            showTime(sample->first, zone, m_session.slide()) + "  ·  " +
+            showTime(sample->first, zone, m_session.playback.slide()) + "  ·  " +
             (sample->second.isBlind ? "no readings" : showNumber(sample->second.areaKm2) + " km² where there is data");
-    for (const Bookmark& bookmark : m_session.presentation().bookmarks)
+    for (const Bookmark& bookmark : m_session.document.presentation().bookmarks)
         if (std::abs(placeOf(bookmark.time) - x) < 5)
             tip += "\n" + QString::fromStdString(printable(bookmark.name));
     return tip;
@@ -114,7 +114,7 @@ void TimelineBar::paintEvent(QPaintEvent*) {
     paintAlerts(painter);
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme::accent);
-    for (const Bookmark& bookmark : m_session.presentation().bookmarks) {
+    for (const Bookmark& bookmark : m_session.document.presentation().bookmarks) {
         const QPointF top{placeOf(bookmark.time), area.top() - 1};
         painter.drawPolygon(QPolygonF{{top + QPointF{-3, 0}, top + QPointF{3, 0}, top + QPointF{3, 9},
                                        top + QPointF{0, 6}, top + QPointF{-3, 9}}});
@@ -134,7 +134,7 @@ double TimelineBar::paintAreas(QPainter& painter) const {
     const auto columnOf = [&](Time time) {
         return std::min(std::size_t(placeOf(time) - area.left()), columns.size() - 1);
     };
-    const Duration slide = m_session.slide();
+    const Duration slide = m_session.playback.slide();
     double largest = 0;
     std::size_t next = 0;
     for (const auto& [time, sample] : m_timeline.areas()) {
@@ -149,7 +149,8 @@ double TimelineBar::paintAreas(QPainter& painter) const {
     }
     for (std::size_t column = 0; column < columns.size(); ++column) {
         const double x = area.left() + double(column), km2 = columns[column];
-        if (std::isnan(km2) && m_session.layers().shown().hasPredicate && (column >= next || m_session.isLive()))
+        if (std::isnan(km2) && m_session.layerModel.layers().shown().hasPredicate &&
+            (column >= next || m_session.document.isLive()))
             painter.fillRect(QRectF{x, area.top(), 1, area.height()}, QBrush{theme::cardEdge, Qt::Dense6Pattern});
         else if (km2 < 0)
             painter.fillRect(QRectF{x, area.top(), 1, area.height()}, QBrush{theme::cardEdge, Qt::BDiagPattern});
@@ -161,9 +162,11 @@ double TimelineBar::paintAreas(QPainter& painter) const {
 
 void TimelineBar::paintAlerts(QPainter& painter) const {
     const double top = plot().bottom() + 2;
-    const Time latest = m_session.isLive() ? m_span->second : m_timeline.judgedUntil();
+    const Time latest = m_session.document.isLive() ? m_span->second : m_timeline.judgedUntil();
     // A change is drawn where the bar of the window that made it begins.
-    const auto startOf = [this, slide = m_session.slide()](Time time) { return placeOf(ceilTo(time, slide) - slide); };
+    const auto startOf = [this, slide = m_session.playback.slide()](Time time) {
+        return placeOf(ceilTo(time, slide) - slide);
+    };
     std::vector<bool> marked(std::size_t(width()) + 1);
     painter.setPen(Qt::NoPen);
     painter.setBrush(theme::problem);
@@ -183,17 +186,17 @@ void TimelineBar::paintLabels(QPainter& painter, double largest) const {
     const QRectF row{plot().left(), height() - labelsHeight, plot().width(), labelsHeight};
     painter.setFont(themeFont(11));
     painter.setPen(theme::mutedText);
-    const TimeZone& zone = m_session.scene().zone;
+    const TimeZone& zone = m_session.document.scene().zone;
     const auto whole = [&](Time time) { return showTime(std::chrono::floor<std::chrono::seconds>(time), zone); };
     double room = row.width();
-    if (m_session.sensorStream() || m_span->second != Time{}) {
+    if (m_session.document.sensorStream() || m_span->second != Time{}) {
         painter.drawText(row, Qt::AlignVCenter, whole(m_span->first));
         painter.drawText(row, Qt::AlignVCenter | Qt::AlignRight, whole(m_span->second));
         room -= 2 * painter.fontMetrics().horizontalAdvance(whole(m_span->first)) + 40;
     }
-    const QString note = !m_timeline.problem().isEmpty()            ? "No chart: " + m_timeline.problem()
-                         : !m_session.layers().shown().hasPredicate ? ""
-                         : m_timeline.isWorking()                   ? "Charting the area of the regions…"
+    const QString note = !m_timeline.problem().isEmpty()                       ? "No chart: " + m_timeline.problem()
+                         : !m_session.layerModel.layers().shown().hasPredicate ? ""
+                         : m_timeline.isWorking()                              ? "Charting the area of the regions…"
                          : largest > 0 ? "Area of the regions, up to " + showNumber(largest) + " km²"
                                        : "No region at any time";
     painter.drawText(row, Qt::AlignCenter, painter.fontMetrics().elidedText(note, Qt::ElideRight, int(room)));

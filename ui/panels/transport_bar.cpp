@@ -47,13 +47,15 @@ TransportBar::TransportBar(Session& session, const Timeline& timeline) : m_sessi
         layout->addWidget(made);
         return made;
     };
-    m_restart = action("Back to the start", Qt::Key_Home, [this] { m_session.seek(dawnOfTime); });
-    m_play = action("Play", Qt::Key_Space, [this] { m_session.isPlaying() ? m_session.pause() : m_session.play(); });
-    m_step = action("Next window", Qt::Key_Period, [this] { m_session.step(); });
-    m_loop = action("&Loop", Qt::Key_L, [this] { m_session.setLooping(m_loop->isChecked()); });
+    m_restart = action("Back to the start", Qt::Key_Home, [this] { m_session.playback.seek(dawnOfTime); });
+    m_play = action("Play", Qt::Key_Space, [this] {
+        m_session.playback.isPlaying() ? m_session.playback.pause() : m_session.playback.play();
+    });
+    m_step = action("Next window", Qt::Key_Period, [this] { m_session.playback.step(); });
+    m_loop = action("&Loop", Qt::Key_L, [this] { m_session.playback.setLooping(m_loop->isChecked()); });
     m_loop->setObjectName("loop");
     m_loop->setCheckable(true);
-    m_live = action("Back to live", Qt::Key_End, [this] { m_session.goLive(); });
+    m_live = action("Back to live", Qt::Key_End, [this] { m_session.history.goLive(); });
 
     button("restart", m_restart);
     button("play", m_play);
@@ -67,10 +69,11 @@ TransportBar::TransportBar(Session& session, const Timeline& timeline) : m_sessi
     m_liveButton = button("goLive", m_live);
     m_liveButton->setFixedWidth(104);
 
-    connect(m_speed, &QComboBox::activated, this, [this] { m_session.setSpeed(m_speed->currentData().toDouble()); });
-    connect(&session, &Session::planChanged, this, &TransportBar::showSpeeds);
-    connect(&session, &Session::playbackChanged, this, &TransportBar::showPlayback);
-    connect(&session, &Session::presentChanged, this, [this] {
+    connect(m_speed, &QComboBox::activated, this,
+            [this] { m_session.playback.setSpeed(m_speed->currentData().toDouble()); });
+    connect(&session.document, &Document::planChanged, this, &TransportBar::showSpeeds);
+    connect(&session.playback, &PlaybackModel::playbackChanged, this, &TransportBar::showPlayback);
+    connect(&session.history, &HistoryModel::presentChanged, this, [this] {
         if (!m_play->isEnabled())
             showPlayback();
     });
@@ -84,9 +87,9 @@ void TransportBar::changeEvent(QEvent* event) {
 }
 
 void TransportBar::showSpeeds() {
-    std::set<double> speeds{1, m_session.speed(), HUGE_VAL};
+    std::set<double> speeds{1, m_session.playback.speed(), HUGE_VAL};
     for (const double windowsPerSecond : {0.5, 1.0, 2.0, 3.0, 6.0, 12.0, 24.0})
-        speeds.insert(windowsPerSecond * toSeconds(m_session.slide()));
+        speeds.insert(windowsPerSecond * toSeconds(m_session.playback.slide()));
     m_speed->clear();
     for (const double speed : speeds)
         m_speed->addItem(speedName(speed), speed);
@@ -94,21 +97,22 @@ void TransportBar::showSpeeds() {
 }
 
 void TransportBar::showPlayback() {
-    const bool isLive = m_session.isLive(), hasPast = m_session.isOpen() && (!isLive || m_session.present());
-    m_play->setText(m_session.isPlaying() ? "Pause" : "Play");
-    m_play->setIcon(iconOf(m_session.isPlaying() ? Symbol::Pause : Symbol::Play));
+    const bool isLive = m_session.document.isLive(),
+               hasPast = m_session.document.isOpen() && (!isLive || m_session.history.present());
+    m_play->setText(m_session.playback.isPlaying() ? "Pause" : "Play");
+    m_play->setIcon(iconOf(m_session.playback.isPlaying() ? Symbol::Pause : Symbol::Play));
     m_restart->setIcon(iconOf(Symbol::Restart));
     m_step->setIcon(iconOf(Symbol::Step));
     m_restart->setEnabled(hasPast);
     m_play->setEnabled(hasPast);
-    m_step->setEnabled(hasPast && !m_session.isCurrent());
+    m_step->setEnabled(hasPast && !m_session.history.isCurrent());
     m_loop->setEnabled(hasPast && !isLive);
-    m_loop->setChecked(m_session.isLooping());
-    m_live->setEnabled(m_session.isLookingBack());
+    m_loop->setChecked(m_session.playback.isLooping());
+    m_live->setEnabled(m_session.history.isLookingBack());
     m_liveButton->setVisible(isLive);
     m_speed->setEnabled(m_step->isEnabled());
     m_speed->setPlaceholderText(isLive ? "As it comes" : "");
-    m_speed->setCurrentIndex(m_session.isCurrent() ? -1 : m_speed->findData(m_session.speed()));
+    m_speed->setCurrentIndex(m_session.history.isCurrent() ? -1 : m_speed->findData(m_session.playback.speed()));
 }
 
 } // namespace isofield

@@ -12,7 +12,7 @@ CaptionCard::CaptionCard(const Session& session, MapView& map) : QLabel{&map}, m
     setWordWrap(true);
     setAttribute(Qt::WA_TransparentForMouseEvents);
     hide();
-    connect(&session, &Session::presentationChanged, this, &CaptionCard::refresh);
+    connect(&session.document, &Document::presentationChanged, this, &CaptionCard::refresh);
     connect(&map, &MapView::changed, this, &CaptionCard::refresh);
 }
 
@@ -24,7 +24,8 @@ void CaptionCard::setLarge(bool large) {
 
 void CaptionCard::refresh() {
     constexpr qsizetype longest = 600;
-    const Caption* caption = m_session.now() ? m_session.presentation().captionAt(*m_session.now()) : nullptr;
+    const Caption* caption =
+        m_session.playback.now() ? m_session.document.presentation().captionAt(*m_session.playback.now()) : nullptr;
     const QString words = caption ? QString::fromStdString(caption->text).left(longest) : "";
     const QSize map = parentWidget()->size();
     if (words == text() && map == m_laidOutFor)

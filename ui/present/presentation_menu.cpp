@@ -40,14 +40,14 @@ PresentationMenu::PresentationMenu(Session& session, MapView& map, DrawTool& dra
         QAction* action = addAction(text, key, this, act);
         action->setObjectName(name);
         action->setEnabled(false);
-        connect(&m_session, &Session::momentShown, action, [action] { action->setEnabled(true); });
+        connect(&m_session.playback, &PlaybackModel::windowShown, action, [action] { action->setEnabled(true); });
     };
-    connect(&session, &Session::opened, this, [this] { m_heading.reset(); });
-    connect(&session, &Session::momentShown, this, [this] {
+    connect(&session.document, &Document::opened, this, [this] { m_heading.reset(); });
+    connect(&session.playback, &PlaybackModel::windowShown, this, [this] {
         // While it plays, the display may skip the frame that was sought.
-        const DrawingPtr shown = m_session.drawing();
+        const DrawingPtr shown = m_session.layerModel.drawing();
         if (m_heading && (!shown || shown->frame->sought ||
-                          std::chrono::abs(*m_session.now() - *m_heading) <= 4 * m_session.slide()))
+                          std::chrono::abs(*m_session.playback.now() - *m_heading) <= 4 * m_session.playback.slide()))
             m_heading.reset();
     });
     addAction(fullScreen);
@@ -63,60 +63,62 @@ PresentationMenu::PresentationMenu(Session& session, MapView& map, DrawTool& dra
     });
     m_remove = addMenu("&Remove");
     m_remove->setObjectName("removeFromStory");
-    connect(&session, &Session::presentationChanged, this, &PresentationMenu::list, Qt::QueuedConnection);
+    connect(&session.document, &Document::presentationChanged, this, &PresentationMenu::list, Qt::QueuedConnection);
     list();
 }
 
 void PresentationMenu::addMarker(Point lonLat) {
     askFor(this, "Add a marker", "At " + showPlace(lonLat) + ".",
            {{"Name", "markerName"}, {"Rings, km", "markerRings", "", "20 30"}}, [this, lonLat](const Answers& answers) {
-               Presentation presentation = m_session.presentation();
+               Presentation presentation = m_session.document.presentation();
                presentation.markers.push_back({needed(answers[0], "name"), lonLat, ringsIn(answers[1])});
-               m_session.setPresentation(std::move(presentation));
+               m_session.document.setPresentation(std::move(presentation));
            });
 }
 
 void PresentationMenu::addCaption() {
-    const TimeZone zone = m_session.scene().zone;
-    const Time now = m_session.now().value_or(m_session.feed().first);
+    const TimeZone zone = m_session.document.scene().zone;
+    const Time now = m_session.playback.now().value_or(m_session.document.feed().first);
     askFor(this, "Add a caption", "It is shown with the frames from the one time up to the other.",
            {{"Text", "captionText"},
             {"From", "captionFrom", editableTime(now, zone)},
-            {"Up to", "captionTo", editableTime(now + 20 * m_session.slide(), zone)}},
+            {"Up to", "captionTo", editableTime(now + 20 * m_session.playback.slide(), zone)}},
            [this, zone](const Answers& answers) {
-               Presentation presentation = m_session.presentation();
+               Presentation presentation = m_session.document.presentation();
                const Caption& caption = presentation.captions.emplace_back(
                    Caption{timeIn(answers[1], zone), timeIn(answers[2], zone), needed(answers[0], "text")});
                if (caption.to <= caption.from)
                    throw UsageError{"", "it ends before it begins", "give a later end"};
-               m_session.setPresentation(std::move(presentation));
+               m_session.document.setPresentation(std::move(presentation));
            });
 }
 
 void PresentationMenu::addBookmark() {
-    const Bookmark here{{}, m_session.now().value_or(m_session.feed().first), m_map.viewpoint()};
-    askFor(this, "Add a bookmark", "For " + showTime(here.time, m_session.scene().zone) + ", and this view of the map.",
+    const Bookmark here{{}, m_session.playback.now().value_or(m_session.document.feed().first), m_map.viewpoint()};
+    askFor(this, "Add a bookmark",
+           "For " + showTime(here.time, m_session.document.scene().zone) + ", and this view of the map.",
            {{"Name", "bookmarkName"}}, [this, here](const Answers& answers) {
-               Presentation presentation = m_session.presentation();
+               Presentation presentation = m_session.document.presentation();
                presentation.add({needed(answers[0], "name"), here.time, here.viewpoint});
-               m_session.setPresentation(std::move(presentation));
+               m_session.document.setPresentation(std::move(presentation));
            });
 }
 
 void PresentationMenu::goTo(const Bookmark& bookmark) {
     m_heading = bookmark.time;
-    m_session.seek(bookmark.time);
+    m_session.playback.seek(bookmark.time);
     m_map.lookAt(bookmark.viewpoint);
 }
 
 void PresentationMenu::goToBookmark(bool next) {
-    if (!m_session.now())
+    if (!m_session.playback.now())
         return;
     // A seek shows the first window that ends at or after its time, and playback soon moves on from there.
-    const Time now = m_heading.value_or(*m_session.now()),
-               before = now - (m_heading ? Duration{1} : (m_session.isPlaying() ? 4 : 1) * m_session.slide());
+    const Time now = m_heading.value_or(*m_session.playback.now()),
+               before = now - (m_heading ? Duration{1}
+                                         : (m_session.playback.isPlaying() ? 4 : 1) * m_session.playback.slide());
     const Bookmark* chosen = nullptr;
-    for (const Bookmark& bookmark : m_session.presentation().bookmarks)
+    for (const Bookmark& bookmark : m_session.document.presentation().bookmarks)
         if (next ? bookmark.time > now && !chosen : bookmark.time <= before)
             chosen = &bookmark;
     if (chosen)
@@ -127,19 +129,20 @@ void PresentationMenu::list() {
     m_bookmarks->clear();
     m_remove->clear();
     const auto offerToRemove = [this](auto member, const std::string& kind, auto nameOf) {
-        for (const auto& item : m_session.presentation().*member)
+        for (const auto& item : m_session.document.presentation().*member)
             m_remove->addAction(plainItem(kind + item.*nameOf), this, [this, member, item] {
-                Presentation presentation = m_session.presentation();
+                Presentation presentation = m_session.document.presentation();
                 std::erase(presentation.*member, item);
-                m_session.setPresentation(std::move(presentation));
+                m_session.document.setPresentation(std::move(presentation));
             });
     };
     offerToRemove(&Presentation::bookmarks, "Bookmark: ", &Bookmark::name);
     offerToRemove(&Presentation::captions, "Caption: ", &Caption::text);
     offerToRemove(&Presentation::markers, "Marker: ", &Marker::name);
-    for (const Bookmark& bookmark : m_session.presentation().bookmarks)
-        m_bookmarks->addAction(plainItem(bookmark.name) + "\t" + showTime(bookmark.time, m_session.scene().zone), this,
-                               [this, bookmark] { goTo(bookmark); });
+    for (const Bookmark& bookmark : m_session.document.presentation().bookmarks)
+        m_bookmarks->addAction(plainItem(bookmark.name) + "\t" +
+                                   showTime(bookmark.time, m_session.document.scene().zone),
+                               this, [this, bookmark] { goTo(bookmark); });
     for (QMenu* menu : {m_bookmarks, m_remove})
         menu->setEnabled(!menu->isEmpty());
 }

@@ -76,7 +76,7 @@ void ProbeCard::refresh() {
     setVisible(m_probe.isPinned());
     if (!m_probe.isPinned())
         return;
-    const DrawingPtr drawing = m_session.drawing();
+    const DrawingPtr drawing = m_session.layerModel.drawing();
     const std::optional<CellSample>& current = m_probe.current();
     m_place->setText(showPlace(m_probe.lonLat()));
     setElided(*m_value, {!drawing                     ? "No frame at this time"
@@ -103,7 +103,7 @@ void ProbeCard::refresh() {
 }
 
 void ProbeCard::listReadings() {
-    const Frame& frame = *m_session.drawing()->frame;
+    const Frame& frame = *m_session.layerModel.drawing()->frame;
     const Provenance& provenance = *frame.provenance;
     const std::vector<Neighbor>& all = m_probe.neighbors();
     const QString field = QString::fromStdString(provenance.interpolator + " of " + printable(provenance.measurand));

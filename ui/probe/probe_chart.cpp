@@ -40,15 +40,15 @@ ProbeChart::ProbeChart(const Probe& probe, const Session& session, const MapView
 
 ProbeChart::Axes ProbeChart::axes() const {
     const std::map<Time, CellSample>& history = m_probe.history();
-    const Frame& frame = *m_session.drawing()->frame;
+    const Frame& frame = *m_session.layerModel.drawing()->frame;
     Axes made{QRectF{rect()}.adjusted(frame.classes.empty() ? 44 : 0, 8, -4, -22), frame.end, frame.end};
-    if (!m_session.isLive()) {
-        made.first = std::min(m_session.feed().usualFirst, frame.end);
-        made.last = std::max(ceilTo(m_session.feed().usualLast, m_session.slide()), frame.end);
+    if (!m_session.document.isLive()) {
+        made.first = std::min(m_session.document.feed().usualFirst, frame.end);
+        made.last = std::max(ceilTo(m_session.document.feed().usualLast, m_session.playback.slide()), frame.end);
     } else if (!history.empty()) {
         made.first = std::min(history.begin()->first, frame.end);
     }
-    made.first = std::min(made.first, made.last - m_session.slide());
+    made.first = std::min(made.first, made.last - m_session.playback.slide());
 
     const auto include = [&](std::optional<float> value) {
         if (value && !std::isnan(*value)) {
@@ -66,7 +66,7 @@ ProbeChart::Axes ProbeChart::axes() const {
 }
 
 void ProbeChart::paintEvent(QPaintEvent*) {
-    if (!m_probe.isPinned() || !m_session.drawing())
+    if (!m_probe.isPinned() || !m_session.layerModel.drawing())
         return;
     QPainter painter{this};
     painter.setRenderHint(QPainter::Antialiasing);
@@ -76,7 +76,7 @@ void ProbeChart::paintEvent(QPaintEvent*) {
     paintSamples(painter, scale);
     paintAxes(painter, scale);
 
-    const Frame& frame = *m_session.drawing()->frame;
+    const Frame& frame = *m_session.layerModel.drawing()->frame;
     const double now = scale.x(frame.end);
     painter.setPen({theme::mutedText, 1});
     painter.drawLine(QLineF{now, scale.plot.top() - 3, now, scale.plot.bottom() + 3});
@@ -88,8 +88,8 @@ void ProbeChart::paintEvent(QPaintEvent*) {
 }
 
 void ProbeChart::paintAxes(QPainter& painter, const Axes& axes) const {
-    const Frame& frame = *m_session.drawing()->frame;
-    const TimeZone& zone = m_session.scene().zone;
+    const Frame& frame = *m_session.layerModel.drawing()->frame;
+    const TimeZone& zone = m_session.document.scene().zone;
     const char* form = axes.last - axes.first > std::chrono::days{200}  ? "%e %b %Y"
                        : axes.last - axes.first > std::chrono::hours{1} ? "%e %b, %H:%M"
                                                                         : "%H:%M:%S";
@@ -120,8 +120,8 @@ void ProbeChart::paintAxes(QPainter& painter, const Axes& axes) const {
 }
 
 void ProbeChart::paintSamples(QPainter& painter, const Axes& axes) const {
-    const Frame& frame = *m_session.drawing()->frame;
-    const Duration slide = m_session.layers().shown().slide;
+    const Frame& frame = *m_session.layerModel.drawing()->frame;
+    const Duration slide = m_session.layerModel.layers().shown().slide;
     QPolygonF line;
     const auto endLine = [&] {
         painter.setPen({theme::series[0], line.size() == 1 ? 3 : 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin});

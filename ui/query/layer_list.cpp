@@ -39,18 +39,18 @@ LayerList::LayerList(Session& session)
 
     connect(m_list, &QListWidget::currentRowChanged, this, [this](int row) {
         if (row >= 0)
-            m_session.showLayer(std::size_t(row));
+            m_session.layerModel.showLayer(std::size_t(row));
     });
     connect(m_list, &QListWidget::itemChanged, this, [this](const QListWidgetItem* item) {
-        m_session.outlineLayer(std::size_t(m_list->row(item)), item->checkState() == Qt::Checked);
+        m_session.layerModel.outlineLayer(std::size_t(m_list->row(item)), item->checkState() == Qt::Checked);
     });
     connect(m_remove, &QToolButton::clicked, this, [this] {
-        std::vector<std::string> queries = m_session.spec().queries;
-        queries.erase(queries.begin() + std::ptrdiff_t(m_session.layers().shown().output.query));
-        m_session.setQueries(queries);
+        std::vector<std::string> queries = m_session.document.spec().queries;
+        queries.erase(queries.begin() + std::ptrdiff_t(m_session.layerModel.layers().shown().output.query));
+        m_session.document.setQueries(queries);
     });
-    connect(&session, &Session::planChanged, this, &LayerList::refresh);
-    connect(&session, &Session::layersChanged, this, &LayerList::refresh);
+    connect(&session.document, &Document::planChanged, this, &LayerList::refresh);
+    connect(&session.layerModel, &LayerModel::layersChanged, this, &LayerList::refresh);
 }
 
 void LayerList::addImageTools() {
@@ -72,28 +72,28 @@ void LayerList::addImageTools() {
     connect(menu, &QMenu::aboutToShow, this, [this, menu] {
         menu->clear();
         const auto offer = [&](const std::string& title, const std::string& query) {
-            std::vector<std::string> queries = m_session.spec().queries;
+            std::vector<std::string> queries = m_session.document.spec().queries;
             const bool isNew = std::count(queries.begin(), queries.end(), query) == 0;
             queries.push_back(query);
             menu->addAction(QString::fromStdString(title).replace('&', "&&"), this,
-                            [this, queries] { m_session.setQueries(queries); })
+                            [this, queries] { m_session.document.setQueries(queries); })
                 ->setEnabled(isNew);
         };
-        for (const QueryTemplate& product : m_session.products())
+        for (const QueryTemplate& product : m_session.document.job().products)
             offer(product.title, product.query);
         menu->addSeparator();
-        for (const std::string& band : m_session.bands())
+        for (const std::string& band : m_session.document.job().bands)
             offer(band, queryForBand(band));
     });
     connect(button("raiseLayer", "Raise", "Paint the selected image over the one above it"), &QToolButton::clicked,
-            this, [this] { m_session.moveLayer(true); });
+            this, [this] { m_session.layerModel.moveLayer(true); });
     connect(button("lowerLayer", "Lower", "Paint it under the one below it"), &QToolButton::clicked, this,
-            [this] { m_session.moveLayer(false); });
+            [this] { m_session.layerModel.moveLayer(false); });
 }
 
 void LayerList::refresh() {
     const QSignalBlocker quiet{m_list};
-    const std::vector<Layer>& layers = m_session.layers().all();
+    const std::vector<Layer>& layers = m_session.layerModel.layers().all();
     const int count = int(layers.size());
     while (m_list->count() > count)
         delete m_list->takeItem(0);
@@ -108,11 +108,11 @@ void LayerList::refresh() {
         item->setCheckState(layers[std::size_t(row)].outlined ? Qt::Checked : Qt::Unchecked);
         item->setSizeHint({0, rowHeight});
     }
-    m_list->setCurrentRow(int(m_session.layers().shownIndex()));
+    m_list->setCurrentRow(int(m_session.layerModel.layers().shownIndex()));
     m_list->setFixedHeight(std::min(count, 6) * rowHeight + 2 * m_list->frameWidth());
-    const QuerySpec& spec = m_session.spec();
+    const QuerySpec& spec = m_session.document.spec();
     m_remove->setEnabled(spec.queries.size() > 1 || (spec.streams.size() == 1 && spec.streams.contains(defaultStream)));
-    m_imageTools->setVisible(!m_session.bands().empty() || m_session.layers().hasImages());
+    m_imageTools->setVisible(!m_session.document.job().bands.empty() || m_session.layerModel.layers().hasImages());
     setVisible(!spec.queries.empty());
 }
 

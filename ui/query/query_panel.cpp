@@ -68,11 +68,12 @@ QueryPanel::QueryPanel(Session& session)
     layout->setColumnStretch(1, 2);
 
     connect(m_examples, &QMenu::aboutToShow, this, &QueryPanel::listExamples);
-    connect(m_editor, &QueryEditor::submitted, this, [this] { submit(!m_session.layers().shown().followsControls()); });
+    connect(m_editor, &QueryEditor::submitted, this,
+            [this] { submit(!m_session.layerModel.layers().shown().followsControls()); });
     connect(m_editor, &QPlainTextEdit::textChanged, this, [this] { showProblem({}); });
-    connect(&session, &Session::planChanged, this, &QueryPanel::showPlan);
-    connect(&session, &Session::layersChanged, this, [this] { showLayer(true); });
-    connect(&session, &Session::queriesRefused, this, [this](const std::exception_ptr& failure) {
+    connect(&session.document, &Document::planChanged, this, &QueryPanel::showPlan);
+    connect(&session.layerModel, &LayerModel::layersChanged, this, [this] { showLayer(true); });
+    connect(&session.document, &Document::queriesRefused, this, [this](const std::exception_ptr& failure) {
         m_submitted.clear();
         try {
             std::rethrow_exception(failure);
@@ -87,7 +88,7 @@ QueryPanel::QueryPanel(Session& session)
 }
 
 std::vector<std::string> QueryPanel::namesToComplete() const {
-    const std::vector<std::string> columns = m_session.columns();
+    const std::vector<std::string> columns = m_session.monitor.columns();
     std::vector<std::string> names;
     for (const std::string& column : columns) {
         const auto isAlike = [&](const std::string& other) {
@@ -95,25 +96,25 @@ std::vector<std::string> QueryPanel::namesToComplete() const {
         };
         names.push_back(std::any_of(columns.begin(), columns.end(), isAlike) ? column : shortName(column));
     }
-    for (const auto& [name, sources] : m_session.spec().streams)
+    for (const auto& [name, sources] : m_session.document.spec().streams)
         names.push_back(name);
-    names.insert(names.end(), m_session.bands().begin(), m_session.bands().end());
+    names.insert(names.end(), m_session.document.job().bands.begin(), m_session.document.job().bands.end());
     std::transform(names.begin(), names.end(), names.begin(), asName);
-    for (const auto& [name, text] : m_session.spec().parameters)
+    for (const auto& [name, text] : m_session.document.spec().parameters)
         names.push_back("@" + name);
     return names;
 }
 
 void QueryPanel::listExamples() {
     m_examples->clear();
-    const ValueRange& range = m_session.scene().range;
+    const ValueRange& range = m_session.document.scene().range;
     const double typical = ColourScale{range, {}, range.logarithmic}.anchor;
-    const std::optional<std::string> sensors = m_session.sensorStream();
-    const auto* image = m_session.plan().find<ReadImage>(m_session.layers().shown().output.node);
+    const std::optional<std::string> sensors = m_session.document.sensorStream();
+    const auto* image = m_session.document.plan().find<ReadImage>(m_session.layerModel.layers().shown().output.node);
     std::vector<QueryTemplate> examples =
-        sensors ? examplesFor(*sensors, m_session.planned().defaults, typical)
-                : examplesForImage(image ? image->stream : m_session.bands().at(0), typical);
-    examples.insert(examples.end(), m_session.products().begin(), m_session.products().end());
+        sensors ? examplesFor(*sensors, m_session.document.job().defaults, typical)
+                : examplesForImage(image ? image->stream : m_session.document.job().bands.at(0), typical);
+    examples.insert(examples.end(), m_session.document.job().products.begin(), m_session.document.job().products.end());
     for (const QueryTemplate& example : examples)
         m_examples->addAction(QString::fromStdString(example.title), this,
                               [this, query = QString::fromStdString(example.query)] {
@@ -124,7 +125,7 @@ void QueryPanel::listExamples() {
 }
 
 void QueryPanel::submit(bool replacing) {
-    std::vector<std::string> queries = m_session.spec().queries;
+    std::vector<std::string> queries = m_session.document.spec().queries;
     if (queries.empty())
         queries.emplace_back(plainQuery);
     m_submitted = m_editor->toPlainText().toStdString();
@@ -132,17 +133,17 @@ void QueryPanel::submit(bool replacing) {
         m_submitted.clear();
         return showProblem(replacing ? "" : "this query is a layer already");
     }
-    (replacing ? queries.at(m_session.layers().shown().output.query) : queries.emplace_back()) = m_submitted;
+    (replacing ? queries.at(m_session.layerModel.layers().shown().output.query) : queries.emplace_back()) = m_submitted;
     showProblem({});
-    m_session.setQueries(queries);
+    m_session.document.setQueries(queries);
 }
 
 void QueryPanel::showPlan() {
     setEnabled(true);
-    if (const QString text = QString::fromStdString(explain(m_session.plan())).replace("\n  ", "\n").trimmed();
+    if (const QString text = QString::fromStdString(explain(m_session.document.plan())).replace("\n  ", "\n").trimmed();
         text != m_plan->toPlainText())
         m_plan->setPlainText(text);
-    if (!m_submitted.empty() && m_session.layers().shown().text == m_submitted) {
+    if (!m_submitted.empty() && m_session.layerModel.layers().shown().text == m_submitted) {
         m_editor->document()->setModified(m_editor->toPlainText().toStdString() != m_submitted);
         m_submitted.clear();
     }
@@ -150,12 +151,12 @@ void QueryPanel::showPlan() {
 }
 
 void QueryPanel::showLayer(bool asked) {
-    const Layer& layer = m_session.layers().shown();
+    const Layer& layer = m_session.layerModel.layers().shown();
     m_caption->setText(layer.followsControls() ? "THE CONTROLS AS A QUERY" : "QUERY OF  " + layer.title());
     m_update->setVisible(!layer.followsControls());
     if (asked || !m_editor->document()->isModified())
         m_editor->replaceText(
-            QString::fromStdString(layer.followsControls() ? queryFor(m_session.planned().defaults) : layer.text));
+            QString::fromStdString(layer.followsControls() ? queryFor(m_session.document.job().defaults) : layer.text));
 }
 
 void QueryPanel::showProblem(const QString& text) {

@@ -206,6 +206,12 @@ private:
     std::unordered_set<SensorId> m_reporting;
 };
 
+void Tracker::adopt(const Tracker& other) {
+    const bool hasFollowedAFrame = m_after != nullptr;
+    m_before = hasFollowedAFrame || !other.m_after ? other.m_before : other.m_after;
+    m_after = hasFollowedAFrame ? other.m_after : nullptr;
+}
+
 void Tracker::follow(Frame& frame, const Labelling& labelling, const Sight& sight, double minAreaKm2) {
     if (m_after && frame.number != m_number)
         m_before = std::exchange(m_after, {});

@@ -4,6 +4,7 @@
 #include "engine/operators/regions/labelling.h"
 
 #include <functional>
+#include <map>
 
 namespace isofield {
 
@@ -23,6 +24,8 @@ public:
     /// Sets the frame's events and unobserved regions, and its regions' ids and motion. `labelling` is theirs.
     /// Smaller regions than `minAreaKm2` are in no event. A frame replaces a preview, or one with its number.
     void follow(Frame& frame, const Labelling& labelling, const Sight& sight, double minAreaKm2);
+    /// Takes the tracks of another tracker, which has followed the same raster up to the same frame.
+    void adopt(const Tracker& other);
 
 private:
     struct Track {
@@ -51,5 +54,8 @@ private:
     std::shared_ptr<const State> m_after;
     std::size_t m_number = 0;
 };
+
+/// The trackers of a plan's outputs, by their queries and names.
+using RegionTracks = std::map<std::pair<std::size_t, std::string>, Tracker>;
 
 } // namespace isofield

@@ -85,9 +85,11 @@ AlertManager::~AlertManager() {
         sender.request_stop();
 }
 
-void AlertManager::check(const std::vector<Rule>& rules, const std::vector<Layer>& layers) {
-    for (const Rule& rule : rules)
-        std::ignore = layerFor(rule, layers);
+std::vector<std::size_t> AlertManager::check(const std::vector<Rule>& rules, const std::vector<Layer>& layers) {
+    std::vector<std::size_t> queries(rules.size());
+    std::transform(rules.begin(), rules.end(), queries.begin(),
+                   [&](const Rule& rule) { return layerFor(rule, layers).query; });
+    return queries;
 }
 
 void AlertManager::watch(const std::vector<Rule>& rules, const std::vector<Layer>& layers, double minAreaKm2) {

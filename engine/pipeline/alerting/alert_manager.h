@@ -44,8 +44,8 @@ public:
     void watch(const std::vector<Rule>& rules, const std::vector<Layer>& layers, double minAreaKm2);
     /// The map of a live feed, if no one chose its extent.
     void setFittedMap(std::optional<Grid> map);
-    /// Throws what `watch` would.
-    static void check(const std::vector<Rule>& rules, const std::vector<Layer>& layers);
+    /// For each rule, the query of the layer that it would watch. Throws what `watch` would.
+    static std::vector<std::size_t> check(const std::vector<Rule>& rules, const std::vector<Layer>& layers);
 
     void observe(const Frames& frames);
     struct Source {

@@ -1,7 +1,7 @@
 #include "engine/pipeline/study/comparison.h"
 
 #include "engine/base/statistics.h"
-#include "engine/exec/playhead.h"
+#include "engine/exec/executor.h"
 
 namespace isofield {
 
@@ -19,25 +19,17 @@ double AlgorithmRecord::medianMs() const {
     return ms.empty() ? 0 : medianOf(ms);
 }
 
-std::vector<AlgorithmRecord> compareAlgorithms(std::shared_ptr<const Feed> feed, std::vector<Plan> plans,
-                                               std::size_t mostWindows, ThreadPool& pool, const std::stop_token& stop,
-                                               Time from) {
-    Playhead::check(plans);
-    for (Plan& plan : plans)
+std::vector<AlgorithmRecord> compareAlgorithms(BoundPlans bound, std::size_t mostWindows, ThreadPool& pool,
+                                               const std::stop_token& stop, Time from) {
+    for (Plan& plan : bound.plans)
         plan.needs = {.trace = true, .timing = true};
-    std::vector<AlgorithmRecord> records(plans.size());
-    Playhead head{{{defaultStream, std::move(feed)}}, std::move(plans), pool};
-    head.seek(from);
+    std::vector<AlgorithmRecord> records(bound.plans.size());
     try {
-        for (std::size_t number = 0; number < mostWindows; ++number) {
-            head.lookAhead(stop);
-            if (head.atEnd())
-                break;
-            head.advance();
-            const Frames frames = head.evaluate(stop);
-            for (std::size_t i = 0; i < frames.size(); ++i)
-                records[i].add(*frames[i]);
-        }
+        playRange(std::move(bound), from, Time::max(), pool, stop, [&](const Frames& frames) {
+            for (const FramePtr& frame : frames)
+                records[frame->plan].add(*frame);
+            return records[0].ms.size() < mostWindows;
+        });
     } catch (const Cancelled&) { // what is done so far stands
     }
     return records;

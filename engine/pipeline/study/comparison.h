@@ -1,8 +1,7 @@
 #pragma once
 
+#include "engine/exec/bound_plans.h"
 #include "engine/model/frame.h"
-#include "engine/model/plan/plan.h"
-#include "engine/sources/feed.h"
 
 namespace isofield {
 
@@ -23,8 +22,8 @@ struct AlgorithmRecord {
 
 /// Runs plans with predicates on the same windows, one plan at a time and with reading at rest. It ends at the feed's
 /// end, after `mostWindows`, or when told to stop, with the windows that all plans have finished.
-[[nodiscard]] std::vector<AlgorithmRecord> compareAlgorithms(std::shared_ptr<const Feed> feed, std::vector<Plan> plans,
-                                                             std::size_t mostWindows, ThreadPool& pool,
-                                                             const std::stop_token& stop, Time from = dawnOfTime);
+[[nodiscard]] std::vector<AlgorithmRecord> compareAlgorithms(BoundPlans bound, std::size_t mostWindows,
+                                                             ThreadPool& pool, const std::stop_token& stop,
+                                                             Time from = dawnOfTime);
 
 } // namespace isofield

@@ -35,14 +35,14 @@ std::string forShell(const std::string& text) {
 
 } // namespace
 
-/// The making of one plan.
+/// One fit, to one set of options.
 class DefaultsFitter::Fit {
 public:
-    Fit(DefaultsFitter& planner, Settings settings, const Workers& workers)
-        : m_planner{planner}, m_source{planner.m_surveys[0].feed->info().crs}, m_settings{std::move(settings)},
+    Fit(DefaultsFitter& fitter, Settings settings, const Workers& workers)
+        : m_fitter{fitter}, m_source{fitter.m_surveys[0].feed->info().crs}, m_settings{std::move(settings)},
           m_workers{workers} {}
 
-    FittedPlan make(FrameNeeds needs) {
+    FittedDefaults make() {
         const WindowShape shape = fitWindow();
         m_crs = fitCrs();
         const Length radius = m_settings.radius ? *m_settings.radius : fitRadius();
@@ -58,13 +58,6 @@ public:
         method.metresPerSecond = m_settings.metresPerSecond ? *m_settings.metresPerSecond : fitTimeScale(shape, method);
         warnOfWeaknesses(grid, method, shape);
 
-        Plan& plan = m_result.plan;
-        NodeId node = plan.add(ReadSensors{m_planner.m_sources, m_settings.read});
-        node = plan.add(CutWindows{shape}, {node});
-        node = plan.add(Interpolate{grid, method}, {node});
-        if (m_settings.condition.isSet())
-            plan.add(ApplyPredicate{m_settings.condition, m_settings.algorithm, m_settings.tileSide}, {node});
-        plan.needs = needs;
         m_result.defaults = {shape,
                              grid,
                              method,
@@ -83,11 +76,11 @@ private:
             survey.positions = std::make_shared<const PositionSample>(*survey.feed, m_workers);
         return *survey.positions;
     }
-    const PositionSample& positions() { return positions(m_planner.m_surveys[0]); }
+    const PositionSample& positions() { return positions(m_fitter.m_surveys[0]); }
 
     Footprint footprint() {
         Footprint all;
-        for (Survey& survey : m_planner.m_surveys) {
+        for (Survey& survey : m_fitter.m_surveys) {
             if (!survey.footprints.contains(m_crs.text()))
                 survey.footprints.emplace(m_crs.text(), positions(survey).footprintOn(m_crs, m_workers));
             const Footprint& own = survey.footprints.at(m_crs.text());
@@ -106,7 +99,7 @@ private:
             return CountWindow{std::get<std::int64_t>(size), std::get<std::int64_t>(slide)};
         }
         TimeWindow window;
-        for (Survey& survey : m_planner.m_surveys) {
+        for (Survey& survey : m_fitter.m_surveys) {
             if (!survey.cadence)
                 survey.cadence = measureCadence(*survey.feed, m_workers);
             if (survey.cadence->idsNumberRows)
@@ -223,22 +216,21 @@ private:
             warn("the slide is longer than the window, so the readings between windows are in no map");
     }
 
-    DefaultsFitter& m_planner;
+    DefaultsFitter& m_fitter;
     const Crs& m_source;
     Settings m_settings;
     const Workers& m_workers;
     Crs m_crs;
-    FittedPlan m_result;
+    FittedDefaults m_result;
 };
 
-DefaultsFitter::DefaultsFitter(std::vector<std::string> sources, const std::vector<std::shared_ptr<const Feed>>& feeds)
-    : m_sources{std::move(sources)} {
+DefaultsFitter::DefaultsFitter(const std::vector<std::shared_ptr<const Feed>>& feeds) {
     for (const auto& feed : feeds)
         m_surveys.push_back({feed});
 }
 
-FittedPlan DefaultsFitter::plan(const Options& options, FrameNeeds needs, const Workers& workers) {
-    return Fit{*this, parseSettings(options, m_surveys[0].feed->info().presets), workers}.make(needs);
+FittedDefaults DefaultsFitter::fit(const Options& options, const Workers& workers) {
+    return Fit{*this, parseSettings(options, m_surveys[0].feed->info().presets), workers}.make();
 }
 
 std::optional<Duration> listeningTimeFor(const Settings& settings) {

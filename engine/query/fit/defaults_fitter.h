@@ -1,33 +1,28 @@
 #pragma once
 
 #include "engine/model/plan/defaults.h"
-#include "engine/model/plan/plan.h"
+
 #include "engine/model/plan/settings.h"
 #include "engine/query/fit/cadence.h"
 #include "engine/query/fit/footprint.h"
 
 namespace isofield {
 
-struct FittedPlan {
-    Plan plan;
-    /// What was fitted to the data. Giving these as options makes the same plan.
-    Options fitted;
-    std::vector<Notice> notices;
+struct FittedDefaults {
+    /// What was fitted to the data. Giving these as options makes the same defaults.
+    Options fitted{};
+    std::vector<Notice> notices{};
     Defaults defaults{};
-    /// The plan as text, before and after rewriting.
-    std::string explanation{};
 };
 
-/// Turns options into plans for one feed. It surveys the feed only for what the options leave open, and only once.
+/// Fits what options leave open to the readings of some feeds. It surveys a feed only for that, and only once.
 class DefaultsFitter {
 public:
-    DefaultsFitter(std::vector<std::string> sources, std::shared_ptr<const Feed> feed)
-        : DefaultsFitter{std::move(sources), std::vector{std::move(feed)}} {}
     /// Several feeds get one grid that holds them all, and the radius and the window of the one that needs most.
-    DefaultsFitter(std::vector<std::string> sources, const std::vector<std::shared_ptr<const Feed>>& feeds);
+    explicit DefaultsFitter(const std::vector<std::shared_ptr<const Feed>>& feeds);
 
     /// Throws UsageError for options that cannot work.
-    [[nodiscard]] FittedPlan plan(const Options& options, FrameNeeds needs, const Workers& workers);
+    [[nodiscard]] FittedDefaults fit(const Options& options, const Workers& workers);
 
 private:
     class Fit;
@@ -39,7 +34,6 @@ private:
         std::map<std::string, Footprint> footprints{}; // by CRS
     };
 
-    std::vector<std::string> m_sources;
     std::vector<Survey> m_surveys;
 };
 

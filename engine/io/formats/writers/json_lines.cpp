@@ -25,6 +25,8 @@ JsonObject regionObject(const Region& region) {
 JsonObject trackedObject(const Region& region) {
     JsonObject object = regionObject(region);
     object.number("age_s", toSeconds(region.age));
+    if (region.ageAtLeast)
+        object.flag("age_at_least", true);
     for (const auto& [key, figure] : {std::pair{"growth_km2_per_h", region.growthKm2PerHour},
                                       {"speed_m_per_s", region.metresPerSecond},
                                       {"heading_deg", region.headingDegrees}})

@@ -1,0 +1,48 @@
+#include "engine/exec/history_snapshot.h"
+
+#include "engine/exec/lead_in.h"
+#include "engine/sources/imagery/image_feed.h"
+#include "engine/sources/live/live_feed.h"
+
+namespace isofield {
+
+HistorySnapshot HistorySnapshot::of(const Feeds& present, const Workers& workers) {
+    HistorySnapshot past{present};
+    for (auto& [name, feed] : past.feeds)
+        if (const auto* live = dynamic_cast<const LiveFeed*>(feed.get())) {
+            const LiveFeed::Kept kept = live->kept(workers);
+            past.wholeAfter = std::max(past.wholeAfter, kept.wholeAfter);
+            // The copy has its names from the live feed, which must stay alive with it.
+            feed = {std::make_shared<std::pair<Feeds::mapped_type, Feeds::mapped_type>>(feed, kept.feed),
+                    kept.feed.get()};
+        } else if (const auto* image = dynamic_cast<const ImageFeed*>(feed.get()); image && image->info().live) {
+            feed = image->frozen();
+        }
+    return past;
+}
+
+Time HistorySnapshot::firstWholeEnd(const Plan& plan) const {
+    Duration longest{};
+    for (const StreamWindowSpec& spec : windowSpecsOf(plan))
+        if (const auto* timed = std::get_if<TimeWindow>(&spec.cut.shape); timed && !spec.isImage())
+            longest = std::max(longest, timed->size);
+    return wholeAfter == dawnOfTime ? dawnOfTime : wholeAfter + longest;
+}
+
+Time HistorySnapshot::firstFor(const Plan& plan) const {
+    Time first = Time::max();
+    for (const StreamWindowSpec& spec : windowSpecsOf(plan))
+        if (const FeedInfo& info = feeds.at(spec.stream)->info(); info.last != Time{})
+            first = std::min(first, info.usualFirst);
+    first = first == Time::max() ? Time{} : first;
+    return wholeAfter == dawnOfTime ? first : std::max(first, firstWholeEnd(plan) + leadInOf(plan).forWindows);
+}
+
+Time HistorySnapshot::last() const {
+    Time latest = dawnOfTime;
+    for (const auto& [name, feed] : feeds)
+        latest = std::max(latest, feed->info().last);
+    return latest;
+}
+
+} // namespace isofield

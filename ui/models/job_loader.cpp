@@ -1,0 +1,195 @@
+#include "ui/models/job_loader.h"
+
+#include "engine/base/text.h"
+#include "ui/models/user_backdrop.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QStandardPaths>
+
+namespace isofield {
+namespace {
+
+/// The journal of these sources, in the user's own folder of data.
+std::string usualJournalFor(const QuerySpec& spec) {
+    std::vector<std::string> sources = spec.sources();
+    for (std::string& source : sources)
+        if (std::error_code absent; std::filesystem::exists(source, absent))
+            source = std::filesystem::weakly_canonical(source, absent).string();
+    const QDir folder{QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/isofield/journals"};
+    folder.mkpath(".");
+    const QByteArray digest =
+        QCryptographicHash::hash(QByteArray::fromStdString(join(sources, "\n")), QCryptographicHash::Sha256);
+    return folder.filePath(digest.toHex().first(12) + ".sqlite").toStdString();
+}
+
+std::vector<Town> placesOf(const Options& options) {
+    const std::string path = parseSettings(options).places;
+    std::vector<Town> places = path.empty() ? std::vector<Town>{} : UserBackdrop::read(path).places;
+    if (!path.empty() && places.empty())
+        throw IoError{path, "the file holds no points", "give each place as a point with a name"};
+    return places;
+}
+
+bool shareASource(const Project& a, const Project& b) {
+    const std::vector<std::string> first = a.spec.sources(), second = b.spec.sources();
+    return std::find_first_of(first.begin(), first.end(), second.begin(), second.end()) != first.end();
+}
+
+} // namespace
+
+WindowJob planForWindow(Pipeline& pipeline, PlanRequest request, const Study& study, const std::stop_token& stop) {
+    request.needs = study.needs;
+    request.needs.everyCell = request.needs.outlines = request.needs.sensors = true;
+    request.variants = study.variants;
+    WindowJob job{pipeline.plan(request, stop), study};
+    job.places = placesOf(job.options);
+    return job;
+}
+
+JobLoader::JobLoader(ModelContext& context) : m_context{context} {
+    m_fitTimer.setInterval(100);
+    connect(&m_fitTimer, &QTimer::timeout, this, &JobLoader::checkFit);
+}
+
+void JobLoader::inBackground(std::function<void(const std::stop_token&)> work) {
+    m_context.background.run([this, work = std::move(work), stop = m_stop.get_token()] {
+        try {
+            if (!stop.stop_requested())
+                work(stop);
+        } catch (...) {
+            m_context.background.deliver([this, error = std::current_exception()] { Q_EMIT failed(error); }, stop);
+        }
+    });
+}
+
+decltype(LoadListener::progress) JobLoader::progressOf(const Project& project, const std::stop_token& stop) {
+    const QString what = "Loading " + QString::fromStdString(printable(titleOf(project)));
+    return [this, what, stop](const RowCounts&, std::optional<double> share) {
+        m_context.background.deliver([this, what, share] { Q_EMIT progressed(what, share.value_or(-1)); }, stop);
+    };
+}
+
+PipelineSetup JobLoader::setupFor(const std::shared_ptr<OpenJob>& job, const std::shared_ptr<OpenJob>& running) {
+    PipelineSetup setup{.use = PipelineSetup::Use::Interactive, .clock = m_context.clock};
+    setup.load.progress = progressOf(job->project, m_stop.get_token());
+    setup.load.notice = [this, weak = std::weak_ptr{job}](const Notice& notice) {
+        m_context.background.deliver([this, weak, notice] {
+            if (const auto own = weak.lock(); own && own->heldNotices)
+                own->heldNotices->push_back(notice);
+            else if (own)
+                Q_EMIT noticed(notice);
+        });
+    };
+    setup.onAlert = [this](const Alert& alert) {
+        m_context.background.deliver([this, alert] { Q_EMIT alertChanged(alert); });
+    };
+    if (running)
+        setup.previous = running->pipeline;
+    return setup;
+}
+
+void JobLoader::load(const Project& project, Playback playback, const std::shared_ptr<OpenJob>& running) {
+    cancel();
+    m_running = running;
+    const auto job = m_loading = std::make_shared<OpenJob>(project, playback, m_context.background);
+    job->heldNotices.emplace();
+    inBackground([this, job, running, setup = setupFor(job, running)](const std::stop_token& stop) mutable {
+        setup.load.progress({}, std::nullopt);
+        const bool isLive = hasLiveSources(job->project);
+        setup.liveJournal = isLive ? usualJournalFor(job->project.spec) : "";
+        job->pipeline = std::make_shared<Pipeline>(job->project, setup, m_context.pool);
+        std::ignore = placesOf(job->project.options);
+        if (isLive) {
+            if (running && shareASource(job->project, running->project) &&
+                !running->pipeline->liveSources().feeds.empty()) {
+                running->gaveUpSources = true;
+                running->pipeline->liveSources().close();
+            }
+            m_context.background.deliver(
+                [this, job] {
+                    job->heldNotices.reset();
+                    Q_EMIT connecting();
+                },
+                stop);
+        }
+        job->pipeline->open(stop);
+        if (job->pipeline->liveSources().feeds.empty())
+            return finish(job, stop);
+        m_context.background.deliver(
+            [this, job] {
+                m_waiting = job;
+                m_fitTimer.start();
+                Q_EMIT waitingChanged();
+                checkFit();
+            },
+            stop);
+    });
+}
+
+void JobLoader::checkFit() {
+    const Pipeline& pipeline = *m_waiting->pipeline;
+    if (const Pipeline::FitState state = pipeline.fitState(); state != Pipeline::FitState::Ready) {
+        Q_EMIT progressed(state == Pipeline::FitState::AwaitsReadings
+                              ? "Waiting for readings"
+                              : "Fitting the map on the first " +
+                                    QString::fromStdString(formatDuration(pipeline.listeningTime())) + " of readings",
+                          -1);
+        return;
+    }
+    m_fitTimer.stop();
+    inBackground([this, job = m_waiting](const std::stop_token& stop) { finish(job, stop); });
+}
+
+void JobLoader::finish(const std::shared_ptr<OpenJob>& job, const std::stop_token& stop) {
+    const WindowJob planned = planForWindow(*job->pipeline, {}, {}, stop);
+    job->relay.executor = job->pipeline->start(planned, job->relay.listener(), stop);
+    m_context.background.deliver(
+        [this, job, planned] {
+            m_loading = m_waiting = nullptr;
+
+            Q_EMIT loaded(job, planned);
+            for (const Notice& notice : std::exchange(job->heldNotices, {}).value_or(std::vector<Notice>{}))
+                Q_EMIT noticed(notice);
+        },
+        stop);
+}
+
+void JobLoader::cancel() {
+    std::exchange(m_stop, {}).request_stop();
+    m_fitTimer.stop();
+    if (m_loading) {
+        dispose(std::exchange(m_loading, {}));
+        m_context.background.run([this, running = m_running] {
+            try {
+                if (const auto job = running.lock())
+                    job->pipeline->resumeAlerts();
+            } catch (const Error& error) {
+                const Notice notice{Notice::Level::Warning,
+                                    std::string{"the rules of the open job are off: "} + error.what()};
+                m_context.background.deliver([this, notice] { Q_EMIT noticed(notice); });
+            }
+            m_context.background.deliver([this, running] {
+                Q_EMIT waitingChanged();
+                if (const auto job = running.lock(); job && !m_loading && job->gaveUpSources.exchange(false))
+                    Q_EMIT sourcesLost(job);
+            });
+        });
+    }
+    if (std::exchange(m_waiting, {}))
+        Q_EMIT waitingChanged();
+}
+
+void JobLoader::dispose(std::shared_ptr<OpenJob> job) {
+    if (!job)
+        return;
+    job->relay.disconnect();
+    m_context.background.run([this, job = std::move(job)] {
+        if (job->pipeline)
+            job->pipeline->close();
+        // The job lasts until the GUI thread has heard its last notices.
+        m_context.background.deliver([job] {});
+    });
+}
+
+} // namespace isofield
