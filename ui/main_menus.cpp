@@ -46,7 +46,7 @@ void MainWindow::addMenus(const QList<QAction*>& playback) {
     m_presentation = new PresentationMenu{m_session, *m_map, *m_drawTool, m_presenting, this};
     menuBar()->addMenu(m_presentation);
 
-    // Their keys also work while the menus are hidden.
+    // The menus' shortcuts must also work while the menus are hidden.
     for (QAction* action : findChildren<QAction*>())
         if (!action->shortcut().isEmpty())
             addAction(action);
@@ -106,7 +106,7 @@ void MainWindow::addZoneChoices(QMenu& menu) {
         names.removeDuplicates();
         for (const QString& name : names)
             if (name.isEmpty() || TimeZone::named(name.toStdString())) {
-                QAction* action = menu.addAction(name.isEmpty() ? "That of the source" : name, this,
+                QAction* action = menu.addAction(name.isEmpty() ? "The source's own zone" : name, this,
                                                  [=] { choose(name.toStdString()); });
                 action->setCheckable(true);
                 action->setChecked(name.toStdString() == m_session.zoneName());
@@ -116,7 +116,7 @@ void MainWindow::addZoneChoices(QMenu& menu) {
             for (const QByteArray& name : QTimeZone::availableTimeZoneIds())
                 if (name.contains('/'))
                     all += name;
-            askFor(this, "Time zone", "It changes how times are shown, and not how files are read.",
+            askFor(this, "Time zone", "The zone changes how times are shown, and not how files are read.",
                    {{"Zone", "zone", "", "Asia/Tokyo, or +09:00", all}},
                    [=](const std::vector<std::string>& answers) { choose(answers[0]); });
         });

@@ -92,7 +92,7 @@ MainWindow::MainWindow(Session& session, Preferences preferences)
     foot->setObjectName("foot");
     foot->setMovable(false);
     foot->addWidget(transport);
-    foot->layout()->setContentsMargins({}); // as a change of theme leaves them
+    foot->layout()->setContentsMargins({}); // the margins that a change of theme leaves
     addToolBar(Qt::BottomToolBarArea, foot);
     setStatusBar(new StatusLine{session});
     setContextMenuPolicy(Qt::NoContextMenu);
@@ -203,7 +203,7 @@ void MainWindow::addControls() {
     connect(&m_session, &Session::planChanged, this,
             [this] { m_styles->setVisible(m_session.sensorStream().has_value()); });
     const auto followLiveState = [this] {
-        m_controls->widget()->setEnabled(!m_session.isConnecting()); // they would act on the feed that is going
+        m_controls->widget()->setEnabled(!m_session.isConnecting()); // the controls would act on the old feed
         if (m_style.greyed != isOutOfDate(m_session))
             applyStyle(m_style);
     };

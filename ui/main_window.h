@@ -30,19 +30,19 @@ class MainWindow final : public QMainWindow {
 public:
     explicit MainWindow(Session& session, Preferences preferences = {});
 
-    /// Calls `action` once the map is complete, backdrop included, and the timeline is or has had ten seconds.
+    /// Calls `action` once the map is complete, backdrop included, and the timeline is complete or has had ten seconds.
     void whenDrawn(std::function<void()> action);
-    /// Of the project that is about to be opened.
+    /// Sets the path of the project that is about to be opened.
     void setProjectPath(const std::string& path);
-    /// Unless the user has turned it off.
+    /// Shows the start page, unless the user has turned it off.
     void offerStartPage();
-    /// The whole screen, with only the map, its captions and the timeline.
+    /// Enters or leaves full screen, which shows only the map, its captions and the timeline.
     void setPresenting(bool on);
-    /// It is remembered.
+    /// Applies a theme, and remembers it for the next start.
     void setTheme(Theme wanted);
-    /// Without asking, even while a rule watches a live feed.
+    /// Closes the window without asking, even while a rule watches a live feed.
     void closeAtOnce();
-    /// With its view.
+    /// The open project, including its view settings.
     [[nodiscard]] Project project() const;
 
 protected:
@@ -62,10 +62,10 @@ private:
     void updateStudy();
     void checkDrawn();
     void showTitle();
-    /// The one that the menus steer; any others follow it.
+    /// The map that the menus steer; any other maps follow it.
     [[nodiscard]] MapView& leadingMap() const;
 
-    // In main_menus.cpp.
+    // The menu builders are defined in main_menus.cpp.
     void addMenus(const QList<QAction*>& playback);
     void addViewMenu();
     void addBackdropActions(QMenu& menu);
@@ -95,7 +95,7 @@ private:
     std::function<void()> m_whenDrawn;
     bool m_waitsForTimeline = true;
     bool m_mayClose = false;
-    /// As they were before it began to present, while it does.
+    /// The docks and the geometry to restore when full screen ends.
     QByteArray m_usualDocks;
     QByteArray m_usualGeometry;
 };

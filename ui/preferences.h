@@ -11,19 +11,19 @@ class Preferences {
 public:
     static constexpr qsizetype mostRecent = 8;
 
-    /// Without a file, they last as long as this object.
+    /// Makes preferences without a file, which last as long as this object.
     Preferences() = default;
     explicit Preferences(const QString& path) : m_file{std::make_unique<QSettings>(path, QSettings::IniFormat)} {}
-    /// In the user's own folder of settings.
+    /// The preferences in the user's own folder of settings.
     [[nodiscard]] static Preferences usual();
 
     [[nodiscard]] QVariant value(const QString& key, const QVariant& otherwise = {}) const;
     void set(const QString& key, const QVariant& value);
 
-    /// Files that were opened together, the latest first, without those that are gone.
+    /// The recent sets of files that were opened together, the latest first. Sets that no longer exist are left out.
     [[nodiscard]] QList<QStringList> recent() const;
     void addRecent(const QStringList& paths);
-    /// "feed.csv and 2 more".
+    /// A title for a set of files: "feed.csv and 2 more".
     [[nodiscard]] static QString titleOf(const QStringList& paths);
 
 private:

@@ -8,13 +8,13 @@
 
 namespace isofield {
 
-/// The colours that code paints with. Those of widgets are in resources/theme.qss.
+/// The colours that code paints with. The colours of widgets are in resources/theme.qss.
 namespace theme {
-// `applyTheme` sets these, so only the GUI thread may read them.
+// `applyTheme` sets the variables here, so only the GUI thread may read them.
 inline QColor text;
 inline QColor mutedText;
 inline QColor problem;
-/// For what has lost its data.
+/// The colour of anything that has lost its data.
 inline QColor doubt;
 inline QColor accent;
 inline QColor card;
@@ -22,7 +22,7 @@ inline QColor cardEdge;
 inline QColor sea;
 inline QColor land;
 inline QColor threshold;
-// For the text of queries.
+// The colours for the text of queries.
 inline QColor keyword;
 inline QColor function;
 inline QColor number;
@@ -30,28 +30,28 @@ inline QColor string;
 inline QColor parameter;
 inline QColor fault;
 
-/// For the basemap's lines and names.
+/// The colours of the basemap's lines and names.
 struct BasemapColours {
     QColor text;
     QColor halo;
     QColor coast;
-    /// Sets the coast off from the field.
+    /// A shade that sets the coast off from the field.
     QColor coastShade;
     QColor border;
     QColor road;
-    /// Of a vector file that the user has added.
+    /// The lines of a vector file that the user has added.
     QColor usersLine;
 };
 inline BasemapColours ink;
 
-// What is drawn of the data means the same in both themes.
-/// Added to what lies beneath, or taken from it if that is bright.
+// The colours below are for data, and are the same in both themes.
+/// The hatching of no data. It is added to the colour beneath, or subtracted if that is bright.
 inline constexpr QColor hatch{15, 16, 18};
-/// Round and under the marks on a map.
+/// The dark edge round and under the marks on a map.
 inline constexpr QColor casing{10, 13, 19, 205};
 inline constexpr QColor caution{255, 200, 87};
 inline constexpr QColor passingArea{240, 130, 70};
-/// For named levels, from the lowest. Their lines also widen.
+/// The colours of named levels, from the lowest. Their lines also widen.
 inline constexpr std::array<QColor, 6> levels{
     {{140, 240, 170}, {255, 245, 140}, {255, 160, 225}, {185, 140, 255}, {110, 225, 255}, {255, 255, 255}}};
 [[nodiscard]] constexpr float levelWidth(std::size_t rank) {
@@ -61,20 +61,20 @@ inline constexpr QColor outline{255, 255, 255};
 inline constexpr QColor outlineGap{40, 20, 24};
 inline constexpr QColor missed{255, 79, 216};
 inline constexpr QColor seed{110, 255, 170};
-/// Lies over the cells that an algorithm left alone.
+/// The colour over the cells that an algorithm left alone.
 inline constexpr QColor untouched{22, 25, 31};
-/// In the order of TileClass: light where a tile is expanded, dark where it is not.
+/// The colours of tiles, in the order of TileClass: light where a tile is expanded, dark where it is not.
 inline constexpr std::array<QColor, 6> tileClasses{
     {untouched, {84, 94, 108}, {126, 226, 150}, {128, 92, 190}, {255, 190, 92}, {52, 118, 214}}};
-/// For estimates that are too low, right and too high.
+/// The colours of estimates that are too low, right and too high.
 inline constexpr std::array<QColor, 3> errors{{{120, 190, 255}, {62, 66, 74}, {255, 150, 100}}};
-/// The share of the truth at which those colours end.
+/// The relative error at which the `errors` colours end.
 inline constexpr double largestError = 0.5;
-/// For maps side by side, and their lines in the chart.
+/// The colours of maps side by side, and their lines in the chart.
 inline constexpr std::array<QColor, 6> series{
     {{94, 168, 255}, {255, 176, 70}, {110, 220, 160}, {240, 120, 150}, {190, 150, 255}, {225, 225, 130}}};
 
-/// For the outlines and marks of a layer. They repeat.
+/// The colour of a layer's outlines and marks. The colours repeat.
 [[nodiscard]] QColor layerColour(std::size_t index);
 [[nodiscard]] QColor classColour(std::size_t index);
 } // namespace theme
@@ -84,7 +84,7 @@ enum class Symbol { Play, Pause, Step, Restart };
 enum class Theme { Dark, Light };
 inline constexpr std::array themeNames{"dark", "light"};
 
-/// To the whole application. Widgets that have kept a colour hear of it as a change of palette.
+/// Applies a theme to the whole application. Widgets that cache a colour are told by a change of palette.
 void applyTheme(Theme wanted = Theme::Dark);
 [[nodiscard]] Theme currentTheme();
 [[nodiscard]] QFont themeFont(int pixels, QFont::Weight weight = QFont::Normal);

@@ -7,7 +7,7 @@
 
 namespace isofield {
 
-/// Wall time, as players and live sources see it. Tests put in their own.
+/// The source of wall time for playback and live sources. Tests inject their own.
 class Clock {
 public:
     using Instant = std::chrono::steady_clock::time_point;

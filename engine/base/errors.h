@@ -6,13 +6,14 @@
 
 namespace isofield {
 
-/// A fault that ends a job. It reads as one line: "place: cause; remedy". The place and the remedy may be empty.
+/// A fault that ends a job. Its message reads as one line: "place: cause; remedy". The place and the remedy may be
+/// empty.
 class Error : public std::runtime_error {
 public:
     Error(const std::string& place, const std::string& cause, const std::string& remedy);
     [[nodiscard]] virtual int exitStatus() const = 0;
     [[nodiscard]] std::string cause() const { return {what() + m_causeBegin, m_causeSize}; }
-    /// The cause and the remedy.
+    /// The message without its place: "cause; remedy".
     [[nodiscard]] std::string withoutPlace() const { return what() + m_causeBegin; }
 
 private:
@@ -20,14 +21,14 @@ private:
     std::size_t m_causeSize;
 };
 
-/// Something is wrong with what was read or written.
+/// An error in what was read or written, such as a missing or damaged file.
 class IoError final : public Error {
 public:
     using Error::Error;
     [[nodiscard]] int exitStatus() const override { return 1; }
 };
 
-/// Something is wrong with what was asked for.
+/// An error in what the user asked for, such as a bad option.
 class UsageError final : public Error {
 public:
     using Error::Error;
@@ -42,7 +43,7 @@ public:
 
 [[nodiscard]] int exitStatusOf(const std::exception& error);
 
-/// What the system says of the latest failed call, as a clause: "no such file or directory".
+/// The system's reason for the latest failed call, as a clause: "no such file or directory".
 [[nodiscard]] std::string systemReason();
 
 /// A line for the user that does not end the job. A warning says that the map may mislead.
@@ -50,7 +51,7 @@ struct Notice {
     enum class Level { Note, Warning };
     Level level = Level::Note;
     std::string text;
-    /// It tells of a live source's present state, which the source's status shows too.
+    /// The notice describes a live source's present state, which the source's status also shows.
     bool passing = false;
 };
 using NoticeSink = std::function<void(const Notice&)>;

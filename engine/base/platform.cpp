@@ -112,7 +112,7 @@ void pageOut(std::span<const std::byte> bytes) {
 FileLock::FileLock(const std::filesystem::path& path) : m_descriptor{open(path.c_str(), O_RDONLY | O_CLOEXEC)} {
     if (m_descriptor >= 0 && flock(m_descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         close(m_descriptor);
-        throw IoError{path.string(), "another isofield is using it", "end that one, or give another file"};
+        throw IoError{path.string(), "another isofield is using it", "end that process, or give another file"};
     }
 }
 

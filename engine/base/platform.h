@@ -19,20 +19,20 @@ void onInterrupt(std::function<void()> handler);
 
 [[nodiscard]] bool errorsGoToTerminal();
 
-/// From now on what is printed to `stdout` goes to standard error, and only the result reaches the real one.
+/// Redirects `stdout` to standard error, and returns the only stream that still reaches the real standard output.
 [[nodiscard]] std::FILE* takeOverOutput();
 
 /// From now on, a write to a closed socket or beyond the limit on a file's size fails, and does not end the process.
 void surviveFailedWrites();
 
-/// How many datagrams the system has dropped for want of room in this socket's buffer. It wraps round.
+/// Counts the datagrams that the system dropped because this socket's buffer was full. The count wraps round.
 [[nodiscard]] std::uint32_t datagramsDropped(int socket);
 
 /// Zeroed memory, aligned for any vector. A large block asks for huge pages, which spare address look-ups when it is
 /// read all over. Release it with std::free. Throws std::bad_alloc.
 [[nodiscard]] void* allocateWorkingMemory(std::size_t bytes);
 
-/// The same, left unset.
+/// Like `allocateWorkingMemory`, but leaves the memory uninitialised.
 [[nodiscard]] void* allocateUnset(std::size_t bytes);
 
 /// From now on, large blocks go back to the system as they are freed. glibc would keep what a burst of work has freed,
@@ -42,10 +42,10 @@ void keepHeapSmall();
 /// Gives back the free pages between the blocks that are in use.
 void trimHeap();
 
-/// Takes the whole pages among these bytes of a mapped ScratchFile out of memory. They come back when they are used.
+/// Evicts the whole pages within these bytes of a mapped ScratchFile from memory. They are read back on use.
 void pageOut(std::span<const std::byte> bytes);
 
-/// Says that this process has a file to itself, until it lets go or ends. Throws IoError if another has.
+/// An exclusive lock on a file, held until destruction or exit. Throws IoError if another process holds the lock.
 class FileLock {
 public:
     explicit FileLock(const std::filesystem::path& path);
@@ -68,7 +68,7 @@ public:
     [[nodiscard]] std::uint64_t size() const { return m_size; }
     void append(std::span<const std::byte> bytes);
     void read(std::uint64_t offset, std::span<std::byte> bytes) const;
-    /// Makes room for this many bytes in an empty file, and gives them as memory, which may outlive this object.
+    /// Grows the empty file to `bytes` and maps it into memory. The mapping may outlive this object.
     [[nodiscard]] std::shared_ptr<void> map(std::size_t bytes);
 
 private:

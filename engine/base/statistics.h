@@ -5,7 +5,7 @@
 
 namespace isofield {
 
-/// Of at least one number.
+/// The median of `numbers`, which must not be empty.
 [[nodiscard]] inline double medianOf(std::vector<double> numbers) {
     std::sort(numbers.begin(), numbers.end());
     return (numbers[(numbers.size() - 1) / 2] + numbers[numbers.size() / 2]) / 2;

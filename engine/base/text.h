@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-// Text and numbers, the same in every locale.
+// Functions for text and numbers that behave the same in every locale.
 namespace isofield {
 
 [[nodiscard]] constexpr bool isDigit(char c) {
@@ -19,7 +19,7 @@ namespace isofield {
 
 /// Drops spaces, tabs and no-break spaces from both ends.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
-/// Changes ASCII letters only.
+/// Converts ASCII letters to lower case, and leaves all other bytes alone.
 [[nodiscard]] std::string lowerCase(std::string_view text);
 /// Turns full-width characters into ASCII's, and Unicode's minus and dashes into '-'.
 [[nodiscard]] std::string plainDigits(std::string_view utf8);
@@ -39,9 +39,9 @@ namespace isofield {
 /// The shortest text that reads back as the same number.
 [[nodiscard]] std::string formatNumber(double number);
 [[nodiscard]] std::string formatNumber(float number);
-/// With thousands grouped, for people: "262,144".
+/// Formats a count with its thousands grouped: "262,144".
 [[nodiscard]] std::string formatCount(std::uint64_t count);
-/// "1 row", "2,500 rows".
+/// A count with its noun, in the singular or the plural: "1 row", "2,500 rows".
 [[nodiscard]] std::string countOf(std::uint64_t count, std::string_view noun);
 
 [[nodiscard]] double roundToDigits(double number, int significantDigits);

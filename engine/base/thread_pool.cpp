@@ -15,7 +15,7 @@
 namespace isofield {
 namespace {
 
-/// Outlives its call, since a helper may wake only after the others have finished the work.
+/// The shared state of one `parallelFor`. It outlives the call, since a helper thread may wake after the work is done.
 class Loop {
 public:
     Loop(std::size_t count, const std::function<void(std::size_t, unsigned)>& task)

@@ -11,7 +11,7 @@ class ThreadPool {
 public:
     static constexpr unsigned mostThreads = 256;
 
-    /// `threads` includes the caller of `parallelFor`. Zero takes all cores.
+    /// `threads` includes the caller of `parallelFor`. Zero uses every core.
     explicit ThreadPool(unsigned threads = 0);
     ~ThreadPool();
 
@@ -28,7 +28,7 @@ private:
     std::unique_ptr<Helpers> m_helpers;
 };
 
-/// A pool as one job sees it: once the job is told to stop, its loops throw Cancelled.
+/// One job's handle on a ThreadPool. Once the job is told to stop, its parallel loops throw Cancelled.
 class Workers {
 public:
     Workers(ThreadPool& pool, std::stop_token stop = {}) : m_pool{pool}, m_stop{std::move(stop)} {}

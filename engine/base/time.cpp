@@ -37,7 +37,7 @@ public:
         m_rest.remove_prefix(found ? word.size() : 0);
         return found;
     }
-    /// Gives -1 where there are too few digits.
+    /// Takes a number off the front, or returns -1 if it has too few digits.
     std::int64_t number(int fewestDigits, int mostDigits) {
         std::int64_t value = 0;
         int count = 0;
@@ -111,7 +111,8 @@ std::optional<Time> parseIso(std::string_view text, const TimeZone& zone) {
     return offset ? std::optional<Time>{wall - *offset} : std::nullopt;
 }
 
-/// Works in integers, because a double cannot hold today's time to the microsecond and stay exact.
+/// Parses a Unix time in integer arithmetic, because a double cannot hold today's time to the microsecond and stay
+/// exact.
 std::optional<Time> parseUnix(std::string_view text) {
     Scanner in{text};
     const std::int64_t sign = in.take('-') ? -1 : 1;

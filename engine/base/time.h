@@ -10,10 +10,10 @@
 namespace isofield {
 
 using Duration = std::chrono::microseconds;
-/// UTC, counted from the Unix epoch.
+/// An instant in UTC, counted from the Unix epoch.
 using Time = std::chrono::sys_time<Duration>;
 
-/// Earlier than any reading, yet safe to subtract a duration from.
+/// A time that is earlier than any reading, yet safe to subtract a duration from.
 inline constexpr Time dawnOfTime{Duration{-(std::int64_t{1} << 61)}};
 inline constexpr Duration longestDuration = std::chrono::days{36'525};
 
@@ -27,14 +27,14 @@ inline constexpr Duration longestDuration = std::chrono::days{36'525};
 /// A zone of the system's database, or a fixed offset. Cheap to copy; threads may share one.
 class TimeZone {
 public:
-    /// UTC.
+    /// Constructs UTC.
     TimeZone() = default;
-    /// Takes "Asia/Tokyo", "UTC" or "+09:00".
+    /// Looks up "Asia/Tokyo", "UTC" or "+09:00". Returns nullopt for an unknown zone.
     [[nodiscard]] static std::optional<TimeZone> named(const std::string& name);
 
     /// The instant at which clocks here show `wall`, or nullopt where they skip it or show it twice.
     [[nodiscard]] std::optional<Time> fromWallClock(Time wall) const;
-    /// Formats with the conversions of strftime.
+    /// Formats `time` in this zone with the conversions of strftime.
     [[nodiscard]] std::string format(Time time, const std::string& pattern) const;
 
 private:
@@ -45,12 +45,12 @@ private:
 /// Reads ISO 8601 (with "T" or a space, any offset, or none for `zone`) or Unix time in the years 1 to 9999.
 /// A Unix time counts seconds, or milli-, micro- or nanoseconds from 1e11, 1e14 and 1e17 on.
 [[nodiscard]] std::optional<Time> parseTime(std::string_view text, const TimeZone& zone = {});
-/// "2011-03-15T09:00:00Z", with a fraction only where there is one.
+/// Formats ISO 8601 in UTC, as "2011-03-15T09:00:00Z". A fraction of a second appears only if there is one.
 [[nodiscard]] std::string formatTime(Time time);
 
 /// Reads "250ms", "90s", "5min", "1.5h" or "2d", from zero up to `longestDuration`.
 [[nodiscard]] std::optional<Duration> parseDuration(std::string_view text);
-/// In the largest unit that divides it. `parseDuration` reads it back exactly.
+/// Formats a duration in the largest unit that divides it, so that `parseDuration` reads it back exactly.
 [[nodiscard]] std::string formatDuration(Duration duration);
 
 } // namespace isofield

@@ -10,7 +10,7 @@
 namespace isofield {
 
 /// A table of a TOML file that people write. Each getter throws IoError, with the file and line, for a key that is
-/// absent or holds the wrong thing. It keeps the parser's large headers out of its users.
+/// absent or holds the wrong thing. This class keeps the parser's large headers out of its users.
 class TomlTable {
 public:
     static constexpr std::size_t largestFileBytes = std::size_t{1} << 20;
@@ -23,18 +23,18 @@ public:
     void allowOnly(const std::vector<std::string>& known) const;
 
     [[nodiscard]] std::string text(const std::string& key) const;
-    /// Text as it stands, or a number spelled out.
+    /// The value as text: a string as it stands, or a number formatted.
     [[nodiscard]] std::string spelling(const std::string& key) const;
     [[nodiscard]] bool flag(const std::string& key) const;
     [[nodiscard]] double number(const std::string& key, double least, double most) const;
     [[nodiscard]] int integer(const std::string& key, int least, int most) const;
-    /// A date and time with an offset.
+    /// Reads a date and time, which must have an offset.
     [[nodiscard]] Time time(const std::string& key) const;
-    /// Text such as "15min", above zero.
+    /// Reads a duration above zero, written as a string such as "15min".
     [[nodiscard]] Duration duration(const std::string& key) const;
     [[nodiscard]] TomlTable table(const std::string& key) const;
 
-    // These give an empty list for an absent key.
+    // The getters of lists return an empty list for an absent key.
     [[nodiscard]] std::vector<double> numbers(const std::string& key) const;
     [[nodiscard]] std::vector<std::string> texts(const std::string& key) const;
     [[nodiscard]] std::vector<TomlTable> tables(const std::string& key) const;

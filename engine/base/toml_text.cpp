@@ -9,7 +9,7 @@
 namespace isofield {
 namespace {
 
-/// Without a point, a long one would be an integer that overflows.
+/// Adds ".0" to a long whole number, which TOML would otherwise read as an integer that overflows.
 std::string withPointIfLong(const std::string& digits) {
     return digits.size() > 15 && digits.find_first_of(".en") == std::string::npos ? digits + ".0" : digits;
 }
@@ -18,7 +18,7 @@ std::string withPointIfLong(const std::string& digits) {
 
 std::string tomlText(const std::string& text) {
     if (!isUtf8(text))
-        throw UsageError{inQuotes(text), "it is not UTF-8, which a project must be", "rename it"};
+        throw UsageError{inQuotes(text), "this text is not UTF-8, which a project file requires", "rename it"};
     const bool inLines = text.find('\n') != std::string::npos;
     std::string escaped;
     for (const char c : text)

@@ -26,10 +26,10 @@ struct Area::Shapes {
 
     enum class Square : std::uint8_t { Outside, Inside, Crossed };
     static constexpr std::size_t squaresASide = 128;
-    /// Over the bounds, row by row. Most points lie in one that no edge comes near.
+    /// A lattice over the bounds, row by row. Most points lie in a square that no edge comes near.
     std::vector<Square> squares{};
 
-    /// Each reader of a stream asks for the same.
+    /// Caches the latest result of `in`, since every reader of a stream asks for the same CRS.
     struct Projected {
         std::mutex mutex;
         std::optional<Area> area;
@@ -125,7 +125,7 @@ Area::Area(const std::vector<std::vector<Polyline>>& shapes, Crs crs, std::strin
                 made.bounds.include(ring[i]);
                 travel += std::abs(edges.back().to.y - ring[i].y);
             }
-    // Long edges lie in many bands, so their length limits how many there can be.
+    // Long edges lie in many bands, so the edges' length limits the number of bands.
     const double crossings = travel / std::max(made.bounds.height(), 1e-300);
     made.bands.resize(std::size_t(std::clamp(4 * double(edges.size()) / (crossings + 1), 1.0, 65'536.0)));
     for (const Shapes::Edge& edge : edges)
@@ -140,12 +140,13 @@ Area Area::read(const std::filesystem::path& path) {
     std::vector<std::vector<Polyline>> shapes;
     readShapes(path, {}, std::nullopt, [&](Shape& shape) {
         if (shape.rings.empty() && shape.lines.empty() && shape.points.empty())
-            throw IoError{path.string(), "a feature has no shape, or a broken one", "mend it, or take it out"};
+            throw IoError{path.string(), "a feature has no shape, or a broken one", "repair or remove that feature"};
         if (!shape.rings.empty())
             shapes.push_back(std::move(shape.rings));
     });
     if (shapes.empty())
-        throw IoError{path.string(), "it holds no polygon", "draw the area as a polygon, not as a line or points"};
+        throw IoError{path.string(), "the file holds no polygon",
+                      "draw the area as a polygon, not as a line or points"};
     return {shapes, Crs{}, path.filename().string()};
 }
 
@@ -192,7 +193,7 @@ Area Area::in(const Crs& other) const {
             }
             projection.apply(dense);
             if (!std::all_of(dense.begin(), dense.end(), [](Point point) { return std::isfinite(point.x + point.y); }))
-                throw UsageError{label(), "part of it has no place in the readings' CRS", "give a smaller area"};
+                throw UsageError{label(), "part of the area has no place in the readings' CRS", "give a smaller area"};
             ring = std::move(dense);
         }
     return latest.area.emplace(shapes, other, label());

@@ -11,18 +11,19 @@ class Area {
 public:
     /// A lon/lat box whose east is less than its west crosses 180°.
     Area(const Box& box, Crs crs);
-    /// Each shape is closed rings, within which a point lies if it is in an odd number. Shapes may overlap.
+    /// Each shape is a list of closed rings, and contains a point that lies inside an odd number of them. Shapes may
+    /// overlap.
     Area(const std::vector<std::vector<Polyline>>& shapes, Crs crs, std::string label);
-    /// All polygons of a vector file. Throws IoError.
+    /// Reads all polygons of a vector file. Throws IoError.
     [[nodiscard]] static Area read(const std::filesystem::path& path);
 
     [[nodiscard]] const Crs& crs() const;
     [[nodiscard]] const std::string& label() const;
-    /// A box includes its edges.
+    /// Whether `point` lies in the area. A box includes its edges.
     [[nodiscard]] bool contains(Point point) const;
-    /// True or false if that is what `contains` gives all over a box. Nullopt if it may give both.
+    /// The answer of `contains` if it is the same all over `box`, or nullopt if it may vary.
     [[nodiscard]] std::optional<bool> covers(const Box& box) const;
-    /// In another CRS, with edges cut short enough to follow their curves there.
+    /// This area in another CRS, with its edges subdivided so that they follow their curves there.
     [[nodiscard]] Area in(const Crs& other) const;
 
     friend bool operator==(const Area& a, const Area& b);

@@ -46,7 +46,7 @@ void appendPartsWithin(const Polyline& line, const Box& area, std::vector<Polyli
     }
 }
 
-/// Pressing what lies outside onto the edge leaves the inside as it was.
+/// Clamps a ring to `area`. Moving the outside points onto the edge leaves the part inside unchanged.
 Polyline pressedInto(const Polyline& ring, const Box& area) {
     Polyline pressed;
     for (const Point point : ring) {

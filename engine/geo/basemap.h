@@ -15,19 +15,19 @@ struct Basemap {
     std::vector<Polyline> coast;
     std::vector<Polyline> countries;
     std::vector<Polyline> provinces;
-    /// Largest first.
+    /// The towns, largest first.
     std::vector<Town> towns;
 
     [[nodiscard]] bool isLand(Point point) const;
 };
 
-/// In lon/lat. Where `area` runs past ±180°, so do the longitudes.
+/// The basemap within `area`, in lon/lat. Where `area` runs past ±180°, so do the longitudes.
 [[nodiscard]] Basemap basemapWithin(const Box& area);
 
 /// How many of these lon/lat points lie on land.
 [[nodiscard]] std::size_t countOnLand(const Polyline& points);
 
-/// On the plane of `grid`, reaching `reachMetres` from its centre.
+/// The basemap out to `reachMetres` from the centre of `grid`, on the grid's plane.
 [[nodiscard]] Basemap basemapAround(const Grid& grid, double reachMetres);
 
 } // namespace isofield

@@ -12,7 +12,7 @@ public:
     Coverage(int columns, int rows)
         : m_columns{columns}, m_rows{rows}, m_corners(std::size_t(columns + 1) * std::size_t(rows + 1)) {}
 
-    /// What lies beyond the lattice is left out.
+    /// Adds a box to the union, without any part that lies beyond the lattice.
     void add(CellBox box) {
         box = {std::max(box.left, 0), std::max(box.top, 0), std::min(box.right, m_columns),
                std::min(box.bottom, m_rows)};
@@ -24,7 +24,7 @@ public:
         ++row(box.bottom)[box.right];
     }
 
-    /// Calls `visit(row, left, right)` for each run of covered places, in row order. It uses the boxes up.
+    /// Calls `visit(row, left, right)` for each run of covered places, in row order. The call consumes the boxes.
     template <class Visit>
     void forEachRun(Visit visit) && {
         for (int y = 0; y < m_rows; ++y) {

@@ -14,20 +14,20 @@ namespace isofield {
 /// A coordinate reference system as a plain value. Threads may share one.
 class Crs {
 public:
-    /// WGS 84 longitude and latitude.
+    /// Constructs WGS 84 longitude and latitude.
     Crs() = default;
     /// Takes "EPSG:32654", a PROJ string or WKT, never a file or a URL. Only geographic and projected systems count.
     [[nodiscard]] static std::optional<Crs> parse(const std::string& text);
     /// Lambert's azimuthal equal-area projection, centred near `lonLat`.
     [[nodiscard]] static Crs equalAreaAt(Point lonLat);
 
-    /// What `parse` was given.
+    /// The text that `parse` was given.
     [[nodiscard]] const std::string& text() const { return m_text; }
     [[nodiscard]] bool isProjected() const { return m_metresPerUnit > 0; }
-    /// For a projected system.
+    /// The length of one unit in metres. Meaningful only for a projected system.
     [[nodiscard]] double metresPerUnit() const { return m_metresPerUnit; }
     [[nodiscard]] std::string wkt() const;
-    /// The same system, however each is written.
+    /// Whether both are the same system, however each is written.
     [[nodiscard]] bool matches(const Crs& other) const;
     friend bool operator==(const Crs&, const Crs&) = default;
 
@@ -36,27 +36,27 @@ private:
     double m_metresPerUnit = 0;
 };
 
-/// Carries points from one CRS to another. Costs milliseconds to make; use it on one thread at a time.
+/// Transforms points from one CRS to another. Construction takes milliseconds. Use it on one thread at a time.
 class Projection {
 public:
-    /// Throws UsageError where PROJ knows no way between the two.
+    /// Throws UsageError if PROJ knows no transformation between the two systems.
     Projection(const Crs& from, const Crs& to);
 
-    /// In place. Points with no image become infinite.
+    /// Transforms the points in place. A point that cannot be transformed becomes infinite.
     void apply(std::span<double> x, std::span<double> y) const;
     void apply(std::span<Point> points) const;
     [[nodiscard]] std::optional<Point> operator()(Point point) const;
-    /// The image of `point` or, where it has none, of the last point on the way there from `inside` that has one.
+    /// Transforms `point` or, if that fails, the last point that can be transformed on the line from `inside` to it.
     [[nodiscard]] Point nearest(Point point, Point inside) const;
-    /// The bounds of the image of `box`; empty if no part of it has one.
+    /// The bounds of `box` once transformed; empty if no part of it can be transformed.
     [[nodiscard]] Box bounds(const Box& box) const;
 
 private:
     std::shared_ptr<OGRCoordinateTransformation> m_transform; // null between equal systems
 };
 
-/// A projection that gives no image to a point which would not come back to its northing. Beyond the poles, some planes
-/// show the Earth again and again. Eastings may run on past 180°.
+/// A projection that rejects a point whose northing does not survive the round trip. Beyond the poles, some planes
+/// repeat the Earth. Eastings may run on past 180°.
 class OneToOneProjection {
 public:
     /// A point must come back to within `tolerance`, in the units of `from`.

@@ -4,11 +4,11 @@
 
 namespace isofield {
 
-/// Call before any use of GDAL. It keeps GDAL's own messages off stderr, and PROJ off the network.
+/// Initialises GDAL, keeping its messages off stderr and PROJ off the network. Call it before any use of GDAL.
 void initGdal();
-/// Also registers the file formats, which takes some milliseconds.
+/// Calls `initGdal` and registers the file formats, which takes some milliseconds.
 void initGdalFormats();
-/// What GDAL says of this thread's latest failure.
+/// GDAL's message for this thread's latest failure.
 [[nodiscard]] std::string gdalReason();
 
 } // namespace isofield

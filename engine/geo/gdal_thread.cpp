@@ -24,7 +24,7 @@ public:
     }
 
     void run(const std::function<void()>& work) {
-        std::exception_ptr failure; // it ends on the caller's thread, where it is read
+        std::exception_ptr failure; // destroyed on the caller's thread, which reads it
         std::packaged_task<void()> task{[&] {
             try {
                 work();
@@ -47,7 +47,7 @@ private:
     [[noreturn]] void serve() {
         isGdalThread = true;
         initGdalFormats();
-        // Otherwise half a JPEG is a whole image with a grey bottom.
+        // Without this option, a truncated JPEG reads as a whole image with a grey bottom.
         CPLSetThreadLocalConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "YES");
         if (!CPLGetConfigOption("GDAL_CACHEMAX", nullptr))
             GDALSetCacheMax64(std::int64_t{256} << 20);
@@ -70,7 +70,7 @@ private:
 } // namespace
 
 void onGdalThread(const std::function<void()>& work) {
-    // It is never destroyed, so that it outlasts all that may hold a dataset.
+    // The thread is never destroyed, so that it outlasts everything that may hold a dataset.
     static auto* const thread = new GdalThread;
     isGdalThread ? work() : thread->run(work);
 }
@@ -95,7 +95,7 @@ void failToRead(const std::string& file) {
     while (reason.ends_with('.') || reason.ends_with(' '))
         reason.pop_back();
     throw IoError{file, "cannot be decoded as an image: " + reason,
-                  "fetch it again if it is cut short, or convert it to GeoTIFF"};
+                  "fetch the file again if it is cut short, or convert it to GeoTIFF"};
 }
 
 } // namespace isofield

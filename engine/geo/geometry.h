@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// Easting or longitude first, whatever order the CRS declares.
+/// A position, with the easting or longitude first, whatever order the CRS declares.
 struct Point {
     double x = 0;
     double y = 0;
@@ -15,7 +15,7 @@ struct Point {
 
 using Polyline = std::vector<Point>;
 
-/// Starts out empty.
+/// An axis-aligned rectangle, empty by default.
 struct Box {
     double west = std::numeric_limits<double>::infinity();
     double south = std::numeric_limits<double>::infinity();
@@ -42,7 +42,7 @@ struct Box {
     friend bool operator==(const Box&, const Box&) = default;
 };
 
-/// The same meridian, from -180 to 180.
+/// Wraps a longitude into the range from -180 to 180.
 [[nodiscard]] inline double wrappedLongitude(double degrees) {
     return degrees > 180 ? degrees - 360 : degrees < -180 ? degrees + 360 : degrees;
 }

@@ -33,11 +33,11 @@ Grid Grid::part(const CellBox& box) const {
 void checkImageSize(const CellBox& box, const std::string& place) {
     if (std::max(box.width(), box.height()) > Grid::longestImageSide || box.count() > Grid::mostImageCells)
         throw UsageError{place,
-                         "it has " + formatCount(std::uint64_t(box.width())) + " x " +
+                         "the raster has " + formatCount(std::uint64_t(box.width())) + " x " +
                              formatCount(std::uint64_t(box.height())) + " cells, and the limits are " +
                              formatCount(Grid::longestImageSide) + " a side and " + formatCount(Grid::mostImageCells) +
                              " in all",
-                         "use larger cells, or a smaller part of it"};
+                         "use larger cells, or a smaller part of the raster"};
 }
 
 std::optional<Cell> Grid::cellAt(Point point) const {

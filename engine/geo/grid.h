@@ -7,7 +7,7 @@
 
 namespace isofield {
 
-/// Row 0 is the northern one.
+/// The address of a cell in a grid. Row 0 is the northernmost.
 struct Cell {
     int column = 0;
     int row = 0;
@@ -25,32 +25,33 @@ struct CellBox {
     [[nodiscard]] int height() const { return bottom - top; }
     [[nodiscard]] bool empty() const { return right <= left || bottom <= top; }
     [[nodiscard]] std::size_t count() const { return empty() ? 0 : std::size_t(width()) * std::size_t(height()); }
-    /// The least box that holds both.
+    /// The smallest box that holds both this box and `other`.
     [[nodiscard]] CellBox with(const CellBox& other) const {
         if (empty() || other.empty())
             return empty() ? other : *this;
         return {std::min(left, other.left), std::min(top, other.top), std::max(right, other.right),
                 std::max(bottom, other.bottom)};
     }
-    /// What both hold. All empty results are equal.
+    /// The intersection of this box and `other`. All empty results are equal.
     [[nodiscard]] CellBox within(const CellBox& other) const {
         const CellBox both{std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
                            std::min(bottom, other.bottom)};
         return both.empty() ? CellBox{} : both;
     }
     friend bool operator==(const CellBox&, const CellBox&) = default;
-    /// The square of side `side` at (column, row), cut to this box.
+    /// The square of side `side` at (column, row), clipped to this box.
     [[nodiscard]] CellBox square(int column, int row, int side) const {
         return {column, row, std::min(column + side, right), std::min(row + side, bottom)};
     }
 };
 
-/// North-up cells. A sensor field's are square and on a projected plane; an image's need be neither. Lengths are in the
-/// units of the CRS unless their name says otherwise.
+/// A north-up grid of cells. A sensor field's are square and on a projected plane; an image's need be neither. Lengths
+/// are in the units of the CRS unless their name says otherwise.
 struct Grid {
-    /// Beyond this, float32 would lose more than 1/2000 of a cell from a position.
+    /// The most cells along a side of a sensor field. Beyond it, float32 would lose over 1/2000 of a cell from a
+    /// position.
     static constexpr int longestSide = 8192;
-    /// The limits on an image, or on the part of a transformed one that is worked out.
+    /// The size limits of an image, or of the part of a transformed image that is computed.
     static constexpr int longestImageSide = 100'000;
     static constexpr std::size_t mostImageCells = 2'000'000'000;
 
@@ -63,7 +64,7 @@ struct Grid {
     /// A cell's height over its width.
     double aspect = 1;
 
-    /// Starts at the north-west corner of `extent` and covers all of it. Throws UsageError beyond `longestSide`.
+    /// The grid that starts at the north-west corner of `extent` and covers it. Throws UsageError beyond `longestSide`.
     [[nodiscard]] static Grid covering(const Crs& crs, const Box& extent, double cell);
 
     /// A cell's width; in lon/lat, as on the equator.
@@ -72,7 +73,7 @@ struct Grid {
     [[nodiscard]] std::size_t cellCount() const { return std::size_t(columns) * std::size_t(rows); }
     [[nodiscard]] CellBox cells() const { return {0, 0, columns, rows}; }
     [[nodiscard]] Box extent() const { return {west, north - rows * cellHeight(), west + columns * cell, north}; }
-    /// Takes cells from the north-west corner.
+    /// The point on the plane at a position given in cells from the north-west corner.
     [[nodiscard]] Point pointAt(double column, double row) const {
         return {west + column * cell, north - row * cellHeight()};
     }

@@ -6,9 +6,10 @@
 
 namespace isofield {
 
-/// The straight distance between two lon/lat points on the WGS 84 ellipsoid; for near ones, that on the ground.
+/// The straight-line distance between two lon/lat points on the WGS 84 ellipsoid, which for near points is the distance
+/// on the ground.
 [[nodiscard]] double chordMetres(Point from, Point to);
-/// From one lon/lat point to another that is near it, clockwise from north.
+/// The bearing from one lon/lat point to a nearby one, clockwise from north.
 [[nodiscard]] double bearingDegrees(Point from, Point to);
 
 /// Whether the plane shows the ground near `point` as in a mirror, as one with axes to the south and the west does.
@@ -21,19 +22,20 @@ public:
 
     [[nodiscard]] const Grid& grid() const { return m_grid; }
 
-    /// A point beyond the projection's rim gives the place on the rim towards the grid's centre.
+    /// Converts a point to lon/lat. A point beyond the projection's rim is moved onto the rim, towards the grid's
+    /// centre.
     [[nodiscard]] Point lonLat(Point onPlane) const;
     [[nodiscard]] Polyline lonLat(const Polyline& onPlane) const;
 
     struct Stretch {
-        /// On the WGS 84 ellipsoid.
+        /// The area on the WGS 84 ellipsoid.
         double squareMetres = 0;
-        /// The centre of that area, in cells from the grid's western edge.
+        /// The centroid of the area, in cells from the grid's western edge.
         double middleColumn = 0;
     };
     /// Measures the cells from `left` up to but without `right`.
     [[nodiscard]] Stretch measure(int row, int left, int right) const;
-    /// The largest share by which a short distance on the plane differs from that on the ground, anywhere on the grid.
+    /// The largest share by which a short distance on the plane differs from the true distance, anywhere on the grid.
     [[nodiscard]] double worstDistortion() const { return m_worstDistortion; }
 
 private:
@@ -41,7 +43,7 @@ private:
     Projection m_toLonLat;
     int m_step; // cells between the nodes at which areas are measured
     std::size_t m_nodesAcross;
-    std::vector<double> m_areas; // of one cell, at each node
+    std::vector<double> m_areas; // one cell's area at each node
     double m_worstDistortion = 0;
 };
 

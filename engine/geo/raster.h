@@ -11,10 +11,10 @@
 
 namespace isofield {
 
-// A cell without a value holds one of two NaNs, so that it passes no comparison.
-/// No reading is in reach.
+// A cell without a value holds one of the two NaNs below, so that it passes no comparison.
+/// The value of a cell that has no reading in reach.
 inline constexpr float noData = std::bit_cast<float>(0x7FC0'0000U);
-/// A predicate left the cell out, because no reader needs it.
+/// The value of a cell that a predicate left out, because no reader needs it.
 inline constexpr float skipped = std::bit_cast<float>(0x7FC0'0001U);
 
 [[nodiscard]] inline bool isNoData(float cell) {
@@ -32,10 +32,10 @@ public:
 
     static constexpr std::size_t mostCellsInMemory = std::size_t{32} << 20;
 
-    /// The same cells, not a copy: all of them, or the first rows.
+    /// A raster that shares this one's cells without copying them: all rows, or only the first `count`.
     [[nodiscard]] Raster shared() const { return firstRows(m_grid.rows); }
     [[nodiscard]] Raster firstRows(int count) const;
-    /// Says that the rows above this one are done with for now, so that a large raster need not stay in memory.
+    /// Marks the rows above `row` as finished for now, so that a large raster need not stay in memory.
     void passed(int row) const;
 
     [[nodiscard]] const Grid& grid() const { return m_grid; }
@@ -51,7 +51,7 @@ private:
     bool m_inFile = false;
 };
 
-/// Gives zeroed memory and leaves it alone, so that pages which stay zero cost nothing.
+/// An allocator that returns zeroed memory without touching it, so that pages which stay zero cost nothing.
 template <class Item>
 struct ZeroedAllocator {
     using value_type = Item;
@@ -74,7 +74,7 @@ public:
     explicit CellMask(const Grid& grid)
         : m_stride{std::size_t((grid.columns + wordBits - 1) / wordBits)}, m_words(m_stride * std::size_t(grid.rows)) {}
 
-    /// The lowest bit of a word is its western cell.
+    /// The words of one row. The lowest bit of a word is its western cell.
     [[nodiscard]] std::span<Word> row(int index) { return {m_words.data() + std::size_t(index) * m_stride, m_stride}; }
     [[nodiscard]] std::span<const Word> row(int index) const {
         return {m_words.data() + std::size_t(index) * m_stride, m_stride};
@@ -83,7 +83,7 @@ public:
         return (row(cell.row)[std::size_t(cell.column / wordBits)] >> (cell.column % wordBits)) & 1U;
     }
     void set(Cell cell) { row(cell.row)[std::size_t(cell.column / wordBits)] |= Word{1} << (cell.column % wordBits); }
-    /// Row after row.
+    /// All words, row after row.
     [[nodiscard]] std::span<Word> words() { return m_words; }
     [[nodiscard]] std::span<const Word> words() const { return m_words; }
     /// Calls `visit` with each set cell of a row, from west to east.

@@ -15,17 +15,18 @@ inline constexpr std::array resamplingNames{"nearest", "bilinear", "cubic"};
 enum class Contrast { Linear, Equalize, Gaussian };
 inline constexpr std::array contrastNames{"linear", "equalize", "gaussian"};
 
-/// What a cell makes of the points in it.
+/// How the points in a cell are combined into its value.
 enum class Binning { Mean, Min, Max, Sum, Count };
 inline constexpr std::array binningNames{"mean", "min", "max", "sum", "count"};
 
-/// Each cell becomes a square of this side.
+/// Turns each cell into a square of `factor` x `factor` cells.
 struct Magnification {
     int factor = 1;
     friend bool operator==(const Magnification&, const Magnification&) = default;
 };
 
-/// Each square of this side, counted from the north-west corner, becomes the mean of its cells that have a value.
+/// Turns each square of `factor` x `factor` cells, counted from the north-west corner, into the mean of those cells
+/// that have a value.
 struct Reduction {
     int factor = 1;
     friend bool operator==(const Reduction&, const Reduction&) = default;
@@ -33,13 +34,13 @@ struct Reduction {
 
 struct Reprojection {
     Crs crs;
-    /// In the units of the CRS. Cell edges fall on its multiples.
+    /// The size of a cell, in the units of the CRS. Cell edges fall on multiples of it.
     double cell = 1;
     Resampling resampling = Resampling::Nearest;
     friend bool operator==(const Reprojection&, const Reprojection&) = default;
 };
 
-/// Takes (x, y) to (a x + b y + c, d x + e y + f), on cells of the same size.
+/// A transform that maps (x, y) to (a x + b y + c, d x + e y + f), on cells of the same size.
 struct AffineTransform {
     std::array<double, 6> terms{1, 0, 0, 0, 1, 0};
     /// Coordinates count from the raster's centre, and not from the origin of its CRS.
@@ -54,8 +55,8 @@ struct AffineTransform {
 
 using SpatialTransform = std::variant<Magnification, Reduction, Reprojection, AffineTransform>;
 
-/// The grid that holds all of the result. It may be larger than an image can be, since only a part may be wanted.
-/// Throws UsageError if there is none.
+/// The grid that holds all of a transform's result. It may exceed the size limits of an image, since only a part may be
+/// wanted. Throws UsageError if there is no such grid.
 [[nodiscard]] Grid gridAfter(const SpatialTransform& transform, const Grid& grid);
 
 /// The bounds, in `crs`, of the part of a grid that is on the Earth; empty if none has a place there. In lon/lat they

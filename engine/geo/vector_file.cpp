@@ -55,7 +55,7 @@ void readShapes(const std::filesystem::path& path, const std::vector<std::string
         if (within)
             layer->SetSpatialFilterRect(within->west, within->south, within->east, within->north);
         for (const auto& feature : *layer) {
-            // One whose geometry is absent or broken comes with no shape, for the caller to pass over or refuse.
+            // A feature whose geometry is absent or broken gives an empty shape, which the caller may skip or refuse.
             const OGRGeometry* given = feature->GetGeometryRef();
             const std::unique_ptr<OGRGeometry> geometry{given ? given->getLinearGeometry() : nullptr};
             if (geometry && differs && (!toLonLat || geometry->transform(toLonLat.get()) != OGRERR_NONE))

@@ -13,7 +13,7 @@ namespace isofield {
 struct Shape {
     std::vector<Point> points;
     std::vector<Polyline> lines;
-    /// Outer rings and holes alike, each closed.
+    /// The outer rings and the holes of its polygons, each closed.
     std::vector<Polyline> rings;
     /// The attributes that were asked for, as text; empty where absent.
     std::vector<std::string> attributes;

@@ -15,7 +15,7 @@ struct SchemeName {
     std::string_view name;
     Scheme scheme;
     bool secure;
-    /// Negative where there is no usual one.
+    /// The default port; negative if the scheme has none.
     int port;
 };
 
@@ -28,7 +28,8 @@ constexpr std::array<SchemeName, 8> schemes{{{"tcp", Scheme::Tcp, false, -1},
                                              {"kafka", Scheme::Kafka, false, 9092},
                                              {"kafkas", Scheme::Kafka, true, 9092}}};
 
-/// The '@' that ends a user and a password. A password may hold a slash, so a colon with no port after it starts one.
+/// Finds the '@' that ends a user and a password. A password may hold a slash, so a colon with no port after it starts
+/// one.
 std::size_t endOfPassword(std::string_view rest) {
     const std::size_t colon = rest.find(':'), slash = rest.find('/'), at = rest.rfind('@');
     if (at == rest.npos || colon > at || colon > slash || rest.starts_with('[') ||
@@ -51,11 +52,11 @@ void readHostAndPort(std::string authority, Address& address) {
         authority.erase(colon);
     }
     if (address.port < 0 || address.port > 65'535)
-        throw UsageError{address.name, "it needs a port from 0 to 65535", "write it as in tcp://127.0.0.1:9000"};
+        throw UsageError{address.name, "the URL needs a port from 0 to 65535", "write it as in tcp://127.0.0.1:9000"};
     if (authority.starts_with('[') && authority.ends_with(']'))
         authority = authority.substr(1, authority.size() - 2);
     if (authority.empty() && !listens)
-        throw UsageError{address.name, "it names no host", "write it as in mqtt://localhost:1883/topic"};
+        throw UsageError{address.name, "the URL names no host", "write it as in mqtt://localhost:1883/topic"};
     address.host = authority.empty() ? "127.0.0.1" : authority;
 }
 
@@ -109,7 +110,7 @@ Address parseAddress(const std::string& source) {
     if (address.scheme == Scheme::Kafka)
         address.host = authority;
     if ((address.scheme == Scheme::Mqtt || address.scheme == Scheme::Kafka) && address.path.empty())
-        throw UsageError{address.name, "it names no topic", "write it as in " + scheme + "://localhost/readings"};
+        throw UsageError{address.name, "the URL names no topic", "write it as in " + scheme + "://localhost/readings"};
     return address;
 }
 

@@ -13,22 +13,22 @@ struct Address {
     Scheme scheme = Scheme::File;
     bool secure = false;
     std::string user{};
-    /// Without the brackets of IPv6. For Kafka, all the brokers with their ports.
+    /// The host, without the brackets of IPv6. For Kafka, all the brokers with their ports.
     std::string host{};
     int port = 0;
     /// A topic, a file's path, or the whole URL to poll.
     std::string path{};
-    /// For messages and stored files: it holds no secret.
+    /// The address as it appears in messages and stored files, without secrets.
     std::string name{};
 };
 
-/// "-" or a URL.
+/// Whether `source` is "-" or a URL.
 [[nodiscard]] bool isAddress(const std::string& source);
 
-/// Anything else is a file. Throws UsageError, also for a password in the URL.
+/// Parses "-" or a URL, and takes anything else for a file. Throws UsageError for a bad URL or one with a password.
 [[nodiscard]] Address parseAddress(const std::string& source);
 
-/// Without a password, and without the query of an HTTP URL, which often holds a key.
+/// Removes a URL's password, and the query of an HTTP URL, which often holds a key.
 [[nodiscard]] std::string withoutSecrets(const std::string& source);
 
 } // namespace isofield

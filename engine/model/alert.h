@@ -7,7 +7,7 @@
 
 namespace isofield {
 
-/// As the Common Alerting Protocol has them.
+/// The severities of the Common Alerting Protocol.
 enum class Severity { Minor, Moderate, Severe, Extreme };
 inline constexpr std::array severityNames{"minor", "moderate", "severe", "extreme"};
 
@@ -18,20 +18,20 @@ struct Zone {
     friend bool operator==(const Zone&, const Zone&) = default;
 };
 
-/// When to raise alerts, and when to clear them.
+/// A rule that says when to raise alerts, and when to clear them.
 struct Rule {
     std::string name;
     Severity severity = Severity::Severe;
-    /// The selected column that it watches; empty for the first that has what it needs.
+    /// The selected column that the rule watches; empty for the first suitable one.
     std::string layer{};
-    /// If it is not set, the layer's own predicate.
+    /// The condition that raises an alert. If it is not set, the layer's own predicate is used.
     Condition condition{};
-    /// By default, the threshold.
+    /// The value at which an alert clears; by default, the threshold.
     std::optional<float> clear{};
     Duration hold{};
-    /// A file of named polygons, each of which alerts by itself. Without one, each region does.
+    /// A file of named polygons, each of which alerts by itself. Without zones, each region does.
     std::string zones{};
-    /// Zones beside those, of one ring each.
+    /// Zones drawn on the map, of one ring each, in addition to those of the file.
     std::vector<Zone> drawn{};
     friend bool operator==(const Rule&, const Rule&) = default;
 };
@@ -39,78 +39,78 @@ struct Rule {
 enum class AlertState { Raised, NoData, Cleared };
 inline constexpr std::array alertStateNames{"raised", "no-data", "cleared"};
 
-/// Counts from 1 within a journal.
+/// An alert's id, counted from 1 within a journal.
 enum class AlertId : std::int64_t { None = 0 };
 
-/// An alert as it stands.
+/// The present state of an alert.
 struct Alert {
     AlertId id = AlertId::None;
     std::string rule{};
-    /// Empty for a region.
+    /// The zone's name; empty for the alert of a region.
     std::string zone{};
     Severity severity = Severity::Severe;
     AlertState state = AlertState::Raised;
-    /// Of its latest change, and of its first.
+    /// When the alert last changed, and when it was first raised.
     Time time{};
     Time raised{};
-    /// Why it has no data, or was cleared without evidence.
+    /// Why the alert has no data, or was cleared without evidence.
     std::string reason{};
-    /// It is of a replay or a simulation.
+    /// The alert comes from a replay or a simulation.
     bool exercise = false;
     bool acknowledged = false;
-    /// On the wall clock.
+    /// When shelving ends, by the wall clock.
     Time shelvedUntil{};
 
-    /// Where it passed when it was last raised. A stale source has no such place.
+    /// Where the condition held when the alert was last raised. The alert of a stale source has no extent.
     struct Extent {
         float peak = 0;
         Point peakLonLat;
         double areaKm2 = 0;
-        /// In lon/lat, running east past 180° if need be.
+        /// The bounds in lon/lat, running east past 180° if need be.
         Box bounds;
     };
     std::optional<Extent> extent{};
     std::string unit{};
 
-    /// An operator has yet to see it, or it is still up.
+    /// Whether the alert is still open, or an operator has yet to acknowledge it.
     [[nodiscard]] bool isListed() const { return state != AlertState::Cleared || !acknowledged; }
 };
 
 /// What one rule has to remember from frame to frame.
 struct Evidence {
-    /// An alert that is up or, without an id, one that has yet to last long enough.
+    /// An open alert or, without an id, a candidate that has not yet lasted for the rule's hold time.
     struct Case {
         AlertId id = AlertId::None;
         std::string zone{};
         AlertState state = AlertState::Raised;
         Time since{};
-        // Cells are places in the grid, row by row, and in that order.
-        /// Those that have passed, and have not been seen clear since.
+        // Cells are given as indices into the grid, row by row, in rising order.
+        /// The cells that have passed, and have not been seen clear since.
         std::vector<std::uint32_t> passed{};
-        /// Those of its regions at the clearing level.
+        /// The cells of the case's regions at the clearing level.
         std::vector<std::uint32_t> footprint{};
-        /// In lon/lat, those that passed on an earlier grid and are not on this one.
+        /// The lon/lat of the cells that passed on an earlier grid and lie outside the present one.
         Polyline beyond{};
         /// Stations that must report later than these times.
         std::map<std::string, Time> owed{};
     };
 
     Grid grid;
-    /// The end of the latest frame that was whole.
+    /// The end of the latest frame that was not a preview.
     Time seenUntil = dawnOfTime;
-    /// What had to go on holding in that frame.
+    /// The condition that kept alerts open in the frame at `seenUntil`.
     Condition holding;
     std::vector<Case> cases;
 };
 
-/// What the options and a project say of alerts.
+/// The alert settings of the options and a project.
 struct AlertOptions {
     std::vector<Rule> rules{};
     double minAreaKm2 = 0;
-    /// Live sources too are only for practice.
+    /// Marks the alerts of live sources as exercises too.
     bool exercise = false;
     std::string journal{};
-    /// Webhooks, MQTT topics, and "cap:FOLDER".
+    /// Where alerts are sent: webhooks, MQTT topics, and "cap:FOLDER".
     std::vector<std::string> targets{};
     friend bool operator==(const AlertOptions&, const AlertOptions&) = default;
 };

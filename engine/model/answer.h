@@ -13,7 +13,7 @@ struct Fix {
     Point lonLat;
 };
 
-/// A temporal field at one instant. It may be no data.
+/// A temporal field's value at one instant, which may be no data.
 struct Datum {
     Time time;
     float value;
@@ -24,7 +24,7 @@ struct PlacedRegion {
     Grid grid;
 };
 
-/// What a query selects that is no raster: null, a number, a truth, a class, a point in lon/lat, a trajectory, a time
+/// A selected value other than a raster: null, a number, a truth, a class, a point in lon/lat, a trajectory, a time
 /// series or a region.
 using Answer =
     std::variant<std::monostate, float, bool, std::string, Point, std::vector<Fix>, std::vector<Datum>, PlacedRegion>;

@@ -12,7 +12,7 @@ struct Formula {
     enum class Kind {
         Number,
         Text,
-        // Of the reading. X and Y are also those of a cell's centre, which has lon/lat too.
+        // These kinds read a part of the reading. X, Y, Lon and Lat also apply to a cell's centre.
         Value,
         Id,
         Time,
@@ -30,9 +30,9 @@ struct Formula {
 
     Kind kind = Kind::Value;
     Op op = Op::Add;
-    /// For a column, its place among the readings' further ones.
+    /// A constant's value or, for a column, its index among the readings' further columns.
     double number = 0;
-    /// For a column, its name.
+    /// A string constant or, for a column, its name.
     std::string text{};
     std::optional<Area> area{};
     std::vector<Formula> operands{};
@@ -42,10 +42,10 @@ struct Formula {
         return {.kind = Kind::Operation, .op = operation, .operands = std::move(inputs)};
     }
 
-    /// Whether it or any part of it is of a kind from `first` to `last`.
+    /// Whether the formula or any part of it is of a kind from `first` to `last`.
     [[nodiscard]] bool uses(Kind first, Kind last) const;
     [[nodiscard]] bool uses(Op operation) const;
-    /// As a query would say it.
+    /// The formula in the syntax of a query.
     [[nodiscard]] std::string describe() const;
 
     friend bool operator==(const Formula&, const Formula&) = default;

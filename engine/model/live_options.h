@@ -7,9 +7,9 @@
 
 namespace isofield {
 
-/// How to reach a broker or a server. It names the files that hold secrets, and holds none itself.
+/// How to reach a broker or a server. The options name files that hold secrets, and hold no secret themselves.
 struct LinkOptions {
-    /// Kafka's consumer group, or MQTT's client id. Empty makes one up for this run.
+    /// Kafka's consumer group, or MQTT's client id. If it is empty, one is generated for this run.
     std::string group;
     std::string passwordFile;
     std::string caFile;
@@ -22,16 +22,16 @@ struct LinkOptions {
     friend bool operator==(const LinkOptions&, const LinkOptions&) = default;
 };
 
-/// How live sources move the clock. What is unset follows the feed's reporting interval.
+/// How live sources move the clock. Unset options follow the feed's reporting interval.
 struct LiveOptions {
     Duration lateness = std::chrono::seconds{2};
     std::optional<Duration> stale{};
     /// How far one sensor can move the clock on its own.
     std::optional<Duration> maxLead{};
     LinkOptions link{};
-    /// A recording to keep.
+    /// The path of the recording to write, if any.
     std::string record{};
-    /// The window of time that the plan will have, if that is known before it is fitted; else zero.
+    /// The plan's time window if it is known before fitting, and otherwise zero.
     TimeWindow window{};
 
     friend bool operator==(const LiveOptions&, const LiveOptions&) = default;

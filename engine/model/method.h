@@ -9,7 +9,7 @@
 #include <optional>
 #include <variant>
 
-// The plain values that say how a feed becomes a map. Plans hold them, and the computing folders take them.
+// The plain values that say how a feed becomes a map. Plans hold them, and the operators take them.
 namespace isofield {
 
 struct TimeWindow {
@@ -28,7 +28,7 @@ using WindowShape = std::variant<TimeWindow, CountWindow>;
 
 /// The instant of a window that its field stands for.
 struct Centre {
-    /// `Epoch` makes it the same instant for every window.
+    /// `Epoch` makes the centre the same instant for every window.
     enum class Anchor { Start, Middle, End, Epoch };
     Anchor anchor = Anchor::End;
     Duration before{};
@@ -49,7 +49,7 @@ enum class Repeats { Nearest, All };
 struct IdwMethod {
     double radiusMetres = 0;
     double metresPerSecond = 0;
-    /// Nullopt takes every candidate.
+    /// How many of the nearest readings count. Nullopt takes every candidate.
     std::optional<int> neighbors = 4;
     double power = 2;
     Centre centre{};
@@ -57,7 +57,8 @@ struct IdwMethod {
     friend bool operator==(const IdwMethod&, const IdwMethod&) = default;
 };
 
-/// Thresholds, which are strict unless they are included; both make a band. With neither there is no predicate.
+/// A lower and an upper threshold, each strict unless included. Together they make a band. With neither there is no
+/// predicate.
 struct Condition {
     std::optional<float> above{};
     std::optional<float> below{};
@@ -79,13 +80,13 @@ struct Condition {
 
 enum class Algorithm { Auto, Naive, Bfs, Scanline, Tiles, Informed };
 
-/// In the order of the enumeration.
+/// The algorithms' names, in the order of the enumeration.
 inline constexpr std::array<const char*, 6> algorithmNames{"auto", "naive", "bfs", "scanline", "tiles", "informed"};
 
 [[nodiscard]] constexpr const char* nameOf(Algorithm algorithm) {
     return algorithmNames.at(std::size_t(algorithm));
 }
-/// The published algorithms search from readings that pass, and cells can pass with none near.
+/// The published algorithms search from readings that pass, so they miss passing cells that have no such reading near.
 [[nodiscard]] constexpr bool canMissCells(Algorithm algorithm) {
     return algorithm != Algorithm::Auto && algorithm != Algorithm::Naive;
 }
@@ -96,18 +97,19 @@ inline constexpr std::array<const char*, 6> algorithmNames{"auto", "naive", "bfs
 inline constexpr int smallestTile = 2;
 inline constexpr int largestTile = 16;
 
-/// What the readers of a plan's frames will look at. The engine may leave out the rest.
+/// The parts that the readers of a plan's frames will look at. The engine may leave out the rest.
 struct FrameNeeds {
     bool everyCell = false;
     bool outlines = false;
     bool sensors = false;
-    /// What the algorithm did and what it missed. It takes every cell to know.
+    /// A record of what the algorithm did and missed, which requires every cell to be computed.
     bool trace = false;
-    /// With the trace, the order in which it went. It then runs on one thread, so its time means little.
+    /// The order in which the algorithm visited cells, added to the trace. It then runs on one thread, so its time
+    /// means little.
     bool order = false;
     /// The difference from a simulated source's truth.
     bool error = false;
-    /// Reading ahead waits while a window is evaluated, so that it does not disturb the times.
+    /// Accurate times: reading ahead pauses while a window is evaluated.
     bool timing = false;
     friend bool operator==(FrameNeeds, FrameNeeds) = default;
 };

@@ -7,7 +7,7 @@
 
 namespace isofield {
 
-/// What can be done to the cells of rasters and to the columns of readings alike.
+/// The operations that apply to the cells of rasters and to the columns of readings alike.
 enum class Op {
     Add,
     Subtract,
@@ -25,7 +25,7 @@ enum class Op {
     NotEqual,
     And,
     Or,
-    // These take one operand.
+    // The operations from here on take one operand.
     Negate,
     Not,
     IsNull,
@@ -40,7 +40,7 @@ enum class Op {
     ToFloat32,
 };
 
-/// In the order of the enumeration.
+/// The operations' names, in the order of the enumeration.
 inline constexpr std::array opNames{"+",        "-",   "*",    "/",     "POWER",   "GREATEST", "LEAST",
                                     "COALESCE", "<",   "<=",   ">",     ">=",      "=",        "!=",
                                     "AND",      "OR",  "-",    "NOT",   "IS NULL", "ABS",      "LOG10",
@@ -56,8 +56,8 @@ inline constexpr std::array opNames{"+",        "-",   "*",    "/",     "POWER",
     return op >= Op::Less && op <= Op::NotEqual;
 }
 
-/// NaN is no data or null, and a truth is 0 or 1. No data gives no data, unless the other operand decides alone, and so
-/// does a result that is not finite.
+/// Applies an operation. NaN is no data or null, and a truth is 0 or 1. No data gives no data, unless the other operand
+/// decides alone, and so does a result that is not finite.
 template <class Number>
 [[nodiscard]] [[gnu::always_inline]] inline Number operate(Op op, Number a, Number b) {
     constexpr Number none = std::numeric_limits<Number>::quiet_NaN();

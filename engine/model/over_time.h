@@ -4,15 +4,15 @@
 
 namespace isofield {
 
-/// What is made, cell by cell, of the latest frames.
+/// An operator that combines the latest frames cell by cell.
 struct OverTime {
     enum class Kind { Delta, Max, Min, Average, Sum, Integral };
 
     Kind kind = Kind::Delta;
-    /// The frames that end within this span of the newest or, if it is zero, this many.
+    /// The operator covers the frames that end within `span` of the newest or, if `span` is zero, the latest `frames`.
     Duration span{};
     std::size_t frames = 2;
-    /// The time that an integral counts as 1.
+    /// The unit of time of an integral.
     Duration per = std::chrono::hours{1};
 
     friend bool operator==(const OverTime&, const OverTime&) = default;

@@ -4,8 +4,8 @@
 
 namespace isofield {
 
-/// Cells to keep: those whose centres are in an area, those that hold some lon/lat points, or those whose centres meet
-/// a constraint.
+/// A choice of cells to keep: those whose centres are in an area, those that hold some lon/lat points, or those whose
+/// centres meet a constraint.
 using Place = std::variant<Area, Polyline, Formula>;
 
 } // namespace isofield

@@ -26,7 +26,7 @@ inline constexpr const char* timeFormatNames[] = {"unix", "serial", "digits"};
 struct RowFilter {
     std::string column;
     std::string value;
-    /// Keeps the rows that differ from the value.
+    /// Keeps the rows that differ from the value, instead of those that equal it.
     bool negated = false;
 
     friend bool operator==(const RowFilter&, const RowFilter&) = default;
@@ -35,16 +35,16 @@ struct RowFilter {
 /// A word of a query that is taken for a string.
 struct BareWord {
     std::string text;
-    /// The further column that it is compared with; nullopt for the id.
+    /// The further column that the word is compared with; nullopt for the id.
     std::optional<std::size_t> column;
 
     friend bool operator==(const BareWord&, const BareWord&) = default;
 };
 
-/// How the rows of a source become readings. Whatever is empty is recognised from the source.
+/// How the rows of a source become readings. An empty option is inferred from the source.
 struct ReadOptions {
     std::string id;
-    /// One column or several with commas between, "none" for a snapshot, or "arrival".
+    /// The time's column, or several with commas between, or "none" for a snapshot, or "arrival".
     std::string time;
     std::string x;
     std::string y;
@@ -58,27 +58,27 @@ struct ReadOptions {
     std::string encoding;
     /// A workbook's sheet, or a vector file's layer.
     std::string layer;
-    /// Of an image with several heights or pressures.
+    /// The level to read from an image with several heights or pressures.
     std::string level;
-    /// From one scan to the next.
+    /// The time from one scan to the next.
     std::optional<Duration> interval;
     std::optional<std::string> unit;
     double scale = 1;
     std::vector<std::string> missing;
     std::vector<RowFilter> filters;
-    /// Sensors' ids.
+    /// The ids of the sensors to leave out.
     std::vector<std::string> exclude;
     /// A file that lists the rejected rows.
     std::string rejects;
     /// Files are live sources that grow.
     bool follow = false;
 
-    // Queries set these.
+    // The remaining members are set by queries.
     std::vector<ColumnSpec> columns;
     /// Only the further columns are wanted, and readings have no value of their own.
     bool withoutValue = false;
     std::optional<Formula> where;
-    /// Readings that fail it are counted as filtered, but kept for a later step to take out.
+    /// Readings that fail `where` are counted as filtered, but kept for a later step to take out.
     bool whereOnlyCounts = false;
     std::vector<BareWord> bareWords;
 

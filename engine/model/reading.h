@@ -12,7 +12,7 @@
 
 namespace isofield {
 
-/// Sums of this many float32 values stay finite.
+/// The largest magnitude of a reading's value. The limit keeps float32 sums of many values finite.
 inline constexpr double largestValue = 1e30;
 
 struct Reading {
@@ -41,7 +41,7 @@ struct ReadingBatch {
     std::vector<double> x;
     std::vector<double> y;
     std::vector<float> value;
-    /// The further columns. Batches may have different numbers of them, and one that is lacking is null.
+    /// The further columns. Batches may have different numbers of them, and a missing column reads as null.
     std::vector<std::vector<double>> extra;
 
     /// Calls `visit` with a pointer to each column member, so that code which only moves columns names none.
@@ -73,7 +73,7 @@ struct ReadingBatch {
         y.push_back(reading.position.y);
         value.push_back(reading.value);
     }
-    /// For the reading that was added last, in a batch with further columns.
+    /// Sets the further columns of the reading that was added last.
     void addExtra(std::span<const double> cells);
     void addRow(const SensorData& data) {
         add(data);
@@ -82,9 +82,9 @@ struct ReadingBatch {
     [[nodiscard]] SensorData row(std::size_t i) const;
     void append(const ReadingBatch& other, std::size_t begin, std::size_t end);
     void reserve(std::size_t count);
-    /// The readings at the given places, in that order.
+    /// The readings at the given indices, in that order.
     [[nodiscard]] ReadingBatch picked(std::span<const std::uint32_t> places) const;
-    /// Keeps, in their order, the readings for whose places `keeps` is true.
+    /// Keeps, in their order, the readings for whose indices `keeps` is true.
     template <class Keeps>
     void keepIf(Keeps keeps) {
         std::vector<std::uint32_t> places;
@@ -94,15 +94,15 @@ struct ReadingBatch {
         if (places.size() < size())
             *this = picked(places);
     }
-    /// Readings of one time keep their order.
+    /// Sorts by time. Readings with equal times keep their order.
     void sortByTime();
-    /// How many are at or before `limit`, in a batch that is sorted by time.
+    /// Counts the readings at or before `limit`, in a batch that is sorted by time.
     [[nodiscard]] std::size_t countUpTo(Time limit) const;
 };
 
 /// The ids of sensors with these names.
 [[nodiscard]] std::vector<SensorId> idsOf(const std::vector<std::string>& sensors, const SensorNames& names);
-/// Returns how many readings went.
+/// Removes the readings of these sensors, and returns how many were removed.
 std::size_t dropSensors(ReadingBatch& batch, const std::vector<SensorId>& ids);
 
 /// Mixes every bit of `seed` into every bit of the result (SplitMix64's finaliser).
@@ -112,19 +112,19 @@ std::size_t dropSensors(ReadingBatch& batch, const std::vector<SensorId>& ids);
     return seed ^ (seed >> 31);
 }
 
-/// Equal for equal ids and positions. Adding zero turns -0 into 0.
+/// A hash of an id and a position. Adding zero turns -0 into 0.
 [[nodiscard]] inline std::uint64_t hashOf(SensorId id, Point position) {
     return scrambled(std::bit_cast<std::uint64_t>(position.x + 0.0) +
                      std::rotl(std::bit_cast<std::uint64_t>(position.y + 0.0), 29) +
                      std::uint64_t(id) * 0x9E37'79B9'7F4A'7C15);
 }
 
-/// Tells sensors apart: by their ids, or by their places where they have none.
+/// A key that tells sensors apart by id, or by position if they have no id.
 [[nodiscard]] inline std::uint64_t sensorKeyOf(const Reading& reading) {
     return reading.id != SensorId::None ? std::uint64_t(reading.id) : hashOf(SensorId::None, reading.position);
 }
 
-/// Where the rows of a source went. Each lands in exactly one count.
+/// Where the rows of a source went. Each row lands in exactly one count.
 struct RowCounts {
     std::uint64_t used = 0;
     std::uint64_t filtered = 0;
@@ -141,7 +141,7 @@ struct RowCounts {
     friend bool operator==(const RowCounts&, const RowCounts&) = default;
 };
 
-/// "2 rejected, 1 without a value": the counts other than `used` that are not zero.
+/// Describes the counts other than `used` that are not zero: "2 rejected, 1 without a value".
 [[nodiscard]] std::string describeUnused(const RowCounts& counts);
 
 } // namespace isofield

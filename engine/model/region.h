@@ -16,7 +16,7 @@ struct Corner {
     bool open = false;
 };
 
-/// Closed and simple, with the region on its left when north is up. The first corner is not repeated.
+/// A closed, simple ring with the region on its left when north is up. The first corner is not repeated.
 using Ring = std::vector<Corner>;
 
 /// A 4-connected set of passing cells.
@@ -25,7 +25,7 @@ struct Region {
     std::size_t cells = 0;
     double areaKm2 = 0;
     Point centroidLonLat;
-    /// The most extreme value on the threshold's side; in a band, the highest.
+    /// The region's most extreme value on the threshold's side; in a band, the highest.
     float peak = 0;
     Point peakLonLat;
     /// Some edge is open, so the hazard may be larger than the region.
@@ -34,13 +34,13 @@ struct Region {
     std::vector<Ring> outline;
     Cell peakCell;
 
-    // These come of tracking it from frame to frame.
+    // The remaining members come from tracking the region from frame to frame.
     Duration age{};
-    /// Since the previous frame, if it was seen there.
+    /// The growth since the previous frame, if the region was seen there.
     std::optional<double> growthKm2PerHour;
-    /// Of its centroid. Unknown too across a split or a merge.
+    /// The speed of the centroid. Unknown for a new region, and across a split or a merge.
     std::optional<double> metresPerSecond;
-    /// Clockwise from north; unknown too while it stands still.
+    /// The centroid's heading, clockwise from north. Unknown if the speed is unknown or zero.
     std::optional<double> headingDegrees;
 };
 
@@ -49,7 +49,7 @@ struct RegionEvent {
     enum class Kind { Appear, Split, Merge, Vanish };
     Kind kind = Kind::Appear;
     int id = 0;
-    /// The parts that have left it, or the regions that have ended in it.
+    /// The ids of the parts that split off, or of the regions that merged into this one.
     std::vector<int> others{};
 };
 inline constexpr const char* regionEventNames[] = {"appear", "split", "merge", "vanish"};

@@ -5,7 +5,7 @@
 
 namespace isofield {
 
-/// What a formula can see. NaN is null.
+/// The inputs of a formula for one reading or cell. NaN is null.
 struct RowView {
     SensorId id = SensorId::None;
     double micros = NAN;
@@ -15,16 +15,16 @@ struct RowView {
     Point lonLat{NAN, NAN};
 };
 
-/// A formula made ready for one feed. Threads may share one.
+/// A formula compiled for one feed. Threads may share one.
 class RowProgram {
 public:
-    /// Positions are in `crs`.
+    /// Compiles `formula` for readings whose positions are in `crs`.
     RowProgram(const Formula& formula, const SensorNames& names, const Crs& crs);
 
     [[nodiscard]] double operator()(const RowView& row) const;
-    /// For the readings from `begin` up to `end`.
+    /// Evaluates the formula for the readings from `begin` up to `end`.
     [[nodiscard]] std::vector<double> over(const ReadingBatch& batch, std::size_t begin, std::size_t end) const;
-    /// The readings for which it is true.
+    /// The readings for which the formula is true.
     [[nodiscard]] ReadingBatch filter(const ReadingBatch& batch, std::size_t begin, std::size_t end) const;
 
 private:
@@ -36,7 +36,7 @@ private:
     std::vector<RowProgram> m_operands;
 };
 
-/// A string as a cell; null if it is empty.
+/// A string's code as the number that a column holds; null for the empty string.
 [[nodiscard]] inline double cellOf(SensorId code) {
     return code == SensorId::None ? NAN : double(std::uint32_t(code));
 }

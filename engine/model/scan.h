@@ -7,7 +7,7 @@
 
 namespace isofield {
 
-/// One reading of a scan, from north to south. One thread at a time.
+/// Reads one scan once, from north to south. Use it on one thread at a time.
 class RowReader {
 public:
     virtual ~RowReader() = default;
@@ -17,14 +17,14 @@ public:
 
 /// One frame of one band. It holds no cells, and can be read any number of times.
 struct Scan {
-    /// The same for all bands of a scan; the Unix epoch for an image with no time.
+    /// The scan's time, which all its bands share; the Unix epoch for an image with no time.
     Time time{};
-    /// From its first row to its last.
+    /// The time from the scan's first row to its last.
     Duration duration{};
     Grid grid;
-    /// Throws IoError.
+    /// Opens a new reader of the scan. Throws IoError.
     std::function<std::unique_ptr<RowReader>()> open;
-    /// Where its stream does not know its interval: the least gap up to this scan, or zero for the first.
+    /// Set if the stream's interval is unknown: the least gap between scans up to this one, or zero for the first.
     std::optional<Duration> leastGap{};
 };
 
@@ -32,16 +32,16 @@ using ScanPtr = std::shared_ptr<const Scan>;
 
 /// What is known of an image stream once it is open.
 struct ImageSchema {
-    /// That of its first scan.
+    /// The grid of the stream's first scan.
     Grid grid;
-    /// From scan to scan. A lone image has the longest, and so never grows old.
+    /// The time from scan to scan. A lone image has the longest interval, and so never expires.
     Duration interval = longestDuration;
     /// Other scans may have other grids, in the same CRS.
     bool moves = false;
-    /// Streams with the same are bands of the same scans.
+    /// Streams with the same scanner are bands of the same scans.
     std::string scanner{};
     std::string unit{};
-    /// Otherwise that only stands in.
+    /// False while `interval` is only a placeholder.
     bool knowsInterval = true;
     friend bool operator==(const ImageSchema&, const ImageSchema&) = default;
 };

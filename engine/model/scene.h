@@ -15,7 +15,7 @@ struct Marker {
     std::vector<double> ringsKm;
 };
 
-/// What a colour scale should span, known before the first frame so that the legend can stay put.
+/// The values that a colour scale should span, known before the first frame so that the legend can stay put.
 struct ValueRange {
     double low = 0;
     double high = 1;
@@ -26,7 +26,7 @@ struct ValueRange {
     friend bool operator==(const ValueRange&, const ValueRange&) = default;
 };
 
-/// How a source likes to be presented. Nothing here changes a result.
+/// A source's hints for display. Nothing here changes a result.
 struct Scene {
     std::string title;
     std::string unit;
@@ -39,7 +39,7 @@ struct Scene {
     /// Values worth a mark on the legend.
     std::vector<double> levels;
     std::vector<Marker> markers;
-    /// In lon/lat.
+    /// The roads to draw, in lon/lat.
     std::vector<Polyline> roads;
     /// The user's own lines and named places, in lon/lat.
     std::vector<Polyline> lines;

@@ -10,7 +10,7 @@
 
 namespace isofield {
 
-/// Stands for a sensor's name within one feed. Only equality means anything.
+/// A number that stands for a sensor's name within one feed. Only equality means anything.
 enum class SensorId : std::uint32_t { None = 0x8000'0000 };
 
 /// Maps the names of sensors, and other strings, to ids and back, as if every name had always had its own.
@@ -34,7 +34,7 @@ public:
         }
         return SensorId{number};
     }
-    /// Once `mostNames` are known, a new one gets `SensorId::None`.
+    /// The id of a name. Once `mostNames` are known, a new name gets `SensorId::None`.
     [[nodiscard]] SensorId idOf(std::string_view name) const;
     [[nodiscard]] std::string nameOf(SensorId id) const;
 

@@ -9,19 +9,20 @@ namespace isofield {
 struct StreamSchema {
     struct Column {
         std::string name;
-        /// Nullopt where its first cells do not tell.
+        /// The column's type; nullopt if its first cells do not reveal it.
         std::optional<ValueType> type{};
         std::string unit{};
     };
 
-    /// False for a source that shows its columns only as it goes.
+    /// Whether the columns are known. False for a source that reveals them only as it is read.
     bool known = false;
     std::vector<Column> columns{};
-    // The columns that play these roles, if any.
+    // The columns that hold the id, the time and the value, if any.
     std::string id{};
     std::string time{};
     std::string value{};
-    /// Its readings are finished, as in a demo or a recording: lon/lat or x and y are their position.
+    /// The source gives ready-made readings, as a demo or a recording does. Their position is called lon/lat, or x and
+    /// y.
     bool finished = false;
 };
 

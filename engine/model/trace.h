@@ -5,19 +5,19 @@
 
 namespace isofield {
 
-/// What became of a tile, from the previous window's cells and this window's seeds.
+/// The class of a tile, which follows from the previous window's cells and this window's seeds.
 enum class TileClass : std::uint8_t {
-    /// No cell of it was interpolated, and it has no seed.
+    /// No cell of the tile was interpolated, and it has no seed.
     NoData,
-    /// No cell passed, and it has no seed.
+    /// No cell passed, and the tile has no seed.
     Exterior,
-    /// No cell passed, but it has a seed: it is expanded.
+    /// No cell passed, but the tile has a seed, so it is expanded.
     ExteriorExpand,
-    /// Some cells passed, and it has no seed: it is interpolated.
+    /// Some cells passed, and the tile has no seed, so it is only interpolated.
     Boundary,
-    /// Some cells passed, and it has a seed: it is expanded.
+    /// Some cells passed, and the tile has a seed, so it is expanded.
     BoundaryExpand,
-    /// All its cells passed: it is interpolated.
+    /// All cells passed, so the tile is only interpolated.
     Interior,
 };
 
@@ -35,26 +35,26 @@ struct Tiling {
     int side = 0;
     int columns = 0;
     int rows = 0;
-    /// Row by row.
+    /// Each tile's class, row by row.
     std::vector<TileClass> classes;
 };
 
-/// How a predicate algorithm went about one window.
+/// A record of a predicate algorithm's work on one window.
 struct Trace {
     Algorithm algorithm = Algorithm::Auto;
-    /// Indexing and the algorithm, without the work of checking it.
+    /// The time spent on indexing and the algorithm, without the time spent checking the result.
     double ms = 0;
     /// The cells that hold a passing reading.
     CellMask seeds;
-    /// The cells whose values it asked for.
+    /// The cells whose values the algorithm asked for.
     CellMask interpolated;
     std::size_t interpolatedCells = 0;
-    /// Those cells in the order in which it did, if the plan needs that.
+    /// The interpolated cells in the order of the algorithm's visits, if the plan needs that.
     std::vector<Cell> order;
-    /// Empty for an algorithm without tiles.
+    /// The tiles' classes; empty for an algorithm without tiles.
     Tiling tiles;
 
-    /// The cells that pass but that it did not find, and the regions of which it found no cell.
+    /// The passing cells that the algorithm did not find, and the number of regions that it missed entirely.
     CellMask missed;
     std::size_t missedCells = 0;
     std::size_t missedRegions = 0;

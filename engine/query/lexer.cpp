@@ -12,7 +12,7 @@ bool isLetter(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c & 0x80) != 0;
 }
 
-/// What word processors and papers make of the characters of a query.
+/// The characters that word processors and papers put in a query, each with its plain form.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 10> lookAlikes{{{"‘", "'"},
                                                                                     {"’", "'"},
                                                                                     {"“", "\""},
@@ -39,7 +39,7 @@ public:
     }
 
 private:
-    /// The plain form of what comes next, and its length here.
+    /// The plain form of the next character, and the character's length in the text.
     [[nodiscard]] std::pair<std::string_view, std::size_t> ahead() const {
         const std::string_view rest = m_text.substr(m_at);
         for (const auto& [dressed, plain] : lookAlikes)

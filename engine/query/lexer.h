@@ -8,16 +8,16 @@ struct Token {
     enum class Kind { Word, QuotedName, Parameter, Number, Text, Symbol, Comment, Faulty, End };
 
     Kind kind = Kind::End;
-    /// Without quotes or '@'. For a faulty one, what is wrong with it.
+    /// The token's text without quotes or '@'. For a faulty token, a description of the fault.
     std::string text;
     std::size_t begin = 0;
     std::size_t end = 0;
 };
 
-/// Any text gives tokens, the last of which is the end.
+/// Splits any text into tokens, the last of which is of kind End.
 [[nodiscard]] std::vector<Token> tokensOf(std::string_view text);
 
-/// In capitals. They are names only in double quotes.
+/// The keywords, in capitals. A keyword is a name only in double quotes.
 [[nodiscard]] const std::vector<std::string>& keywords();
 [[nodiscard]] bool isKeyword(std::string_view word);
 [[nodiscard]] std::string upperCase(std::string_view word);

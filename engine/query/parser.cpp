@@ -30,7 +30,8 @@ class Parser {
 public:
     explicit Parser(QueryText text) : m_source{std::make_shared<const QueryText>(std::move(text))} {
         if (m_source->text.size() > longestQuery)
-            throw QueryError{{m_source, 0, 1}, "it is longer than 64 KiB", "put long lists of places into a file"};
+            throw QueryError{
+                {m_source, 0, 1}, "the query is longer than 64 KiB", "put long lists of places into a file"};
         m_tokens = tokensOf(m_source->text);
         std::erase_if(m_tokens, [](const Token& token) { return token.kind == TokenKind::Comment; });
     }
@@ -102,13 +103,13 @@ private:
 
     [[noreturn]] void refuse(const std::string& wanted, std::string remedy = {}) const {
         if (ahead().kind == TokenKind::Faulty)
-            throw QueryError{here(), ahead().text, "add its other half"};
+            throw QueryError{here(), ahead().text, "add the closing quote"};
         if (ahead().kind == TokenKind::End)
-            throw QueryError{here(), "it ends where " + wanted + " should come", remedy};
+            throw QueryError{here(), "the query ends where " + wanted + " should come", remedy};
         if (const std::string near = suggestion(ahead().text, keywords());
             ahead().kind == TokenKind::Word && !isKeyword(ahead().text) && near.ends_with('?'))
             remedy = near;
-        throw QueryError{here(), "here should come " + wanted + ", not " + inQuotes(here().text()), remedy};
+        throw QueryError{here(), "expected " + wanted + ", not " + inQuotes(here().text()), remedy};
     }
 
     void expect(const std::string& text) {
@@ -145,7 +146,7 @@ private:
         if (size->kind != slide->kind)
             throw QueryError{slide->where,
                              "one of the window and its slide is a duration, and the other a count of rows",
-                             "give both alike"};
+                             "give two durations or two counts"};
         const auto length = std::int64_t(size->number), step = std::int64_t(slide->number);
         into.window = size->kind == Expression::Kind::Rows ? WindowShape{CountWindow{length, step}}
                                                            : TimeWindow{Duration{length}, Duration{step}};
@@ -163,7 +164,7 @@ private:
         const bool rows = length->kind == Expression::Kind::Rows && length->number <= 1e9 &&
                           length->number == std::floor(length->number);
         if ((!rows && length->kind != Expression::Kind::Duration) || length->number < 1)
-            throw QueryError{length->where, "this is no length of a window",
+            throw QueryError{length->where, "this is not a valid window length",
                              "write it as in 90s, 5min, 1h or 1000 ROWS"};
         return length;
     }
@@ -178,7 +179,7 @@ private:
     }
 
     [[noreturn]] void refuseDepth() const {
-        throw QueryError{here(), "it is nested more than " + std::to_string(deepestQuery) + " deep",
+        throw QueryError{here(), "the query is nested more than " + std::to_string(deepestQuery) + " deep",
                          "write a long chain of OR with IN"};
     }
 
@@ -186,7 +187,7 @@ private:
         return finish({.kind = Expression::Kind::Operation, .where = start, .op = op, .operands = std::move(operands)});
     }
 
-    /// A chain of the operators of one level, between things that `tighter` reads.
+    /// Parses a chain of operators of one precedence, whose operands `tighter` parses.
     ExpressionPtr chain(std::initializer_list<Op> ops, ExpressionPtr (Parser::*tighter)()) {
         const SourceSpan start = here();
         ExpressionPtr left = (this->*tighter)();
@@ -314,7 +315,7 @@ private:
         Expression made{.kind = Expression::Kind::Number, .where = here()};
         const auto value = parseNumber(ahead().text);
         if (!value || !(*value <= 1e30))
-            throw QueryError{here(), "this is no number up to 1e30", ""};
+            throw QueryError{here(), "this is not a number up to 1e30", ""};
         made.number = *value;
         const std::size_t end = m_tokens[m_at++].end;
         const std::string word = ahead().kind == TokenKind::Word ? " " + lowerCase(ahead().text) + " " : "none";
@@ -326,7 +327,7 @@ private:
             made.number = unit->kind == Expression::Kind::Duration ? std::round(*value * unit->size)
                                                                    : roundToDigits(*value * unit->size, 15);
             if (made.kind == Expression::Kind::Duration && made.number > double(longestDuration.count()))
-                throw QueryError{since(made.where), "this is over 100 years", ""};
+                throw QueryError{since(made.where), "this duration is over 100 years", ""};
         } else if (ahead().kind == TokenKind::Word && ahead().begin == end && !isKeyword(ahead().text)) {
             throw QueryError{here(), "there is no unit " + inQuotes(ahead().text),
                              "choose from ms, s, min, h, d, m, km, cells"};

@@ -30,7 +30,7 @@ struct Expression {
 
     Kind kind = Kind::Number;
     SourceSpan where;
-    /// In microseconds for a duration, and in metres for a length.
+    /// A literal's value: in microseconds for a duration, and in metres for a length.
     double number = 0;
     /// A string, a parameter's or a member's name, or a function's in capitals.
     std::string text{};
@@ -47,7 +47,7 @@ struct Expression {
 struct Query {
     struct Named {
         ExpressionPtr expression;
-        /// Empty if it has none.
+        /// The name; empty if none is given.
         std::string name;
         SourceSpan where;
     };
@@ -64,14 +64,14 @@ struct Query {
     std::vector<Named> definitions;
     std::vector<Named> columns;
     std::vector<Source> sources;
-    /// May be null.
+    /// The WHERE condition, which may be null.
     ExpressionPtr where;
 };
 
 inline constexpr std::size_t longestQuery = 65'536;
 inline constexpr int deepestQuery = 100;
 
-// Both throw QueryError.
+// Both parsers throw QueryError.
 [[nodiscard]] Query parseQuery(QueryText text);
 [[nodiscard]] ExpressionPtr parseExpression(QueryText text);
 

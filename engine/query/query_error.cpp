@@ -27,7 +27,7 @@ std::string placeOf(const SourceSpan& where) {
            std::to_string(charactersIn(before.substr(lineStart(where))) + 1);
 }
 
-/// Swapping two neighbours counts as one edit.
+/// The edit distance between two names. Swapping two neighbours counts as one edit.
 std::size_t editsBetween(std::string_view a, std::string_view b) {
     std::vector<std::size_t> older, old(b.size() + 1), row(b.size() + 1);
     std::iota(old.begin(), old.end(), 0);

@@ -14,7 +14,7 @@ struct QueryText {
     std::string text;
 };
 
-/// Some bytes of one.
+/// A range of bytes in a QueryText.
 struct SourceSpan {
     std::shared_ptr<const QueryText> source;
     std::size_t begin = 0;
@@ -26,21 +26,21 @@ struct SourceSpan {
     }
 };
 
-/// Its place is "query:LINE:COLUMN".
+/// An error in a query. Its place is "query:LINE:COLUMN".
 class QueryError final : public Error {
 public:
     QueryError(SourceSpan where, const std::string& cause, const std::string& remedy);
 
     [[nodiscard]] int exitStatus() const override { return 2; }
     [[nodiscard]] const SourceSpan& where() const { return m_where; }
-    /// Two lines: the one at fault, and carets under the place.
+    /// Two lines to print: the query's line at fault, and carets under the place.
     [[nodiscard]] std::array<std::string, 2> pointer() const;
 
 private:
     SourceSpan m_where;
 };
 
-/// "did you mean 'temp'?" if a name is near, and otherwise "choose from …".
+/// A remedy for an unknown name: "did you mean 'temp'?" if a known name is near, and otherwise "choose from …".
 [[nodiscard]] std::string suggestion(const std::string& wrong, const std::vector<std::string>& names);
 
 } // namespace isofield

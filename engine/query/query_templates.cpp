@@ -38,7 +38,7 @@ std::vector<QueryTemplate> examplesFor(const std::string& stream, const Defaults
                       level = formatNumber(defaults.condition.above.value_or(float(roundToDigits(typical, 2)))),
                       from = "\nFROM " + asName(stream), field = "WITH f AS ST-IDW(loc, val)\nSELECT ";
     return {
-        {"Where it has risen three times in a row", field + "SUM(DELTA(f) > 0, 3 WINDOWS) = 3 AS rising" + from},
+        {"Where the field has risen three times in a row", field + "SUM(DELTA(f) > 0, 3 WINDOWS) = 3 AS rising" + from},
         {"The highest of the last " + lowerCase(span),
          field + "PREDICATE(MAX(f, " + span + "), value > " + level + ") AS peak" + from},
         {(timed ? "Accumulated over " : "The sum of ") + lowerCase(span),
@@ -94,10 +94,10 @@ std::vector<QueryTemplate> examplesForImage(const std::string& stream, double ty
                       level = formatNumber(float(roundToDigits(typical, 3)));
     return {{"Where " + stream + " is above " + level,
              "SELECT PREDICATE(" + band + ", value > " + level + ") AS high" + from},
-            {"Its change since the last scan", "SELECT DELTA(" + band + ") AS change" + from},
-            {"The highest of its last three scans", "SELECT MAX(" + band + ", 3 WINDOWS) AS peak" + from},
+            {"The change since the last scan", "SELECT DELTA(" + band + ") AS change" + from},
+            {"The highest of the last three scans", "SELECT MAX(" + band + ", 3 WINDOWS) AS peak" + from},
             {"Averaged over 4 x 4 cells", "SELECT REDUCE(" + band + ", 4) AS coarse" + from},
-            {"With its histogram equalised", "SELECT STRETCH(" + band + ", 'equalize') AS even" + from}};
+            {"With the histogram equalised", "SELECT STRETCH(" + band + ", 'equalize') AS even" + from}};
 }
 
 } // namespace isofield

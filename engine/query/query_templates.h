@@ -15,7 +15,8 @@ struct QueryTemplate {
     std::string query;
 };
 
-/// Queries that run on any stream with a value, made to suit its settings. `typical` is a value that it may cross.
+/// Example queries for any stream with a value, adapted to its settings. `typical` is a value that the stream may
+/// cross.
 [[nodiscard]] std::vector<QueryTemplate> examplesFor(const std::string& stream, const Defaults& defaults,
                                                      double typical);
 
@@ -24,13 +25,13 @@ struct BandInRole {
     std::string unit;
 };
 
-/// The ready products that can be made of bands, which go by their roles: "blue", "green", "red", "nir", "mir" and
-/// "thermal". Those that belong on top come first.
+/// The ready-made products of these bands, which are keyed by role: "blue", "green", "red", "nir", "mir" and "thermal".
+/// Products that belong on top of the map come first.
 [[nodiscard]] std::vector<QueryTemplate> productsFor(const std::map<std::string, BandInRole>& bands);
 
 [[nodiscard]] std::string queryForBand(const std::string& stream);
 
-/// Queries that run on any image stream.
+/// Example queries for any image stream.
 [[nodiscard]] std::vector<QueryTemplate> examplesForImage(const std::string& stream, double typical);
 
 } // namespace isofield

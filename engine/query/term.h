@@ -15,7 +15,7 @@ struct Sampling {
 
 /// An expression with its names resolved and its type known.
 struct Term {
-    /// What its values are. The first five are those of `ValueType`.
+    /// The type of the term's values. The first five are those of `ValueType`.
     enum class Base {
         Integer,
         Float,
@@ -32,13 +32,13 @@ struct Term {
         Centre,
         Region,
         Vector,
-        /// A column whose type its use will show.
+        /// A column whose type will be inferred from its use.
         Untyped,
-        /// A name that is nothing, unless its use makes it a string.
+        /// An unknown name, which is an error unless its use makes it a string.
         Word,
     };
 
-    /// What they depend on.
+    /// What the term's values depend on.
     enum class Domain { Constant, Row, Window, Time, Space, SpaceTime, Raster, Snapshots, Series };
 
     struct Predicate;
@@ -48,55 +48,55 @@ struct Term {
     Domain domain = Domain::Constant;
     SourceSpan where{};
 
-    // Of a constant.
+    // The members from `number` to `grid` hold the value of a constant.
     double number = 0;
     std::string text{};
     Point point{};
     Centre centre{};
     std::optional<Place> place{};
-    /// Also a raster's, before any cropping.
+    /// A constant's grid, or a raster's grid before any cropping.
     std::optional<Grid> grid{};
-    /// A raster of an image or a transform. Its grid is its own, and a sampling's counts for nothing.
+    /// The term is the raster of an image or a transform. It has its own grid, and ignores that of a Sampling.
     bool isImage = false;
-    /// A vector of red, green and blue.
+    /// The term is a vector of red, green and blue.
     bool isColour = false;
 
-    // Of a row. A column has its name in `text`, and no formula until it is used.
+    // The formula of a term over rows. A column has its name in `text`, and no formula until it is used.
     std::optional<Formula> formula{};
     bool isBare = false;
 
-    // Of a field.
-    /// Adds the nodes that give its values.
+    // The members from here to `predicate` describe a field.
+    /// Adds the nodes that compute the field's values.
     Lower lower{};
     std::string unit{};
     bool inStreamsRange = false;
-    /// From one snapshot, or one value of a series, to the next; and how far back they go.
+    /// The time from one snapshot, or one value of a series, to the next; and how far back they go.
     Duration step{};
     Duration reach{};
     std::shared_ptr<const Predicate> predicate{};
-    /// It is the `value` of a predicate's condition.
+    /// The term is the `value` of a predicate's condition.
     bool isSubject = false;
-    /// It is true just where that value passes these.
+    /// If set, the term is true exactly where the predicate's `value` passes these bounds.
     std::optional<Condition> bounds{};
-    /// Some part of it asks for that value to be low, or high.
+    /// Some part of the term asks for the predicate's `value` to be low, or high.
     bool seeksLows = false;
     bool seeksHighs = false;
-    /// It comes from a comparison.
+    /// The term comes from a comparison.
     bool isCondition = false;
     std::vector<Term> components{};
-    /// Of a component.
+    /// The term's name as a component of a vector.
     std::string name{};
 
     [[nodiscard]] bool isNumber() const { return base <= Base::Float; }
     [[nodiscard]] bool is(Base wanted) const { return base == wanted && domain == Domain::Constant; }
     [[nodiscard]] bool isField() const { return domain >= Domain::Window; }
-    /// "a raster of floats".
+    /// The term's type in words, such as "a raster of floats".
     [[nodiscard]] std::string describe() const;
 };
 
 struct Term::Predicate {
     Term subject;
-    /// Null if the condition says all.
+    /// The rest of the condition; empty if the bounds in `operation` say everything.
     std::optional<Term> truths;
     ApplyPredicate operation;
 };

@@ -13,16 +13,16 @@ using Bytes = std::shared_ptr<const std::string>;
 /// A published frame, and the forms that clients have asked for it in. Threads may share one.
 class EncodedFrame {
 public:
-    /// `tag` is that of no other edition.
+    /// `tag` must be unique among all encoded frames.
     EncodedFrame(FramePtr frame, std::string tag);
 
     [[nodiscard]] const Frame& frame() const { return *m_frame; }
     [[nodiscard]] const std::string& tag() const { return m_tag; }
-    /// As `isofield run` prints it.
+    /// The frame's JSON line, as `isofield run` prints it.
     [[nodiscard]] const std::string& line() const { return m_line; }
 
-    /// The first to ask for a form makes it, and the others wait for that. Of those that are `oneOfMany`, only the
-    /// first few megabytes are kept. Throws what `make` threw.
+    /// Returns the encoding called `name`. The first caller makes it, and others wait for the result. Only the first
+    /// few megabytes of the encodings that are `oneOfMany` are cached. Throws what `make` threw.
     [[nodiscard]] Bytes form(const std::string& name, const std::function<std::string()>& make,
                              bool oneOfMany = false) const;
 

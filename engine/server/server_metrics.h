@@ -7,25 +7,25 @@
 
 namespace isofield {
 
-/// What a server has done since it started. Any thread may count.
+/// Counters of what a server has done since it started. Any thread may add to them.
 struct ServerMetrics {
     using Count = std::atomic<std::uint64_t>;
 
-    /// In seconds.
+    /// The upper bounds of the buckets of `windowTimes`, in seconds.
     static constexpr std::array timeBounds{0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0};
 
     Count frames{};
-    /// The windows that took no longer than each bound and longer than the one before, and then the rest.
+    /// A histogram of the time that windows took: one bucket for each bound, and one for the rest.
     std::array<Count, timeBounds.size() + 1> windowTimes{};
     std::atomic<double> windowSeconds{};
-    /// Each time that one band of a scan was read from its source.
+    /// The number of times that one band of a scan was read from its source.
     Count scanReads{};
     Count encodings{};
     /// Events that clients were too slow for.
     Count skippedEvents{};
     /// Open event streams.
     Count clients{};
-    /// By the first digit of their status.
+    /// The replies, counted by the first digit of their status.
     std::array<Count, 6> replies{};
 
     void countWindow(double seconds) {

@@ -13,9 +13,9 @@ class Scoreboard {
 public:
     enum class Bound { AtLeast, AtMost };
 
-    /// The figure is `numerator / denominator`.
+    /// Reports the figure `numerator / denominator` against its target.
     void ratio(const std::string& job, double numerator, double denominator, Bound bound, double target);
-    /// For results that must agree, or the times mean nothing.
+    /// Checks a claim without which the times mean nothing, such as that two results agree.
     void require(bool holds, const std::string& claim);
     [[nodiscard]] bool allMet() const { return m_allMet; }
 

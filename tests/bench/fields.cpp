@@ -21,12 +21,12 @@ public:
 
     struct Times {
         std::vector<double> peer;
-        /// For each predicate.
+        /// isofield's times, for each predicate.
         std::vector<std::vector<double>> ours;
         std::vector<std::vector<double>> regions;
     };
 
-    /// The contestants alternate, so that a noisy spell hits all of them.
+    /// Times isofield and the peer. They alternate, so that a noisy spell hits all of them.
     Times race(const std::vector<ApplyPredicate>& predicates, int rounds, bool withPeer = true) {
         std::vector<std::unique_ptr<Evaluator>> evaluators;
         evaluators.reserve(predicates.size());

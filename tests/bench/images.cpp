@@ -24,7 +24,7 @@ namespace {
 using Bound = Scoreboard::Bound;
 constexpr int scanColumns = 20'840, scanRows = 10'820;
 
-/// It reads and writes the raster's own cells.
+/// A GDAL dataset that reads and writes the raster's own cells.
 GDALDatasetUniquePtr datasetOver(Raster& raster) {
     const Grid& grid = raster.grid();
     GDALDatasetUniquePtr dataset{
@@ -38,7 +38,7 @@ GDALDatasetUniquePtr datasetOver(Raster& raster) {
     return dataset;
 }
 
-/// As gdalwarp does it by default, with positions true to 1/8 of a cell, but on all cores and in one piece.
+/// Warps as gdalwarp does by default, with positions true to 1/8 of a cell, but on all cores and in one piece.
 void warpWithGdal(Raster& from, Raster& to) {
     const GDALDatasetUniquePtr source = datasetOver(from), target = datasetOver(to);
     const std::unique_ptr<GDALWarpOptions, decltype(&GDALDestroyWarpOptions)> options{GDALCreateWarpOptions(),

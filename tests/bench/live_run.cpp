@@ -80,7 +80,7 @@ double bareMilliseconds(const Lines& lines) {
 }
 
 struct Outcome {
-    /// From the first byte sent to the last frame printed.
+    /// The time from the first byte sent to the last frame printed.
     double milliseconds = 0;
     double peakMegabytes = 0;
     bool whole = false;
@@ -119,7 +119,7 @@ Outcome runOurs(const std::string& program, const Lines& lines, bool lonLat) {
     };
 
     const std::string listening = lineWith("listening on");
-    std::this_thread::sleep_for(std::chrono::milliseconds{300}); // it is still loading PROJ's database
+    std::this_thread::sleep_for(std::chrono::milliseconds{300}); // isofield is still loading PROJ's database
     Outcome outcome;
     const auto frame = [&](std::size_t fromEnd) {
         return R"("type":"frame","frame":)" + std::to_string(lines.texts.size() - fromEnd) + ",";

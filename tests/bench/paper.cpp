@@ -37,7 +37,7 @@ void repeatPaper(const std::string& campFire) {
     ThreadPool pool;
     const ScratchFolder folder;
     std::puts("source,readings,percent,neighbors,algorithm,ms,passing,missed_cells,regions,missed_regions");
-    // From a time at which each plume is wide enough for 38% of the cells.
+    // Each scenario starts at a time at which each plume is wide enough for 38% of the cells.
     for (const auto& [name, start] :
          {std::pair{"cambridge", "2024-06-03T09:42-04:00"}, {"fukushima", "2011-03-15T15:00+09:00"}})
         for (int sensors = 16'384; sensors <= 262'144; sensors *= 2) {
@@ -50,7 +50,7 @@ void repeatPaper(const std::string& campFire) {
             Playhead head{{{defaultStream, feed}}, {whole}, pool};
             head.seek(from + windows / 2 * std::get<TimeWindow>(whole.find<CutWindows>()->shape).slide);
             const FramePtr middle = head.evaluate({}).at(0);
-            head.seek(from); // lets its reader rest
+            head.seek(from); // lets the reader rest
             for (const int percent : {10, 28, 38})
                 printRows(name + ("," + std::to_string(sensors) + "," + std::to_string(percent)), planner, feed,
                           {{"above", formatNumber(thresholdFor(middle->field, percent / 100.0))}}, windows, from, pool);

@@ -39,7 +39,7 @@ Project scansIn(const ScratchFolder& folder) {
     return project;
 }
 
-/// Anywhere, with 0.5% of the frame.
+/// An NDVI query over a box at a random place, which covers 0.5% of the frame.
 std::string boxedNdvi(SeededRng& rng) {
     const double side = std::sqrt(0.005), width = side * columns * cell, height = side * rows * cell;
     const double left = west + rng.uniform() * (columns * cell - width),
@@ -49,7 +49,7 @@ std::string boxedNdvi(SeededRng& rng) {
            ", 'EPSG:32610')) FROM nir, red";
 }
 
-/// For each scan but the first, on which the queries are registered.
+/// The costs of each scan but the first, during which the queries are registered.
 struct Costs {
     std::vector<double> wallMs;
     std::vector<double> processorMs;
@@ -59,7 +59,7 @@ struct Costs {
     bool gotPictures = true;
 };
 
-/// Each client has one of the queries. It waits for that one's event, and then fetches the picture.
+/// Plays the scans to clients. Each client waits for the event of its query, and then fetches the picture.
 Costs play(const Project& project, const std::vector<std::string>& queries, std::size_t clientsEach) {
     Served served{project};
     struct Client {
@@ -124,7 +124,8 @@ void measureSharing(Scoreboard& board, const Project& project) {
                 medianOf(whole.processorMs), Bound::AtMost, 2);
 }
 
-/// Each query has a frame and a picture before it goes. They come in hundreds, so that the replay ends and starts too.
+/// Measures memory while queries come and go. Each gives a frame and a picture before its removal. They come in
+/// hundreds, so that the replay also ends and restarts.
 void measureMemory(Scoreboard& board, const Project& project) {
     const Served served{project};
     SeededRng rng{2};
@@ -139,7 +140,7 @@ void measureMemory(Scoreboard& board, const Project& project) {
                               "each query has a picture, and goes");
             }
         }
-        std::this_thread::sleep_for(std::chrono::seconds{1}); // it gives memory back once removals have paused
+        std::this_thread::sleep_for(std::chrono::seconds{1}); // the server frees memory once removals pause
         return ownFigure("status", "VmRSS:") * 1024 / 1e6;
     };
     const double before = churn(5), after = churn(100);
@@ -151,7 +152,7 @@ void measureMemory(Scoreboard& board, const Project& project) {
 void measureServing(Scoreboard& board) {
     const ScratchFolder folder;
     const Project project = scansIn(folder);
-    measureMemory(board, project); // first, so that no memory that the others have left behind hides its growth
+    measureMemory(board, project); // first, so that leftover memory cannot hide growth
     measureSharing(board, project);
 }
 

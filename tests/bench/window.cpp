@@ -1,4 +1,4 @@
-// docs/performance.md says what is measured, and how. It needs a display.
+// docs/performance.md says what is measured, and how. This benchmark needs a display.
 #include "engine/base/text.h"
 #include "tests/bench/bench.h"
 #include "ui/graphics_check.h"
@@ -16,7 +16,7 @@
 namespace isofield::bench {
 namespace {
 
-/// The least that can be called drawing a map: one texture over all of a widget.
+/// The baseline for drawing a map: one texture over all of a widget.
 class BareQuad final : public QOpenGLWidget {
 public:
     ~BareQuad() override { makeCurrent(); }

@@ -233,7 +233,7 @@ private Q_SLOTS:
         QCOMPARE(cellsOf(*later).at(later->grid.cellAt({-148, 51}).value()), 1200 + 600 + 300 + 2);
         VERIFY_HAS(
             failureOf([&] { Opened{{writeCube(folder.path("model.nc"), "FORMAT=NC4", "360_day") + "#ash@500"}}; }),
-            "are no real ones");
+            "are not real dates");
         VERIFY_HAS(failureOf([&] {
                        Opened{{writeCube(folder.path("turned.nc"), "FORMAT=NC4", "standard", true) + "#ash@500"}};
                    }),

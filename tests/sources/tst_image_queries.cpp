@@ -239,7 +239,7 @@ private Q_SLOTS:
             studio.ask("SELECT RESTRICT(MAX(a, 1h), BOX(505000, 4299000, 505500, 4300000, 'EPSG:32610')) FROM a");
         QCOMPARE(job.frames.size(), 2);
         QCOMPARE(job.frames[1]->field.at({0, 0}), 100);
-        VERIFY_HAS(QString::fromStdString(job.warnings.at(0)), "12:02:00Z is lost: RESTRICT: it keeps no cell");
+        VERIFY_HAS(QString::fromStdString(job.warnings.at(0)), "12:02:00Z is lost: RESTRICT: the place keeps no cell");
     }
 
     void aFieldTakesTheGridOfAnImage() {

@@ -9,7 +9,7 @@ namespace isofield {
 /// with them. It rounds distances as they promise to, so that both see the same ties, and sums in double precision.
 [[nodiscard]] Raster bruteForceField(const Window& window, const Grid& grid, const IdwMethod& method);
 
-/// The first cell that differs by more than `tolerance` times its value, described; empty if there is none.
+/// Describes the first cell that differs by more than `tolerance` times its value; empty if there is none.
 [[nodiscard]] std::string firstDifference(const Raster& got, const Raster& wanted, double tolerance = 0);
 
 } // namespace isofield

@@ -11,9 +11,9 @@ namespace isofield {
 class Caller {
 public:
     struct Reply {
-        /// Zero if the server closed the connection instead.
+        /// The HTTP status; zero if the server closed the connection without one.
         int status = 0;
-        /// By names in lower case.
+        /// The headers, keyed by their names in lower case.
         std::map<std::string, std::string> headers{};
         std::string body{};
     };
@@ -21,13 +21,13 @@ public:
     explicit Caller(int port);
 
     void send(std::string_view bytes) const;
-    /// Of an event stream, only the head.
+    /// Receives one reply. For an event stream, it reads only the head.
     [[nodiscard]] Reply receive();
-    /// `headers` are whole lines. Unless they have a Host, it is localhost.
+    /// Sends a request and receives its reply. `headers` are whole lines, and Host defaults to localhost.
     Reply call(const std::string& method, const std::string& path, const std::string& body = {},
                const std::string& headers = {});
 
-    /// The data of the next server-sent event; nullopt at their end.
+    /// The data of the next server-sent event; nullopt at the end of the stream.
     std::optional<std::string> nextEvent();
     [[nodiscard]] const std::string& lastEventId() const { return m_lastEventId; }
 

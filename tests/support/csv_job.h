@@ -12,16 +12,16 @@ struct CsvJob {
     CsvJob(const std::vector<std::string>& files, Options given = {}, unsigned threads = 2);
 
     [[nodiscard]] std::vector<Reading> readings() const;
-    /// A line for each: "id time x y value".
+    /// The readings as text, a line for each: "id time x y value".
     [[nodiscard]] std::string described() const;
     [[nodiscard]] FittedPlan fit();
-    /// With every cell and outlines.
+    /// The job's frames, with every cell and with outlines.
     [[nodiscard]] std::vector<Frame> frames();
 
     Options options;
     ThreadPool pool;
     std::shared_ptr<const Feed> feed;
-    /// From reading, a line each.
+    /// The notices from reading the files, a line each.
     std::string notices;
 };
 

@@ -69,7 +69,7 @@ std::string MadeImage::write(const std::string& path) const {
 std::string differenceOf(const Raster& raster, const Raster& wanted, double tolerance) {
     const Grid& grid = raster.grid();
     if (grid.cells() != wanted.grid().cells())
-        return "it has " + std::to_string(grid.columns) + " x " + std::to_string(grid.rows) + " cells";
+        return "the raster has " + std::to_string(grid.columns) + " x " + std::to_string(grid.rows) + " cells";
     for (int row = 0; row < grid.rows; ++row)
         for (int column = 0; column < grid.columns; ++column)
             if (const float a = raster.at({column, row}), b = wanted.at({column, row});

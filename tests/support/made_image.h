@@ -24,14 +24,14 @@ struct MadeImage {
     std::map<std::string, std::string> metadata{};
     std::optional<double> fill{};
     bool hasCrs = true;
-    /// In place of the grid's.
+    /// A geotransform to write in place of the grid's.
     std::optional<std::array<double, 6>> transform{};
 
-    /// Returns the path. Only a GeoTIFF may be larger than memory.
+    /// Writes the file and returns its path. Only a GeoTIFF may be larger than memory.
     std::string write(const std::string& path) const;
 };
 
-/// Empty if all cells are within `tolerance` of each other, or both have no value.
+/// Describes how two rasters differ. Empty if all cells are within `tolerance` of each other, or lack a value in both.
 [[nodiscard]] std::string differenceOf(const Raster& raster, const Raster& wanted, double tolerance = 0);
 
 } // namespace isofield

@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// Stands still, or jumps to each deadline that it is asked to wait for.
+/// A clock that stands still, or jumps to each deadline that it is asked to wait for.
 class ManualClock final : public Clock {
 public:
     static constexpr Time start = std::chrono::sys_days{std::chrono::year{2024} / 6 / 1};

@@ -5,7 +5,7 @@
 
 namespace isofield {
 
-/// An inquiry played to its end, as `isofield run` plays it. Throws an Error.
+/// A QuerySpec played to its end, as `isofield run` plays it. Throws an Error.
 struct QueryJob {
     QueryJob(const QuerySpec& spec, const Options& options, FrameNeeds needs = {.everyCell = true, .outlines = true},
              unsigned threads = 2);
@@ -15,11 +15,11 @@ struct QueryJob {
     FittedPlan fitted;
     Frames frames;
     RowCounts rows;
-    /// From reading, and of lost scans.
+    /// The warnings from reading, and those about lost scans.
     std::vector<std::string> warnings;
 };
 
-/// Bit for bit, with their grids and the cells that pass.
+/// Whether two frames have the same grid, the same cells bit for bit, and the same passing cells.
 [[nodiscard]] bool haveTheSameCells(const Frame& a, const Frame& b);
 [[nodiscard]] bool haveTheSameCells(const Frames& a, const Frames& b);
 

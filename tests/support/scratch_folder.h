@@ -13,7 +13,7 @@ public:
     ScratchFolder& operator=(const ScratchFolder&) = delete;
 
     [[nodiscard]] std::string path(const std::string& name) const { return (m_path / name).string(); }
-    /// Returns the file's path.
+    /// Writes a file in the folder, and returns its path.
     std::string write(const std::string& name, std::string_view bytes) const;
 
 private:

@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// Stands still until it is advanced, which those who wait on it then notice.
+/// A clock that stands still until it is advanced. Threads that wait on it notice the step.
 class SteppedClock final : public Clock {
 public:
     [[nodiscard]] Instant now() const override { return m_now; }
@@ -23,14 +23,15 @@ private:
     std::atomic<Instant> m_now{};
 };
 
-/// What `isofield serve` runs, on a free port of loopback and a clock that is stepped. Its calls throw if they fail.
+/// The server of `isofield serve`, on a free port of loopback and a clock that is stepped. Its calls throw if they
+/// fail.
 class Served {
 public:
     struct Setup {
         ServerLimits limits{};
         std::string token{};
         std::vector<std::string> origins{};
-        /// So patient that no machine is too slow for it.
+        /// The time-out is so long that no machine is too slow for it.
         HttpServer::Options http{.patience = std::chrono::minutes{10}};
         std::optional<double> speed{};
         bool starts = true;
@@ -39,19 +40,19 @@ public:
     Served(const Project& project, const Setup& setup);
     explicit Served(const Project& project) : Served{project, {}} {}
 
-    /// On a connection of its own.
+    /// Makes one request on a connection of its own.
     Caller::Reply call(const std::string& method, const std::string& path, const std::string& body = {},
                        const std::string& headers = {}) const;
     [[nodiscard]] Caller::Reply get(const std::string& path, const std::string& headers = {}) const {
         return call("GET", path, {}, headers);
     }
-    /// Gives the new query's path.
+    /// Registers a query, and returns its path.
     std::string add(const std::string& query, const std::string& parameters = {}) const;
-    /// A query's events, by default from the first.
+    /// Opens a query's event stream, by default from the first.
     [[nodiscard]] Caller listen(const std::string& path, const std::string& headers = "Last-Event-ID: 0\r\n") const;
-    /// The first sample of /metrics that starts so.
+    /// The first sample of /metrics that starts with `name`.
     [[nodiscard]] double metric(const std::string& name) const;
-    /// By the time of one frame.
+    /// Advances the clock by the time of one frame.
     void step() const { clock->advance(std::chrono::seconds{1}); }
 
     std::shared_ptr<SteppedClock> clock = std::make_shared<SteppedClock>();

@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 constexpr Time firstStart{1'300'147'200s};
 constexpr double west = 200'000, south = 3'900'000, cellMetres = 1000;
 
-/// `at` is in shares of the grid's side.
+/// The sum of the plumes at a point, which is given in shares of the grid's side.
 double plumesAt(Point at) {
     struct Plume {
         Point centre;
@@ -31,7 +31,7 @@ double plumesAt(Point at) {
     return total;
 }
 
-/// 60 roads for each 512 x 512 cells, of 5 to 15 links of 20 cells, with log-normal traffic.
+/// A random road network: 60 roads for each 512 x 512 cells, of 5 to 15 links of 20 cells, with log-normal traffic.
 class RoadMap {
 public:
     RoadMap(int side, SeededRng rng) {

@@ -6,15 +6,15 @@
 namespace isofield {
 
 enum class SensorLayout {
-    /// Uniform, like a city's streets.
+    /// Sensors are spread uniformly, as on a city's streets.
     Dense,
-    /// Along roads with uneven traffic, leaving about a quarter of the cells without data.
+    /// Sensors lie along roads with uneven traffic, leaving about a quarter of the cells without data.
     Sparse,
-    /// Fixed, two to a mast, each reporting about ten times a window on whole minutes.
+    /// Sensors are fixed, two to a mast, each reporting about ten times a window on whole minutes.
     Stations,
-    /// On cell centres and corners at a few instants, so that distances tie everywhere.
+    /// Readings lie on cell centres and corners at a few instants, so that distances tie everywhere.
     Lattice,
-    /// All outside the grid, some within reach of it.
+    /// All sensors are outside the grid, some within reach of it.
     Ring,
 };
 
@@ -29,7 +29,7 @@ struct Workload {
 
     [[nodiscard]] Grid grid() const;
     [[nodiscard]] static IdwMethod method();
-    /// Each follows the one before.
+    /// The readings of one window. Consecutive numbers give consecutive hours.
     [[nodiscard]] Window window(int number = 0) const;
 };
 
@@ -37,7 +37,7 @@ struct Workload {
 [[nodiscard]] std::vector<Reading> readingsOf(const Window& window);
 [[nodiscard]] Plan planOf(const Grid& grid, const IdwMethod& method, const ApplyPredicate& predicate = {},
                           FrameNeeds needs = {});
-/// With the header id,time,x,y,value and Unix times.
+/// Readings as CSV, with the header id,time,x,y,value and Unix times.
 [[nodiscard]] std::string asCsv(const std::vector<Reading>& readings, bool withHeader = true);
 
 } // namespace isofield

@@ -194,7 +194,7 @@ private Q_SLOTS:
         QVERIFY(!desk.shown<QMenu>("sensorMenu"));
         desk.shoot("zone-drawing");
         desk.press(Qt::Key_Return);
-        VERIFY_HAS(desk.answer({""}), "it has no name");
+        VERIFY_HAS(desk.answer({""}), "the zone has no name");
         desk.shoot("zone-name", desk.shown<QDialog>());
         QCOMPARE(desk.answer({"<b>Oak & Elm"}), "");
         QVERIFY(Desk::until([&] { return desk.session.watchList().zones.size() == 1; }));

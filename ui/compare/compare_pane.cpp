@@ -16,7 +16,7 @@ ComparePane::ComparePane(Algorithm algorithm, int tileSide, std::optional<int> n
       m_remove{new QToolButton}, m_map{new MapView}, m_cost{plainLabel("paneCost", "hint")},
       m_misses{plainLabel("paneMisses", "hint")} {
     setProperty("role", "card");
-    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored); // so that all get the same size
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored); // so that all panes get the same size
     m_swatch->setFixedSize(5, 20);
     m_algorithm->setCurrentIndex(int(algorithm));
     m_algorithm->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);

@@ -24,7 +24,7 @@ public:
     [[nodiscard]] Algorithm algorithm() const;
     [[nodiscard]] Options variant() const;
 
-    /// `place` picks the colour of its line in the chart.
+    /// Sets the pane's index among the maps, which picks the colour of its line in the chart.
     void setPlace(std::size_t place, bool removable);
     void showFrame(const DrawingPtr& drawing, std::optional<double> ms);
 

@@ -23,7 +23,7 @@ class CompareView final : public QWidget {
 public:
     explicit CompareView(const Session& session);
 
-    /// For `Session::setStudy`. The first call makes the first maps.
+    /// The options of each map, which make up a study. The first call creates the initial maps.
     [[nodiscard]] std::vector<Options> variants();
     [[nodiscard]] MapView& firstMap() const;
 
@@ -33,7 +33,7 @@ public:
 
 Q_SIGNALS:
     void variantsChanged();
-    /// With a picture that stands for all, and what the pointer is on.
+    /// Emitted with one picture that represents all the maps, and the readout under the pointer.
     void changed(const isofield::MapPicture& picture, const QString& readout);
     void failed(const QString& reason);
 

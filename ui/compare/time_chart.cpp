@@ -57,7 +57,7 @@ void TimeChart::paintEvent(QPaintEvent*) {
         painter.drawPolyline(line);
         painter.drawEllipse(line.back(), 2, 2);
         for (qsizetype i = 0; i < line.size(); ++i)
-            if (times[std::size_t(i)].ms.at(map) > top) // an arrow says that it is off the chart
+            if (times[std::size_t(i)].ms.at(map) > top) // an arrow says that the time is off the chart
                 painter.drawPolygon(QPolygonF{{-3, -2}, {0, -8}, {3, -2}}.translated(line[i]));
     }
 }

@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// Milliseconds for each of the latest windows, a line for each map.
+/// A chart of the milliseconds that each of the latest windows took, with a line for each map.
 class TimeChart final : public QWidget {
 public:
     explicit TimeChart(const Session& session);

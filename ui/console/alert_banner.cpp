@@ -39,7 +39,7 @@ AlertBanner::AlertBanner(Session& session, AlertModel& model) {
     };
     connect(&model, &QAbstractItemModel::modelReset, this, refresh);
     connect(&model, &QAbstractItemModel::dataChanged, this, refresh);
-    // Of a burst, the desktop hears the first.
+    // Only the first alert of a burst reaches the desktop.
     auto* quiet = new QTimer{this};
     quiet->setSingleShot(true);
     connect(&session, &Session::alertChanged, this, [this, quiet, &model](const Alert& alert) {

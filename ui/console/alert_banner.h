@@ -9,8 +9,8 @@ namespace isofield {
 class AlertModel;
 class Session;
 
-/// Names the most pressing alert that no one has seen to, and sends new ones to the desktop. Hidden while there is
-/// none.
+/// A banner that names the most pressing unacknowledged alert, and sends new alerts to the desktop. Hidden while there
+/// is none.
 class AlertBanner final : public QFrame {
     Q_OBJECT
 public:
@@ -18,7 +18,7 @@ public:
 
 Q_SIGNALS:
     void listWanted();
-    /// With each desktop notification, whether or not the desktop can show any.
+    /// Emitted with each desktop notification, whether or not the desktop can show any.
     void notified(const QString& text);
 
 private:

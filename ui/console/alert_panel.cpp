@@ -31,9 +31,10 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
         layout->addWidget(made, 1, ++column);
         return made;
     };
-    m_acknowledge = button("acknowledge", "Acknowledge", "Say that it has been seen. It stays listed while it is up.");
-    m_shelve = button("shelve", "Shelve…", "Keep it out of the banner for a while");
-    m_close = button("closeAlert", "Close", "Clear an alert that has no data. The journal notes that an operator did.");
+    m_acknowledge = button("acknowledge", "Acknowledge", "Mark the alert as seen. It stays listed until it clears.");
+    m_shelve = button("shelve", "Shelve…", "Keep the alert out of the banner for a while");
+    m_close =
+        button("closeAlert", "Close", "Clear an alert that has no data. The journal notes that an operator closed it.");
     QToolButton* all = button("acknowledgeAll", "Acknowledge all", "Ctrl+Shift+A");
     all->setShortcut(Qt::CTRL | Qt::SHIFT | Qt::Key_A);
 
@@ -50,7 +51,7 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
     connect(m_close, &QToolButton::clicked, this,
             [this] { m_session.actOnAlerts([&](AlertManager& alertManager) { alertManager.close(m_chosen); }); });
     connect(all, &QToolButton::clicked, this, [this] {
-        m_session.actOnAlerts([&](AlertManager& alertManager) { // only those that are on show
+        m_session.actOnAlerts([&](AlertManager& alertManager) { // only the alerts on show
             for (const Alert& alert : m_model.alerts())
                 alertManager.acknowledge(alert.id);
         });
@@ -71,8 +72,8 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
         const AlertOptions& options = m_session.watchList().alerts;
         note->setText(options.rules.empty() ? "No rule is on. Tick “Raise alerts” under the threshold."
                       : m_model.alerts().size() > 100 && options.minAreaKm2 == 0
-                          ? "To keep specks out, fill in “Least area”."
-                      : options.journal.empty() ? "These are not kept once the window closes."
+                          ? "To leave out tiny regions, fill in “Least area”."
+                      : options.journal.empty() ? "These alerts are not kept once the window closes."
                                                 : "Journal: " + QString::fromStdString(options.journal));
         all->setEnabled(std::any_of(m_model.alerts().begin(), m_model.alerts().end(),
                                     [](const Alert& alert) { return !alert.acknowledged; }));

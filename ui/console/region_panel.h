@@ -13,7 +13,7 @@ class MapView;
 class RegionModel;
 class Session;
 
-/// Lists the shown layer's regions. A click on one zooms the map to it.
+/// Lists the shown layer's regions. A click on a region zooms the map to it.
 class RegionPanel final : public QWidget {
 public:
     RegionPanel(Session& session, MapView& map);

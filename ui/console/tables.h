@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// A table of whole rows, whose last column takes the room that is left. `widths` are those of the others.
+/// A table of whole rows, whose last column takes the room that is left. `widths` are the widths of the other columns.
 [[nodiscard]] inline QTableView* tableOf(QAbstractItemModel* model, const char* name, const QString& title,
                                          std::initializer_list<int> widths) {
     struct Table final : QTableView {

@@ -12,7 +12,7 @@ namespace isofield {
 class MapView;
 class Session;
 
-/// Draws over a map where the shown layer's regions have been, if that is wanted, and always where one is unobserved.
+/// Draws over a map the tracks of the shown layer's regions, if wanted, and always a mark on each unobserved region.
 class TrackMarks final : public QWidget {
 public:
     TrackMarks(MapView& map, const Session& session);
@@ -30,7 +30,7 @@ private:
     MapView& m_map;
     const Session& m_session;
     bool m_tracksShown = false;
-    /// On the map's plane, by id, of the frames that were shown.
+    /// Each region's centroids in the frames that were shown, on the map's plane, by region id.
     std::map<int, Polyline> m_tracks;
     Polyline m_unobserved;
     Time m_latest = dawnOfTime;

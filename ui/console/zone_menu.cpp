@@ -26,7 +26,8 @@ void ZoneMenu::name(const std::vector<Point>& corners) {
     Polyline ring = corners;
     ring.push_back(ring[0]);
     askFor(this, "Name the zone",
-           "It raises an alert of its own when any of its cells passes the threshold. Other rules go on as they are.",
+           "The zone raises an alert of its own when any of its cells passes the threshold. Other rules go on as they "
+           "are.",
            {{"Name", "zoneName", "", "Oak School"}}, [this, ring](const std::vector<std::string>& answers) {
                m_session.goLive();
                std::vector<Rule> rules = m_session.rules();
@@ -46,8 +47,9 @@ void ZoneMenu::name(const std::vector<Point>& corners) {
                const std::string& wanted = answers[0];
                if (wanted.empty() || std::any_of(own->drawn.begin(), own->drawn.end(),
                                                  [&](const Zone& zone) { return zone.name == wanted; }))
-                   throw UsageError{"", wanted.empty() ? "it has no name" : "there is a zone " + inQuotes(wanted),
-                                    "give it one of its own"};
+                   throw UsageError{
+                       "", wanted.empty() ? "the zone has no name" : "there is already a zone " + inQuotes(wanted),
+                       "give the zone a name of its own"};
                own->drawn.push_back({wanted, {{ring}}});
                m_session.setRules(std::move(rules));
            });

@@ -8,7 +8,7 @@ namespace isofield {
 class Session;
 class DrawTool;
 
-/// Draws zones on the map, and removes them. They are a rule of their own, so the other rules go on watching all else.
+/// Draws zones on the map, and removes them. Drawn zones form a rule of their own, so the other rules are unaffected.
 class ZoneMenu final : public QMenu {
 public:
     static constexpr const char* ruleName = "drawn zones";

@@ -96,7 +96,7 @@ ConnectDialog::ConnectDialog(QWidget* parent)
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 }
 
-/// A row that is left empty is passed over, so none need be removed.
+/// Adds a row for one source. An empty row is ignored, so rows never need removing.
 void ConnectDialog::addRow() {
     const Row row = m_rows.emplace_back(Row{new QComboBox, new QLineEdit});
     row.kind->setObjectName("kind");

@@ -12,7 +12,7 @@ namespace isofield {
 
 class OptionForm;
 
-/// Asks for live sources and how to read them. It takes no password, only the name of a file that holds one.
+/// Asks for live sources and how to read them. The dialog takes no password, only the name of a file that holds one.
 class ConnectDialog final : public QDialog {
 public:
     explicit ConnectDialog(QWidget* parent);
@@ -20,7 +20,7 @@ public:
     [[nodiscard]] std::vector<std::string> sources() const;
     [[nodiscard]] Options options() const;
 
-    /// Stays open while something is wrong that shows at once.
+    /// Closes the dialog, unless a check of the input finds a problem to show.
     void accept() override;
 
 private:

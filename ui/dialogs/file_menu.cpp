@@ -24,7 +24,7 @@ std::vector<std::string> sourcesOf(const QStringList& paths) {
     return sources;
 }
 
-/// Of readings.
+/// Whether the sources are files of readings, and not a demo or images.
 bool areFiles(const std::vector<std::string>& sources) {
     return !sources.empty() && !sources[0].starts_with(demoPrefix) && !isImageSource(sources[0], {});
 }
@@ -54,7 +54,7 @@ FileMenu::FileMenu(Session& session, Preferences& preferences, std::function<Pro
                          [this] { import(m_session.spec().sources(), m_session.options()); });
     again->setEnabled(false);
     add("connect", "&Connect to live sources…", Qt::CTRL | Qt::Key_L, [this] {
-        if (!m_connect) { // it keeps what was typed
+        if (!m_connect) { // the dialog is reused, so it keeps what was typed
             m_connect = new ConnectDialog{parentWidget()};
             connect(m_connect, &QDialog::accepted, this, [this] { open(m_connect->sources(), m_connect->options()); });
         }
@@ -107,7 +107,7 @@ void FileMenu::openDemo(const std::string& source) {
     open({source}, {});
 }
 
-/// A URL may hold a key, and is not kept.
+/// Adds the open project or files to the recent list. URLs are left out, since they may hold a key.
 void FileMenu::remember() {
     if (!m_projectPath.isEmpty())
         return m_preferences.addRecent({m_projectPath});
@@ -132,7 +132,7 @@ void FileMenu::chooseFiles(bool folder, const std::function<void(const QStringLi
     dialog->open();
 }
 
-/// Outside a project, trying options and queries is no work to keep. Nor is the view, anywhere.
+/// Outside a project, changed options and queries do not count as unsaved work. Changes to the view never do.
 bool FileMenu::hasUnsavedWork() const {
     if (!m_kept)
         return false;
@@ -154,7 +154,7 @@ void FileMenu::leave(const std::function<void()>& go) {
                                         : "Your changes have not been saved.",
                                 QMessageBox::Cancel, parentWidget()};
     if (watches)
-        box->setInformativeText(QString{"Its journal keeps the alerts."} +
+        box->setInformativeText(QString{"The feed's journal keeps the alerts."} +
                                 (unsaved ? " Save the project first to keep the rules and drawn zones." : ""));
     box->setAttribute(Qt::WA_DeleteOnClose);
     box->setDefaultButton(QMessageBox::Cancel);
@@ -223,7 +223,7 @@ void FileMenu::import(const std::vector<std::string>& sources, const Options& op
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [=, this] {
         Options chosen = dialog->options();
-        chosen.erase("record"); // the readings are in it already
+        chosen.erase("record"); // the recording has the readings already
         open(sources, chosen);
     });
     dialog->open();

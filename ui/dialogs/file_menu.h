@@ -11,7 +11,7 @@ class Preferences;
 class Session;
 struct Project;
 
-/// The ways to give a session its sources. Files that cannot be read as they stand go to the import dialog.
+/// The menu that opens sources and saves projects. Files that cannot be read as they stand go to the import dialog.
 class FileMenu final : public QMenu {
     Q_OBJECT
 public:
@@ -27,13 +27,13 @@ public:
 
     void openFiles(const QStringList& paths);
     void openDemo(const std::string& source);
-    /// A rule watches a live feed, or there is work that is not saved.
+    /// Whether leaving needs the user's consent, because a rule watches a live feed or there is unsaved work.
     [[nodiscard]] bool asksBeforeLeaving() const;
     /// Calls `go` at once, or once the user has agreed.
     void leave(const std::function<void()>& go);
-    /// Where Save writes to, once it is open.
+    /// Sets the path that Save will write to once the project has opened.
     void setProjectPath(const QString& path) { m_opening = path; }
-    /// Of the one that is open, if any.
+    /// The path of the open project, if any.
     [[nodiscard]] const QString& projectPath() const { return m_projectPath; }
 
 Q_SIGNALS:
@@ -42,7 +42,7 @@ Q_SIGNALS:
 
 private:
     void chooseFiles(bool folder, const std::function<void(const QStringList&)>& take);
-    // These call `then` if the project gets saved.
+    // The three ways to save call `then` if the project gets saved.
     void save(const std::function<void()>& then);
     void saveAs(const QString& path, const std::function<void()>& then);
     void chooseWhereToSave(const std::function<void()>& then);
@@ -59,7 +59,7 @@ private:
     ConnectDialog* m_connect = nullptr;
     QString m_opening;
     QString m_projectPath;
-    /// As it was opened, or last saved.
+    /// The project as it was opened, or last saved.
     std::shared_ptr<const Project> m_kept;
     /// Files that are being opened with no options.
     std::optional<std::vector<std::string>> m_trying;

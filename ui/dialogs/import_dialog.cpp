@@ -164,7 +164,7 @@ void ImportDialog::showPreview(const Preview& preview) {
                                (counts.used < counts.rows() ? ", " + describeUnused(counts) : "")));
     if (counts.used > 0 && !preview.wide && !preview.options.contains("id") && !options().contains("id"))
         warnings += "No column is taken as “Sensor”, so sensors are told apart only by their places, and none can be "
-                    "excluded. If one names them, choose it.";
+                    "excluded. If a column names the sensors, choose it.";
     m_verdict->setText(m_form->inOwnWords(preview.problem ? showFailure(preview.problem, false) : warnings.join('\n')));
     setStyleFlag(*m_verdict, "unwell", bool(preview.problem));
     setStyleFlag(*m_verdict, "doubtful", !preview.problem && warnings.size() > 1);

@@ -12,7 +12,7 @@
 namespace isofield {
 namespace {
 
-/// Between the values of an option that can be repeated.
+/// The separator between the values of an option that can be repeated.
 constexpr const char* separator = "; ";
 
 const OptionSpec& specOf(std::string_view option) {
@@ -91,7 +91,7 @@ void OptionForm::setGuess(const char* option, const QString& text) {
 }
 
 QString OptionForm::inOwnWords(QString message) const {
-    for (const auto& [option, field] : m_fields) // what users wrote is in quotes, and stays
+    for (const auto& [option, field] : m_fields) // quoted text is the user's, and stays
         message.replace(
             QRegularExpression{
                 QString{R"((?:(?<![\w])'[^']*'(*SKIP)(*FAIL))|(?<![\w-])--%1(?: FILE)?(?![\w-]))"}.arg(option.c_str())},

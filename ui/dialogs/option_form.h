@@ -10,7 +10,7 @@ namespace isofield {
 
 class Form;
 
-/// Controls that each stand for a command-line option and take the same text. An empty one leaves the default.
+/// Controls that each stand for a command-line option and take the same text. An empty control leaves the default.
 class OptionForm final : public QWidget {
     Q_OBJECT
 
@@ -19,19 +19,19 @@ public:
 
     void addHeading(const QString& text);
     void addText(const QString& label, const char* option, const QString& example = {});
-    /// Any other text can be typed too.
+    /// Adds a drop-down list, in which any other text can be typed too.
     void addChoice(const QString& label, const char* option, const QStringList& choices = {});
-    /// `toWrite` lets the user name a file that does not exist yet.
+    /// Adds a field for a path. `toWrite` lets the user name a file that does not exist yet.
     void addFile(const QString& label, const char* option, bool toWrite = false);
 
     void setChoices(const char* option, const QStringList& choices);
-    /// Shown while the control is empty.
+    /// Sets the placeholder that is shown while the option's control is empty.
     void setGuess(const char* option, const QString& text);
 
-    /// A message with the options that it names put as the labels of their controls here.
+    /// Replaces the option names in a message with the labels of their controls in this form.
     [[nodiscard]] QString inOwnWords(QString message) const;
 
-    /// Options that have no control here are kept as they are.
+    /// Fills the controls. Options that have no control here are kept as they are.
     void setOptions(const Options& options);
     [[nodiscard]] Options options() const;
 

@@ -16,7 +16,7 @@ struct Question {
     const char* name;
     QString text{};
     QString example{};
-    /// They are offered as the user types.
+    /// Completions that are offered as the user types.
     QStringList choices{};
 };
 
@@ -26,7 +26,7 @@ void askFor(QWidget* parent, const QString& title, const QString& note, const st
 
 /// A time as it is offered for editing, with its offset.
 [[nodiscard]] QString editableTime(Time time, const TimeZone& zone);
-/// Throws UsageError.
+/// Parses a time that the user typed. Throws UsageError.
 [[nodiscard]] Time timeIn(const std::string& answer, const TimeZone& zone);
 
 } // namespace isofield

@@ -56,7 +56,7 @@ void StartPage::showEvent(QShowEvent*) {
     if (m_preferences.recent().empty())
         note("The files and projects that you open are listed here.");
     layout->addStretch();
-    auto* again = new QCheckBox{"Show this at the start"};
+    auto* again = new QCheckBox{"Show this page at the start"};
     again->setObjectName("startAgain");
     again->setChecked(m_preferences.value(wantedKey, true).toBool());
     connect(again, &QCheckBox::clicked, this, [this](bool on) { m_preferences.set(wantedKey, on); });

@@ -7,10 +7,10 @@ namespace isofield {
 class FileMenu;
 class Preferences;
 
-/// The demos, the ways to open one's own sources, and the recent files.
+/// The page that offers the demos, the ways to open one's own sources, and the recent files.
 class StartPage final : public QScrollArea {
 public:
-    /// The preference that says whether it is shown when no source is given.
+    /// The preference that says whether the page is shown when no source is given.
     static constexpr const char* wantedKey = "startPage";
 
     StartPage(FileMenu& files, Preferences& preferences);

@@ -59,7 +59,7 @@ ExportMenu::ExportMenu(Session& session, MapView& map, const Timeline& timeline,
                        writeWholeFile(path, regionsGeoJson(*situation.frame, Ground{situation.frame->field.grid()},
                                                            situation.caution()));
                    });
-    addFrameExport("gpkg", "Both as a &GeoPackage…", "GeoPackages",
+    addFrameExport("gpkg", "The field and regions as a &GeoPackage…", "GeoPackages",
                    [](const Situation& situation, const std::string& path) {
                        writeGeoPackage(path, *situation.frame, situation.caution());
                    });
@@ -138,7 +138,7 @@ void ExportMenu::addFrameExport(const char* suffix, const QString& text, const Q
         }
     };
     addAction(text, this, [=, this] {
-        if (!m_session.isCurrent()) // that also ends a fade
+        if (!m_session.isCurrent()) // pausing also ends a fade
             m_session.pause();
         whenDrawn(capture);
     })->setObjectName(suffix);
@@ -159,14 +159,14 @@ void ExportMenu::askForRange(bool isVideo) {
     if (isVideo)
         questions.push_back({"Frames/s", "rangeRate", "10"});
     askFor(
-        this, "Export a range of time", "The frames of the selected layer that end within it.", questions,
-        [=, this](const std::vector<std::string>& answers) {
+        this, "Export a range of time", "The frames of the selected layer that end within the range are exported.",
+        questions, [=, this](const std::vector<std::string>& answers) {
             // A live feed's later windows were still open.
             const Time from = timeIn(answers[0], zone),
                        to = std::min(timeIn(answers[1], zone), m_session.isLive() ? last : Time::max());
             const double rate = isVideo ? parseNumber(answers[2]).value_or(0) : 1;
             if (to < from || from > last)
-                throw UsageError{"", "no frame ends in that range", "widen it"};
+                throw UsageError{"", "no frame ends in that range", "widen the range"};
             if (!(rate >= 0.1 && rate <= 60))
                 throw UsageError{"", inQuotes(answers[2]) + " cannot be the frames a second", "give 0.1 to 60"};
             const auto begin = [=, this](const QString& path) {

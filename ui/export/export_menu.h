@@ -18,7 +18,7 @@ public:
     ExportMenu(Session& session, MapView& map, const Timeline& timeline, const QAbstractItemModel& alerts,
                QWidget* window);
 
-    /// Its items show while `view`, which has the maps side by side, does.
+    /// Adds the items that export a comparison. They are visible while `view`, which holds the maps side by side, is.
     void offerComparison(QWidget& view);
 
 Q_SIGNALS:
@@ -26,7 +26,7 @@ Q_SIGNALS:
     void failed(const QString& reason);
 
 private:
-    /// It is called in the background, and throws an Error.
+    /// A function that writes one export. It is called in the background, and may throw an Error.
     using Write = std::function<void(const Situation&, const std::string& path)>;
 
     void writeInBackground(const QString& path, const std::function<void(const std::string&)>& write);

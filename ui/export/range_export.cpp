@@ -39,7 +39,7 @@ RangeExport::~RangeExport() {
 }
 
 void RangeExport::showProgress(Time time) {
-    // Its own `setValue` would handle events meanwhile.
+    // QProgressDialog's own `setValue` would handle events meanwhile.
     findChild<QProgressBar*>()->setValue(
         int(steps * std::clamp(toSeconds(time - m_from) / std::max(toSeconds(m_to - m_from), 1e-6), 0.0, 1.0)));
 }
@@ -80,7 +80,7 @@ void RangeExport::writeVideo(MapView& map, double framesPerSecond) {
     setWindowModality(Qt::WindowModal);
     show();
     auto* writer = new VideoWriter{m_path, framesPerSecond, this};
-    // The moment on show has yet to be taken; the last has been.
+    // `isOwed`: the frame on show has yet to be captured. `isDone`: the last frame has been captured.
     struct State {
         bool isOwed = false;
         bool isDone = false;

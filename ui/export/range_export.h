@@ -11,20 +11,21 @@ namespace isofield {
 class MapView;
 class Session;
 
-/// Writes the shown layer's frames that end within a range to one file, and shows how far it is. It deletes itself.
+/// Writes the shown layer's frames that end within a range to one file, and shows the progress. The dialog deletes
+/// itself.
 class RangeExport final : public QProgressDialog {
     Q_OBJECT
 public:
     RangeExport(Session& session, QString path, Time from, Time to, QWidget* window);
     ~RangeExport() override;
 
-    /// From an evaluation of its own.
+    /// Writes the range as netCDF, evaluating it apart from the frames on show.
     void writeNetCdf();
-    /// Of the map, as the session steps through the range.
+    /// Writes a video of the map, while playback steps through the range.
     void writeVideo(MapView& map, double framesPerSecond);
 
 Q_SIGNALS:
-    /// The reason is empty if the file is there. It does not come after a cancel.
+    /// Emitted when the export ends, unless it was cancelled. `failure` is empty if the file was written.
     void ended(const QString& failure);
 
 private:

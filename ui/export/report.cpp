@@ -11,11 +11,11 @@
 namespace isofield {
 namespace {
 
-// In points. Paper is light in either theme.
+// Lengths are in points. Paper is light in either theme.
 constexpr double margin = 40, across = 595 - 2 * margin, foot = 842 - margin - 26, rowHeight = 13;
 constexpr QColor black{20, 24, 32}, grey{88, 96, 110}, rule{200, 205, 214}, red{163, 40, 30};
 
-/// The font's alternate signs would be lost to whoever searches or copies the text.
+/// The report's font, without shaping: alternate glyphs would be lost to whoever searches or copies the text.
 QFont paperFont(int size, QFont::Weight weight) {
     QFont font = themeFont(size, weight);
     font.setStyleStrategy(QFont::PreferNoShaping);
@@ -43,7 +43,7 @@ public:
         top += size.height() + 8;
     }
 
-    /// `room` is in lines. A column beyond the shares gets a line of its own under each row.
+    /// Draws a table in at most `room` lines. A column beyond `shares` gets a line of its own under each row.
     void table(const QString& title, const Situation::Table& rows, std::initializer_list<double> shares, qsizetype room,
                const QString& ifEmpty) {
         top += 8;
@@ -111,10 +111,10 @@ QByteArray situationReport(const Situation& situation) {
     const qsizetype forAlerts = std::max(
         std::min(2 * situation.alerts.size() - 1, std::max(rows / 2, rows - situation.regions.size())), qsizetype{2});
     page.table("Alerts, as of " + situation.taken, situation.alerts, {17, 9, 24, 35, 24}, forAlerts,
-               situation.hasRules ? "None is up, and none waits to be acknowledged."
-                                  : "No rule is on, so none can be raised.");
+               situation.hasRules ? "No alert is open, and none waits to be acknowledged."
+                                  : "No rule is on, so no alert can be raised.");
     page.table("Regions", situation.regions, {4, 13, 13, 10, 13, 11, 14, 34}, rows - forAlerts,
-               situation.frame->hasPredicate() ? "None is listed." : "The layer has no threshold.");
+               situation.frame->hasPredicate() ? "No region is listed." : "The layer has no threshold.");
     page.top = foot;
     page.text(
         "The map is an estimate, and cannot show a peak that nothing measured. Hatching means no data, which does not "

@@ -4,7 +4,7 @@
 
 namespace isofield {
 
-/// A PDF of one A4 page. Rows that do not fit are counted.
+/// The situation report as a PDF of one A4 page. Rows that do not fit are only counted.
 [[nodiscard]] QByteArray situationReport(const Situation& situation);
 
 } // namespace isofield

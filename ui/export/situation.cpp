@@ -80,7 +80,7 @@ Situation Situation::of(const Session& session, const QAbstractItemModel& alerts
 }
 
 std::string regionsCsv(const Situation& situation) {
-    std::string csv = "\xEF\xBB\xBF"; // without it, some spreadsheets misread the units
+    std::string csv = "\xEF\xBB\xBF"; // without a BOM, some spreadsheets misread the units
     const std::string time = formatTime(situation.frame->end), note = situation.caution();
     for (const QStringList& row : situation.regions) {
         const bool isHeading = &row == &situation.regions[0];

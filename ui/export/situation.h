@@ -11,14 +11,14 @@ namespace isofield {
 
 class Session;
 
-/// What the window shows at one moment, kept while the user picks a file for it.
+/// A snapshot of what the window shows, kept while the user picks a file for it.
 struct Situation {
     /// A table as it is shown, with its headings first.
     using Table = QList<QStringList>;
 
     static constexpr const char* trialCaution = "The settings are a trial, and not those of the live map.";
 
-    /// `map` is its picture, with the legend and the time. The shown layer must have a frame.
+    /// Takes the snapshot. `map` is the map's picture, with the legend and the time. The shown layer must have a frame.
     [[nodiscard]] static Situation of(const Session& session, const QAbstractItemModel& alerts, QImage map);
     [[nodiscard]] std::string caution() const { return cautions.join(' ').toStdString(); }
 
@@ -26,9 +26,9 @@ struct Situation {
     QImage map;
     QString title;
     QString time;
-    /// When it was taken, by the wall clock.
+    /// When the snapshot was taken, by the wall clock.
     QString taken;
-    /// What a reader must know before all else, such as that it is simulated.
+    /// What a reader must know before all else, such as that the data is simulated.
     QStringList cautions;
     QString findings;
     QString method;

@@ -68,7 +68,7 @@ void VideoWriter::start() {
 }
 
 void VideoWriter::add(const QImage& picture) {
-    if (m_canvas.isNull()) { // its sides must be even
+    if (m_canvas.isNull()) { // the video's sides must be even
         m_canvas = QImage{picture.width() / 2 * 2, picture.height() / 2 * 2, QImage::Format_RGBX8888};
         start();
     }
@@ -85,7 +85,7 @@ void VideoWriter::add(const QImage& picture) {
 
 void VideoWriter::finish() {
     if (m_canvas.isNull())
-        Q_EMIT ended(m_path + ": no frame ends in that range; widen it");
+        Q_EMIT ended(m_path + ": no frame ends in that range; widen the range");
     m_process.closeWriteChannel();
 }
 

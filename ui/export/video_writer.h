@@ -5,24 +5,24 @@
 
 namespace isofield {
 
-/// Has ffmpeg make an H.264 video of pictures. The file appears whole or not at all.
+/// Encodes pictures as an H.264 video, through ffmpeg. The file appears whole or not at all.
 class VideoWriter final : public QObject {
     Q_OBJECT
 public:
-    /// Empty if it is not installed.
+    /// The path of ffmpeg; empty if it is not installed.
     [[nodiscard]] static QString encoder();
 
     VideoWriter(QString path, double framesPerSecond, QObject* parent);
-    /// Unless it has finished, this leaves no file.
+    /// Removes the unfinished file, unless the video is complete.
     ~VideoWriter() override;
 
-    /// The first sets the size. Wait for `ready` before the next.
+    /// Adds a picture. The first one sets the video's size. Wait for `ready` before adding the next.
     void add(const QImage& picture);
     void finish();
 
 Q_SIGNALS:
     void ready();
-    /// The reason is empty if the file is there.
+    /// Emitted when encoding ends. `failure` is empty if the file was written.
     void ended(const QString& failure);
 
 private:

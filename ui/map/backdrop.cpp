@@ -13,7 +13,7 @@
 namespace isofield {
 namespace {
 
-/// In pixels, without points that would not show.
+/// Converts a line to pixels, dropping points that are too close together to show.
 QPolygonF pixelsOf(const Polyline& line, const Viewport& viewport) {
     QPolygonF pixels;
     for (const Point& point : line)
@@ -38,7 +38,7 @@ void stroke(QPainter& painter, const std::vector<Polyline>& lines, const Viewpor
     }
 }
 
-/// Places names where they cover no earlier one.
+/// Places names where they cover no earlier name.
 class Labeller {
 public:
     Labeller(QPainter& painter, const Viewport& viewport, const theme::BasemapColours& ink)
@@ -46,7 +46,7 @@ public:
 
     void reserve(const QRectF& area) { m_taken.push_back(area); }
 
-    /// Tries to the right of `anchor`, then to its left. `room` is the space that it keeps round itself.
+    /// Places a name to the right of `anchor`, or else to its left. `room` is the space to keep free round the name.
     bool place(const QString& text, QPointF anchor, double gap, const QFont& font, QSizeF room) {
         if (!m_visible.contains(anchor))
             return false;
@@ -107,7 +107,8 @@ Backdrop::Backdrop(const Grid& grid, const Scene& scene)
         const Point centre = Projection{Crs{}, Crs::equalAreaAt(marker.lonLat)}(marker.lonLat).value_or(Point{});
         for (const double km : marker.ringsKm) {
             Circle& ring = place.rings.emplace_back(Circle{{}, QString::fromStdString(formatNumber(km) + " km")});
-            // It starts where its label goes: each ring a little further round, so that the labels do not collide.
+            // A ring starts where its label goes, and each ring starts a little further round, so that the labels do
+            // not collide.
             const int first = -20 - 18 * int(place.rings.size() - 1);
             for (int degree = first; degree <= first + 360; degree += 2) {
                 const double angle = degree * std::numbers::pi / 180 - 0.3;

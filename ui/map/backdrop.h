@@ -12,9 +12,9 @@ namespace isofield {
 /// What the map shows besides the data, painted for one viewport.
 struct BackdropImages {
     Viewport viewport;
-    /// White on land. It lies under the field.
+    /// A mask that is white on land, and lies under the field.
     QImage land;
-    /// Coasts, borders, roads, markers and names. It lies over the field.
+    /// Coasts, borders, roads, markers and names, which lie over the field.
     QImage linework;
 };
 

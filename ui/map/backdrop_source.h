@@ -5,7 +5,7 @@
 
 namespace isofield {
 
-/// Keeps backdrop images for the latest viewport coming, without making the GUI thread wait for them.
+/// Paints backdrop images for the latest viewport in the background, so that the GUI thread never waits for them.
 class BackdropSource final : public QObject {
     Q_OBJECT
 public:
@@ -13,7 +13,7 @@ public:
     void setPlace(const Grid& grid, std::shared_ptr<const Scene> scene);
     void setViewport(const Viewport& viewport, double pixelRatio);
 
-    /// Null at first. While the view moves, they are for an earlier viewport.
+    /// The latest images: null at first, and for an earlier viewport while the view moves.
     [[nodiscard]] const std::shared_ptr<const BackdropImages>& images() const { return m_images; }
     [[nodiscard]] bool isCurrent() const { return !m_painting; }
 
@@ -22,7 +22,7 @@ Q_SIGNALS:
     void failed(const QString& reason);
 
 private:
-    /// Made on first use by the background thread.
+    /// A grid and a scene, whose backdrop the background thread makes on first use.
     struct Place {
         Grid grid;
         std::shared_ptr<const Scene> scene;

@@ -17,7 +17,7 @@ void CardLayout::setGeometry(const QRect& area) {
     QLayout::setGeometry(area);
     const QRect inner = area.adjusted(margin, margin, -margin, -margin);
     QRect left = inner, right = inner;
-    int rightColumn = inner.right(); // its left edge
+    int rightColumn = inner.right(); // the column's left edge
     for (int i = 0; i < count(); ++i) {
         if (m_items[i]->isEmpty())
             continue;

@@ -5,7 +5,7 @@
 namespace isofield {
 
 /// Lays cards over a map: the first at the top left, the next two from the bottom left up, and the fourth between them.
-/// Those that have no room there go in columns from the top right.
+/// Cards that have no room there go in columns from the top right.
 class CardLayout final : public QLayout {
 public:
     explicit CardLayout(QWidget* map);

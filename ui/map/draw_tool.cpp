@@ -79,7 +79,7 @@ void DrawTool::finish() {
         if (east->x - west->x > 180)
             for (Point& place : places)
                 place.x += place.x < 0 ? 360 : 0;
-        // The click that ends it is not yet over.
+        // The call is queued, because the click that ends the drawing is still being handled.
         QMetaObject::invokeMethod(
             this, [take = m_take, places] { take(places); }, Qt::QueuedConnection);
     }

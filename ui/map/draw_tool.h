@@ -14,15 +14,15 @@ class MapView;
 /// Takes the clicks on a map for a while, as a point or as the corners of a polygon.
 class DrawTool final : public QWidget {
 public:
-    /// It gets lon/lat.
+    /// The callback that receives the clicked points, in lon/lat.
     using Take = std::function<void(const Polyline&)>;
 
     explicit DrawTool(MapView& map);
 
     void askForPoint(const QString& hint, Take take);
-    /// Of three or more corners, without the first again. Across 180°, they run on past it.
+    /// Asks for three or more corners, and does not repeat the first. Across 180°, longitudes run on past it.
     void askForPolygon(Take take);
-    /// A click, on the plane. False if it is not asking for one.
+    /// Takes a click at a point on the plane. Returns false if the tool is not asking for one.
     bool add(Point point);
     [[nodiscard]] bool isAsking() const { return m_take != nullptr; }
 

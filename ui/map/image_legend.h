@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// The name, time and colours of each image on the map. Hidden while there is none.
+/// A legend with the name, time and colours of each image on the map. Hidden while there is none.
 class ImageLegend final : public QWidget {
 public:
     explicit ImageLegend(QWidget* parent);
@@ -21,9 +21,9 @@ private:
     struct Entry {
         QString title;
         QString time;
-        /// Null for colours and classes.
+        /// The colour bar; null for layers of colours or classes.
         QImage bar{};
-        /// At shares of the bar, in order of importance.
+        /// Labels at shares of the bar's length, in order of importance.
         std::vector<std::pair<double, QString>> marks{};
         bool hasThreshold = false;
         std::vector<std::string> classes{};

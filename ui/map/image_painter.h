@@ -9,13 +9,13 @@
 
 namespace isofield {
 
-/// An image as it is to be painted, with all of its look settled.
+/// An image layer ready for painting, with its LayerStyle fully resolved.
 struct ImageLayer {
-    /// Its latest whole frame, and the rows of the next. One of them may be null.
+    /// The layer's latest whole frame, and the rows of the next that have arrived. One of the two may be null.
     FramePtr frame;
     FramePtr arriving{};
     LayerStyle look{};
-    /// Empty for a backdrop, which has no legend.
+    /// The legend's title; empty for a backdrop, which has no legend.
     QString title{};
 
     [[nodiscard]] const Frame& latest() const { return frame ? *frame : *arriving; }
@@ -25,9 +25,9 @@ struct ImageLayer {
 /// Image layers as one picture, for one viewport.
 struct Underlay {
     Viewport viewport;
-    /// Premultiplied.
+    /// The picture, with premultiplied alpha.
     QImage pixels;
-    /// The top one first, with the tones of each.
+    /// The layers from the top down, each with its ColourLut.
     std::vector<std::pair<ImageLayer, ColourLut>> layers;
 };
 
@@ -35,7 +35,7 @@ struct Underlay {
 /// size and in any CRS. Not for the GUI thread.
 class ImagePainter {
 public:
-    /// The top layer comes first.
+    /// Paints `layers`, which are listed from the top down.
     [[nodiscard]] Underlay paint(const std::vector<ImageLayer>& layers, const Crs& plane, const Viewport& viewport,
                                  double pixelRatio);
 

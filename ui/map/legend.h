@@ -13,7 +13,7 @@ class Legend final : public QWidget {
 public:
     explicit Legend(QWidget* parent);
 
-    /// `levels` are values that deserve a mark. Hidden while the picture has no frame.
+    /// Updates the legend for a picture, with marks at `levels`. The legend is hidden while the picture has no frame.
     void describe(const MapPicture& picture, const std::vector<double>& levels, bool withMissed);
 
 protected:
@@ -41,9 +41,9 @@ private:
 
     QString m_title;
     QString m_note;
-    /// Null where the picture has no scale.
+    /// The colour bar; null if the picture has no scale.
     QImage m_colours;
-    /// In order of importance.
+    /// The scale's marks, in order of importance.
     std::vector<Mark> m_marks;
     std::vector<Key> m_keys;
 };

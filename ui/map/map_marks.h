@@ -10,7 +10,7 @@ class Probe;
 class Session;
 struct NamedAnswer;
 
-/// Draws over a map what is no raster: the points, tracks and regions that queries select, and the probe with the
+/// Draws over a map everything but rasters: the points, tracks and regions that queries select, and the probe with the
 /// readings behind it.
 class MapMarks final : public QWidget {
 public:
@@ -21,7 +21,7 @@ protected:
 
 private:
     struct Mark {
-        /// On the map's plane. The last point of a track gets a dot.
+        /// The lines, on the map's plane. The last point of a track gets a dot.
         std::vector<Polyline> lines;
         bool isTrack = false;
         QColor colour;

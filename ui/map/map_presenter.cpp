@@ -28,7 +28,7 @@ MapPresenter::MapPresenter(const Session& session, MapView& map) : QObject{&map}
     connect(&session, &Session::drawingChanged, this, &MapPresenter::showFrames);
 }
 
-/// A fade ends well before the next frame, so that each is seen as it is.
+/// Sets the length of fades. A fade ends well before the next frame, so that each frame is seen unblended.
 void MapPresenter::pace() {
     constexpr double shortestMs = 60, longestMs = 400;
     const bool isReplay = m_session.isOpen() && m_session.isPlaying() && !m_session.isCurrent();
@@ -70,7 +70,7 @@ void MapPresenter::showScene() {
     showFrames();
 }
 
-/// For a moment after a switch, the frames are still those of the other view, and are not shown.
+/// Just after a switch between one map and several, the frames still belong to the other view, and are not shown.
 void MapPresenter::showFrames() {
     const LayerSet& layers = m_session.layers();
     const bool single = !m_resting && (m_session.drawings().size() == 1 || layers.hasImages());

@@ -9,19 +9,19 @@ namespace isofield {
 class MapView;
 class Session;
 
-/// Gives a map what a session has to show, with the user's markers, zones and backdrops.
+/// Passes the frames on show to a MapView, with the user's markers, zones and backdrops.
 class MapPresenter final : public QObject {
     Q_OBJECT
 public:
     MapPresenter(const Session& session, MapView& map);
 
-    /// While maps are shown side by side, this one has no frames.
+    /// Withholds frames from this map, as is needed while maps are shown side by side.
     void setResting(bool resting);
-    /// The basemap is painted anew.
+    /// Passes the scene to the map again, which repaints the basemap.
     void showScene();
     [[nodiscard]] const std::shared_ptr<const Scene>& scene() const { return m_scene; }
 
-    /// It is read in the background, and stays when other sources are opened.
+    /// Adds a backdrop file. It is read in the background, and stays when other sources are opened.
     void addBackdrop(const std::string& path);
     void removeBackdrops();
     [[nodiscard]] std::vector<std::string> backdrops() const;

@@ -14,7 +14,7 @@
 namespace isofield {
 namespace {
 
-/// Each texture keeps the unit of its number.
+/// Each texture is bound to the texture unit of the same number.
 enum Texture : GLuint { Field, Colours, Land, Linework, Marks, Images, Coloured, ColouredBefore, TextureCount };
 enum Mesh : GLuint { Edges, OtherEdges, Sensors, Missed, Levels, NoMesh, MeshCount };
 
@@ -33,7 +33,8 @@ void build(QOpenGLShaderProgram& program, const QString& name, const QByteArray&
             good = good && program.addShaderFromSourceCode(
                                stage, preamble + (text.isEmpty() ? shaderText("whole.vert") : text));
     if (!good || !program.link())
-        throw IoError{"shaders/" + name.toStdString(), "the graphics driver refuses it: " + program.log().toStdString(),
+        throw IoError{"shaders/" + name.toStdString(),
+                      "the graphics driver refuses this shader: " + program.log().toStdString(),
                       "update the driver, or set LIBGL_ALWAYS_SOFTWARE=1"};
 }
 
@@ -177,7 +178,7 @@ private:
         program.setUniformValue("cellPixels", float(grid.cell / viewport.unitsPerPixel * m_picture.pixelRatio));
     }
 
-    /// Where a picture that was painted for another viewport lies now; without one, out of sight.
+    /// Tells the shader where a picture painted for another viewport lies now. A null `painted` puts it out of sight.
     void placeView(QOpenGLShaderProgram& program, const char* name, const Viewport* painted) const {
         QRectF place{-2, -2, 1, 1};
         if (painted)
@@ -186,7 +187,7 @@ private:
         program.setUniformValue(name, float(place.x()), float(place.y()), float(place.width()), float(place.height()));
     }
 
-    /// Sets what view.glsl and colour.glsl declare.
+    /// Binds a program and a mesh, and sets the uniforms that view.glsl and colour.glsl declare.
     void use(QOpenGLShaderProgram& program, Mesh mesh) {
         program.bind();
         glBindVertexArray(m_arrays[mesh]);
@@ -232,11 +233,12 @@ private:
         glViewport(view[0], view[1], view[2], view[3]);
         if (!isReady) {
             m_picture = {};
-            throw IoError{"", "this graphics card has no room for the grid", "use a smaller one"};
+            throw IoError{"", "this graphics card has no room for the grid", "use a smaller grid"};
         }
     }
 
-    /// A software renderer pays for both sides of a branch, so what a picture does without is left out of its shader.
+    /// A software renderer pays for both sides of a branch, so the features that a picture lacks are compiled out of
+    /// its shader.
     QOpenGLShaderProgram& mapProgram() {
         const auto constant = [](const char* name, bool value) {
             return QByteArray{"const bool "} + name + (value ? " = true;\n" : " = false;\n");
@@ -335,7 +337,7 @@ private:
     std::array<GLuint, MeshCount> m_buffers{};
     std::array<GLuint, MeshCount> m_arrays{};
     GLuint m_target = 0;
-    bool m_hasBefore = false; // the cells that it fades from are painted
+    bool m_hasBefore = false; // the cells that a fade starts from are painted
     GLint m_largestTexture = 0;
     std::vector<std::size_t> m_levelEnds;
     MapPicture m_picture; // as uploaded

@@ -31,22 +31,22 @@ struct MapPicture {
     bool sensors = false;
     bool outlines = true;
     bool greyed = false;
-    /// Only what the frame has the data for.
+    /// The overlay, which is set only if the frame has the data for it.
     Overlay overlay = Overlay::None;
     double searched = 1;
     std::vector<OutlinedLayer> others{};
-    /// The images under the field, and how much of them that hides.
+    /// The images under the field, and the field's opacity over them.
     std::shared_ptr<const Underlay> underlay{};
     double opacity = 1;
-    /// Distances or ages, which are in colour in place of the field; or null.
+    /// A frame of distances or ages to colour in place of the field, or null.
     FramePtr gauge{};
-    /// Those that suit the frame's unit.
+    /// The named levels that suit the frame's unit.
     std::vector<Level> levels{};
-    /// Below 1, this much of the colours is the drawing's, and the rest that of the one before it.
+    /// During a fade, the share of the colours that comes from `drawing`. The rest comes from `before`.
     double blend = 1;
     DrawingPtr before{};
 
-    /// The frame whose unit and range the colours are of. There must be a drawing.
+    /// The frame whose unit and range the colours stand for. `drawing` must not be null.
     [[nodiscard]] const Frame& coloured() const { return gauge ? *gauge : *drawing->frame; }
 };
 
@@ -57,7 +57,8 @@ public:
     MapRenderer();
     ~MapRenderer();
 
-    /// Uploads only what differs from the last picture. Throws IoError for a grid that is too large for the GPU.
+    /// Draws a picture, uploading only what differs from the last picture. Throws IoError for a grid that is too large
+    /// for the GPU.
     void draw(const MapPicture& picture);
 
 private:

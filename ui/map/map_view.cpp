@@ -17,7 +17,7 @@
 namespace isofield {
 namespace {
 
-/// The one is played straight after the other, and a value has the same colour in both.
+/// Whether `next` is played straight after `frame`, and a value has the same colour in both.
 bool follows(const Frame& next, const Frame& frame) {
     return next.number > frame.number && next.end > frame.end && !next.sought && next.name == frame.name &&
            next.query == frame.query && next.field.grid() == frame.field.grid() && next.condition == frame.condition &&
@@ -198,7 +198,7 @@ void MapView::settleViewport() {
                    std::clamp(view.centre.y, extent.south, extent.north)};
 }
 
-/// On the ground, in the middle of the view.
+/// The length of a pixel on the ground, in the middle of the view.
 double MapView::metresPerPixel() const {
     const Viewport& view = m_picture.viewport;
     const auto here = (*m_toLonLat)(view.centre),

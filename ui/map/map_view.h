@@ -28,58 +28,59 @@ public:
     void setScene(std::shared_ptr<const Scene> scene);
     void setDrawing(DrawingPtr drawing, std::vector<OutlinedLayer> others = {});
     struct Images {
-        /// What the view keeps to, while the plan has images.
+        /// The grid that the view stays on while the plan has images.
         std::optional<Grid> map;
-        /// From the top down.
+        /// The image layers, from the top down.
         std::vector<ImageLayer> layers;
-        /// The one that the readout is about, in place of the field; or null.
+        /// The image that the readout is about, in place of the field; or null.
         FramePtr pointed;
         double fieldOpacity = 1;
     };
-    /// It takes effect with the next drawing.
+    /// Sets the image layers, which take effect with the next drawing.
     void setImages(Images images) { m_images = std::move(images); }
     /// From now on, the colours of a frame fade into those of the next over this time. Zero also ends a fade.
     /// The clock must outlive the map.
     void setFade(std::chrono::milliseconds length, const Clock& clock);
-    /// For the same feed.
+    /// Replaces the scene of the same feed, without clearing the map.
     void changeScene(std::shared_ptr<const Scene> scene);
     void setMapStyle(const MapStyle& style);
 
-    /// What is drawn, with all that the style left open settled.
+    /// The picture on show, with every choice that the style left open resolved.
     [[nodiscard]] const MapPicture& picture() const { return m_picture; }
-    /// Nothing that is being painted in the background is still to come.
+    /// Whether all background painting has finished.
     [[nodiscard]] bool isComplete() const {
         return m_backdrop.isCurrent() && m_underlay.isCurrent() && m_support.isCurrent();
     }
-    /// The position and value under the pointer; empty if it is elsewhere.
+    /// The position and value under the pointer; empty if the pointer is off the map.
     [[nodiscard]] QString readout() const;
 
-    /// Cards lie over this many pixels on the left, so the whole grid is shown beside them.
+    /// Says how many pixels on the left are covered by cards, so that `fit` shows the grid beside them.
     void setCoveredLeft(int pixels) { m_coveredLeft = pixels; }
     /// Shows the whole grid, and goes on doing so until the user moves the view.
     void fit();
     /// Shows a box of the plane, with some room round it.
     void zoomTo(const Box& box);
-    /// Nullopt while it shows the whole grid.
+    /// The present view; nullopt while the map shows the whole grid.
     [[nodiscard]] std::optional<Viewpoint> viewpoint() const;
-    /// Without a grid yet, it does so once it has one.
+    /// Moves the view to `viewpoint`, or to the whole grid for nullopt. If there is no grid yet, the move waits for
+    /// one.
     void lookAt(std::optional<Viewpoint> viewpoint);
-    /// Nullopt off the globe, or without a grid.
+    /// Converts a point on the plane to lon/lat. Returns nullopt off the globe, or without a grid.
     [[nodiscard]] std::optional<Point> lonLatOf(Point point) const;
     void zoom(double factor, QPointF about);
     /// Takes over the centre and the scale of another map.
     void follow(const MapView& leader);
 
 Q_SIGNALS:
-    /// The picture or the readout is different.
+    /// Emitted when the picture or the readout changes.
     void changed();
-    /// By the user.
+    /// Emitted when the user moves the view.
     void moved();
-    /// `point` is on the plane.
+    /// Emitted on a click. `point` is on the plane.
     void clicked(isofield::Point point);
-    /// With Shift held, while there are images. It is on the plane.
+    /// Emitted when the user drags a box with Shift held, while there are images. `box` is on the plane.
     void boxDragged(isofield::Box box);
-    /// `where` is on the screen.
+    /// Emitted on a click on a sensor. `where` is in screen coordinates.
     void sensorClicked(isofield::SensorId sensor, QPoint where);
     void failed(const QString& reason);
 
@@ -117,7 +118,7 @@ private:
     std::optional<QPointF> m_pointer;
     std::optional<QPointF> m_pressed;
     Images m_images;
-    /// From the plane to the CRS of the image that is pointed at.
+    /// The projection from the plane to the CRS of the image that is pointed at.
     std::optional<std::pair<Crs, Projection>> m_toImage;
     UnderlaySource m_underlay;
     BackdropSource m_backdrop;

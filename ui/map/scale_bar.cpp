@@ -36,7 +36,7 @@ void ScaleBar::paintEvent(QPaintEvent*) {
     painter.setFont(themeFont(11));
     const double left = (width() - m_pixels) / 2, right = left + m_pixels;
     const QPolygonF bar{{{left, 19}, {left, 24.5}, {right, 24.5}, {right, 19}}};
-    // A halo in place of a card, which could hide a region.
+    // The bar has a halo in place of a card, which could hide a region.
     QPainterPath halo;
     const QPointF baseline{(width() - painter.fontMetrics().horizontalAdvance(accessibleName())) / 2.0, 17};
     halo.addText(baseline, painter.font(), accessibleName());

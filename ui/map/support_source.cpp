@@ -11,7 +11,7 @@ struct Unit {
     double size;
 };
 
-/// In the first unit of which the range has two or more, or else the last.
+/// Wraps cells in a frame, in the first of `units` of which `most` is two or more, or else in the last.
 FramePtr gaugeOf(const char* name, Raster cells, double most, std::initializer_list<Unit> units) {
     const Unit unit =
         *std::find_if(units.begin(), units.end() - 1, [&](const Unit& each) { return most >= 2 * each.size; });

@@ -9,10 +9,10 @@ namespace isofield {
 class SupportSource final : public QObject {
     Q_OBJECT
 public:
-    /// For a frame with a basis, or null for none.
+    /// Requests the support of a frame that has a `Provenance`. A null frame clears the results.
     void ask(FramePtr frame);
 
-    // Each has a name, a unit and a range. They are null at first, and for a moment those of the frame before.
+    // The results, each with a name, a unit and a range. They are null at first, and briefly lag behind a new frame.
     [[nodiscard]] const FramePtr& distances() const { return m_distances; }
     [[nodiscard]] const FramePtr& ages() const { return m_ages; }
     [[nodiscard]] bool isCurrent() const { return !m_working; }

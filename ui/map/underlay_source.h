@@ -5,7 +5,7 @@
 
 namespace isofield {
 
-/// Keeps a picture of the latest images in the latest viewport coming, without making the GUI thread wait for it.
+/// Paints the latest images for the latest viewport in the background, so that the GUI thread never waits for them.
 class UnderlaySource final : public QObject {
     Q_OBJECT
 public:
@@ -18,7 +18,7 @@ public:
     };
     void ask(Wish wish);
 
-    /// Null while there is no layer. While the view moves, it is for an earlier viewport.
+    /// The latest picture: null while there is no layer, and for an earlier viewport while the view moves.
     [[nodiscard]] const std::shared_ptr<const Underlay>& underlay() const { return m_underlay; }
     [[nodiscard]] bool isCurrent() const { return !m_painting; }
 

@@ -8,7 +8,7 @@
 
 namespace isofield {
 
-/// One thread that does jobs in order, so that the GUI thread need not. Destroying it waits for those that are left.
+/// One thread that does jobs in order, so that the GUI thread need not. Destroying it waits for the remaining jobs.
 class BackgroundThread {
 public:
     BackgroundThread() {

@@ -20,7 +20,7 @@ std::vector<std::uint32_t> marksOf(const Trace& trace, const Grid& grid) {
     return marks;
 }
 
-/// The same edges in cells of the map, in pieces short enough to follow their curves there.
+/// Converts edges from cells of `own` to cells of the map, in pieces short enough to follow their curves there.
 std::vector<std::array<float, 4>> movedOnto(const Grid& map, const Grid& own,
                                             const std::vector<std::array<float, 4>>& edges) {
     Polyline ends;

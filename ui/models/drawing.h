@@ -8,9 +8,9 @@ namespace isofield {
 
 /// A frame with its vertices ready for the GPU, in cells from the north-west corner of `grid()`.
 struct Drawing {
-    // Beyond any reading. shaders/sensor.vert knows them.
+    // The value that marks a silent station. Both marks lie beyond any reading, and shaders/sensor.vert knows them.
     static constexpr float silentMark = 1e35F;
-    /// For a reading that the frame's colours would not do for.
+    /// The value that marks a reading to which the frame's colours do not apply.
     static constexpr float plainMark = -1e35F;
 
     explicit Drawing(FramePtr source);
@@ -18,12 +18,12 @@ struct Drawing {
     [[nodiscard]] const Grid& grid() const { return frame->map ? *frame->map : frame->field.grid(); }
 
     FramePtr frame;
-    /// Pairs of column, row, cells along the ring, and 1 where observation ends.
+    /// The ends of the outlines' edges, in pairs: column, row, cells along the ring, and 1 where observation ends.
     std::vector<std::array<float, 4>> edges;
-    /// Column, row and value, which for a silent station is `silentMark`.
+    /// Each sensor's column, row and value, which for a silent station is `silentMark`.
     std::vector<std::array<float, 3>> sensors;
 
-    // These are empty without a trace.
+    // `missed` and `marks` are empty without a trace.
     /// The column and row of the centre of each cell that the algorithm missed.
     std::vector<std::array<float, 2>> missed;
     /// For each cell, from the lowest bit: is a seed, was interpolated, three bits of tile class, its place in the

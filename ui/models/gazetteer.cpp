@@ -7,7 +7,7 @@
 namespace isofield {
 
 std::vector<Town> Gazetteer::places() {
-    constexpr double marginDegrees = 1; // a town beside a small map still says where that is
+    constexpr double marginDegrees = 1; // a town beside a small map still helps to locate it
     if (!m_session.isOpen())
         return {};
     if (const Grid& grid = m_session.plan().grid(); std::exchange(m_grid, grid) != grid)
@@ -18,7 +18,7 @@ std::vector<Town> Gazetteer::places() {
                         m_towns = towns;
                         Q_EMIT changed();
                     });
-            } catch (const Error&) { // the map says so, since it lacks its backdrop too
+            } catch (const Error&) { // the map reports this, since its backdrop fails too
             }
         });
     std::vector<Town> all = m_session.watchList().places;

@@ -14,7 +14,8 @@ class Gazetteer final : public QObject {
 public:
     Gazetteer(const Session& session, QObject* parent) : QObject{parent}, m_session{session} {}
 
-    /// In lon/lat, the user's first. On a new map, the towns are read in the background, and `changed` follows.
+    /// The places in lon/lat, the user's first. On a new map, the towns are read in the background, and `changed`
+    /// follows.
     [[nodiscard]] std::vector<Town> places();
 
 Q_SIGNALS:

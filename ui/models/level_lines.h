@@ -9,13 +9,13 @@ namespace isofield {
 
 /// For each level, the edges between a cell above it and one with data that is not.
 struct LevelLines {
-    /// As `Drawing::edges`, level after level.
+    /// The edges in the form of `Drawing::edges`, level after level.
     std::vector<std::array<float, 4>> edges;
-    /// Where those of each level end.
+    /// The index in `edges` at which each level ends.
     std::vector<std::size_t> ends;
 };
 
-/// The levels must rise.
+/// Traces the lines of `levels`, which must be in rising order.
 [[nodiscard]] LevelLines levelLinesOf(const Raster& field, const std::vector<Level>& levels);
 
 } // namespace isofield

@@ -6,18 +6,18 @@
 
 namespace isofield {
 
-/// The regions of a frame that are large enough, with the sensors and the places in each. GUI thread only.
+/// A table of the regions of a frame that are large enough, with the sensors and the places in each. GUI thread only.
 class RegionModel final : public QAbstractTableModel {
     Q_OBJECT
 public:
     enum Column { Id, Area, Peak, Age, Growth, Motion, Sensors, Places, ColumnCount };
 
-    /// As the text that is shown, with all of a list of names.
+    /// The role that gives a cell's text without shortening its list of names.
     static constexpr int wholeRole = Qt::UserRole;
 
     using QAbstractTableModel::QAbstractTableModel;
 
-    /// `frame` may be null. Places are in lon/lat, the most important first.
+    /// Lists the regions of `frame`, which may be null. Places are in lon/lat, the most important first.
     void setFrame(FramePtr frame, const std::vector<Town>& places, double minAreaKm2);
 
     [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override {
@@ -28,18 +28,18 @@ public:
     }
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
     [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
-    /// It holds for later frames too.
+    /// Sorts the rows, and keeps the order for later frames.
     void sort(int column, Qt::SortOrder order) override;
 
     [[nodiscard]] const Region& regionAt(int row) const { return *m_rows.at(std::size_t(row)).region; }
-    /// How many are too small to be listed.
+    /// The number of regions that are too small to be listed.
     [[nodiscard]] std::size_t specks() const { return m_specks; }
 
 private:
     struct Row {
         const Region* region = nullptr;
         bool unobserved = false;
-        /// Those whose readings pass.
+        /// The region's sensors whose readings pass.
         std::vector<SensorId> sensors{};
         std::vector<std::string> places{};
     };

@@ -24,7 +24,8 @@ UserBackdrop UserBackdrop::read(const std::string& path) {
             made.places.push_back({printable(shape.attributes[0]), point});
     });
     if (made.lines.empty() && made.places.empty())
-        throw IoError{path, "it holds nothing to draw", "choose a raster, or a file of points, lines or polygons"};
+        throw IoError{path, "the file holds nothing to draw",
+                      "choose a raster, or a file of points, lines or polygons"};
     return made;
 }
 

@@ -6,13 +6,14 @@ namespace isofield {
 
 /// A file of the user's that is drawn with the map, and changes no result.
 struct UserBackdrop {
-    /// A vector file gives its lines, the edges of its polygons, and its points with their names. Throws an Error.
+    /// Reads a file. A vector file gives its lines, the edges of its polygons, and its points with their names. Throws
+    /// an Error.
     [[nodiscard]] static UserBackdrop read(const std::string& path);
 
-    /// In lon/lat.
+    /// A vector file's lines and places, in lon/lat.
     std::vector<Polyline> lines;
     std::vector<Town> places;
-    /// Of a raster file, in colours; else null.
+    /// A raster file's picture in colours; null for a vector file.
     FramePtr picture;
 };
 

@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// Its indices are those of `Algorithm`.
+/// A drop-down list of the algorithms, whose indices are the values of `Algorithm`.
 [[nodiscard]] inline QComboBox* algorithmList() {
     auto* list = new QComboBox;
     for (std::size_t i = 0; i < algorithmNames.size(); ++i)

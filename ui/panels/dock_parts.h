@@ -12,10 +12,10 @@ namespace isofield {
 /// A row of equal buttons, each with its object name.
 [[nodiscard]] QWidget* buttonsFor(std::initializer_list<std::pair<const char*, QAction*>> actions);
 
-/// Dragging it moves the dock, and a double click floats it.
+/// A title bar for a dock. Dragging it moves the dock, and a double click floats it.
 [[nodiscard]] QWidget* titleBarOf(QDockWidget& dock);
 
-/// The panels scroll, and the foot stays in sight.
+/// A sidebar in which the panels scroll and the foot stays in sight.
 [[nodiscard]] QWidget* sidebarOf(std::initializer_list<QWidget*> panels, QWidget* foot);
 
 } // namespace isofield

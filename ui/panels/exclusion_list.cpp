@@ -14,7 +14,7 @@
 namespace isofield {
 namespace {
 
-/// A menu takes '&' for a shortcut.
+/// Escapes '&', which a menu takes for a shortcut.
 QString forMenu(const QString& text) {
     return QString{text}.replace("&", "&&");
 }

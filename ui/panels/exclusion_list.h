@@ -9,7 +9,7 @@ namespace isofield {
 
 class Session;
 
-/// Names the sensors that are left out, and takes them back.
+/// Lists the excluded sensors, and lets the user include them again.
 class ExclusionList final : public QWidget {
 public:
     explicit ExclusionList(Session& session);

@@ -17,7 +17,7 @@ public:
 
     void addHeading(const QString& text) { addRow(plainLabel("", "heading", text.toUpper())); }
 
-    /// `name` is how tests and style sheets find the control.
+    /// Adds a labelled control. `name` is how tests and style sheets find the control.
     template <class Control>
     Control* add(const QString& label, const char* name, Control* control, const QString& tip = {}) {
         QLabel* caption = plainLabel("", "", label);

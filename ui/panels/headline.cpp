@@ -64,7 +64,7 @@ Headline::Headline(const Session& session, QWidget* parent)
     m_live->hide();
     m_trial->hide();
     m_standing->hide();
-    connect(&session, &Session::alertsChanged, this, [this] { // the banner goes once they are seen
+    connect(&session, &Session::alertsChanged, this, [this] { // the banner goes once alerts are acknowledged
         const auto alertManager = m_session.alertManager();
         const auto up = std::ranges::count_if(alertManager ? alertManager->listed() : std::vector<Alert>{},
                                               [](const Alert& alert) { return alert.state != AlertState::Cleared; });

@@ -28,7 +28,7 @@ private:
     QLabel* m_live;
     QLabel* m_standing;
     QLabel* m_trial;
-    /// The time of the newest reading of that frame.
+    /// The frame that was last dated, and the time of its newest reading.
     std::weak_ptr<const Frame> m_dated;
     std::optional<Time> m_newest;
 };

@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// A label that never takes its text for markup. resources/theme.qss gives each role its look.
+/// A label that never takes its text for markup. resources/theme.qss gives each role its style.
 [[nodiscard]] inline QLabel* plainLabel(const char* name, const char* role = "", const QString& text = {}) {
     auto* label = new QLabel;
     label->setObjectName(name);
@@ -16,7 +16,7 @@ namespace isofield {
     return label;
 }
 
-/// Cuts each line to the label's width.
+/// Sets a label's lines, each elided to the label's width.
 inline void setElided(QLabel& label, QStringList lines) {
     for (QString& line : lines)
         line = label.fontMetrics().elidedText(line, Qt::ElideRight, std::max(label.width() - 2 * label.indent(), 120));

@@ -23,8 +23,8 @@ LayerControls::LayerControls(Session& session)
       m_opacity{m_form->add("Opacity", "opacity", new QSlider{Qt::Horizontal})},
       m_colours{m_form->add("Colours", "imageColours", new QComboBox)},
       m_spread{m_form->add("Stretch", "stretch", new QComboBox,
-                           "How values are spread over the colours. It changes no result.")},
-      m_onlyPassing{new QCheckBox{"Only its regions"}},
+                           "How values are spread over the colours. The stretch changes no result.")},
+      m_onlyPassing{new QCheckBox{"Only the regions"}},
       m_focusHint{plainLabel("", "hint", "Shift-drag the map to pick a region.")}, m_wholeScene{new QToolButton} {
     hide();
     m_opacity->setRange(0, 100);

@@ -14,7 +14,7 @@ namespace isofield {
 class Form;
 class Session;
 
-/// The look of the selected layer, and the region of interest. Hidden while there is no image.
+/// The controls for the selected layer's LayerStyle, and for the region of interest. Hidden while there is no image.
 class LayerControls final : public QWidget {
 public:
     explicit LayerControls(Session& session);

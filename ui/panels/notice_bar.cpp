@@ -10,7 +10,7 @@
 namespace isofield {
 namespace {
 
-/// A live feed can warn for days.
+/// Keeps only the latest lines, since a live feed can warn for days.
 void keepLatest(QStringList& lines, qsizetype most = 100) {
     lines = lines.last(std::min(lines.size(), most));
 }

@@ -21,12 +21,12 @@ namespace {
 enum Side { Above, Below, Between, Off };
 constexpr int sliderSteps = 200;
 
-/// Unlike the legend's, it does not move with the threshold.
+/// The slider's scale, which unlike the legend's does not move with the threshold.
 ColourScale sliderScale(const Scene& scene) {
     return {scene.range, {}, scene.range.logarithmic};
 }
 
-/// A new window keeps the slide that is on show, unless that no longer fits it.
+/// Whether the slide on show can be kept for a new window size.
 bool slideFits(const std::string& slide, const std::string& window) {
     try {
         const WindowLength step = readWindowLength(slide), size = readWindowLength(window);
@@ -72,14 +72,14 @@ PlanControls::PlanControls(Session& session) : m_session{session}, m_form{new Fo
         m_typingPause.stop();
         for (QLineEdit* field : findChildren<QLineEdit*>())
             field->setModified(false);
-        m_threshold->setText({}); // the previous feed's is no guess for this one
+        m_threshold->setText({}); // the previous feed's threshold does not apply
         m_upper->setText({});
         showPlan();
     });
     connect(&session, &Session::planChanged, this, &PlanControls::showPlan);
     connect(&session, &Session::playbackChanged, this, [this] {
         if (!m_alerting->isEnabled() && isEnabled() &&
-            !m_session.isLookingBack()) { // what was being typed was for the trial
+            !m_session.isLookingBack()) { // the unfinished text was for the trial
             m_typingPause.stop();
             for (QLineEdit* field : findChildren<QLineEdit*>())
                 field->setModified(false);
@@ -136,8 +136,9 @@ void PlanControls::addAlerting() {
     m_alerting = new QCheckBox{"Raise alerts"};
     m_alerting->setObjectName("alerting");
     m_form->addRow(m_alerting);
-    addField("Clear at", "clear", "An alert clears once all is back to this value; by default, the threshold");
-    addField("Hold for", "hold", "How long a region must last before it raises one, such as 10min");
+    addField("Clear at", "clear",
+             "An alert clears once all its cells are back to this value; by default, the threshold");
+    addField("Hold for", "hold", "How long a region must last before it raises an alert, such as 10min");
     addField("Least area", "min-area", "In km²: smaller regions are not listed, and raise no alert");
     m_fields["min-area"]->setPlaceholderText("any km²");
     m_fields["clear"]->setPlaceholderText("the threshold");
@@ -240,7 +241,7 @@ void PlanControls::showPlan() {
     showAlerting(settings);
     m_algorithm->setCurrentIndex(int(settings.algorithm));
     show(m_fields["tile"], std::to_string(settings.tileSide));
-    // Side by side, each map has these for itself.
+    // Side by side, each map has its own algorithm, neighbours and tile size.
     const bool single = m_session.study().variants.empty();
     m_algorithm->setEnabled(single);
     m_fields["neighbors"]->setEnabled(single);

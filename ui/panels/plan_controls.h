@@ -16,8 +16,8 @@ namespace isofield {
 class Form;
 class Session;
 
-/// The controls that change results. Each stands for a command-line option and takes the same text; one that is
-/// emptied goes back to its default.
+/// The controls that change results. Each stands for a command-line option and takes the same text; an emptied control
+/// goes back to its default.
 class PlanControls final : public QWidget {
 public:
     explicit PlanControls(Session& session);
@@ -47,7 +47,7 @@ private:
     QLabel* m_gridHint = nullptr;
     QLabel* m_problem = nullptr;
     std::map<std::string, QLineEdit*> m_fields;
-    /// What was last asked for, which the session may not have answered yet.
+    /// The options last asked for, which may not have been applied yet.
     Options m_wanted;
     QLineEdit* m_edited = nullptr;
     QTimer m_typingPause;

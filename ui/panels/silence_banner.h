@@ -6,7 +6,7 @@ namespace isofield {
 
 class Session;
 
-/// Says since when a live feed has been silent, for as long as it is. It cannot be dismissed.
+/// A banner that says since when a live feed has been silent. It stays until readings return, and cannot be dismissed.
 class SilenceBanner final : public QLabel {
 public:
     explicit SilenceBanner(const Session& session);

@@ -75,7 +75,7 @@ void StatusLine::refresh() {
                                                  : showNumber(double(frame.sensorsReporting)) + " of " +
                                                        showNumber(double(frame.sensorsReporting + silent))) +
                        " reporting");
-    m_rate->setVisible(!m_session.isLive() && currentMessage().isEmpty()); // the sources have their own
+    m_rate->setVisible(!m_session.isLive() && currentMessage().isEmpty()); // live sources show their own rates
     m_rate->setText(showNumber(std::round(10 * m_session.readingsPerSecond()) / 10) + " readings/s");
 }
 

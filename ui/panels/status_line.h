@@ -8,13 +8,14 @@ namespace isofield {
 
 class Session;
 
-/// The window's times and zone, sensors reporting, the pace of the feed and the engine, and what the pointer is on.
+/// The status bar: the window's times and zone, sensors reporting, the pace of the feed and the engine, and what the
+/// pointer is on.
 class StatusLine final : public QStatusBar {
 public:
     explicit StatusLine(Session& session);
 
     void showReadout(const QString& text);
-    /// In place of the figures at the left, and as far in as they are. Zero leaves it until it is cleared.
+    /// Shows a message in place of the figures at the left. With `ms` of zero, it stays until it is cleared.
     void tell(const QString& text, int ms = 0) { showMessage("   " + text, ms); }
 
 private:

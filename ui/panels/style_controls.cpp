@@ -34,7 +34,7 @@ StyleControls::StyleControls() {
     form->addHeading("Display");
     m_overlay = form->add("Overlay", "overlay", new QComboBox);
     m_overlay->addItems({"None", "Seeds", "Cells interpolated", "Tile classes", "Error against truth",
-                         "Distance to a reading", "Age of that reading"});
+                         "Distance to a reading", "Age of nearest reading"});
     m_overlayHint = plainLabel("overlayHint", "hint");
     m_overlayHint->setWordWrap(true);
     form->addRow(m_overlayHint);
@@ -123,7 +123,7 @@ void StyleControls::saveTo(ProjectView& view) const {
 }
 
 void StyleControls::describe(const MapPicture& picture) {
-    // An open list is the user's.
+    // A drop-down list must not change while the user has it open.
     if (!picture.drawing || m_colours->view()->isVisible() || m_scale->view()->isVisible())
         return;
     m_colours->setCurrentIndex(int(picture.colours - colourMaps().data()));

@@ -20,11 +20,11 @@ class StyleControls final : public QWidget {
 public:
     StyleControls();
 
-    /// Shows what the map made of the choices that the user left open.
+    /// Shows how the map resolved the choices that the user left open.
     void describe(const MapPicture& picture);
-    /// A search can be replayed only while paused.
+    /// Says whether playback runs, since a search can be replayed only while paused.
     void setPlaying(bool playing);
-    /// For another feed. What the view leaves open follows the data again.
+    /// Restores a project's view for a new feed. Choices that the view leaves open follow the data again.
     void restore(const ProjectView& view);
     void saveTo(ProjectView& view) const;
 
@@ -32,7 +32,7 @@ Q_SIGNALS:
     void changed(const isofield::MapStyle& style);
 
 private:
-    /// Throws UsageError.
+    /// Parses and applies named levels. Throws UsageError.
     void setLevels(const std::string& text);
     void showLevels();
     void askForLevels();

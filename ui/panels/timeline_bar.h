@@ -14,7 +14,7 @@ class TimelineBar final : public QSlider {
 public:
     TimelineBar(Session& session, const Timeline& timeline);
 
-    /// In the widget.
+    /// The x of a time, in the widget's pixels.
     [[nodiscard]] double placeOf(Time time) const;
 
 protected:
@@ -29,14 +29,14 @@ private:
     [[nodiscard]] QRectF plot() const;
     [[nodiscard]] Time timeAt(double share) const;
     [[nodiscard]] QString tipAt(double x) const;
-    /// Returns the largest area.
+    /// Paints the chart of areas, and returns the largest area.
     double paintAreas(QPainter& painter) const;
     void paintAlerts(QPainter& painter) const;
     void paintLabels(QPainter& painter, double largest) const;
 
     Session& m_session;
     const Timeline& m_timeline;
-    /// It stands still during a drag.
+    /// The span of time on show, which stands still during a drag.
     std::optional<std::pair<Time, Time>> m_span;
 };
 

@@ -10,7 +10,8 @@ namespace isofield {
 class Session;
 class Timeline;
 
-/// Play, pause, step, speed, the timeline, and the way back to live. Its `actions()` also suit a menu.
+/// The playback controls: play, pause, step, speed, the timeline, and the way back to live. Its `actions()` also suit a
+/// menu.
 class TransportBar final : public QFrame {
 public:
     TransportBar(Session& session, const Timeline& timeline);

@@ -33,7 +33,7 @@ void CaptionCard::refresh() {
     setText(words);
     setVisible(caption != nullptr);
     ensurePolished();
-    // Between the legend and the scale bar, or on a narrow map above the latter.
+    // The caption lies between the legend and the scale bar or, on a narrow map, above the scale bar.
     constexpr int left = 340, scaleBar = 160;
     const bool isNarrow = map.width() - left - scaleBar < 480;
     const int room = std::max(map.width() - left - (isNarrow ? 12 : scaleBar), 160),

@@ -7,12 +7,12 @@ namespace isofield {
 class MapView;
 class Session;
 
-/// Shows the story's caption for the moment at the foot of a map.
+/// Shows the presentation's caption for the time on show, at the foot of a map.
 class CaptionCard final : public QLabel {
 public:
     CaptionCard(const Session& session, MapView& map);
 
-    /// For a room.
+    /// Switches to a font that is large enough to read across a room.
     void setLarge(bool large);
 
 private:

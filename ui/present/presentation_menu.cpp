@@ -14,7 +14,7 @@ using Answers = std::vector<std::string>;
 
 const std::string& needed(const std::string& answer, const std::string& what) {
     if (answer.empty())
-        throw UsageError{"", "it has no " + what, "type one"};
+        throw UsageError{"", "there is no " + what, "type one"};
     return answer;
 }
 
@@ -44,7 +44,7 @@ PresentationMenu::PresentationMenu(Session& session, MapView& map, DrawTool& dra
     };
     connect(&session, &Session::opened, this, [this] { m_heading.reset(); });
     connect(&session, &Session::momentShown, this, [this] {
-        // While it plays, the display may skip the frame that was sought.
+        // During playback, the display may skip the frame that was sought.
         const DrawingPtr shown = m_session.drawing();
         if (m_heading && (!shown || shown->frame->sought ||
                           std::chrono::abs(*m_session.now() - *m_heading) <= 4 * m_session.slide()))
@@ -79,7 +79,7 @@ void PresentationMenu::addMarker(Point lonLat) {
 void PresentationMenu::addCaption() {
     const TimeZone zone = m_session.scene().zone;
     const Time now = m_session.now().value_or(m_session.feed().first);
-    askFor(this, "Add a caption", "It is shown with the frames from the one time up to the other.",
+    askFor(this, "Add a caption", "The caption is shown with the frames between the two times.",
            {{"Text", "captionText"},
             {"From", "captionFrom", editableTime(now, zone)},
             {"Up to", "captionTo", editableTime(now + 20 * m_session.slide(), zone)}},
@@ -88,7 +88,7 @@ void PresentationMenu::addCaption() {
                const Caption& caption = presentation.captions.emplace_back(
                    Caption{timeIn(answers[1], zone), timeIn(answers[2], zone), needed(answers[0], "text")});
                if (caption.to <= caption.from)
-                   throw UsageError{"", "it ends before it begins", "give a later end"};
+                   throw UsageError{"", "the caption ends before it begins", "give a later end"};
                m_session.setPresentation(std::move(presentation));
            });
 }

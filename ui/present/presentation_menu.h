@@ -9,7 +9,7 @@ class MapView;
 class Session;
 class DrawTool;
 
-/// Adds markers, captions and bookmarks to a session's story, removes them, and goes from one bookmark to the next.
+/// Adds markers, captions and bookmarks to the Presentation, removes them, and goes from one bookmark to the next.
 class PresentationMenu final : public QMenu {
 public:
     PresentationMenu(Session& session, MapView& map, DrawTool& drawTool, QAction* fullScreen, QWidget* window);
@@ -27,7 +27,7 @@ private:
     MapView& m_map;
     QMenu* m_bookmarks;
     QMenu* m_remove;
-    /// The bookmark that is not on show yet. Further steps count from it.
+    /// The time of the bookmark that is being sought but is not on show yet. Further steps count from it.
     std::optional<Time> m_heading;
 };
 

@@ -80,7 +80,7 @@ void ProbeCard::refresh() {
     const std::optional<CellSample>& current = m_probe.current();
     m_place->setText(showPlace(m_probe.lonLat()));
     setElided(*m_value, {!drawing                     ? "No frame at this time"
-                         : !drawing->frame->hasRaster ? "This layer is no map"
+                         : !drawing->frame->hasRaster ? "This layer is not a map"
                          : !current                   ? "Outside this layer"
                                                       : showCell(current->value, *drawing->frame)});
     m_chart->setVisible(current && !drawing->frame->isColour);
@@ -107,11 +107,11 @@ void ProbeCard::listReadings() {
     const Provenance& provenance = *frame.provenance;
     const std::vector<Neighbor>& all = m_probe.neighbors();
     const QString field = QString::fromStdString(provenance.interpolator + " of " + printable(provenance.measurand));
-    m_basis->setText((provenance.direct ? "" : "Its first field is " + field + ". ") +
+    m_basis->setText((provenance.direct ? "" : "The layer's first field is " + field + ". ") +
                      (all.empty()         ? "No reading is within " + showLength(provenance.method.radiusMetres) + "."
                       : provenance.direct ? QString::fromStdString(provenance.interpolator) + " from " +
                                                 showCount(all.size(), "reading")
-                                          : "In this window it comes from:"));
+                                          : "In this window, that field comes from:"));
     std::array<QStringList, 5> cells;
     const double metresPerUnit = frame.field.grid().crs.metresPerUnit();
     for (const auto& [reading, distance, weight] : std::span{all}.first(std::min(all.size(), mostRows))) {

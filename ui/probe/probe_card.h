@@ -11,7 +11,7 @@ class MapView;
 class Probe;
 class Session;
 
-/// What a probe finds: the value, its chart, and the readings and weights behind it. Hidden while none is pinned.
+/// A card with a probe's value, its chart, and the readings and weights behind it. Hidden while no probe is pinned.
 class ProbeCard final : public QFrame {
 public:
     ProbeCard(Probe& probe, const Session& session, MapView& map);
@@ -29,7 +29,7 @@ private:
     QLabel* m_basis;
     QWidget* m_chart;
     QWidget* m_table;
-    /// Sensor, value, distance, age and weight, a line for each reading.
+    /// The columns of sensor, value, distance, age and weight, with a line for each reading.
     std::array<QLabel*, 5> m_columns{};
     QLabel* m_note;
 };

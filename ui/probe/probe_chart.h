@@ -8,7 +8,7 @@ class MapView;
 class Probe;
 class Session;
 
-/// A probe's value over time, against the threshold. Where it has no data, the line breaks over a hatch.
+/// A chart of a probe's value over time, against the threshold. Where there is no data, the line breaks over a hatch.
 class ProbeChart final : public QWidget {
 public:
     ProbeChart(const Probe& probe, const Session& session, const MapView& map);

@@ -21,7 +21,7 @@ LayerList::LayerList(Session& session)
     hide();
     m_list->setObjectName("layers");
     m_list->setAccessibleName("Layers");
-    m_list->setToolTip("The selected layer is in colour. Those that are ticked are outlined over it, and images are "
+    m_list->setToolTip("The selected layer is in colour. Ticked layers are outlined over it, and images are "
                        "painted under it.");
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -87,8 +87,8 @@ void LayerList::addImageTools() {
     });
     connect(button("raiseLayer", "Raise", "Paint the selected image over the one above it"), &QToolButton::clicked,
             this, [this] { m_session.moveLayer(true); });
-    connect(button("lowerLayer", "Lower", "Paint it under the one below it"), &QToolButton::clicked, this,
-            [this] { m_session.moveLayer(false); });
+    connect(button("lowerLayer", "Lower", "Paint the selected image under the one below it"), &QToolButton::clicked,
+            this, [this] { m_session.moveLayer(false); });
 }
 
 void LayerList::refresh() {

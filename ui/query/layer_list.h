@@ -9,8 +9,8 @@ namespace isofield {
 
 class Session;
 
-/// Picks the layer that is shown, and those that are drawn with it. Images can be added and put in order. Hidden while
-/// there is no query.
+/// Picks the layer that is shown, and the layers that are drawn with it. Images can be added and put in order. Hidden
+/// while there is no query.
 class LayerList final : public QWidget {
 public:
     explicit LayerList(Session& session);

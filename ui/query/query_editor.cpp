@@ -88,7 +88,7 @@ void QueryEditor::offerCompletions() {
         words += QString::fromStdString(name);
     words += wordsOfTheLanguage();
     words.removeDuplicates();
-    // A name in quotes is found by what is within them.
+    // A name in quotes is found by the text inside the quotes.
     words.removeIf(
         [&](const QString& word) { return !word.mid(word.startsWith('"')).startsWith(start, Qt::CaseInsensitive); });
     QAbstractItemView& list = *m_completer->popup();
@@ -119,7 +119,7 @@ void QueryEditor::keyPressEvent(QKeyEvent* event) {
     } else if (control && event->key() == Qt::Key_Space) {
         offerCompletions();
     } else if (offering && (enter || event->key() == Qt::Key_Tab || event->key() == Qt::Key_Escape)) {
-        event->ignore(); // they are the list's
+        event->ignore(); // the completion list handles these keys
     } else {
         QPlainTextEdit::keyPressEvent(event);
         if (const QString word = wordBeforeCursor();

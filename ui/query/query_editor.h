@@ -17,13 +17,13 @@ public:
     /// `names` gives what may be completed beyond the language's own words.
     explicit QueryEditor(std::function<std::vector<std::string>()> names);
 
-    /// It can be undone, and does not count as the user's change.
+    /// Replaces the text. The change can be undone, and does not count as the user's.
     void replaceText(const QString& text);
-    /// Until the next change. Nothing happens for a place in another text.
+    /// Underlines a fault until the next edit. A span of another text is ignored.
     void markFault(const SourceSpan& where);
 
 Q_SIGNALS:
-    /// Ctrl+Enter was pressed.
+    /// Emitted when the user presses Ctrl+Enter.
     void submitted();
 
 protected:

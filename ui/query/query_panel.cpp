@@ -43,9 +43,9 @@ QueryPanel::QueryPanel(Session& session)
     examples->setPopupMode(QToolButton::InstantPopup);
     connect(button("copyQuery", "Copy", "For --query"), &QToolButton::clicked, this,
             [this] { QGuiApplication::clipboard()->setText(m_editor->toPlainText()); });
-    m_update = button("updateLayer", "Update layer", "Run it in place of the shown layer's query (Ctrl+Enter)");
+    m_update = button("updateLayer", "Update layer", "Run this query in place of the shown layer's query (Ctrl+Enter)");
     connect(m_update, &QToolButton::clicked, this, [this] { submit(true); });
-    connect(button("addLayer", "Add as a layer", "Run it beside the other layers"), &QToolButton::clicked, this,
+    connect(button("addLayer", "Add as a layer", "Run this query beside the other layers"), &QToolButton::clicked, this,
             [this] { submit(false); });
 
     m_plan->setObjectName("planText");

@@ -12,7 +12,7 @@ namespace isofield {
 class QueryEditor;
 class Session;
 
-/// The query of the shown layer, to read, change or add as another, beside the plan of all.
+/// A panel in which to read or change the shown layer's query, or add another, beside the plan of all layers.
 class QueryPanel final : public QFrame {
 public:
     explicit QueryPanel(Session& session);
@@ -24,7 +24,7 @@ private:
     void listExamples();
     void submit(bool replacing);
     void showPlan();
-    /// Unless the user asks for it, what they have typed stays.
+    /// Shows the selected layer's query. Text that the user has typed stays, unless the user `asked` for the change.
     void showLayer(bool asked);
     void showProblem(const QString& text);
 
@@ -35,7 +35,7 @@ private:
     QLabel* m_caption;
     QLabel* m_problem;
     QToolButton* m_update = nullptr;
-    /// It has been sent, and is not yet answered.
+    /// The query that has been submitted and is not yet answered.
     std::string m_submitted;
 };
 

@@ -9,7 +9,8 @@ namespace isofield {
 
 inline constexpr double radiansPerDegree = std::numbers::pi / 180;
 
-/// Kilometres east and north of a place, linear in lon/lat: true enough for a made-up world of some hundred kilometres.
+/// A plane of kilometres east and north of a place. It is linear in lon/lat, which is accurate enough for a made-up
+/// world of some hundred kilometres.
 class LocalPlane {
 public:
     explicit LocalPlane(Point lonLat)

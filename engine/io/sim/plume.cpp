@@ -17,7 +17,7 @@ int nodesAlong(double km, double cellKm) {
     return int(km / cellKm) + 2;
 }
 
-/// The first node that a Gaussian reaches, and its height from there on.
+/// The first node that a Gaussian reaches, and the Gaussian's height at each node from there on.
 std::pair<std::size_t, std::vector<float>> bellAt(double centre, double sigma, int nodes) {
     const int first = int(std::clamp(std::ceil(centre - puffReachSigmas * sigma), 0.0, double(nodes)));
     std::vector<float> heights;
@@ -126,7 +126,7 @@ Point Plume::windKmh(Time time) const {
 double Plume::lossPerHour(Point km, Time time) const {
     double loss = m_scenario->plume.settlingPerHour;
     for (const Rain& rain : m_scenario->plume.rains)
-        if (time > rain.from && time <= rain.to) // fades out towards its rim
+        if (time > rain.from && time <= rain.to) // rain fades out towards its rim
             loss += rain.washoutPerHour *
                     std::exp(-std::pow(m_plane.kmBetween(m_plane.lonLat(km), rain.lonLat) / rain.radiusKm, 4));
     return loss;

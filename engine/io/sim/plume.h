@@ -12,10 +12,10 @@ class Lattice {
 public:
     static constexpr int longestSide = 2048;
 
-    /// All zero. Throws IoError beyond `longestSide`.
+    /// Makes a lattice of zeros. Throws IoError beyond `longestSide`.
     Lattice(const Box& area, double cellMetres);
 
-    /// Bilinear, and constant beyond the edges.
+    /// The value at a point, interpolated bilinearly, and constant beyond the edges.
     [[nodiscard]] double at(Point lonLat) const;
     /// Adds a round Gaussian whose integral over square kilometres is `amount`.
     void addPuff(Point lonLat, double sigmaKm, double amount);
@@ -42,7 +42,7 @@ public:
 
     [[nodiscard]] int ticksDone() const { return m_ticksDone; }
     void advance();
-    /// The background, what is in the air and what lies on the ground.
+    /// The true field: the background, plus what is in the air, plus what lies on the ground.
     [[nodiscard]] Lattice truth() const;
 
 private:
@@ -63,7 +63,7 @@ private:
     Lattice m_ground;
 };
 
-/// A plume at any tick. It keeps checkpoints, so that going back does not start the model again. Thread-safe.
+/// Gives a plume's field at any tick. It keeps checkpoints, so that going back does not restart the model. Thread-safe.
 class PlumeHistory {
 public:
     explicit PlumeHistory(const Scenario& scenario)
@@ -74,7 +74,7 @@ public:
 private:
     int m_spacing;
     mutable std::mutex m_mutex;
-    /// Where each of a few readers has got to, the latest last.
+    /// The plume's state for each of a few readers, the most recently used last.
     mutable std::vector<Plume> m_running;
     mutable std::vector<Plume> m_checkpoints;
 };

@@ -7,16 +7,16 @@
 namespace isofield {
 
 struct Road {
-    /// In lon/lat.
+    /// The road's course in lon/lat.
     Polyline line;
-    /// Sensors a kilometre, relative to other roads.
+    /// The sensors per kilometre, relative to other roads.
     double traffic = 1;
 };
 
-/// The same roads for every seed. Throws IoError if the plan allows none.
+/// Generates roads, which are the same for every seed. Throws IoError if the plan allows none.
 [[nodiscard]] std::vector<Road> generateRoads(const NetworkPlan& plan);
 
-/// The parts within `area` of the lines in a vector file. Throws IoError if there are none.
+/// Reads the lines of a vector file, clipped to `area`. Throws IoError if none is left.
 [[nodiscard]] std::vector<Road> readRoads(const std::filesystem::path& path, const Box& area);
 
 } // namespace isofield

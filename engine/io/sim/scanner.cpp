@@ -82,7 +82,7 @@ float Scanner::noiseAt(int column, int row) const {
 Scanner::Sight Scanner::sightOf(Cell cell, int scan) const {
     const auto [x, y] = cell;
     Sight sight{.land = m_land[std::size_t(y) * columns + std::size_t(x)] != 0};
-    // It is drier inland and to the south.
+    // The land is drier inland and to the south.
     sight.green = ramp(noiseAt(2 * x, 2 * y) - float(x + y) / 3000, 0, 0.5F);
     // The wind blows the fire and its smoke to the south-west.
     const float east = float(x + 0.5 - m_fire.x), south = float(y + 0.5 - m_fire.y);

@@ -8,7 +8,7 @@ namespace isofield {
 /// share one.
 class Scanner {
 public:
-    /// Reflectances at 1 km, then brightness temperatures in kelvin at 2 km.
+    /// The bands: two reflectances at 1 km, then two brightness temperatures in kelvin at 2 km.
     enum class Band { Red, NearInfrared, MiddleInfrared, Thermal };
     static constexpr std::array bandNames{"red", "nir", "mir", "thermal"};
 
@@ -21,12 +21,12 @@ public:
     Scanner();
 
     [[nodiscard]] Grid gridOf(Band band) const;
-    /// As `RowReader::read`.
+    /// Reads a box of one band of one scan, as `RowReader::read` does.
     void read(Band band, int scan, const CellBox& box, float* into, std::ptrdiff_t stride) const;
 
 private:
     struct Sight {
-        /// From 0 to 1.
+        /// Each of these shares runs from 0 to 1.
         float green = 0;
         float cloud = 0;
         float burnt = 0;
@@ -35,7 +35,7 @@ private:
         bool land = false;
     };
 
-    /// From 0 to 1. It repeats.
+    /// Noise from 0 to 1, which repeats across the plane.
     [[nodiscard]] float noiseAt(int column, int row) const;
     [[nodiscard]] Sight sightOf(Cell cell, int scan) const;
 

@@ -91,7 +91,7 @@ PlumePlan readPlume(const TomlTable& table) {
     for (const TomlTable& wind : table.tables("winds")) {
         wind.allowOnly({"at", "toward", "speed"});
         if (!plan.winds.empty() && wind.time("at") <= plan.winds.back().at)
-            wind.refuse("at", "must be later than that of the wind before");
+            wind.refuse("at", "must be later than the previous wind's");
         plan.winds.push_back({wind.time("at"), wind.number("toward", 0, 360), wind.number("speed", 0, 100)});
     }
     if (plan.winds.empty())

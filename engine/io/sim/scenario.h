@@ -8,12 +8,12 @@
 #include <variant>
 #include <vector>
 
-// What a scenario file says. docs/simulator.md describes each key.
+// The contents of a scenario file. docs/simulator.md describes each key.
 namespace isofield {
 
 /// Winding roads between neighbouring towns, on land.
 struct TownRoads {
-    /// Besides those of the basemap.
+    /// Towns in addition to those of the basemap.
     std::vector<Town> towns;
 };
 
@@ -23,7 +23,7 @@ struct StreetGrid {
 };
 
 struct NetworkPlan {
-    /// In lon/lat.
+    /// The network's bounds in lon/lat.
     Box area;
     std::variant<TownRoads, StreetGrid> layout;
     double speedKmh = 0;
@@ -32,7 +32,7 @@ struct NetworkPlan {
 struct Release {
     Time from;
     Time to;
-    /// In the values' unit times km².
+    /// The rate of release, in the values' unit times km² per hour.
     double perHour = 0;
 };
 
@@ -61,7 +61,7 @@ struct PlumePlan {
     double settlingPerHour = 0;
     Duration halfLife{};
     std::vector<Release> releases;
-    /// In order of time, and at least one.
+    /// The winds in order of time; there is at least one.
     std::vector<Wind> winds;
     std::vector<Rain> rains;
 };
@@ -72,9 +72,9 @@ struct Scenario {
 
     Scene scene;
     Presentation presentation;
-    /// Command-line options without their dashes, which hold where the user gives none.
+    /// Command-line options without their dashes, which apply unless the user overrides them.
     std::map<std::string, std::string> options;
-    /// The first tick comes one `tick` later.
+    /// The scenario's start. The first tick comes one `tick` later.
     Time start;
     Duration tick{};
     int ticks = 0;
@@ -87,9 +87,10 @@ struct Scenario {
     PlumePlan plume;
 };
 
-/// The names of those that come with the program.
+/// The names of the scenarios that come with the program.
 [[nodiscard]] std::vector<std::string> scenarioNames();
-/// Takes one of those names, or the path of a .toml file. Throws UsageError for neither, and IoError for a bad file.
+/// Loads a built-in scenario by name, or a .toml file by path. Throws UsageError for anything else, and IoError for a
+/// bad file.
 [[nodiscard]] Scenario loadScenario(const std::string& nameOrPath);
 
 } // namespace isofield

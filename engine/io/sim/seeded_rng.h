@@ -14,7 +14,7 @@ public:
 
     [[nodiscard]] SeededRng keyed(std::uint64_t key) const { return SeededRng{m_state ^ key}; }
 
-    /// Above 0 and below 1.
+    /// A uniform number above 0 and below 1.
     double uniform() { return (double(scrambled(m_state += step) >> 12) + 0.5) * 0x1p-52; }
     double uniform(double least, double most) { return least + (most - least) * uniform(); }
     double normal() {

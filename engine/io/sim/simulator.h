@@ -7,7 +7,7 @@
 
 namespace isofield {
 
-/// The readings of a scenario, tick by tick, in any order and always the same. Threads may share one.
+/// Generates a scenario's readings for any tick, with the same result in any order. Threads may share one.
 class Simulator {
 public:
     /// Sensors drive on the lines of `networkFile`, or else on generated roads.
@@ -16,11 +16,12 @@ public:
     [[nodiscard]] const Scenario& scenario() const { return m_scenario; }
     [[nodiscard]] const std::vector<Road>& roads() const { return m_traffic.roads(); }
 
-    // Ticks count from 1.
+    // The time of a tick. Ticks count from 1.
     [[nodiscard]] Time timeOf(int tick) const { return m_scenario.start + m_scenario.tick * tick; }
     /// The last tick at or before `time`; 0 if there is none.
     [[nodiscard]] int tickAt(Time time) const;
-    /// Ids are the sensors' numbers. Positions are lon/lat to 6 decimals, so that text holds them exactly.
+    /// The readings of one tick. Ids are the sensors' numbers. Positions are lon/lat to 6 decimals, so that text holds
+    /// them exactly.
     [[nodiscard]] ReadingBatch readingsAt(int tick) const;
     [[nodiscard]] bool reports(SensorId sensor, int tick) const;
     [[nodiscard]] std::uint64_t countAt(int tick) const;

@@ -11,7 +11,7 @@ public:
     Traffic(std::vector<Road> roads, const NetworkPlan& plan, int sensors, SeededRng rng);
 
     [[nodiscard]] const std::vector<Road>& roads() const { return m_roads; }
-    /// In lon/lat.
+    /// A sensor's position in lon/lat.
     [[nodiscard]] Point positionOf(int sensor, Duration sinceStart) const;
 
 private:
@@ -22,7 +22,7 @@ private:
     };
 
     std::vector<Road> m_roads;
-    std::vector<std::vector<double>> m_milestonesKm; // to each point of each road
+    std::vector<std::vector<double>> m_milestonesKm; // the distance to each point of each road
     std::vector<Driver> m_drivers;
 };
 

@@ -13,7 +13,7 @@ namespace {
 [[noreturn]] void fail(const std::string& path, sqlite3* file) {
     const int code = sqlite3_errcode(file);
     const char* remedy = code == SQLITE_FULL || code == SQLITE_IOERR ? "check that the disk has room and is sound"
-                         : code == SQLITE_BUSY                       ? "close the other program that is using it"
+                         : code == SQLITE_BUSY                       ? "close the other program that is using the file"
                          : code == SQLITE_CORRUPT                    ? "save what is whole with sqlite3's .recover"
                          : code == SQLITE_NOTADB                     ? "give another name"
                                                  : "check that the folder exists, and that the file is yours to use";
@@ -81,7 +81,7 @@ Database::Database(const std::string& path, const FileFormat& format, Access acc
 
     const auto check = [&] {
         if (integerOf("PRAGMA application_id") != format.applicationId)
-            throw IoError{path, std::string{"this file is no "} + format.name, "give another name"};
+            throw IoError{path, std::string{"this file is not an isofield "} + format.name, "give another name"};
         if (const std::int64_t version = integerOf("PRAGMA user_version"); version > format.version)
             throw IoError{path,
                           std::string{"this "} + format.name + " has format " + std::to_string(version) +
@@ -130,7 +130,7 @@ void Database::transact(const std::function<void()>& work) {
         work();
         execute("COMMIT");
     } catch (...) {
-        sqlite3_exec(m_file.get(), "ROLLBACK", nullptr, nullptr, nullptr); // it may have done so itself
+        sqlite3_exec(m_file.get(), "ROLLBACK", nullptr, nullptr, nullptr); // SQLite may have rolled back already
         throw;
     }
 }

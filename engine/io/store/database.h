@@ -12,10 +12,10 @@ struct sqlite3_stmt;
 
 namespace isofield {
 
-/// One SQL statement. What is bound must stay alive until it has run. Every call throws IoError.
+/// One SQL statement. Bound values must stay alive until it has run. Every call may throw IoError.
 class Statement {
 public:
-    /// Binds the parameters in their order, from the start of the statement.
+    /// Resets the statement, and binds its parameters in order.
     template <class... Values>
     Statement& with(const Values&... values) {
         reset();
@@ -23,14 +23,14 @@ public:
         (bind(++place, values), ...);
         return *this;
     }
-    /// Runs on to the next row; false if there is none.
+    /// Advances to the next row, or returns false if there is none.
     bool step();
-    /// Lets go of the file.
+    /// Resets the statement, which releases its lock on the file.
     void reset();
 
     [[nodiscard]] std::int64_t integer(int column) const;
     [[nodiscard]] std::string text(int column) const;
-    /// Valid until the next step.
+    /// A column's bytes, which stay valid until the next step.
     [[nodiscard]] std::span<const std::byte> bytes(int column) const;
 
 private:
@@ -45,32 +45,32 @@ private:
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> m_statement;
 };
 
-/// What marks a file as one of ours.
+/// Identifies one of isofield's SQLite formats, and gives its schema.
 struct FileFormat {
-    /// For messages: "recording".
+    /// The format's name in messages, such as "recording".
     const char* name;
     std::int32_t applicationId;
     int version;
     const char* schema;
 };
 
-/// An SQLite file of one of our formats, for one thread at a time. Every call throws IoError.
+/// An SQLite file of one of our formats, for one thread at a time. Every call may throw IoError.
 ///
-/// It keeps SQLite's rollback journal, so that at rest the data is in one file that can be copied.
+/// The file uses SQLite's rollback journal, so that at rest all data is in one file that can be copied.
 class Database {
 public:
     enum class Access { Read, Write };
 
-    /// To write, it makes the file if need be. It refuses any other file, and a newer version of the format.
-    /// With no path, it is in memory.
+    /// Opens the file, creating it if need be for writing. Refuses a file of another format or of a newer version. An
+    /// empty path gives a database in memory.
     Database(const std::string& path, const FileFormat& format, Access access);
 
-    /// Looks only at the first bytes.
+    /// Whether a file has this format, judging only by its first bytes.
     [[nodiscard]] static bool hasFormat(const std::string& path, const FileFormat& format);
 
     void execute(const std::string& sql);
     [[nodiscard]] Statement prepare(const char* sql);
-    /// All that `work` writes is kept, or nothing is.
+    /// Runs `work` in a transaction: all that it writes is kept, or nothing is.
     void transact(const std::function<void()>& work);
     [[nodiscard]] std::int64_t lastRowId() const;
 

@@ -43,7 +43,7 @@ std::vector<Item> itemsAt(const Statement& row, int column) {
     return items;
 }
 
-/// The first and the count of each run of cells.
+/// Run-length encodes cells as pairs of a first cell and a count.
 std::vector<std::uint32_t> runsOf(const std::vector<std::uint32_t>& cells) {
     std::vector<std::uint32_t> runs;
     for (const std::uint32_t cell : cells)
@@ -55,7 +55,7 @@ std::vector<std::uint32_t> runsOf(const std::vector<std::uint32_t>& cells) {
 }
 
 [[noreturn]] void failAsDamaged(const std::string& path) {
-    throw IoError{path, "the journal is damaged", "keep it for the record, and give another"};
+    throw IoError{path, "the journal is damaged", "keep it for the record, and give another journal"};
 }
 
 std::vector<std::uint32_t> cellsOf(const std::vector<std::uint32_t>& runs, const Grid& grid, const std::string& path) {

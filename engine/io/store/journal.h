@@ -5,38 +5,38 @@
 
 namespace isofield {
 
-/// Alerts, what their rules remember, all that has happened to them, and the messages that are still to go out, in an
-/// SQLite file. One thread at a time. Every call throws IoError.
+/// An SQLite file that holds alerts, their history, the state of their rules, and the messages that are still to be
+/// delivered. Use it on one thread at a time. Every call may throw IoError.
 class Journal {
 public:
     Journal(const std::string& path, Database::Access access);
 
     /// One thing that happened to an alert.
     struct Entry {
-        /// Counts from 1.
+        /// The entry's number, counted from 1.
         std::int64_t number = 0;
-        /// As it stood afterwards.
+        /// The alert as it stood afterwards.
         Alert alert;
-        /// A state, or "acknowledged", "shelved" or "closed".
+        /// The event: the name of a state, or "acknowledged", "shelved" or "closed".
         std::string what;
-        /// On the wall clock.
+        /// When the entry was written, by the wall clock.
         Time written;
-        /// For each target's key, what to send there.
+        /// The message to send to each target, by the target's key.
         std::map<std::string, std::string> messages{};
     };
     struct Message {
         std::int64_t number = 0;
         std::string body;
     };
-    /// What an operator asks of the program that keeps the journal.
+    /// An operator's command, queued for the process that keeps the journal.
     struct Order {
         AlertId alert;
         std::string what;
     };
 
-    /// Tells this journal from all others.
+    /// A string that is unique to this journal.
     [[nodiscard]] std::string token();
-    /// Those that are listed or else all, by id.
+    /// The alerts in order of id: all of them, or only those for which `Alert::isListed` holds.
     [[nodiscard]] std::vector<Alert> alerts(bool all);
     [[nodiscard]] AlertId lastAlert();
     [[nodiscard]] std::int64_t lastEntry();
@@ -44,10 +44,10 @@ public:
     [[nodiscard]] std::optional<std::pair<std::int64_t, Time>> lastChangeOf(AlertId id);
     [[nodiscard]] Evidence evidenceOf(const std::string& rule);
 
-    /// All of it or none.
+    /// Writes the entries and the rules' evidence in one transaction.
     void write(const std::vector<Entry>& entries, const std::map<std::string, const Evidence*>& evidence);
 
-    /// The oldest that a target has yet to get.
+    /// The oldest message that has not been delivered to `target`.
     [[nodiscard]] std::optional<Message> nextFor(const std::string& target);
     void markDelivered(const std::string& target, std::int64_t number);
     [[nodiscard]] std::int64_t undelivered();

@@ -96,7 +96,7 @@ void Recorder::serve(const std::stop_token& stop) {
 }
 
 void Recorder::commit(const std::vector<ReadingBatch>& batches, const ReadingBatch& retracted, const RecordedRun& run) {
-    // What is remembered of the file changes only once the commit has held.
+    // The cached state of the file changes only once the commit has succeeded.
     std::int64_t runId = m_runId;
     std::unordered_set<SensorId> fresh;
     m_file.transact([&] {

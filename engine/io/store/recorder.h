@@ -10,19 +10,22 @@ namespace isofield {
 
 /// Adds a run to a recording, on a thread of its own, which commits four times a second. Threads may share one.
 ///
-/// Once it is made it throws nothing. While the file cannot be written it warns, counts what is lost and keeps trying.
+/// Only the constructor throws. While the file cannot be written, the recorder warns, counts what is lost and keeps
+/// trying.
 class Recorder {
 public:
-    /// Makes the file if need be. Throws IoError. `names` must outlive it, and `notice` is called on its thread.
+    /// Creates the file if need be. Throws IoError. `names` must outlive the recorder, and `notice` is called on the
+    /// recorder's thread.
     Recorder(const std::string& path, std::string sources, const SensorNames& names, NoticeSink notice);
-    /// Writes what is left.
+    /// Writes the readings that are still queued.
     ~Recorder();
 
-    /// Returns at once. What a slow disk leaves waiting beyond four million readings is lost, with a warning.
+    /// Queues readings and returns at once. If over four million wait for a slow disk, the excess is lost, with a
+    /// warning.
     void add(const ReadingBatch& batch);
-    /// These were added, but are not valid after all.
+    /// Withdraws readings that were added but have turned out to be invalid.
     void retract(const ReadingBatch& batch);
-    /// Replaces what was said of the run before.
+    /// Replaces the stored description of the run.
     void describe(RecordedRun run);
     /// Waits until all that was added is written, or lost.
     void flush();
@@ -46,7 +49,7 @@ private:
     const SensorNames& m_names;
     NoticeSink m_notice;
 
-    // For the thread.
+    // Only the recorder's thread uses the next three members.
     std::int64_t m_runId = 0;
     std::optional<RecordedRun> m_written;
     std::unordered_set<SensorId> m_namesWritten;

@@ -29,7 +29,7 @@ namespace {
 struct Run {
     RecordedRun description;
     std::unordered_map<SensorId, SensorId> ids{{SensorId::None, SensorId::None}};
-    /// Each takes away the first reading that it matches.
+    /// Each retraction removes the first reading that it matches.
     std::multiset<std::pair<SensorId, Time>> retractions{};
 };
 
@@ -68,7 +68,7 @@ Run readRun(Database& file, const std::string& path, std::int64_t id, SensorName
     return run;
 }
 
-/// Gives the readings the ids of this feed. False if one is none that a recorder would keep.
+/// Translates the readings' ids to those of this feed. Returns false if a reading is invalid, which means damage.
 bool adopt(ReadingBatch& batch, const Run& run) {
     const auto translate = [&](SensorId& code) {
         const auto known = run.ids.find(code);

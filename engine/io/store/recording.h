@@ -9,7 +9,7 @@
 
 namespace isofield {
 
-/// docs/formats.md describes it.
+/// The format of recordings, which docs/formats.md describes.
 extern const FileFormat recordingFormat;
 
 /// One stretch of recording. Recording into a file again adds another.
@@ -17,9 +17,9 @@ struct RecordedRun {
     Crs crs;
     std::string unit;
     bool simulated = false;
-    /// Options, without their dashes.
+    /// The run's options, without their dashes.
     std::map<std::string, std::string> settings;
-    /// It only ever grows.
+    /// The further columns. This list only ever grows.
     std::vector<ColumnSpec> columns{};
     /// The column that the values are from, if it was named.
     std::string valueName{};
@@ -29,11 +29,11 @@ struct RecordedRun {
 
 [[nodiscard]] bool isRecording(const std::string& path);
 
-/// Of all runs together: the latest name of a value, and every other column. Throws IoError.
+/// The columns of all runs together: the latest name of the value, and every further column. Throws IoError.
 [[nodiscard]] RecordedRun columnsRecordedIn(const std::string& path);
 
-/// Visits the batches in the order in which they were kept, with ids from `names`, and the share that is done.
-/// It does not hold up a recorder that is writing to the file. Throws IoError.
+/// Visits the batches in the order of recording, with ids from `names` and the share that is done. Reading does not
+/// hold up a recorder that is writing to the file. Throws IoError.
 void readRecording(const std::string& path, SensorNames& names,
                    const std::function<void(const RecordedRun&, ReadingBatch&, double)>& visit);
 

@@ -5,11 +5,11 @@
 
 namespace isofield {
 
-/// What the options, fitted where need be, give for all that a query leaves unsaid.
+/// The values that apply wherever a query is silent. They come from the options, or are fitted to the data.
 struct Defaults {
     WindowShape window = TimeWindow{std::chrono::hours{1}, std::chrono::hours{1}};
     Grid grid;
-    /// Its time scale is for the default window and radius.
+    /// The interpolation method. Its time scale suits the default window and radius.
     IdwMethod method;
     bool timeScaleIsGiven = false;
     Condition condition;
@@ -17,7 +17,7 @@ struct Defaults {
     int tileSide = 4;
 };
 
-/// A time window spans a quarter of the radius.
+/// The default time scale in metres a second, at which a time window spans a quarter of the radius.
 [[nodiscard]] inline double usualTimeScale(const WindowShape& shape, double radiusMetres) {
     const auto* timed = std::get_if<TimeWindow>(&shape);
     return timed ? radiusMetres / 4 / toSeconds(timed->size) : 0;

@@ -5,7 +5,7 @@
 #include <functional>
 #include <stdexcept>
 
-// Readers for the values of options. Each throws BadValue, which says what it wanted instead.
+// Readers for the values of options. Each throws BadValue, whose message says what would be valid.
 namespace isofield {
 
 class BadValue final : public std::runtime_error {
@@ -20,7 +20,7 @@ public:
 [[nodiscard]] Centre readCentre(const std::string& text);
 [[nodiscard]] Crs readCrs(const std::string& text);
 [[nodiscard]] Box readBox(const std::string& text);
-/// The place of `text` among `choices`, in any case.
+/// The index of `text` among `choices`, in any case.
 [[nodiscard]] std::size_t readChoice(const std::string& text, const std::vector<std::string>& choices);
 
 /// Runs `read`, and turns its BadValue into a UsageError that names the option and its text.

@@ -160,7 +160,8 @@ const OptionSpec specs[] = {
      [](Settings& s, Text t) { s.live.link.caFile = readPath(t); }},
     {link, "cert-file", "FILE", "Client certificate for TLS",
      [](Settings& s, Text t) { s.live.link.certFile = readPath(t); }},
-    {link, "key-file", "FILE", "Its private key", [](Settings& s, Text t) { s.live.link.keyFile = readPath(t); }},
+    {link, "key-file", "FILE", "Private key of the client certificate",
+     [](Settings& s, Text t) { s.live.link.keyFile = readPath(t); }},
     {link, "kafka-config", "FILE", "More of librdkafka's properties, as name=value lines",
      [](Settings& s, Text t) { s.live.link.kafkaConfig = readPath(t); }},
     {windows, "window", "5min|1000rows", "Size of a window (default: fitted)",
@@ -211,15 +212,15 @@ const OptionSpec specs[] = {
          s.alerting = readChoice(t, {"false", "true"}) == 1;
      },
      Form::Flag},
-    {alertGroup, "rule", "NAME", "That rule's name (default: alert)",
+    {alertGroup, "rule", "NAME", "Name of the rule that --alert makes (default: alert)",
      [](Settings& s, Text t) { s.rule.name = t.empty() ? throw BadValue{"give a name"} : t; }},
     {alertGroup, "severity", "LEVEL", "minor, moderate, severe (default) or extreme",
      [](Settings& s, Text t) {
          s.rule.severity = Severity(readChoice(t, {severityNames.begin(), severityNames.end()}));
      }},
-    {alertGroup, "clear", "V", "An alert clears once all is back to V (default: the threshold)",
+    {alertGroup, "clear", "V", "An alert clears once all its cells are back to V (default: the threshold)",
      [](Settings& s, Text t) { s.rule.clear = readThreshold(t); }},
-    {alertGroup, "hold", "DURATION", "How long a region must last before it raises one",
+    {alertGroup, "hold", "DURATION", "How long a region must last before it raises an alert",
      [](Settings& s, Text t) { s.rule.hold = readDuration(t, 0s); }},
     {alertGroup, "zones", "FILE", "Named polygons that each alert by themselves (default: each region does)",
      [](Settings& s, Text t) { s.rule.zones = readPath(t); }},
@@ -238,15 +239,16 @@ const OptionSpec specs[] = {
 void checkTogether(const Options& options, const Settings& settings) {
     for (const std::string name : {"rule", "severity", "clear", "hold", "zones"})
         if (options.contains(name) && !options.contains("alert"))
-            throw UsageError{"--" + name, "there is no rule for it", "give --alert too"};
+            throw UsageError{"--" + name, "there is no rule for this option to apply to", "give --alert too"};
     if (options.contains("cell") && options.contains("size"))
         throw UsageError{"--cell and --size", "both set the size of a cell", "give one of them"};
     if (settings.condition.floor() >= settings.condition.ceiling())
         throw UsageError{"--above and --below",
                          "no value is above " + options.at("above") + " and below " + options.at("below"),
-                         "for a band, give --above the lower one"};
+                         "for a band, give --above the lower value"};
     if (settings.window && settings.slide && settings.window->index() != settings.slide->index())
-        throw UsageError{"--window and --slide", "one is a duration and the other a count of rows", "give both alike"};
+        throw UsageError{"--window and --slide", "one is a duration and the other a count of rows",
+                         "give two durations or two counts"};
     if (!settings.window && settings.slide && std::holds_alternative<std::int64_t>(*settings.slide))
         throw UsageError{"--slide", "a slide in rows needs a window in rows", "give --window too"};
 }

@@ -11,8 +11,8 @@
 
 namespace isofield {
 
-/// Options as typed, by their names without dashes. The command line, the window's controls and scenarios all speak
-/// this one language.
+/// Options as typed, by their names without dashes. The command line, the window's controls and scenarios all use this
+/// form.
 using Options = std::map<std::string, std::string>;
 
 /// A duration, or a number of rows.
@@ -20,11 +20,11 @@ using WindowLength = std::variant<Duration, std::int64_t>;
 
 struct Length {
     double amount = 0;
-    /// Else metres.
+    /// The amount is in cells, and otherwise in metres.
     bool inCells = false;
 };
 
-/// Options, parsed and checked. What is unset here is fitted to the data.
+/// Options, parsed and checked. Unset members are fitted to the data.
 struct Settings {
     ReadOptions read;
     LiveOptions live;
@@ -33,23 +33,23 @@ struct Settings {
 
     std::optional<Crs> crs;
     std::optional<Box> extent;
-    /// Else in `crs`.
+    /// The extent is in the source's CRS, and otherwise in `crs`.
     bool extentInSourceCrs = true;
     std::optional<double> cellMetres;
     int size = 512;
 
     std::optional<Length> radius;
     std::optional<double> metresPerSecond;
-    /// Its radius and time scale are not set yet.
+    /// The interpolation method, whose radius and time scale are not set yet.
     IdwMethod method;
 
     Condition condition;
     Algorithm algorithm = Algorithm::Auto;
     int tileSide = 4;
 
-    /// Without its rules.
+    /// The alert options, with an empty list of rules.
     AlertOptions alerts;
-    /// The predicate is this rule.
+    /// Whether the predicate raises alerts, as `rule`.
     bool alerting = false;
     Rule rule{"alert"};
     /// A file of places to name in regions.
@@ -59,9 +59,9 @@ struct Settings {
 struct OptionSpec {
     enum class Form {
         Value,
-        /// Its text is "true" or "false".
+        /// The option's text is "true" or "false".
         Flag,
-        /// Its text is the values, a line each.
+        /// The option's text holds one value on each line.
         Repeatable,
     };
 
@@ -79,12 +79,12 @@ inline constexpr const char* alertGroup = "Regions and alerts";
 
 [[nodiscard]] std::span<const OptionSpec> optionSpecs();
 
-/// Presets hold where `options` says nothing on their subject.
+/// Merges `options` with `presets`. A preset applies only where `options` says nothing on its subject.
 [[nodiscard]] Options withPresets(const Options& options, Options presets);
-/// Throws UsageError, which names the option.
+/// Parses and checks options. Throws UsageError, which names the option at fault.
 [[nodiscard]] Settings parseSettings(const Options& options, const Options& presets = {});
 
-/// As `--radius` and `--window` read them back exactly.
+/// Format a length and a window so that `--radius` and `--window` read them back exactly.
 [[nodiscard]] std::string formatMetres(double metres);
 [[nodiscard]] std::string formatWindowLength(WindowLength length);
 

@@ -5,16 +5,16 @@
 
 namespace isofield {
 
-/// One way in which a plan cuts a stream into windows.
+/// One way in which a plan divides a stream into windows.
 struct StreamWindowSpec {
     std::string stream;
     WindowSpec cut;
-    /// Set for an image stream, whose windows are its scans. Those with the same are bands of the same scans.
+    /// Set for an image stream, whose windows are its scans. Streams with the same scanner are bands of the same scans.
     std::string scanner{};
 
     [[nodiscard]] bool isImage() const { return !scanner.empty(); }
 
-    /// Zero for count windows.
+    /// The step between time windows; zero for count windows.
     [[nodiscard]] Duration slide() const {
         const auto* timed = std::get_if<TimeWindow>(&cut.shape);
         return timed ? timed->slide : Duration{};
@@ -23,7 +23,7 @@ struct StreamWindowSpec {
     friend bool operator==(const StreamWindowSpec&, const StreamWindowSpec&) = default;
 };
 
-/// In the order of their nodes.
+/// The windowings of a plan, in the order of their nodes.
 [[nodiscard]] std::vector<StreamWindowSpec> windowSpecsOf(const Plan& plan);
 
 } // namespace isofield

@@ -20,10 +20,10 @@ struct Buckets {
           bands{(grid.rows + 2 * margin + height * rowsPerBand - 1) / (height * rowsPerBand)},
           rows{bands * rowsPerBand}, left{plane.left - float(margin)}, top{plane.top - float(margin)} {}
 
-    // Both never fall as their argument rises, so the ends of a range give all the buckets between.
+    // `columnAt` and `rowAt` are monotonic, so the ends of a range give all the buckets between.
     [[nodiscard]] int columnAt(float x) const { return int(within((x - left) * (1.0F / width), float(columns - 1))); }
     [[nodiscard]] int rowAt(float y) const { return int(within((y - top) * (1.0F / height), float(rows - 1))); }
-    /// Each row has one more slot, for where it ends.
+    /// The slots in a row of buckets, including one extra for the row's end.
     [[nodiscard]] int stride() const { return columns + 1; }
 
     int margin; // in cells

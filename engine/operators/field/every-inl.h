@@ -74,7 +74,7 @@ HWY_NOINLINE inline void estimateFromEvery(const IdwJob& job, const Span& block,
     std::vector<SampleRun>& runs = workspace.runs;
     for (std::size_t cell = 0; cell < blockCells; cell += Lanes(floats)) {
         const Floats columns = laneColumns(block, cell), rows = laneRows(block, cell);
-        // Where readings are dense, a look close by finds the nearest.
+        // Where readings are dense, a search close by finds the nearest.
         constexpr float closeBy = 3;
         findRuns(index, block, std::min(closeBy, plane.radius), runs);
         Floats nearest2 = nearest2Among(samples, runs, columns, rows, plane.radius2);

@@ -12,16 +12,16 @@ namespace {
 
 constexpr std::size_t mostClasses = 65'536;
 
-/// Turns codes into places in a sorted list, so that ties go by the text and not by the order of rows.
+/// Turns codes into indices into a sorted list, so that ties go by the text and not by the order of rows.
 std::vector<std::string> rankClasses(std::vector<double>& cells, const SensorNames& names) {
     std::map<double, double> ranks;
     for (const double code : cells)
         if (!std::isnan(code))
             ranks[code];
     if (ranks.size() > mostClasses)
-        throw UsageError{"",
-                         "a field of strings has more than " + formatCount(mostClasses) + " different ones in a window",
-                         "map a column with fewer"};
+        throw UsageError{
+            "", "a field of strings has more than " + formatCount(mostClasses) + " distinct values in a window",
+            "map a column with fewer values"};
     std::map<std::string, double> codes;
     for (const auto& [code, rank] : ranks)
         codes[names.nameOf(SensorId(std::uint32_t(code)))] = code;

@@ -3,7 +3,7 @@
 #include "engine/model/formula.h"
 #include "engine/operators/field/interpolator.h"
 #include <functional>
-// docs/queries.md relates these to the types of Liang, Nittel and Hahmann. Points lie on the windows' plane.
+// docs/queries.md relates these types to the types of Liang, Nittel and Hahmann. Points lie on the windows' plane.
 
 namespace isofield {
 
@@ -22,11 +22,11 @@ struct Measurand {
     friend bool operator==(const Measurand&, const Measurand&) = default;
 };
 
-/// The readings of a window that have a measurand, with that as their value.
+/// The readings of a window that have a measurand, each with the measurand as its value.
 struct Component {
     Window window;
     ValueType type = ValueType::Float;
-    /// For strings, the values are places in this list, which is sorted.
+    /// For strings, the values are indices into this sorted list.
     std::vector<std::string> classes{};
 
     [[nodiscard]] Value valueOf(float estimate) const;
@@ -35,7 +35,8 @@ struct Component {
 /// A stream seen through a window. It has values only where and when sensors reported.
 class ObservationField {
 public:
-    /// `names` must outlive it. Unless `valuesMayBeNull`, the window serves as it is for the readings' own value.
+    /// `names` must outlive the field. Unless `valuesMayBeNull`, the window is used uncopied for the readings' own
+    /// value.
     ObservationField(Window window, const SensorNames& names, bool valuesMayBeNull)
         : m_window{std::move(window)}, m_names{&names}, m_valuesMayBeNull{valuesMayBeNull} {}
 
@@ -44,7 +45,7 @@ public:
 
     /// One sensor's readings, in order of time.
     [[nodiscard]] std::vector<Reading> readingsOf(const std::string& sensor) const;
-    /// It goes straight from each of those to the next, and is nowhere before the first or after the last.
+    /// A sensor's path, straight from each reading to the next. It has no position before the first or after the last.
     [[nodiscard]] TemporalField<std::optional<Point>> trajectoryOf(const std::string& sensor) const;
 
 private:
@@ -56,11 +57,11 @@ private:
 /// An observation field and an interpolator. It answers at any point and instant, and knows no grid. Cheap to copy.
 class ContinuousField {
 public:
-    /// `interpolator` must outlive it. The method's centre plays no part.
+    /// `interpolator` must outlive the field. The method's centre plays no part.
     ContinuousField(const ObservationField& observations, const std::vector<Measurand>& measurands,
                     const Interpolator& interpolator, const IdwMethod& method, double metresPerUnit);
 
-    /// Null where no reading is in reach.
+    /// The field's value at a point and an instant; null where no reading is in reach.
     [[nodiscard]] ValueVector at(Point point, Time time) const;
     [[nodiscard]] SpatialField<ValueVector> at(Time time) const;
     [[nodiscard]] TemporalField<ValueVector> at(Point point) const;

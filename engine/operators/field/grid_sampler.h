@@ -7,10 +7,10 @@
 
 namespace isofield {
 
-/// Where readings lie that pass a condition.
+/// The cells that hold a reading which passes a condition.
 struct Seeds {
     CellMask inside;
-    /// In the cells that the grid would have if it went on.
+    /// The seeds beyond the grid, in the cells that it would have if it were extended.
     std::vector<Cell> outside;
 };
 
@@ -21,7 +21,7 @@ public:
 
     [[nodiscard]] virtual const Grid& grid() const = 0;
 
-    /// Does all the work that is per reading. What follows speaks of the window that was last prepared.
+    /// Indexes a window, doing all the work that is per reading. The other methods refer to the latest prepared window.
     virtual void prepare(const Window& window, const Workers& workers) = 0;
     /// How many readings lie too far from the grid to matter.
     [[nodiscard]] virtual std::size_t offGrid() const = 0;
@@ -31,8 +31,8 @@ public:
     [[nodiscard]] virtual Seeds seeds(const Condition& condition, const Workers& workers) const = 0;
     /// How many cells away a reading can matter.
     [[nodiscard]] virtual double reach() const = 0;
-    /// For each patch, blocks outside which no cell passes, and none without data lies beside one that does.
-    /// They do not depend on the order of the readings.
+    /// For each patch, the blocks that may hold a passing cell, or a cell without data beside a passing one. The result
+    /// does not depend on the order of the readings.
     [[nodiscard]] virtual std::vector<BlockSet> blocksThatMayPass(const Condition& condition) const = 0;
 
     /// Writes the `wanted` blocks of the patch whose north-west cell is `corner`. A cell's bits depend neither on what
@@ -40,10 +40,10 @@ public:
     /// pool that prepared the window.
     virtual void evaluate(Cell corner, BlockSet wanted, PatchCells& out, unsigned worker) const = 0;
 
-    /// Takes other values for the readings of a prepared window that is one whole pane, to be found by the same search.
-    /// False if that would not give the cells of separate ones.
+    /// Attaches further values to the readings of a prepared window of one whole pane, so that one search serves them
+    /// all. Returns false if the cells would differ from those of separate searches.
     virtual bool attach(const std::vector<std::span<const float>>&) { return false; }
-    /// As `evaluate`, with a further patch for each that is attached.
+    /// Like `evaluate`, with a further patch for each attached list of values.
     virtual void evaluateAll(Cell corner, BlockSet wanted, std::span<PatchCells> out, unsigned worker) const {
         evaluate(corner, wanted, out[0], worker);
     }

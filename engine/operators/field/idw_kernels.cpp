@@ -17,7 +17,7 @@ namespace {
 
 constexpr int tileSide = patchSide / 2;
 
-/// Chooses how each block of a patch finds its neighbours. Every way gives the same ones.
+/// Chooses how each block of a patch finds its neighbours. Every method finds the same neighbours.
 class PatchSolver {
 public:
     PatchSolver(const IdwJob& job, Cell corner, BlockSet wanted, std::span<PatchCells> out, IdwWorkspace& workspace)
@@ -48,7 +48,7 @@ public:
     }
 
 private:
-    // Cells count from the patch's corner here.
+    // In the methods below, cells count from the patch's corner.
 
     static std::array<Cell, 4> quarters(Cell at, int side) {
         const int right = at.column + side / 2, lower = at.row + side / 2;
@@ -80,7 +80,7 @@ private:
                         blockSide * sizeof(float));
     }
 
-    /// The search has left a few picks, and these serve for any values.
+    /// Estimates a block for each companion. The few picks that the search has left serve for any values.
     HWY_NOINLINE void solveCompanions(Cell at, const Samples& samples, std::span<const std::uint32_t> picks) {
         Samples& few = m_workspace.companion;
         few.resize(picks.size());
@@ -101,7 +101,7 @@ private:
         }
     }
 
-    /// Readings a cell, if nearly all the blocks of a tile have a fair share of them.
+    /// The readings per cell, if nearly all the blocks of a tile have a fair share of them.
     [[nodiscard]] std::optional<float> evenDensity(Cell tile) const {
         constexpr int across = tileSide / blockSide, wide = blockSide / Buckets::width;
         const int left = (m_corner.column + tile.column + m_index.buckets().margin) / Buckets::width;
@@ -119,7 +119,8 @@ private:
         return float(total) / (tileSide * tileSide);
     }
 
-    /// A squared distance that very likely holds k readings. Within it lie π·density·mean(max(0, d² - lag²)).
+    /// A squared distance that very likely holds k readings. The expected count within d is π·density·mean(max(0, d² -
+    /// lag²)).
     [[nodiscard]] float guessDistance2(float density) const {
         const auto k = float(*m_job.neighbors);
         const std::array lags = m_job.typicalLag2;
@@ -131,7 +132,8 @@ private:
         }
     }
 
-    /// Lists what lies within a guessed distance of each block, and widens it if a cell's k-th turns out farther.
+    /// Lists the samples within a guessed distance of each block, and widens the distance if a cell's k-th lies beyond
+    /// it.
     void solveEven(Cell tile, float guess2) {
         for (int row = tile.row; row < tile.row + tileSide; row += blockSide)
             for (int column = tile.column; column < tile.column + tileSide; column += blockSide) {

@@ -9,9 +9,10 @@ struct IdwJob {
     const ReadingIndex* index = nullptr;
     std::optional<int> neighbors;
     float power = 2;
-    /// Evenly spaced quantiles of the samples' (c·dt)², rising. They steer guesses, and so change no result.
+    /// Evenly spaced quantiles of the samples' (c·dt)², rising. The quantiles only steer guesses, and so change no
+    /// result.
     std::array<float, 16> typicalLag2{};
-    /// Other values for the samples, by their origins.
+    /// Further lists of values for the samples, indexed by origin.
     std::vector<std::vector<float>> companions{};
 };
 
@@ -21,9 +22,9 @@ struct SampleList {
     std::size_t size = 0;
 };
 
-/// One thread's memory.
+/// One thread's scratch memory for the kernels.
 struct alignas(64) IdwWorkspace {
-    /// For the patch, a tile of 16 cells a side, and a quarter of that.
+    /// The shortlists for the patch, for a tile of 16 cells a side, and for a quarter of a tile.
     std::array<SampleList, 3> lists;
     std::vector<SampleRun> runs;
     /// A block's picks with a companion's values.

@@ -83,7 +83,7 @@ private:
     mutable std::vector<IdwWorkspace> m_workspaces;
 };
 
-/// The same index, with any interpolator's weights in place of the kernels.
+/// A sampler that uses ST-IDW's index, but any interpolator's weights in place of the kernels.
 class WeightedSampler final : public StIdw {
 public:
     WeightedSampler(const Grid& grid, const IdwMethod& method, const Interpolator& interpolator)

@@ -45,7 +45,7 @@ alignas(32) inline constexpr auto keptLanes = [] {
 }();
 #endif
 
-/// The kept lanes come first. On AVX2, Highway 1.0.3's own `Compress` copies its table of 1 KB at each call.
+/// Moves the kept lanes to the front. On AVX2, Highway 1.0.3's own `Compress` copies its table of 1 KB at each call.
 template <class Tag>
 HWY_INLINE hn::Vec<Tag> packed(Tag tag, hn::Vec<Tag> lanes, Flags kept) {
 #if HWY_TARGET == HWY_AVX2
@@ -69,7 +69,7 @@ struct Span {
     float bottom;
 };
 
-/// Rounds as `spatial2` does, and so never exceeds it for any cell of the span.
+/// The squared distance to the span. It rounds as `spatial2` does, and so never exceeds that for any cell of the span.
 HWY_INLINE Floats spatial2To(const Span& span, Floats x, Floats y) {
     const Floats dx = Max(Max(Sub(all(span.left), x), Sub(x, all(span.right))), Zero(floats));
     const Floats dy = Max(Max(Sub(all(span.top), y), Sub(y, all(span.bottom))), Zero(floats));

@@ -13,8 +13,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace isofield::HWY_NAMESPACE {
 
-/// The nearest samples of some cells, nearest first. Of equally distant ones, the earlier in the list comes first.
-/// Rank k has a distance alone, to show whether the last place was tied.
+/// The nearest samples of some cells, nearest first. Among equally distant samples, the earlier in the list comes
+/// first. Rank k has a distance alone, to show whether the last place was tied.
 struct Ranking {
     float* distance2; // [k + 1][lanes]
     float* value;     // [k][lanes]
@@ -58,7 +58,7 @@ struct Places {
     std::conditional_t<(K > 1), Places<K - 1>, std::monostate> nearer;
 };
 
-/// Never branches on the data.
+/// Ranks the K nearest picks in registers, without branching on the data.
 template <std::size_t K, bool TestsRadius = true>
 HWY_NOINLINE void rankFew(const Span& block, std::size_t firstCell, const Samples& samples,
                           std::span<const std::uint32_t> picks, float radius2, const Ranking& out) {
@@ -76,7 +76,7 @@ HWY_NOINLINE void rankFew(const Span& block, std::size_t firstCell, const Sample
     StoreU(runnerUp2, floats, out.distance2 + K * Lanes(floats));
 }
 
-/// The same for any k, in memory. It has room for a value at rank k.
+/// Like `rankFew` for any k, but in memory. `out` must have room for a value at rank k.
 HWY_NOINLINE inline void rankMany(const Span& block, std::size_t firstCell, const Samples& samples,
                                   std::span<const std::uint32_t> picks, float radius2, const Ranking& out) {
     const Floats columns = laneColumns(block, firstCell), rows = laneRows(block, firstCell);
@@ -111,7 +111,7 @@ HWY_INLINE bool hasTies(const Ranking& ranking) {
     return !AllFalse(floats, tied);
 }
 
-/// Sums from the nearest outwards, so the result does not depend on the list.
+/// The estimate from a ranking. It sums from the nearest outwards, so the result does not depend on the list.
 HWY_INLINE Floats estimateOf(const Ranking& ranking, float power) {
     const Floats nearest2 = LoadU(floats, ranking.distance2);
     Floats sum = Zero(floats), weights = Zero(floats), lowest = all(infinity), highest = all(-infinity);
@@ -152,7 +152,8 @@ contendersOf(const Ranking& ranking, const ReadingIndex& index, const Span& bloc
 }
 
 /// Returns the largest squared distance from a cell to its k-th nearest pick: infinite if some cell has fewer.
-/// `closeBy` promises that the cells are used only if that is within the radius, so the default k need not test it.
+/// `closeBy` promises that the cells are used only if that distance is within the radius, so the default k need not
+/// test the radius.
 HWY_INLINE float estimateFromNearest(const IdwJob& job, const Span& block, const Samples& samples,
                                      std::span<const std::uint32_t> picks, bool closeBy, BlockCells& out,
                                      IdwWorkspace& workspace) {

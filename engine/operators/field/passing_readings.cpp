@@ -10,7 +10,8 @@ namespace {
 
 constexpr int bucketsAcrossBlock = blockSide / Buckets::width;
 
-/// The first of the values from `at` up to `end` that passes, or `end`. Most do not, so it tests them by the handful.
+/// The first of the values from `at` up to `end` that passes, or `end`. Most values fail, so they are tested in
+/// batches.
 std::uint32_t firstPassing(const float* values, std::uint32_t at, std::uint32_t end, float floor, float ceiling) {
     constexpr std::uint32_t handful = 32;
     const auto passes = [&](std::size_t i) { return int(values[i] > floor) & int(values[i] < ceiling); };
@@ -95,7 +96,7 @@ bool isSupplied(const ReadingIndex& index, Cell corner, int ring, std::size_t wa
     return count >= wanted;
 }
 
-/// Of the stretches of 32 x 4 cells that hold readings, the share that hold one that passes.
+/// The share of the stretches of 32 x 4 cells with readings in which some reading passes.
 double spreadOf(const ReadingIndex& index, const Condition& condition) {
     constexpr int stretch = 32 / Buckets::width;
     const Buckets& buckets = index.buckets();
@@ -122,7 +123,7 @@ Seeds findSeeds(const ReadingIndex& index, const Grid& grid, const Condition& co
         const int firstRow = int(band) * Buckets::rowsPerBand;
         const std::uint32_t end = index.run(firstRow + Buckets::rowsPerBand - 1).end;
         const float floor = condition.floor(), ceiling = condition.ceiling();
-        // It rounds as the buckets do, so that no two bands write one row.
+        // `cellAt` rounds as the buckets do, so that no two bands write one row.
         const auto cellAt = [&](float offset) {
             return int(std::clamp(offset, -1e9F, 1e9F) - float(offset < 0)) - buckets.margin;
         };
@@ -155,7 +156,7 @@ std::vector<BlockSet> boundByValues(const ReadingIndex& index, const Grid& grid,
         const std::vector<BlockSet> inReach = blocksNear(runs, radius * 1.00001 + 0.75, grid);
         std::transform(blocks.begin(), blocks.end(), inReach.begin(), blocks.begin(), std::bit_and{});
 
-        // Where k readings are close by, none that is farther than all of them counts, and every cell has data.
+        // Where k readings are close by, no reading that is farther than all of them counts, and every cell has data.
         for (const int ring : {0, 1, 3, 7}) {
             const double farthest =
                 1.00001 * std::hypot((ring + 1) * blockSide * std::numbers::sqrt2, index.longestLag());

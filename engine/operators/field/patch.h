@@ -40,7 +40,7 @@ public:
     [[nodiscard]] std::size_t count() const {
         return std::size_t(m_across) * std::size_t((m_cells.bottom + patchSide - 1) / patchSide);
     }
-    /// Cut to the grid.
+    /// The cells of a patch, clipped to the grid.
     [[nodiscard]] CellBox operator[](std::size_t index) const {
         return m_cells.square(int(index) % m_across * patchSide, int(index) / m_across * patchSide, patchSide);
     }

@@ -16,9 +16,9 @@ struct Entry {
     float y;
     float lag2;
     float value;
-    /// Of the id and the exact position.
+    /// A hash of the id and the exact position.
     std::uint32_t hash;
-    /// The slot of its bucket within the band, above `chunkBits` bits for its place in the chunk.
+    /// The slot of the entry's bucket within the band, above `chunkBits` bits for the entry's index in the chunk.
     std::uint32_t tag;
 
     [[nodiscard]] std::uint32_t slot() const { return tag >> chunkBits; }
@@ -30,7 +30,7 @@ struct Chunk {
     const ReadingBatch* pane = nullptr;
     std::size_t begin = 0;
     std::uint32_t size = 0;
-    /// Where its entries start.
+    /// The index of the chunk's first entry.
     std::uint32_t first = 0;
 };
 

@@ -29,8 +29,8 @@ public:
 
     [[nodiscard]] const SamplePlane& plane() const { return m_plane; }
     [[nodiscard]] const Buckets& buckets() const { return m_buckets; }
-    /// Only the runs hold samples; there are gaps between them. Where the method takes every candidate, their order
-    /// does not depend on that of the readings, and so neither does a sum over them.
+    /// The samples, which lie only within the runs, with gaps between. Where the method takes every candidate, their
+    /// order does not depend on that of the readings, and so neither does a sum over them.
     [[nodiscard]] const Samples& samples() const { return m_samples; }
     /// The samples in one row of buckets, from column `first` to column `last` inclusive.
     [[nodiscard]] SampleRun run(int row, int first, int last) const {
@@ -40,12 +40,12 @@ public:
     [[nodiscard]] SampleRun run(int row) const { return run(row, 0, m_buckets.columns - 1); }
 
     [[nodiscard]] Reading reading(std::uint32_t origin) const;
-    /// Puts values for the readings of a window that is one whole pane in the order of their origins.
+    /// Reorders values, one for each reading of a window of one whole pane, so that origins index them.
     [[nodiscard]] std::vector<float> byOrigin(std::span<const float> values) const;
-    /// The repeats rule had to go by the values.
+    /// Whether the repeats rule had to break a tie by the readings' values.
     [[nodiscard]] bool dependsOnValues() const { return m_dependsOnValues; }
 
-    /// No sample's c·dt is larger.
+    /// An upper bound on every sample's c·dt.
     [[nodiscard]] double longestLag() const;
     [[nodiscard]] std::size_t offGrid() const { return m_offGrid; }
 

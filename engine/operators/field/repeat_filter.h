@@ -8,7 +8,7 @@
 namespace isofield {
 
 /// Picks out the items that share the leading bits of their hash with another: all repeats, and a few percent of the
-/// rest. It takes two passes over the same items, and neither branches on the data.
+/// rest. The filter takes two passes over the same items, and neither branches on the data.
 class RepeatFilter {
 public:
     struct Memory {

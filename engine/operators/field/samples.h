@@ -17,7 +17,7 @@ public:
     /// Kernels may read and write this far past the size that they asked for.
     static constexpr std::size_t padding = 32;
 
-    /// What was there may be lost.
+    /// Makes room for `size` items. The earlier contents may be lost.
     T* resize(std::size_t size) {
         if (!m_items || size > m_capacity) {
             m_capacity = size + size / 8;
@@ -42,10 +42,10 @@ private:
 struct Samples {
     Scratch<float> x;
     Scratch<float> y;
-    /// (c·dt)²
+    /// The squared distance in time, (c·dt)².
     Scratch<float> lag2;
     Scratch<float> value;
-    /// Leads back to the reading, through `ReadingIndex::reading`.
+    /// An index that leads back to the reading, through `ReadingIndex::reading`.
     Scratch<std::uint32_t> origin;
 
     void resize(std::size_t size) {

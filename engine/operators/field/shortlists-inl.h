@@ -11,7 +11,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace isofield::HWY_NAMESPACE {
 
-/// Takes the places of the samples that a filter keeps.
+/// A writer that collects the indices of the samples that a filter keeps.
 class PickWriter {
 public:
     PickWriter(Scratch<std::uint32_t>& picks, std::size_t most) : m_picks{picks.resize(most)} {}
@@ -27,7 +27,7 @@ private:
     std::size_t m_count = 0;
 };
 
-/// Takes copies of them.
+/// A writer that collects copies of the samples that a filter keeps.
 class ListWriter {
 public:
     ListWriter(SampleList& list, std::size_t most) : m_list{list} { list.samples.resize(most); }
@@ -96,7 +96,7 @@ struct Bar {
     bool inReachOfAll = false;
 };
 
-/// Any k samples make a sound bar. Those near the middle of the span make a low one.
+/// Chooses a Bar for a span. Any k samples make a valid one, and those near the middle of the span make a tight one.
 HWY_INLINE Bar barFor(const SampleList& list, const Span span, std::size_t k, float radius2,
                       Scratch<std::int32_t>& room) {
     if (list.size <= 2 * k)

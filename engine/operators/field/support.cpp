@@ -8,9 +8,9 @@
 namespace isofield {
 
 Support supportOf(const Frame& frame, const Workers& workers) {
-    // With one neighbour the kernels give its very value, which here is its place in the list.
+    // With one neighbour, the kernels give exactly that reading's value, which here is its index in the list.
     if (frame.readings.size() > std::size_t{1} << 24)
-        throw UsageError{"", "the window has too many readings to find each cell's nearest", "shorten it"};
+        throw UsageError{"", "the window has too many readings to find each cell's nearest", "use a shorter window"};
     const auto pane = std::make_shared<ReadingBatch>();
     pane->reserve(frame.readings.size());
     for (const Reading& reading : frame.readings)

@@ -5,15 +5,16 @@
 
 namespace isofield {
 
-/// How well each cell of a field is observed. Both have no data where no reading is within the radius.
+/// How well each cell of a field is observed. Both rasters have no data where no reading is within the radius.
 struct Support {
-    /// To the reading that is nearest in space; of several, the newest.
+    /// The distance to the reading that is nearest in space. Among equally near readings, the newest counts.
     Raster metres;
-    /// That reading's age at the end of the window.
+    /// The age of the nearest reading at the end of the window.
     Raster seconds;
 };
 
-/// For a frame that has a basis and its readings. Throws UsageError for over 16 million readings, or Cancelled.
+/// Computes the support of a frame that has a `Provenance` and its readings. Throws UsageError for over 16 million
+/// readings, or Cancelled.
 [[nodiscard]] Support supportOf(const Frame& frame, const Workers& workers);
 
 } // namespace isofield

@@ -10,7 +10,8 @@ class PredicateAlgorithm {
 public:
     virtual ~PredicateAlgorithm() = default;
 
-    /// Windows come in order, though one may come again, so an algorithm may remember the previous one.
+    /// Searches one window. Windows come in order, though one may be repeated, so an algorithm may remember the
+    /// previous one.
     virtual void run(Search& search) = 0;
 };
 

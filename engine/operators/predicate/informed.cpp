@@ -4,7 +4,7 @@
 namespace isofield {
 namespace {
 
-/// Whether any of `count` bits from `first` on is set; at most 32 of them.
+/// Whether any of `count` bits from `first` on is set. `count` is at most 32.
 bool anyOf(std::span<const CellMask::Word> words, std::size_t first, int count) {
     const std::size_t word = first / CellMask::wordBits;
     const std::uint64_t pair =

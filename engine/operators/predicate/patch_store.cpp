@@ -21,7 +21,7 @@ void storePatch(const PatchCells& cells, const PatchBits& kept, CellBox patch, F
             std::fill_n(frame.field.row(row) + patch.left, patch.width(), skipped);
             continue;
         }
-        alignas(64) std::array<float, patchSide> narrow; // for a patch that the grid's edge cuts
+        alignas(64) std::array<float, patchSide> narrow; // for a patch clipped by the grid's edge
         float* const inField = frame.field.row(row) + patch.left;
         float* const to = patch.width() == patchSide ? inField : narrow.data();
         CellMask::Word passing = 0;

@@ -6,9 +6,10 @@
 
 namespace isofield {
 
-/// What `bfs` and `scanline` share: threads that take seeds, and cells that are each visited by one of them.
+/// The region growing that `bfs` and `scanline` share: threads take seeds, and exactly one thread visits each cell.
 ///
-/// Whoever visits a cell that passes must visit its four neighbours. The cells then do not depend on who came first.
+///  A thread that visits a cell that passes must visit its four neighbours. The cells then do not depend on who came
+/// first.
 class RegionGrowth {
 public:
     explicit RegionGrowth(Search& search);
@@ -16,7 +17,7 @@ public:
     /// Calls `grow(seed, worker)` for each seed, then puts the visited cells into the frame.
     void run(const std::function<void(Cell, unsigned)>& grow);
 
-    /// True if the cell is on the grid, was not visited before, and passes.
+    /// Marks a cell as visited. Returns true if it is on the grid, was not visited before, and passes.
     bool visit(Cell cell, unsigned worker) {
         if (cell.column < 0 || cell.row < 0 || cell.column >= m_cells.right || cell.row >= m_cells.bottom)
             return false;

@@ -8,21 +8,22 @@ namespace isofield {
 /// One algorithm's work on one window: what it is given, and the means to put cells into the frame.
 class Search {
 public:
-    /// `frame` has its number and its condition, and `interpolator` is prepared.
+    /// `frame` must have its number and its condition, and `interpolator` must be prepared.
     Search(const GridSampler& interpolator, const Workers& pool, FrameNeeds readersNeeds, Frame& frame);
 
     [[nodiscard]] const Grid& grid() const { return field.grid(); }
     [[nodiscard]] const Frame& frame() const { return m_frame; }
 
-    // An algorithm calls one of these three, once. Every other cell becomes skipped.
+    // An algorithm calls one of the next three methods, once. Every other cell becomes skipped.
 
-    /// The given blocks of each patch, which must hold every cell without data that lies beside one that passes.
+    /// Interpolates the given blocks of each patch, which must hold every cell without data that lies beside one that
+    /// passes.
     void interpolate(const std::vector<BlockSet>& blocks);
     void interpolate(const CellMask& wanted);
-    /// For an algorithm that has computed the values of `wanted` itself.
+    /// Stores the cells of `wanted`, for an algorithm that has computed their values itself.
     void keep(const CellMask& wanted, const Raster& values);
 
-    /// Adds what the readers need beyond the algorithm's cells. It never changes which cells the frame says pass.
+    /// Adds what the readers need beyond the algorithm's cells. The set of passing cells stays as it is.
     void finish();
 
     const GridSampler& field;

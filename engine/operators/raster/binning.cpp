@@ -10,7 +10,7 @@ void Bins::add(Point point, float value) {
 }
 
 Cells Bins::result() const {
-    // In order of value, so that sums do not depend on the order of the readings.
+    // The points are sorted by value, so that sums do not depend on the order of the readings.
     std::vector points = m_points;
     std::sort(points.begin(), points.end());
     const auto raster = std::make_shared<Raster>(filledWith(m_grid, noData));

@@ -10,9 +10,9 @@ class Bins {
 public:
     Bins(Grid grid, Binning binning);
 
-    /// A point outside the grid counts for nothing.
+    /// Adds a point to its cell. A point outside the grid is ignored.
     void add(Point point, float value);
-    /// A cell without points has no data, also in a count.
+    /// The binned raster. A cell without points has no data, even in a count.
     [[nodiscard]] Cells result() const;
 
 private:

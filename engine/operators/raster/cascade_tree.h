@@ -15,12 +15,12 @@ namespace isofield {
 class CascadeTree {
 public:
     using Id = std::uint32_t;
-    /// Both ends count.
+    /// A range that includes both its ends.
     struct Span {
         std::int64_t low = INT64_MIN;
         std::int64_t high = INT64_MAX;
     };
-    /// In time, x and y.
+    /// A region's spans in time, x and y.
     using Region = std::array<Span, 3>;
 
     /// The window starts out before all time.
@@ -28,7 +28,7 @@ public:
     CascadeTree(const CascadeTree&) = delete;
     CascadeTree& operator=(const CascadeTree&) = delete;
 
-    /// Ids count from 0, and that of an erased region is used again.
+    /// Adds a region. Ids count from 0, and the id of an erased region is reused.
     Id insert(const Region& region);
     void erase(Id id);
     void moveTo(const Region& window);
@@ -40,17 +40,17 @@ private:
     struct Level {
         Edges lows;
         Edges highs;
-        /// The first that lies beyond the window.
+        /// The first low edge that lies beyond the window.
         Edges::iterator low = lows.end();
-        /// The first that does not lie before it.
+        /// The first high edge that does not lie before the window.
         Edges::iterator high = highs.end();
         Span window;
     };
     struct Entry {
         Region region;
-        /// In how many dimensions, from the first, it meets the window.
+        /// The number of leading dimensions in which the region meets the window.
         std::size_t depth = 0;
-        /// In `m_wanting`.
+        /// The region's index in `m_wanting`.
         std::size_t place = 0;
     };
 

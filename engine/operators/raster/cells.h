@@ -19,17 +19,18 @@ struct Cells {
 
 [[nodiscard]] Raster filledWith(const Grid& grid, float value);
 
-/// Of two grids on one plane, the finer or else the smaller.
+/// The finer of two grids on one plane or, if their cells are alike, the smaller.
 [[nodiscard]] const Grid& finerOf(const Grid& a, const Grid& b);
-/// That, extended over the other for an operation that one operand can decide alone.
+/// The grid of an operation's result: the finer one, extended over the other if one operand can decide the result
+/// alone.
 [[nodiscard]] Grid gridFor(Op op, const Grid& a, const Grid& b);
 /// Whether two grids of one CRS have any ground in common.
 [[nodiscard]] bool overlap(const Grid& a, const Grid& b);
 
-/// Each cell takes the value of the one that holds its centre, or no data.
+/// Resamples onto `grid`. Each cell takes the value of the source cell that holds its centre, or no data.
 [[nodiscard]] Cells onGrid(const Cells& cells, const Grid& grid);
 
-/// The cells that have a value and pass a condition, if it is set.
+/// The cells that have a value and pass `condition`, if that is set.
 [[nodiscard]] CellMask cellsPassing(const Raster& raster, const Condition& condition = {});
 
 /// Makes each cell of a raster on `grid`, or the one number if there is no grid.

@@ -15,15 +15,15 @@ public:
 
     Cellwise(Grid grid, const CellBox& box) : Stage{box}, m_grid{std::move(grid)} {}
 
-    /// The stage's next input.
+    /// Adds an input to the stage.
     Step input(const Grid& grid);
-    /// The same, on the grid of a clip whose cropped grid is this stage's.
+    /// Adds an input on the grid of a clip, whose cropped grid must be this stage's.
     Step input(std::shared_ptr<const Clip> clip);
     Step number();
     Step operation(Op op, Step a, Step b);
     Step predicate(const Condition& condition, Step values, Step truths);
 
-    /// Between passes.
+    /// Sets the value of a step made by `number`. Call it only between passes.
     void setNumber(Step step, float value);
 
     [[nodiscard]] RowSpan rowsFor(std::size_t input, int row) const override;
@@ -34,23 +34,23 @@ private:
     static constexpr int piece = 1024;
 
     struct Input {
-        /// For each of the box's, that of the input; -1 outside it.
+        /// The input's column or row for each column or row of the box; -1 outside the input.
         std::vector<int> columns;
         std::vector<int> rows;
         /// The columns follow one another, and none is outside.
         bool inStep = false;
-        /// The first row of the box that lies on it.
+        /// The first row of the box that lies on the input.
         int firstInside = 0;
         std::shared_ptr<const Clip> clip{};
     };
     struct Instruction {
         enum class Kind { Input, Number, Operation, Predicate } kind;
-        /// Steps, or the place of an input.
+        /// The operands' steps or, for an input, its index.
         std::size_t a = 0;
         std::size_t b = 0;
         Op op = Op::Add;
         Condition condition{};
-        /// A piece of a number.
+        /// A number, repeated to fill one piece of a row.
         std::vector<float> cells{};
     };
 

@@ -26,7 +26,7 @@ public:
         }
     }
 
-    /// Settles a box at once where its surroundings lie on one side of the area's edge, and else takes it in halves.
+    /// Decides a whole box at once if its surroundings lie on one side of the area's edge, and otherwise halves it.
     void search(const CellBox& box, const Area& area) {
         if (box.count() <= 16)
             return askEach(box, [&](Point, Point there) { return area.contains(there); });
@@ -83,7 +83,7 @@ private:
             }
         if (placed < points.size())
             return placed == 0 ? std::optional{false} : std::nullopt;
-        if (!m_crs.isProjected() && image.width() > 90) // it may hold a pole, or cross 180°
+        if (!m_crs.isProjected() && image.width() > 90) // the box may hold a pole, or cross 180°
             image = {-180, image.south - image.height(), 180, image.north + image.height()};
         return area.covers(image);
     }
@@ -123,8 +123,8 @@ Clip::Clip(const Grid& grid, const Place& place) : m_grid{grid} {
     KeptBoxFinder found = std::visit([&](const auto& kind) { return cellsOf(grid, kind); }, place);
     m_box = found.bounds;
     if (m_box.empty())
-        throw UsageError{"RESTRICT", "it keeps no cell of the grid",
-                         "check that it is longitude first, and within --extent"};
+        throw UsageError{"RESTRICT", "the place keeps no cell of the grid",
+                         "check that the place has longitude first, and lies within --extent"};
     m_runs.resize(std::size_t(m_box.height()));
     std::sort(found.kept.begin(), found.kept.end(), [](const CellBox& a, const CellBox& b) { return a.left < b.left; });
     for (const CellBox& box : found.kept)

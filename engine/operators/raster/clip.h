@@ -14,12 +14,12 @@ public:
         int right = 0;
     };
 
-    /// Throws UsageError if it keeps none, or more than an image may have.
+    /// Throws UsageError if the place keeps no cell, or more than an image may have.
     Clip(const Grid& grid, const Place& place);
 
     [[nodiscard]] const Grid& grid() const { return m_grid; }
     [[nodiscard]] const CellBox& box() const { return m_box; }
-    /// From west to east, for any row of the grid.
+    /// The runs of kept cells from west to east, for any row of the grid.
     [[nodiscard]] std::span<const Run> runsIn(int row) const;
     [[nodiscard]] std::size_t count() const { return m_count; }
 

@@ -7,7 +7,7 @@
 namespace isofield {
 namespace {
 
-/// Stages do not write to their inputs.
+/// Views a raster as Rows. The cast is safe, because stages do not write to their inputs.
 Rows rowsOf(const Raster& raster, Cell first) {
     return {const_cast<float*>(raster.cells().data()), first, raster.grid().columns};
 }
@@ -168,7 +168,7 @@ void Pass::makeReadyRows(Part& part, const Workers& workers) {
     }
 }
 
-/// Stages come after their inputs, so none of these changes this part's tree.
+/// Stages come after their inputs, so running them does not change this part's tree.
 void Pass::handOn(Part& part, const Workers& workers) {
     for (const CascadeTree::Id id : part.tree.wanting())
         makeReadyRows(m_parts[part.uses[id].user], workers);

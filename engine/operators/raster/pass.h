@@ -9,10 +9,10 @@
 
 namespace isofield {
 
-/// Stages joined into a graph, through which a frame flows as strips of rows. One thread at a time.
+/// Stages joined into a graph, through which a frame flows as strips of rows. Use it on one thread at a time.
 ///
-/// Each scan is read once for all that use it, and only where some of them do. A raster is whole only if it is kept;
-/// of the others, just the rows that some stage still needs are held.
+/// Each scan is read once for all stages that use it, and only where one of them needs it. Only a kept raster is held
+/// whole. Other rasters hold just the rows that some stage still needs.
 class Pass {
 public:
     enum class Slot : std::size_t {};
@@ -20,27 +20,28 @@ public:
     /// The most rows that are read or made at once.
     static constexpr int stripRows = 32;
 
-    /// Cells that come from outside. With `readsAll`, those that no stage needs are read too.
+    /// Adds a slot for cells from outside. With `readsAll`, cells that no stage needs are read too.
     Slot addSource(const CellBox& box, bool readsAll = false);
-    /// The boxes of its inputs must hold its needs. No frame outside `times`, in microseconds, will be asked of it.
+    /// Adds a stage, whose needs must lie within the boxes of its inputs. It will be asked for no frame outside
+    /// `times`, which are in microseconds.
     Slot add(std::shared_ptr<const Stage> stage, std::vector<Slot> inputs, CascadeTree::Span times = {});
 
-    // These hold for the next run.
+    // `feed` and `keep` apply to the next run.
     void feed(Slot source, ScanPtr scan);
-    /// A raster of the source's box, or a number.
+    /// Feeds a source with a raster of its box, or with a number.
     void feed(Slot source, Cells cells);
-    /// Asks for a slot's cells, in a raster of its box. What leads to none that is kept is not run.
+    /// Asks for a slot's cells, in a raster of its box. Stages that lead to no kept slot are not run.
     void keep(Slot slot, std::shared_ptr<Raster> raster);
 
-    /// `progress` hears, after each strip, what share of the scans has been read. A scan that cannot be read costs only
-    /// what depends on it.
+    /// Runs one frame. After each strip, `progress` is given the share of the scans that has been read. A scan that
+    /// cannot be read fails only the slots that depend on it.
     void run(Time time, const Workers& workers, const std::function<void(double)>& progress = {});
 
-    // These are about the latest run, or that which is under way.
+    // The next three methods describe the latest run, or the run in progress.
     [[nodiscard]] int rowsMade(Slot slot) const;
-    /// Why it is not complete; empty if it is.
+    /// Why a slot is incomplete; empty if it is complete.
     [[nodiscard]] const std::string& failureOf(Slot slot) const { return m_parts[std::size_t(slot)].failure; }
-    /// The most rows that it has had room for, unless it is kept.
+    /// The most rows that a slot has had room for, unless the slot is kept.
     [[nodiscard]] int rowsHeld(Slot slot) const { return m_parts[std::size_t(slot)].ringRows; }
 
 private:
@@ -53,7 +54,7 @@ private:
         std::shared_ptr<const Stage> stage;
         std::vector<Slot> inputs;
         bool readsAll = false;
-        /// By their ids in the tree.
+        /// The part's uses, by their ids in `tree`.
         std::vector<Use> uses;
         CascadeTree tree;
 
@@ -63,7 +64,7 @@ private:
         std::unique_ptr<RowReader> reader;
         bool active = false;
         std::string failure;
-        /// The first row that is not there yet.
+        /// The first row that has not been read or made yet.
         int next = 0;
         Rows rows;
         std::unique_ptr<float[]> ring;
@@ -86,7 +87,7 @@ private:
     std::int64_t m_micros = 0;
 };
 
-/// All of a stage's box, from one whole raster.
+/// Applies a stage to one whole raster, and returns all of the stage's box.
 [[nodiscard]] Raster applied(const Stage& stage, const Raster& from, const Grid& to, const Workers& workers);
 
 } // namespace isofield

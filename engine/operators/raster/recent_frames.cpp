@@ -7,7 +7,7 @@ namespace isofield {
 
 using Kind = OverTime::Kind;
 
-/// Whether the span holds a frame with this end and this many after it.
+/// Whether the span holds a frame that ends at `end` and has `newer` frames after it.
 bool RecentFrames::reaches(std::size_t newer, Time end) const {
     const Entry& newest = m_entries.back();
     if (m_operation.span > Duration{})
@@ -57,7 +57,7 @@ Cells RecentFrames::add(Entry entry) {
     const std::size_t count = grid ? grid->cellCount() : 1;
     if (m_entries.size() * count * sizeof(float) > mostBytes)
         throw UsageError{overTimeNames[int(kind)],
-                         "its " + countOf(m_entries.size(), "frame") + " take more than 2 GiB",
+                         "the operator's " + countOf(m_entries.size(), "frame") + " take more than 2 GiB",
                          "use a longer slide or a smaller grid"};
 
     std::vector<double> totals(count, kind == Kind::Max ? -HUGE_VAL : kind == Kind::Min ? HUGE_VAL : 0);

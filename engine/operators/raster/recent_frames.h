@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// Keeps as many frames of a raster stream as an operator over time needs, and works it out.
+/// Keeps as many frames of a raster stream as an operator over time needs, and computes the operator.
 ///
 /// Extremes and means pass over what has no data. Differences, sums and integrals give no data where any of their
 /// frames has none or is lacking, since part of a dose must not look like a low one.
@@ -17,12 +17,13 @@ public:
     struct Entry {
         Cells cells;
         Time end;
-        /// The time that it stands for. Frames follow without a gap if this reaches back to the one before.
+        /// The time that the frame stands for. There is no gap if it reaches back to the previous frame's end.
         Duration step;
-        /// Rises from frame to frame. One that comes again replaces itself, and any frame replaces a preview.
+        /// A number that rises from frame to frame. A repeated frame replaces its earlier copy, and any frame replaces
+        /// a preview.
         std::size_t serial = 0;
         bool preview = false;
-        /// Frames are due at each step, so those that are lacking count too.
+        /// Frames are due at each step, so missing frames count too.
         bool regular = true;
         /// How much a frame may be early, as scans are, and still count as on time.
         Duration slack{};
@@ -30,11 +31,11 @@ public:
 
     explicit RecentFrames(OverTime operation) : m_operation{operation} {}
 
-    /// Throws UsageError beyond `mostBytes`.
+    /// Adds a frame, and returns the operator's result. Throws UsageError beyond `mostBytes`.
     [[nodiscard]] Cells add(Entry entry);
 
 private:
-    /// Newest first, with the weight of each in a sum; empty if one that must be there is not.
+    /// The frames in the span, newest first, each with its weight in a sum. Empty if a required frame is missing.
     [[nodiscard]] std::vector<std::pair<Cells, double>> framesInSpan(bool whole) const;
     [[nodiscard]] bool reaches(std::size_t newer, Time end) const;
 

@@ -16,7 +16,7 @@ Stage::RowSpan Reducer::rowsFor(std::size_t, int row) const {
 void Reducer::make(int top, int bottom, std::span<const Rows> inputs, const Rows& out, const Workers& workers) const {
     const CellBox& need = m_needs[0];
     forEachRow(top, bottom, std::size_t(need.width()) * std::size_t(m_factor), workers, [&](int row) {
-        // Down the columns first, which the compiler can do many at a time.
+        // Sums down the columns first, which the compiler can vectorise.
         std::vector<double> sums(std::size_t(need.width()));
         std::vector<int> counts(sums.size());
         const RowSpan span = rowsFor(0, row);

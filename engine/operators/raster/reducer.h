@@ -4,7 +4,7 @@
 
 namespace isofield {
 
-/// Makes each square of cells the mean of those that have a value.
+/// A stage that turns each square of cells into the mean of those cells that have a value.
 class Reducer final : public Stage {
 public:
     Reducer(const Grid& from, int factor, const CellBox& box);

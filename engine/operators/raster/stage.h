@@ -25,13 +25,13 @@ public:
     virtual ~Stage() = default;
 
     [[nodiscard]] const CellBox& box() const { return m_box; }
-    /// For each input, the cells that the box takes.
+    /// For each input, the cells that are needed to make the box.
     [[nodiscard]] const std::vector<CellBox>& needs() const { return m_needs; }
 
     struct RowSpan {
-        /// No row from this one on takes an earlier row of the input.
+        /// The first input row that this output row, or any later one, needs.
         int first = 0;
-        /// No row up to this one takes this row of the input, or a later one.
+        /// One past the last input row that this output row, or any earlier one, needs.
         int end = 0;
     };
     [[nodiscard]] virtual RowSpan rowsFor(std::size_t input, int row) const = 0;

@@ -37,7 +37,7 @@ Stretcher::Stretcher(const Raster& raster, Contrast contrast, std::size_t mostCe
         m_values = {least, most};
         return;
     }
-    // A sample at even steps could keep to a few columns.
+    // The sample is random, because one at even steps could fall in only a few columns.
     const std::uint64_t chance = valid <= mostCells ? UINT64_MAX : UINT64_MAX / valid * mostCells;
     std::vector<float> sorted = valid <= mostCells ? std::vector<float>{} : std::vector{least, most};
     for (std::size_t i = 0; i < cells.size(); ++i)

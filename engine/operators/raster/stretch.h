@@ -6,20 +6,20 @@
 
 namespace isofield {
 
-/// The values of one frame, ranked, and where each lies from 0 to 1 under a stretch.
+/// Ranks the values of one frame, and maps a value to a position from 0 to 1 under a contrast stretch.
 class Stretcher {
 public:
-    /// Ranks are exact for a frame of up to `mostCells`, and beyond that come from a sample of so many.
+    /// Ranks are exact for a frame of up to `mostCells`, and beyond that come from a sample of that size.
     Stretcher(const Raster& raster, Contrast contrast, std::size_t mostCells = std::size_t{1} << 22);
 
-    /// A frame with one value gives 0.5.
+    /// The position of a value. In a frame with only one distinct value, the position is 0.5.
     [[nodiscard]] float operator()(float value) const;
     /// The least value that is at or beyond a position.
     [[nodiscard]] float valueAt(float position) const;
 
 private:
     Contrast m_contrast;
-    /// Distinct and rising, with the frame's extremes at the ends.
+    /// The distinct values in rising order, with the frame's extremes at the ends.
     std::vector<float> m_values;
     std::vector<float> m_positions;
 };

@@ -4,16 +4,17 @@
 
 namespace isofield {
 
-/// Moves a raster onto another grid. One thread at a time.
+/// A stage that resamples a raster onto another grid. Use it on one thread at a time.
 ///
 /// Positions in the source are worked out exactly on a lattice, and blended in between wherever that is true to 1/16 of
 /// a source cell. The lattice is tied to the whole target grid, so a cell's position does not depend on the box.
 class Warp final : public Stage {
 public:
-    /// What is kept of the mapping. The rest is worked out again for each frame.
+    /// The default cap on the bytes of the mapping that are cached. The rest is computed again for each frame.
     static constexpr std::size_t usualMemory = std::size_t{64} << 20;
 
-    /// With an affinity, that takes `from` to `to`; otherwise their CRSs do. Throws UsageError if nothing can.
+    /// Maps `from` to `to` by `affinity` if it is given, and otherwise by their CRSs. Throws UsageError if that is
+    /// impossible.
     Warp(Grid from, Grid to, const CellBox& box, Resampling resampling, std::optional<AffineTransform> affinity = {},
          std::size_t mostBytes = usualMemory);
 
@@ -22,8 +23,8 @@ public:
     }
     [[nodiscard]] std::size_t bytes() const { return m_bytes; }
 
-    /// For each cell of the box, row by row, the source's cell that holds it, or else one in row -1. All of the mapping
-    /// must have been kept.
+    /// For each cell of the box, row by row, the source's cell that holds it, or else a cell in row -1. The whole
+    /// mapping must be cached.
     [[nodiscard]] std::vector<Cell> sourceCells() const;
 
     [[nodiscard]] RowSpan rowsFor(std::size_t input, int row) const override;
@@ -35,12 +36,12 @@ private:
     struct Band {
         std::vector<WarpBlock> blocks;
         std::vector<float> exact;
-        /// In the source.
+        /// The source cells that the band reads.
         CellBox reach;
     };
     class Lattice;
 
-    /// From cells of the target to cells of the source, both counted from the north-west corner.
+    /// Converts positions from cells of the target to cells of the source, both counted from the north-west corner.
     void locate(Polyline& places) const;
     [[nodiscard]] Band bandAt(int index, Lattice& lattice) const;
     [[nodiscard]] WarpBlock exactBlock(Cell first, Band& band) const;
@@ -51,7 +52,7 @@ private:
     Resampling m_resampling;
     std::optional<AffineTransform> m_back;
     OneToOneProjection m_toSource;
-    std::vector<Band> m_bands; // without blocks beyond the cap
+    std::vector<Band> m_bands; // bands beyond the cap hold no blocks
     std::vector<RowSpan> m_spans;
     std::size_t m_bytes = 0;
 };

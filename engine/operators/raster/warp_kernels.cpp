@@ -44,7 +44,7 @@ HWY_INLINE void weigh(Floats value, Floats weight, Floats& sum, Floats& weights)
     weights += hn::IfThenZeroElse(hn::IsNaN(value), weight);
 }
 
-/// The north-western, north-eastern, south-western and south-eastern cell.
+/// Blends the north-western, north-eastern, south-western and south-eastern cells, skipping those without data.
 HWY_INLINE Floats amidFour(Floats a, Floats b, Floats c, Floats d, Floats across, Floats down) {
     const Floats whole = blend(blend(a, b, across), blend(c, d, across), down);
     const auto good = hn::IsFinite(whole);
@@ -67,7 +67,7 @@ HWY_INLINE Ints offsetOf(const Rows& rows, Ints column, Ints row) {
            (column - allInts(rows.first.column));
 }
 
-/// Of some cells side by side, from a lane of a row of the block on.
+/// Gives the source positions of one vector of cells in a row of a block, starting at column `lane`.
 HWY_INLINE void locate(const WarpJob& job, const WarpBlock& block, int row, int lane, Floats& x, Floats& y) {
     const FloatTag tag;
     if (block.kind == WarpBlock::Kind::Exact) {
@@ -158,8 +158,8 @@ void resampleBlock(const WarpJob& job, const WarpBlock& block, const CellBox& pa
     }
 }
 
-/// Bilinear, for whole rows of a block that is clear of the border. The cells are those of `resampleBlock`, but gathers
-/// are slow on many processors, so this copies each pair of neighbours with one plain load.
+/// Resamples bilinearly, for whole rows of a block that is clear of the border. The cells are those of `resampleBlock`,
+/// but gathers are slow on many processors, so this copies each pair of neighbours with one plain load.
 void blendBlock(const WarpJob& job, const WarpBlock& given, const CellBox& part) {
     const FloatTag tag;
     const WarpBlock block = given; // no store can change a copy

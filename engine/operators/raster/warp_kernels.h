@@ -12,21 +12,23 @@ struct WarpBlock {
     static constexpr int cells = side * side;
 
     enum class Kind : std::uint8_t {
-        /// No cell of it falls on the source.
+        /// No cell of the block falls on the source.
         Empty,
         /// Positions are blended from its corners.
         Smooth,
-        /// Each cell has its own.
+        /// Each cell has its own position.
         Exact,
     };
     Kind kind = Kind::Empty;
-    /// Some cell that it reads, or would, is outside the source.
+    /// Some cell that the block reads, or would read, is outside the source.
     bool onBorder = false;
     Cell origin;
-    /// At its first cell, and at that of the blocks to the east, the south and the south-east.
+    /// The source positions of the block's first cell, and of the first cells of the blocks to the east, south and
+    /// south-east.
     std::array<float, 4> x{};
     std::array<float, 4> y{};
-    /// Where its x and then its y start among the exact positions. One that is not on the source is far outside it.
+    /// Where the block's x and then y values start in `WarpJob::exact`. A cell that is not on the source has a position
+    /// far outside it.
     std::uint32_t exact = 0;
 };
 
@@ -35,16 +37,16 @@ struct WarpJob {
     Rows source;
     /// The cells that may be read, which hold all of the source that the blocks reach.
     CellBox readable;
-    /// Side by side, starting with the one that holds the first column of `part`.
+    /// The blocks from west to east, starting with the one that holds the first column of `part`.
     std::span<const WarpBlock> blocks;
     const float* exact = nullptr;
-    /// Within one row of blocks.
+    /// The cells to write, all within one row of blocks.
     CellBox part;
     Rows out;
 };
 
-/// A cell has no data where the source's cell that holds it has none. Bilinear weighs those of the four nearest cells
-/// that have a value, and cubic (Catmull-Rom) is bilinear where any of its sixteen has none.
+/// Resamples one part of a warp. A cell has no data where the source cell that holds it has none. Bilinear weighs those
+/// of the four nearest cells that have a value, and cubic (Catmull-Rom) is bilinear where any of its sixteen has none.
 void resample(const WarpJob& job);
 
 } // namespace isofield

@@ -78,7 +78,7 @@ void describeAbi(GDALDataset& dataset, RasterBandRef& bandRef) {
         bandRef.unit = "K";
     } else {
         throw IoError{bandRef.file,
-                      "it has neither kappa0 nor the Planck constants, so its radiances cannot be calibrated",
+                      "the file has neither kappa0 nor the Planck constants, so its radiances cannot be calibrated",
                       "use the file as NOAA gives it"};
     }
 }

@@ -5,14 +5,14 @@
 
 namespace isofield {
 
-// What is particular to the netCDF files of the GOES-R imager, ABI. These are for GDAL's thread.
+// Support for the netCDF files of ABI, the GOES-R imager. Call these functions on the GDAL thread.
 
 [[nodiscard]] bool isAbi(GDALDataset& dataset);
 
-/// The variable that such a file is about, or null.
+/// The main data variable among those of an ABI file, or null.
 [[nodiscard]] const char* mainAbiVariable(const std::vector<std::string>& variables);
 
-/// Names the plate's band and scanner, and makes a radiance a reflectance or a brightness temperature. Throws IoError.
+/// Sets the band's name and scanner, and calibrates radiance to reflectance or brightness temperature. Throws IoError.
 void describeAbi(GDALDataset& dataset, RasterBandRef& bandRef);
 
 } // namespace isofield

@@ -10,7 +10,7 @@
 namespace isofield {
 namespace {
 
-/// By its code or as a PROJ string where that says all, since people see it.
+/// Converts a CRS, preferring its code or a PROJ string where that loses nothing, since users see the text.
 std::optional<Crs> crsOf(const OGRSpatialReference& system) {
     char *wkt = nullptr, *proj = nullptr;
     const char* const options[] = {"FORMAT=WKT2", nullptr};
@@ -50,7 +50,7 @@ void placePlate(GDALDataset& dataset, const std::optional<Crs>& given, RasterBan
     const bool isPlaced =
         dataset.GetGeoTransform(terms.data()) == CE_None && terms != std::array<double, 6>{0, 1, 0, 0, 0, 1};
     if (!isPlaced && dataset.GetGCPCount() == 0 && !dataset.GetMetadata("GEOLOCATION") && !dataset.GetMetadata("RPC"))
-        throw IoError{bandRef.file, "it does not say where on the Earth it lies, or its cells are uneven",
+        throw IoError{bandRef.file, "the image does not say where on the Earth it lies, or its cells are uneven",
                       "give it a world file, or bring it onto an even grid"};
     bandRef.warped = !isPlaced || terms[2] != 0 || terms[4] != 0 || terms[1] < 0;
     const Dataset view = bandRef.warped ? northUp(dataset, bandRef.file) : nullptr;
@@ -65,14 +65,14 @@ void placePlate(GDALDataset& dataset, const std::optional<Crs>& given, RasterBan
                                  placed.GetRasterYSize(),
                                  std::abs(terms[5] / terms[1])};
     if (!std::isfinite(grid.west + grid.north) || !std::isnormal(grid.cell) || !std::isnormal(grid.aspect))
-        throw IoError{bandRef.file, "its cells have no size", "place it with gdal_translate -a_ullr"};
+        throw IoError{bandRef.file, "the image's cells have no size", "place it with gdal_translate -a_ullr"};
     if (std::abs(grid.aspect - 1) < 1e-9)
         grid.aspect = 1;
     grid.north += bandRef.flipped ? grid.rows * grid.cellHeight() : 0;
     try {
         checkImageSize(grid.cells(), bandRef.file);
     } catch (const UsageError& error) {
-        throw IoError{bandRef.file, error.cause(), "cut it up with gdal_translate -srcwin"};
+        throw IoError{bandRef.file, error.cause(), "split the image with gdal_translate -srcwin"};
     }
 
     const std::optional<Crs> own = placed.GetSpatialRef() ? crsOf(*placed.GetSpatialRef()) : std::nullopt;
@@ -81,9 +81,9 @@ void placePlate(GDALDataset& dataset, const std::optional<Crs>& given, RasterBan
     grid.crs = own.value_or(given.value_or(Crs{}));
     if (!grid.crs.isProjected() && !(world.contains(grid.extent().at(0, 0)) && world.contains(grid.extent().at(1, 1))))
         throw IoError{bandRef.file,
-                      bandRef.crsIsAssumed ? "it names no CRS, and its coordinates are no degrees"
-                                           : "its CRS is lon/lat, but its coordinates are no degrees",
-                      own ? "correct it with gdal_translate -a_srs" : "give --source-crs"};
+                      bandRef.crsIsAssumed ? "the file names no CRS, and its coordinates are not degrees"
+                                           : "the file's CRS is lon/lat, but its coordinates are not degrees",
+                      own ? "correct the CRS with gdal_translate -a_srs" : "give --source-crs"};
 }
 
 } // namespace isofield

@@ -5,12 +5,12 @@
 
 namespace isofield {
 
-// Both are for GDAL's thread, and throw an Error.
+// Call both functions on the GDAL thread. Both may throw an Error.
 
-/// Sets the plate's grid, and how its rows relate to that. `given` is the CRS of a file that names none.
+/// Sets the band's grid, and whether its rows are flipped or warped. `given` is the CRS for a file that names none.
 void placePlate(GDALDataset& dataset, const std::optional<Crs>& given, RasterBandRef& bandRef);
 
-/// A view, by nearest cell, with NaN round the image.
+/// A north-up view of `dataset`, resampled by nearest cell, with NaN round the image.
 [[nodiscard]] Dataset northUp(GDALDataset& dataset, const std::string& file);
 
 } // namespace isofield

@@ -36,7 +36,7 @@ bool isAmong(std::string_view words, const std::string& word) {
     return words.find(" " + word + " ") != words.npos;
 }
 
-/// These formats read as zeros beyond the end of the file.
+/// Refuses a truncated classic netCDF or ENVI file, which GDAL would read as zeros beyond its end.
 void checkLength(const std::string& path, GDALDataset& dataset) {
     std::uint64_t needed = 0;
     if (firstBytesOf(path).starts_with("CDF")) {
@@ -48,19 +48,20 @@ void checkLength(const std::string& path, GDALDataset& dataset) {
                       std::uint64_t(GDALGetDataTypeSizeBytes(band->GetRasterDataType()));
     }
     if (std::error_code absent; fs::file_size(path, absent) < needed)
-        throw IoError{path, "it is cut short: its cells take " + formatCount(needed) + " bytes", "fetch it again"};
+        throw IoError{path, "the file is cut short: its cells take " + formatCount(needed) + " bytes",
+                      "fetch it again"};
 }
 
 struct Variables {
-    /// GDAL's names, by theirs.
+    /// GDAL's dataset name for each variable, keyed by the variable's name in lower case.
     std::map<std::string, std::string> datasets;
-    /// Those that are no lists or bounds.
+    /// The variables that are rasters, not lists or bounds.
     std::vector<std::string> rasters;
 };
 
 Variables variablesOf(GDALDataset& file) {
     Variables found;
-    // The pages of a TIFF are no variables: the first is the image.
+    // The pages of a TIFF are not variables: the first page is the image.
     for (int i = 1; file.GetDriverName() != std::string_view{"GTiff"}; ++i) {
         const auto item = [&](const char* part) {
             return itemOf(file, "SUBDATASET_" + std::to_string(i) + part, "SUBDATASETS");
@@ -84,17 +85,18 @@ std::string datasetFor(GDALDataset& file, const std::string& path, const std::st
         return datasets.empty() ? "" : datasets.at(lowerCase(wanted));
     const char* main = isAbi(file) ? mainAbiVariable(rasters) : rasters.size() == 1 ? rasters[0].c_str() : nullptr;
     if (!main)
-        throw UsageError{path, wanted.empty() ? "it has several variables" : "it has no variable " + inQuotes(wanted),
-                         "end its name in # and one of " + printable(join(rasters))};
+        throw UsageError{
+            path, wanted.empty() ? "the file has several variables" : "the file has no variable " + inQuotes(wanted),
+            "end its name in # and one of " + printable(join(rasters))};
     return datasets.at(lowerCase(main));
 }
 
-/// With a folder in front, no name can be taken for one of GDAL's own forms.
+/// Puts "./" before a relative path, so that GDAL cannot take it for one of its special dataset names.
 std::string plainPath(const std::string& path) {
     return (fs::path{"."} / path).string();
 }
 
-/// The time of the whole file, and the name that it shares with the others of its series.
+/// Sets the time of the whole file, and the name that the file shares with the others of its series.
 void stampFile(GDALDataset& dataset, const ReadOptions& options, RasterBandRef& bandRef) {
     const auto timeOf = [&](const std::string& key) {
         const std::string text = itemOf(dataset, "NC_GLOBAL#" + key) + itemOf(dataset, key);
@@ -117,7 +119,7 @@ void stampFile(GDALDataset& dataset, const ReadOptions& options, RasterBandRef& 
         tag[4] = tag[7] = '-';
         bandRef.time = parseTime(tag, options.zone());
     }
-    if (bandRef.time && !named && lowerCase(stem).find("band") == std::string::npos) // its number only counts the files
+    if (bandRef.time && !named && lowerCase(stem).find("band") == std::string::npos) // the number counts files
         while (!bandRef.name.empty() && isDigit(bandRef.name.back()) &&
                bandRef.name.find_last_of("-_") == bandRef.name.find_last_not_of("0123456789"))
             bandRef.name.pop_back();
@@ -139,8 +141,9 @@ void readDimensions(GDALDataset& dataset, GDALRasterBand& band, RasterBandRef& b
         bandRef.duration = {};
         if (!bandRef.time || !(calendar.empty() || isAmong(" standard gregorian proleptic_gregorian ", calendar)))
             throw IoError{bandRef.file,
-                          "its times, in " + inQuotes(units) +
-                              (calendar.empty() ? "" : " by the calendar " + inQuotes(calendar)) + ", are no real ones",
+                          "the file's times, in " + inQuotes(units) +
+                              (calendar.empty() ? "" : " by the calendar " + inQuotes(calendar)) +
+                              ", are not real dates",
                           "convert them, as with cdo setcalendar,standard and settunits,days"};
     }
     bandRef.level = join(levels, ",");
@@ -155,7 +158,7 @@ void readMessage(GDALRasterBand& band, RasterBandRef& bandRef) {
         bandRef.time = time;
 }
 
-/// Landsat's files tell their bands by their names alone.
+/// The role of a Landsat band, such as "red", which only the file's name reveals. Empty for other files.
 std::string landsatRoleOf(const std::string& name) {
     static const std::regex pattern{"L(?:(T0?[45]|E0?7)|[CO]0?[89]).*_B([1-5])"};
     std::smatch match;
@@ -194,7 +197,7 @@ RasterBandRef plateOf(GDALDataset& dataset, GDALRasterBand& band, RasterBandRef 
     return bandRef;
 }
 
-/// Leaves out of the levels those dimensions that have one value.
+/// Removes from the bands' levels each dimension that has only one value.
 void shortenLevels(std::vector<RasterBandRef>& bandRefs) {
     const std::vector<std::string> first = split(bandRefs[0].level, ',');
     std::vector<bool> varies(first.size());
@@ -219,12 +222,12 @@ std::vector<RasterBandRef> listPlates(const std::string& path, const std::string
     if (const std::string chosen = datasetFor(*dataset, path, variable); !chosen.empty())
         dataset = openRaster(common.dataset = chosen, path);
     if (dataset->GetRasterCount() == 0 || GDALDataTypeIsComplex(dataset->GetRasterBand(1)->GetRasterDataType()))
-        throw IoError{path, "it has no band of real numbers", "convert it with gdal_translate"};
+        throw IoError{path, "the file has no band of real numbers", "convert it with gdal_translate"};
     stampFile(*dataset, options, common);
     if (dataset->GetDriverName() == std::string_view{"netCDF"} && !isAbi(*dataset)) {
         const NetCdf file{path};
         if (file.hasRowsOfLatitude(itemOf(*dataset->GetRasterBand(1), "NETCDF_VARNAME")))
-            throw IoError{path, "it has longitude before latitude, which GDAL would take the other way round",
+            throw IoError{path, "the file has longitude before latitude, which GDAL would take the other way round",
                           "swap them, as with ncpdq -a lat,lon"};
         const std::optional<Time> own = file.onlyTime();
         common.time = own ? own : common.time;

@@ -5,18 +5,18 @@
 
 namespace isofield {
 
-/// Whether it is a raster, or by its name or first bytes was meant to be one. Tables and vector files are not.
+/// Whether a file is a raster, or by its name or first bytes was meant to be one. Tables and vector files are not.
 [[nodiscard]] bool isImageFile(const std::string& path);
 
-/// The bands of a file. Of a file with variables, they are those of `variable` if it has that, and else of the one that
-/// it is about. Throws an Error, which lists the variables if none can be chosen.
+/// Lists the bands of a file. In a file with variables, these are the bands of `variable` if it exists, and otherwise
+/// of the main variable. Throws an Error, which lists the variables if none can be chosen.
 [[nodiscard]] std::vector<RasterBandRef> platesIn(const std::string& path, const std::string& variable,
                                                   const ReadOptions& options);
 
-/// Throws IoError.
+/// Lists the names of a file's raster variables. Throws IoError.
 [[nodiscard]] std::vector<std::string> variablesIn(const std::string& path);
 
-/// Whether a file has parts that were never written, as a sparse one or one that is still being filled has.
+/// Whether the band's file has parts that were never written, because it is sparse or still being filled.
 [[nodiscard]] bool hasHoles(const RasterBandRef& bandRef);
 
 } // namespace isofield

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Without hidden files, and those that a download or a copy marks as unfinished.
+/// Lists the files under a folder, except hidden ones and those that a download or a copy marks as unfinished.
 std::vector<std::string> filesUnder(const std::string& folder) {
     std::vector<std::string> files;
     std::error_code error;
@@ -30,7 +30,7 @@ std::vector<std::string> filesUnder(const std::string& folder) {
 
 bool isLevel(const std::string& level, const std::string& wanted) {
     const auto number = parseNumber(wanted);
-    // GRIB's are like 85000-ISBL.
+    // GRIB's levels look like 85000-ISBL.
     return lowerCase(level) == lowerCase(wanted) ||
            (number && number == parseNumber(level.substr(0, level.find('-', 1))));
 }
@@ -97,7 +97,7 @@ std::vector<RasterBandRef> ImageSource::pick(const std::string& file, const Read
         bandRef.time = isUndated ? std::nullopt : bandRef.time;
     if (bandRefs.empty()) {
         const std::vector<std::string> variables = variablesIn(file);
-        throw UsageError{file, "it has no band or variable " + inQuotes(band),
+        throw UsageError{file, "the file has no band or variable " + inQuotes(band),
                          "choose from " +
                              (variables.empty() ? choicesOf(all, &RasterBandRef::name) : printable(join(variables)))};
     }
@@ -107,7 +107,7 @@ std::vector<RasterBandRef> ImageSource::pick(const std::string& file, const Read
             return !bandRef.level.empty() && !isLevel(bandRef.level, height);
         });
     if (bandRefs.empty())
-        throw UsageError{file, "it has no level " + inQuotes(height), "choose from " + levels};
+        throw UsageError{file, "the file has no level " + inQuotes(height), "choose from " + levels};
     std::map<std::string, std::string> levelOf;
     for (const RasterBandRef& bandRef : bandRefs)
         if (levelOf.try_emplace(bandRef.name, bandRef.level).first->second != bandRef.level)

@@ -8,17 +8,18 @@ namespace isofield {
 
 inline constexpr std::string_view satelliteDemo = "demo:satellite";
 
-/// A SOURCE that gives images: PATH, PATH#BAND or PATH#BAND@LEVEL. The level "undated" takes away the time.
+/// A SOURCE that gives images: PATH, PATH#BAND or PATH#BAND@LEVEL. The level "undated" discards the images' times.
 struct ImageSource {
     explicit ImageSource(const std::string& text);
 
-    /// The image files that it is or holds now, in order of name. Those that are `known` are left out unopened.
+    /// The image files that the source names or holds now, in order of name. Files that are `known` are skipped
+    /// unopened.
     [[nodiscard]] std::vector<std::string> files(const std::function<bool(const std::string&)>& known = {}) const;
-    /// Those of a file's bands that it picks. Throws an Error, which is a UsageError where the file is sound but the
-    /// choice is not.
+    /// The bands of `file` that the source selects. Throws an Error, which is a UsageError if the file is sound but the
+    /// selection is not.
     [[nodiscard]] std::vector<RasterBandRef> pick(const std::string& file, const ReadOptions& options) const;
 
-    /// 2 if the band is its very name, 1 if that is a word of its name, and else 0.
+    /// How well `band` matches a band's name: 2 for the whole name, 1 for one word of it, and otherwise 0.
     [[nodiscard]] int fitOf(const RasterBandRef& bandRef) const;
 
     std::string path;
@@ -26,11 +27,11 @@ struct ImageSource {
     std::string level;
 };
 
-/// With underscores for all but letters and digits, and none doubled or at an end.
+/// Replaces all but letters and digits in `name` with underscores, none of them doubled or at an end.
 [[nodiscard]] std::string wordsOf(const std::string& name);
 
-/// An image file, the satellite demo, or a folder with more images than tables. A folder that is followed, or that a
-/// '#' picks from, is always one.
+/// Whether `source` is an image file, the satellite demo, or a folder with more images than tables. A folder that is
+/// followed, or that a '#' selects from, always counts as an image source.
 [[nodiscard]] bool isImageSource(const std::string& source, const ReadOptions& options);
 
 } // namespace isofield

@@ -12,7 +12,7 @@ std::string padded(const std::ssub_match& digits, std::size_t length) {
     return std::string(length - std::min(length, std::size_t(digits.length())), '0') + digits.str();
 }
 
-/// From six groups of a match, the year's first.
+/// Builds an ISO time from six groups of a match, starting with the group `year`.
 std::string isoOf(const std::smatch& match, std::size_t year) {
     return padded(match[year], 4) + "-" + padded(match[year + 1], 2) + "-" + padded(match[year + 2], 2) + "T" +
            padded(match[year + 3], 2) + ":" + padded(match[year + 4], 2) + ":" + padded(match[year + 5], 2);
@@ -29,7 +29,7 @@ std::optional<NamedTime> timeInName(const std::string& name, const TimeZone& zon
         month{R"((^|\D)(19[7-9]\d|20\d\d)[-_](\d\d)(?!\d))"};
     std::smatch match;
     const auto found = [&](Time time) {
-        // A second date tells when it was processed, and differs within a series too.
+        // A second date tells when the file was processed, and differs within a series too.
         const std::string after = match.suffix().str();
         const auto later = timeInName(after, zone);
         return NamedTime{time, name.substr(0, std::size_t(match.position(1) + match.length(1))) +

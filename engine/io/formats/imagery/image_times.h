@@ -7,14 +7,15 @@ namespace isofield {
 /// A time that a file's name holds.
 struct NamedTime {
     Time time;
-    /// The name without it, which the files of one series share.
+    /// The name without the time, which the files of one series share.
     std::string rest;
 };
 
 /// Finds "20190610", "2019-06-10T0002" or "20190610_000200", "2019-06", "A2019161" and the like, from 1970 to 2099.
 [[nodiscard]] std::optional<NamedTime> timeInName(const std::string& name, const TimeZone& zone);
 
-/// Reads `amount` in units such as "hours since 1900-1-1 00:00:0.0", to the millisecond. Nullopt for any other units.
+/// Converts `amount`, in units such as "hours since 1900-1-1 00:00:0.0", to a time, to the millisecond. Returns nullopt
+/// for any other units.
 [[nodiscard]] std::optional<Time> timeSince(const std::string& units, double amount);
 
 } // namespace isofield

@@ -7,19 +7,19 @@ class GDALGroup;
 
 namespace isofield {
 
-/// What only GDAL's multidimensional interface shows of a netCDF file. For GDAL's thread. A file that it cannot open
-/// shows nothing.
+/// Reads the parts of a netCDF file that only GDAL's multidimensional interface shows. Use it on the GDAL thread. A
+/// file that cannot be opened appears empty.
 class NetCdf {
 public:
     explicit NetCdf(const std::string& path);
 
-    /// A variable that is one number; NaN if it is absent or -999.
+    /// The value of a scalar variable; NaN if the variable is absent or -999.
     [[nodiscard]] double operator[](const std::string& name) const;
-    /// That of a variable "time" which has no dimension.
+    /// The value of a scalar variable called "time", if there is one.
     [[nodiscard]] std::optional<Time> onlyTime() const;
-    /// Its last dimension runs from south to north.
+    /// Whether the last dimension of `variable` runs from south to north.
     [[nodiscard]] bool hasRowsOfLatitude(const std::string& variable) const;
-    /// Without compression.
+    /// The size that the file's numbers take without compression.
     [[nodiscard]] std::uint64_t bytesOfNumbers() const;
 
 private:

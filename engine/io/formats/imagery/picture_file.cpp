@@ -26,7 +26,7 @@ Raster thinned(const RasterBandRef& bandRef) {
     return raster;
 }
 
-/// To whole numbers from 0 to 255, without the outer 2% at each end.
+/// Stretches the cells to whole numbers from 0 to 255, clipping the outer 2% at each end.
 void stretchToBytes(Raster& raster) {
     std::vector<float> sample;
     const std::span<float> cells = raster.cells();

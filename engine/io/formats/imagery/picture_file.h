@@ -4,8 +4,8 @@
 
 namespace isofield {
 
-/// An image file as it would be looked at, for a backdrop: its colours, or its first band in stretched greys. Values
-/// are colours as in `Frame::isColour`. A large one is thinned to 4,096 cells a side. Throws an Error.
+/// Reads an image file for display as a backdrop: its colours, or its first band in stretched greys. Values are colours
+/// as in `Frame::isColour`. A large image is thinned to 4,096 cells a side. Throws an Error.
 [[nodiscard]] Raster readPicture(const std::string& path);
 
 } // namespace isofield

@@ -45,7 +45,7 @@ private:
             m_dataset = northUp(*m_dataset, m_plate.file);
         if (m_plate.band > m_dataset->GetRasterCount() || m_dataset->GetRasterXSize() != m_plate.grid.columns ||
             m_dataset->GetRasterYSize() != m_plate.grid.rows)
-            throw IoError{m_plate.file, "it has changed since it was listed", "give each scan a file of its own"};
+            throw IoError{m_plate.file, "the file has changed since it was listed", "give each scan a file of its own"};
         m_band = m_dataset->GetRasterBand(m_plate.band);
         const GDALDataType type = m_band->GetRasterDataType();
         m_isWide = type != GDT_Float32 && GDALGetDataTypeSizeBytes(type) > 2;
@@ -61,7 +61,7 @@ private:
 
     void fetch(GDALRasterBand& band, const CellBox& box, void* into, GDALDataType type, std::ptrdiff_t stride) {
         const int size = GDALGetDataTypeSizeBytes(type), way = m_plate.flipped ? -1 : 1;
-        // In parts, so that the cache never has more than one row of blocks.
+        // Reads in parts, so that GDAL's cache never holds more than one row of blocks.
         for (int row = box.top; row < box.bottom;) {
             const int own = m_plate.flipped ? m_plate.grid.rows - 1 - row : row,
                       tall = std::max(m_blockHeight, 1) * (m_blockHeight < 16 ? 32 : 1);
@@ -96,7 +96,7 @@ private:
     RasterBandRef m_plate;
     Dataset m_dataset;
     GDALRasterBand* m_band = nullptr;
-    /// Float32 would change its numbers.
+    /// The band's numbers do not all fit in float32.
     bool m_isWide = false;
     bool m_isSignedByte = false;
     bool m_isMasked = false;

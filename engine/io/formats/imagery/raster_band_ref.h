@@ -4,57 +4,57 @@
 
 namespace isofield {
 
-/// From a file's numbers to values.
+/// Converts the numbers stored in a file to physical values.
 struct Calibration {
     double scale = 1;
     double offset = 0;
-    /// fk1, fk2, bc1 and bc2, which then turn a radiance into a brightness temperature.
+    /// The Planck constants fk1, fk2, bc1 and bc2, which turn the scaled radiance into a brightness temperature.
     std::optional<std::array<double, 4>> planck{};
-    /// Applied last.
+    /// The user's scale factor, which is applied last.
     double factor = 1;
-    /// The user's markers, which are compared before the factor.
+    /// The user's markers of a missing value, which are compared before `factor` is applied.
     std::vector<float> missing{};
 
-    /// It may be no data.
+    /// The value of a stored number, which may be no data.
     [[nodiscard]] float operator()(double stored) const;
 };
 
-/// One band of one file at one time, with all that it takes to read it.
+/// One band of one file at one time, with everything that is needed to read it.
 struct RasterBandRef {
     std::string file;
-    /// As GDAL calls it.
+    /// GDAL's name for the dataset.
     std::string dataset;
     int band = 1;
-    /// What GDAL must be told to read its values, if anything.
+    /// The open option that GDAL needs to read the values, if any.
     std::string openOption{};
-    /// What it is of: a variable, a band, or the series that its file belongs to.
+    /// The name of the variable, of the band, or of the series that the file belongs to.
     std::string name{};
-    /// Plates of one name are one series only if they have this in common too.
+    /// Bands with the same name form one series only if their families are equal too.
     std::string family{};
-    /// Whatever else picks it after a '#'.
+    /// Other names that select the band after a '#'.
     std::vector<std::string> aliases{};
-    /// Empty if it has none.
+    /// The band's height or pressure level; empty if it has none.
     std::string level{};
     std::optional<Time> time{};
     Duration duration{};
-    /// The instrument and its sector, and how often that is scanned, where the file tells.
+    /// The instrument and its sector, and how often the sector is scanned, if the file says.
     std::string scanner{};
     std::optional<Duration> interval{};
-    /// As `ImageFeed::role`.
+    /// The band's role, as in `ImageFeed::role`.
     std::string role{};
 
     Grid grid{};
-    /// Its rows run from south to north.
+    /// The file's rows run from south to north.
     bool flipped = false;
-    /// It is turned, or placed by control points, and GDAL puts it north-up.
+    /// The image is rotated or placed by control points, so GDAL warps it north-up.
     bool warped = false;
-    /// The file names none, and its coordinates are taken for lon/lat.
+    /// The file names no CRS, and its coordinates are taken for lon/lat.
     bool crsIsAssumed = false;
     Calibration calibration{};
     std::string unit{};
 };
 
-/// Any thread may call it, and use the reader. Throws IoError.
+/// Opens a reader of the band's rows. Any thread may call this and use the reader. Throws IoError.
 [[nodiscard]] std::unique_ptr<RowReader> openPlate(const RasterBandRef& bandRef);
 
 } // namespace isofield

@@ -10,13 +10,13 @@ std::string element(const std::string& name, const std::string& text, int depth 
     std::string escaped;
     for (const char c : printable(asUtf8(text)))
         escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : std::string{c};
-    for (const std::string_view banned : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) // no XML may have these
+    for (const std::string_view banned : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) // XML forbids these characters
         for (std::size_t at; (at = escaped.find(banned)) != std::string::npos;)
             escaped.replace(at, banned.size(), "?");
     return std::string(std::size_t(depth) * 2, ' ') + "<" + name + ">" + escaped + "</" + name + ">\n";
 }
 
-/// CAP allows neither "Z" nor fractions, and writes UTC so.
+/// Formats a time for CAP, which allows neither "Z" nor fractions, and writes UTC as "-00:00".
 std::string capTime(Time time) {
     return TimeZone{}.format(time, "%Y-%m-%dT%H:%M:%S-00:00");
 }

@@ -5,10 +5,10 @@
 
 namespace isofield {
 
-/// As `isofield run` prints it.
+/// An alert as the JSON object that `isofield run` prints.
 [[nodiscard]] JsonObject alertObject(const Alert& alert);
 
-/// "PM2.5 at Oak School: raised".
+/// A one-line summary of an alert: "PM2.5 at Oak School: raised".
 [[nodiscard]] std::string headlineOf(const Alert& alert);
 
 struct MessageStamp {
@@ -16,7 +16,7 @@ struct MessageStamp {
     Time sent;
 };
 
-/// A Common Alerting Protocol 1.2 document. It updates or cancels `earlier`, if there was such a one.
+/// An alert as a Common Alerting Protocol 1.2 document, which updates or cancels the message `earlier`, if given.
 [[nodiscard]] std::string capMessage(const Alert& alert, const MessageStamp& stamp,
                                      const std::optional<MessageStamp>& earlier);
 

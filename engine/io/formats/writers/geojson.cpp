@@ -52,7 +52,7 @@ std::string geometryOf(const Region& region, const Ground& ground) {
             cells += double(ring[i].column) * (ring[(i + 1) % ring.size()].row - ring[i].row);
         return std::abs(cells) * std::pow(ground.grid().cellMetres() / 1000, 2) * ground.grid().aspect > vastKm2;
     };
-    std::vector<Ring> rings = region.outline; // the outer one is the largest, and so stays first
+    std::vector<Ring> rings = region.outline; // the outer ring is the largest, so it stays first
     const auto vastRings = std::size_t(std::stable_partition(rings.begin(), rings.end(), isVast) - rings.begin());
     Polygon polygon;
     for (const Ring& ring : rings)

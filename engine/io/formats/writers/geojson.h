@@ -5,13 +5,13 @@
 
 namespace isofield {
 
-/// The regions of a frame that has outlines, as an RFC 7946 feature collection. A caution goes to each of them, and to
-/// the collection, which may have none.
+/// The regions of a frame that has outlines, as an RFC 7946 feature collection. A caution is put on each feature and on
+/// the collection, which may be empty.
 [[nodiscard]] std::string regionsGeoJson(const Frame& frame, const Ground& ground, const std::string& caution = {});
 
-/// A GeoJSON geometry, from its outline.
+/// A region's outline as a GeoJSON geometry.
 [[nodiscard]] std::string geometryOf(const Region& region, const Ground& ground);
-/// "[lon,lat]".
+/// A point as a GeoJSON position: "[lon,lat]".
 [[nodiscard]] std::string coordinatesOf(Point point);
 
 } // namespace isofield

@@ -12,7 +12,7 @@
 namespace isofield {
 namespace {
 
-/// The format has no NaN, and no value is this low.
+/// The stand-in for no data. GeoPackage has no NaN, and no real value is this low.
 constexpr float noDataMark = -1e38F;
 
 bool writeField(GDALDataset& file, const Frame& frame, const std::string& caution) {
@@ -21,7 +21,7 @@ bool writeField(GDALDataset& file, const Frame& frame, const std::string& cautio
     GDALRasterBand& band = *file.GetRasterBand(1);
     if (file.SetGeoTransform(transform.data()) != CE_None || file.SetProjection(grid.crs.wkt().c_str()) != CE_None)
         return false;
-    band.SetNoDataValue(noDataMark); // GDAL 3.6 stores it, and returns a failure
+    band.SetNoDataValue(noDataMark); // GDAL 3.6 stores the value, yet reports failure
     band.SetUnitType(frame.unit.c_str());
     for (const auto& [key, text] : metadataOf(frame, caution))
         file.SetMetadataItem(key.c_str(), text.c_str());

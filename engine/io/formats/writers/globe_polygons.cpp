@@ -44,7 +44,7 @@ Geometry leftOf(Polyline ring, bool isHole, bool vast) {
     for (std::size_t i = 1; i < ring.size(); ++i)
         ring[i].x += 360 * std::round((ring[i - 1].x - ring[i].x) / 360);
     const double turn = 360 * std::round((ring.back().x - ring.front().x) / 360);
-    if (turn != 0) { // round a pole: laid out five times, it spans the map with room to spare
+    if (turn != 0) { // a ring round a pole: five laps span the map with room to spare
         Polyline band;
         for (int lap = -2; lap <= 2; ++lap)
             for (std::size_t i = 1; i < ring.size(); ++i)

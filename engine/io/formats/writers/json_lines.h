@@ -7,7 +7,7 @@
 namespace isofield {
 
 [[nodiscard]] JsonObject regionObject(const Region& region);
-/// With its age and its motion too.
+/// Like `regionObject`, with the region's age and motion added.
 [[nodiscard]] JsonObject trackedObject(const Region& region);
 [[nodiscard]] std::string frameLine(const Frame& frame, bool withTiming);
 [[nodiscard]] std::string summaryLine(const RowCounts& rows);

@@ -62,7 +62,7 @@ void NetCdfSeries::add(const Frame& frame) {
         m_unit = frame.unit;
         m_simulated = frame.simulated;
     } else if (frame.field.grid() != m_grid) {
-        throw UsageError{formatTime(frame.end), "the layer's grid moves here, and a netCDF file has one",
+        throw UsageError{formatTime(frame.end), "the layer's grid moves here, and a netCDF file has only one grid",
                          "export a shorter range, or RESTRICT and REPROJECT the layer"};
     }
     const double end = toSeconds(frame.end.time_since_epoch());
@@ -77,7 +77,7 @@ void NetCdfSeries::add(const Frame& frame) {
 void NetCdfSeries::write(const std::filesystem::path& path, const std::string& title,
                          const std::stop_token& stop) const {
     if (m_ends.empty())
-        throw UsageError{path.string(), "no frame ends in that range", "widen it"};
+        throw UsageError{path.string(), "no frame ends in that range", "widen the range"};
     try {
         writeWholeFile(path, [&](const std::filesystem::path& draft) {
             return fill(std::filesystem::absolute(draft).string(), title, stop);
@@ -93,7 +93,7 @@ std::size_t NetCdfSeries::stripRows() const {
     return std::size_t(std::clamp((1 << 18) / m_grid.columns, 1, m_grid.rows));
 }
 
-/// Strip by strip, so that images go on being read on the same thread.
+/// Writes the cells strip by strip, so that the GDAL thread can go on reading images in between.
 bool NetCdfSeries::fill(const std::string& draft, const std::string& title, const std::stop_token& stop) const {
     std::shared_ptr<GDALMDArray> field;
     bool good = true;
@@ -123,7 +123,7 @@ bool NetCdfSeries::fill(const std::string& draft, const std::string& title, cons
                 return !stop.stop_requested() &&
                        field->Write(start.data(), count.data(), nullptr, nullptr, field->GetDataType(), strip.data());
             });
-    attempt([&] { // that closes the file
+    attempt([&] { // releasing the array closes the file
         field.reset();
         return true;
     });

@@ -13,15 +13,17 @@ class NetCdfSeries {
 public:
     explicit NetCdfSeries(std::string caution = {}) : m_caution{std::move(caution)} {}
 
-    /// In order of time. Throws UsageError for colours, classes or a grid unlike the first, or IoError.
+    /// Adds the next frame in time. Throws UsageError for colours, classes or a grid unlike the first frame's, or
+    /// IoError.
     void add(const Frame& frame);
     [[nodiscard]] std::size_t frames() const { return m_ends.size(); }
-    /// The file appears whole or not at all. Throws UsageError if there is no frame, IoError, or Cancelled.
+    /// Writes the file, whole or not at all. Throws UsageError if there is no frame, IoError, or Cancelled.
     void write(const std::filesystem::path& path, const std::string& title, const std::stop_token& stop = {}) const;
 
 private:
     [[nodiscard]] std::size_t stripRows() const;
-    /// All but the cells of the field, which keeps the file open. Null if it fails.
+    /// Writes everything but the field's cells. Returns the field's array, which keeps the file open, or null on
+    /// failure.
     [[nodiscard]] std::shared_ptr<GDALMDArray> create(const std::string& draft, const std::string& title) const;
     [[nodiscard]] bool fill(const std::string& draft, const std::string& title, const std::stop_token& stop) const;
 
@@ -30,7 +32,7 @@ private:
     std::string m_name;
     std::string m_unit;
     bool m_simulated = false;
-    /// In seconds since the Unix epoch: each window's end, and its start and end.
+    /// Each window's end, and each window's start and end, in seconds since the Unix epoch.
     std::vector<double> m_ends;
     std::vector<double> m_bounds;
     ScratchFile m_cells;

@@ -3,15 +3,15 @@
 #include "engine/model/colour_map.h"
 #include "engine/model/frame.h"
 
-// Rasters as files. Both carry the window's times, and say if the frame is simulated.
+// The metadata that both GeoTIFF and PNG files carry: the window's times, and whether the frame is simulated.
 
 namespace isofield {
 
 [[nodiscard]] std::vector<std::pair<std::string, std::string>> metadataOf(const Frame& frame,
                                                                           const std::string& caution);
 
-/// North-up Float32, with NaN for no data, and for a frame of colours three bands from 0 to 1. `wkt` is the grid's CRS.
-/// It takes a few rows of memory. False if it fails, and the system then has the reason.
+/// Writes a north-up Float32 GeoTIFF with NaN for no data; a frame of colours gets three bands from 0 to 1. `wkt` is
+/// the grid's CRS. Needs only a few rows of memory. Returns false on failure, and `systemReason` then says why.
 [[nodiscard]] bool writeGeoTiff(const std::string& path, const Frame& frame, bool onlyPassing, const std::string& wkt,
                                 const std::string& caution = {});
 

@@ -3,7 +3,7 @@
 namespace isofield {
 namespace {
 
-/// The reading that is nearest in space and time.
+/// An interpolator that takes the reading that is nearest in space and time.
 class Nearest final : public Interpolator {
 public:
     [[nodiscard]] const char* name() const override { return "NEAREST"; }
@@ -17,7 +17,7 @@ public:
 
     void weigh(std::span<Neighbor> neighbors, const IdwMethod&) const override { neighbors[0].weight = 1; }
 
-    /// With one neighbour, ST-IDW's kernels give its very value.
+    /// With one neighbour, ST-IDW's kernels give exactly that neighbour's value.
     [[nodiscard]] std::unique_ptr<GridSampler> samplerFor(const Grid& grid, const IdwMethod& method) const override {
         return makeStIdw(grid, method);
     }

@@ -5,7 +5,7 @@
 namespace isofield {
 namespace {
 
-/// Weights fall with distance to a power. On a reading, only those there count.
+/// Inverse distance weighting: weights fall with distance to a power. On top of readings, only those readings count.
 class StIdw final : public Interpolator {
 public:
     [[nodiscard]] const char* name() const override { return "ST-IDW"; }
