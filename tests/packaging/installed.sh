@@ -2,6 +2,7 @@
 # installed.sh BUILD: unpacks the package that CPack makes of a build, and uses each of its parts from there.
 set -euo pipefail
 
+release=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../release
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -41,3 +42,8 @@ printf 'time,lon,lat,value\n60,1,1,9\n60,1.1,1,1\n120,1,1,1\n120,1.1,1,1\n' >fee
 cells=$(isofield run feed.csv --above 5 2>/dev/null | sed -n '1s/.*"id":1,"cells":\([0-9]*\).*/\1/p')
 example/largest_region feed.csv 5 | expect "1970-01-01T00:01:00Z ${cells:?} cells"
 example/largest_region demo:cambridge 1 | expect ' cells'
+
+# The release's example program still builds, and prints what it did.
+cmake -G Ninja -S "$release/library" -B released -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+cmake --build released >/dev/null
+released/largest_region "$release/inputs/readings.csv" 55.4 | diff "$release/results/largest_region.txt" -
