@@ -70,5 +70,11 @@ foreach(part tiles command manual halves page)
     set_tests_properties(serve_${part} PROPERTIES ${may_skip} LABELS reference)
 endforeach()
 
+add_test(NAME release COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/release/check_release.py $<TARGET_FILE:isofield>)
+add_test(NAME getting_started COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-display.sh
+         ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/app/check_getting_started.py $<TARGET_FILE:isofield>)
+set_tests_properties(release getting_started PROPERTIES LABELS reference
+    ENVIRONMENT "LIBGL_ALWAYS_SOFTWARE=1;QT_QPA_PLATFORM=xcb")
+
 add_subdirectory(bench)
 add_subdirectory(fuzz)
