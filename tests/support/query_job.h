@@ -38,11 +38,11 @@ struct QueryJob {
     FittedPlan fitted;
     Frames frames;
     RowCounts rows;
-    /// From reading, and of lost scans.
+    /// The warnings from reading, and those about lost scans.
     std::vector<std::string> warnings;
 };
 
-/// Bit for bit, with their grids and the cells that pass.
+/// Whether two frames have the same grid, the same cells bit for bit, and the same passing cells.
 [[nodiscard]] bool haveTheSameCells(const Frame& a, const Frame& b);
 [[nodiscard]] bool haveTheSameCells(const Frames& a, const Frames& b);
 

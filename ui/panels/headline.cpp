@@ -66,13 +66,15 @@ Headline::Headline(const Session& session, QWidget* parent)
     m_live->hide();
     m_trial->hide();
     m_standing->hide();
-    connect(&session.monitor, &MonitorModel::alertsChanged, this, [this] { // the banner goes once they are seen
-        const auto alertManager = m_session.monitor.alertManager();
-        const auto up = std::ranges::count_if(alertManager ? alertManager->listed() : std::vector<Alert>{},
-                                              [](const Alert& alert) { return alert.state != AlertState::Cleared; });
-        m_standing->setText("▲  " + showCount(std::size_t(up), "alert") + " up now");
-        m_standing->setVisible(up > 0);
-    });
+    connect(&session.monitor, &MonitorModel::alertsChanged, this,
+            [this] { // the banner goes once alerts are acknowledged
+                const auto alertManager = m_session.monitor.alertManager();
+                const auto up =
+                    std::ranges::count_if(alertManager ? alertManager->listed() : std::vector<Alert>{},
+                                          [](const Alert& alert) { return alert.state != AlertState::Cleared; });
+                m_standing->setText("▲  " + showCount(std::size_t(up), "alert") + " up now");
+                m_standing->setVisible(up > 0);
+            });
     connect(&session.playback, &PlaybackModel::playbackChanged, this, &Headline::refresh);
     connect(&session.layerModel, &LayerModel::drawingChanged, this, &Headline::refresh);
     connect(&session.monitor, &MonitorModel::liveChanged, this, &Headline::refresh);
