@@ -4,6 +4,7 @@
 
 #include <boost/lockfree/spsc_queue.hpp>
 
+#include <atomic>
 #include <condition_variable>
 #include <memory>
 #include <mutex>
@@ -11,8 +12,8 @@
 
 namespace isofield {
 
-/// A bounded queue from one producer to one consumer. Items pass without a lock; the mutex is there so that a side
-/// with nothing to do can sleep. A full queue slows the producer, and the producer's failure reaches the consumer.
+/// A bounded queue from one producer to one consumer. Items pass without a lock; the mutex is taken only to sleep, to
+/// wake a sleeper and to close. A full queue slows the producer, and the producer's failure reaches the consumer.
 template <class Item>
 class BoundedQueue {
 public:
@@ -20,40 +21,44 @@ public:
 
     explicit BoundedQueue(std::size_t capacity) : m_capacity{capacity}, m_items{capacity} {}
 
-    [[nodiscard]] bool tryPush(const Pointer& item) { return m_items.push(item) && wakeOtherSide(); }
+    [[nodiscard]] bool tryPush(const Pointer& item) {
+        const bool pushed = m_items.push(item);
+        if (pushed)
+            wakeSleeper();
+        return pushed;
+    }
 
     /// Waits for room. False if told to stop first, or if the queue is closed while it is full.
     bool push(const Pointer& item, const std::stop_token& stop) {
         bool pushed = m_items.push(item);
         if (!pushed) {
             std::unique_lock lock{m_mutex};
-            m_changed.wait(lock, stop, [&] { return (pushed = pushed || m_items.push(item)) || m_closed; });
+            sleepUntil(lock, stop, [&] { return (pushed = pushed || m_items.push(item)) || m_closed; });
         }
-        return pushed && wakeOtherSide();
+        if (pushed)
+            wakeSleeper();
+        return pushed;
     }
 
-    /// From either side: nothing more will come, or be taken.
+    /// Says, from either side, that no more items will be pushed or taken.
     void close(std::exception_ptr failure = nullptr) {
         const std::lock_guard lock{m_mutex};
-        m_closed = true;
         m_failure = std::move(failure);
+        m_closed = true;
         m_changed.notify_all();
     }
 
-    /// For the producer.
+    /// For the producer: whether the consumer has taken every item.
     [[nodiscard]] bool isEmpty() const { return m_items.write_available() == m_capacity; }
 
     /// For the consumer: whether `pop` would not wait.
-    [[nodiscard]] bool isReady() {
-        const std::lock_guard lock{m_mutex};
-        return m_closed || m_items.read_available() > 0;
-    }
+    [[nodiscard]] bool isReady() const { return m_closed || m_items.read_available() > 0; }
 
-    /// Null if there is nothing.
+    /// Null if the queue is empty.
     [[nodiscard]] Pointer tryPop() {
         Pointer item;
         if (m_items.pop(item))
-            wakeOtherSide();
+            wakeSleeper();
         return item;
     }
 
@@ -63,28 +68,42 @@ public:
         Pointer item;
         if (!m_items.pop(item)) {
             std::unique_lock lock{m_mutex};
-            if (!m_changed.wait(lock, stop, [&] { return item || m_items.pop(item) || m_closed; }))
+            if (!sleepUntil(lock, stop, [&] { return item || m_items.pop(item) || m_closed; }))
                 throw Cancelled{};
             if (!item && m_failure)
                 std::rethrow_exception(m_failure);
         }
-        wakeOtherSide();
+        wakeSleeper();
         return item;
     }
 
 private:
-    bool wakeOtherSide() {
-        // The lock keeps the other side from falling asleep between its last look and this call.
+    // No wake-up is lost, because both sides exchange `m_hasSleeper`. If the waker's exchange comes first, the
+    // sleeper's last check sees the waker's push or pop. If it comes second, the waker sees the flag and notifies under
+    // the mutex, which the sleeper holds until it sleeps.
+    template <class Condition>
+    bool sleepUntil(std::unique_lock<std::mutex>& lock, const std::stop_token& stop, Condition isMet) {
+        return m_changed.wait(lock, stop, [&] {
+            if (isMet())
+                return true;
+            m_hasSleeper.exchange(true);
+            return isMet();
+        });
+    }
+
+    void wakeSleeper() {
+        if (!m_hasSleeper.exchange(false))
+            return;
         const std::lock_guard lock{m_mutex};
         m_changed.notify_all();
-        return true;
     }
 
     std::size_t m_capacity;
     boost::lockfree::spsc_queue<Pointer> m_items;
+    std::atomic<bool> m_hasSleeper = false;
+    std::atomic<bool> m_closed = false;
     std::mutex m_mutex;
     std::condition_variable_any m_changed;
-    bool m_closed = false;
     std::exception_ptr m_failure;
 };
 
