@@ -46,7 +46,6 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(mosquitto REQUIRED IMPORTED_TARGET libmosquitto>=2.0)
 pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka>=2.0)
 pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.85)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib>=0.11)
 find_package(OpenSSL 3.0 REQUIRED)
 
 include(cmake/Embed.cmake)

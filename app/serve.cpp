@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/base/text_file.h"
 #include "engine/io/formats/writers/alert_messages.h"
-#include "engine/server/http_server.h"
+#include "engine/server/http/http_server.h"
 #include "engine/server/routes.h"
 
 namespace isofield {
@@ -109,8 +109,8 @@ int serveCommand(const Request& request) {
     const ServerLimits limits = limitsOf(request);
     const HttpServer::Options options{.mostConnections = limits.clients + connectionsForRequests,
                                       .tls = identityOf(request)};
-    Descriptor listener = bindTo(addressOf(request));
-    const Endpoint endpoint = ownEndOf(listener);
+    Acceptor listener{addressOf(request)};
+    const Endpoint endpoint = listener.endpoint();
     AccessPolicy gate{endpoint.host, tokenOf(request), request.lists.at("allow-origin")};
     if (!gate.isOnLoopback() && !options.tls)
         printNotice({Notice::Level::Warning,

@@ -4,7 +4,9 @@ isofield_module(engine/model USES base geo)
 # Every module above the model may use all three.
 isofield_module_group(common base geo model)
 
-isofield_module(engine/io/net USES common LINKS PkgConfig::mosquitto PkgConfig::rdkafka PkgConfig::curl)
+isofield_module(engine/io/net USES common LINKS Boost::headers OpenSSL::SSL PkgConfig::mosquitto PkgConfig::rdkafka PkgConfig::curl)
+# Asio would otherwise compile Boost.DateTime for the timers of its TLS stream.
+target_compile_definitions(isofield_net PRIVATE BOOST_ASIO_DISABLE_BOOST_DATE_TIME)
 isofield_module(engine/io/store USES common LINKS SQLite::SQLite3)
 isofield_module(engine/io/sim USES common)
 isofield_module(engine/io/formats USES common LINKS Boost::headers GDAL::GDAL simdjson::simdjson)
@@ -30,7 +32,7 @@ isofield_module(engine/exec USES common sources operators LINKS Boost::headers)
 isofield_module(engine/pipeline USES common io operators alerts render sources query exec)
 
 isofield_module(engine/server USES common io operators alerts render sources query exec pipeline
-    LINKS Boost::headers GDAL::GDAL PkgConfig::httplib OpenSSL::SSL)
+    LINKS Boost::headers GDAL::GDAL OpenSSL::Crypto)
 find_path(LEAFLET leaflet.min.js PATHS /usr/share/javascript/leaflet /usr/local/share/javascript/leaflet REQUIRED)
 file(GLOB page CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/web/*)
 isofield_embed(generated/page.inc ${page} ${LEAFLET}/leaflet.min.js ${LEAFLET}/leaflet.css)

@@ -28,7 +28,7 @@ endfunction()
 
 isofield_suites(engine_tests engine
     FOLDERS model io sources operators query pipeline server app
-    LINKS GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka PkgConfig::httplib)
+    LINKS GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka)
 isofield_suites(ui_tests ui
     FOLDERS ui
     LINKS isofield_ui GDAL::GDAL Qt6::Widgets Qt6::OpenGLWidgets

@@ -6,6 +6,8 @@
 #include <arpa/inet.h>
 #include <openssl/crypto.h>
 
+#include <algorithm>
+
 namespace isofield {
 namespace {
 
@@ -15,7 +17,7 @@ bool isLoopback(const std::string& host) {
            (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
 }
 
-/// A tunnel may have changed it.
+/// Hosts are compared without their port, which a tunnel may have changed.
 std::string withoutPort(const std::string& authority) {
     const std::size_t colon = authority.rfind(':');
     return colon != std::string::npos && isAllDigits(std::string_view{authority}.substr(colon + 1))
@@ -23,7 +25,7 @@ std::string withoutPort(const std::string& authority) {
                : authority;
 }
 
-/// Empty unless it is "http[s]://HOST[:PORT]".
+/// The HOST[:PORT] of "http[s]://HOST[:PORT]", and empty for any other text.
 std::string authorityOf(const std::string& origin) {
     const std::string rest =
         origin.starts_with("http://") || origin.starts_with("https://") ? origin.substr(origin.find(':') + 3) : "";
@@ -34,12 +36,12 @@ std::string authorityOf(const std::string& origin) {
 
 AccessPolicy::AccessPolicy(const std::string& address, std::string token, const std::vector<std::string>& origins)
     : m_isOnLoopback{isLoopback(address)}, m_token{std::move(token)} {
-    constexpr const char* remedy = "put one in ISOFIELD_TOKEN or --token-file, such as that of openssl rand -hex 24";
+    constexpr const char* remedy = "put one in ISOFIELD_TOKEN or --token-file; openssl rand -hex 24 makes a token";
     if (m_token.empty() && !m_isOnLoopback)
         throw UsageError{"--listen", "other machines can reach " + address + ", so clients must give a token", remedy};
     if (!m_token.empty() && (m_token.size() < shortestToken ||
                              std::any_of(m_token.begin(), m_token.end(), [](char c) { return c <= ' ' || c > '~'; })))
-        throw UsageError{"the token", "it must be one word of at least " + countOf(shortestToken, "ASCII character"),
+        throw UsageError{"", "the token must be one word of at least " + countOf(shortestToken, "ASCII character"),
                          remedy};
     for (const std::string& origin : origins)
         if (authorityOf(m_origins.emplace_back(lowerCase(origin.substr(0, origin.size() - origin.ends_with('/')))))
@@ -59,9 +61,10 @@ void AccessPolicy::checkSite(const HttpRequest& request) const {
     };
     if (m_isOnLoopback && !isLoopback(withoutPort(host)) && std::none_of(m_origins.begin(), m_origins.end(), isItsHost))
         throw Refusal{403, "the Host " + inQuotes(host) + " is not this machine's loopback",
-                      "call it as localhost, or name its proxy with --allow-origin"};
+                      "call the server as localhost, or name its proxy with --allow-origin"};
     if (request.headers.contains("origin") && !allows(origin) && (host.empty() || authorityOf(origin) != host))
-        throw Refusal{403, "the Origin " + inQuotes(origin) + " is another site", "name it with --allow-origin"};
+        throw Refusal{403, "the Origin " + inQuotes(origin) + " is another site",
+                      "admit that site with --allow-origin"};
 }
 
 void AccessPolicy::checkToken(const HttpRequest& request) const {
@@ -85,11 +88,11 @@ void AccessPolicy::seal(HttpReply& reply, const HttpRequest& request) const {
     if (reply.status == 401)
         reply.headers["WWW-Authenticate"] = "Bearer";
     if (allows(request.header("origin")))
-        reply.headers.insert(
-            {{"Access-Control-Allow-Origin", request.header("origin")},
-             {"Access-Control-Allow-Methods", "GET, POST, DELETE"},
-             {"Access-Control-Allow-Headers", "Authorization, Content-Type, If-None-Match, Last-Event-ID"},
-             {"Access-Control-Expose-Headers", "*"}});
+        reply.headers.insert({{"Access-Control-Allow-Origin", request.header("origin")},
+                              {"Access-Control-Allow-Methods", "GET, POST, DELETE"},
+                              {"Access-Control-Allow-Headers",
+                               "Authorization, Content-Type, If-None-Match, If-Range, Last-Event-ID, Range"},
+                              {"Access-Control-Expose-Headers", "*"}});
 }
 
 } // namespace isofield

@@ -2,6 +2,8 @@
 
 #include "engine/server/http.h"
 
+#include <vector>
+
 namespace isofield {
 
 /// Decides whom the server answers. Threads may share one.
@@ -9,18 +11,18 @@ class AccessPolicy {
 public:
     static constexpr std::size_t shortestToken = 16;
 
-    /// `address` is the numeric one that is listened on. `token` may be empty on loopback. `origins` are the other
-    /// sites whose pages are answered. Throws UsageError.
+    /// `address` is the numeric address that the server listens on. `token` may be empty on loopback. `origins` are
+    /// the other sites whose pages are answered. Throws UsageError.
     AccessPolicy(const std::string& address, std::string token, const std::vector<std::string>& origins);
 
     [[nodiscard]] bool isOnLoopback() const { return m_isOnLoopback; }
 
-    /// Any page that a user has open can call a server on their machine, also under a name of its own site's. This
-    /// throws Refusal for those calls.
+    /// Throws Refusal for a call from another site. Any page that a user has open can call a server on their machine,
+    /// also under a host name of that page's own site.
     void checkSite(const HttpRequest& request) const;
-    /// Throws Refusal.
+    /// Throws Refusal if the server has a token and the request lacks it.
     void checkToken(const HttpRequest& request) const;
-    /// Adds the headers that say what browsers may do with it.
+    /// Adds the headers that say what browsers may do with the reply.
     void seal(HttpReply& reply, const HttpRequest& request) const;
 
 private:

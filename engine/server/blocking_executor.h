@@ -5,14 +5,14 @@
 
 namespace isofield {
 
-/// A few threads that work for many others. That bounds the work that is under way at once, and spares each of those
-/// others the database that PROJ opens for a thread.
+/// A few threads that work for many callers. This bounds the work that is under way at once, and spares each caller's
+/// thread the database that PROJ opens for a thread.
 class BlockingExecutor {
 public:
     explicit BlockingExecutor(unsigned threads);
     ~BlockingExecutor();
 
-    /// Waits for its turn and for the work, and throws what that threw.
+    /// Runs `work` on one of the threads and waits for it. Throws what `work` threw.
     void run(const std::function<void()>& work);
 
 private:

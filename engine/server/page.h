@@ -4,7 +4,7 @@
 
 namespace isofield {
 
-/// The web page, or a file of it, from within the program. Nullopt for any other path.
+/// The web page or one of its files, which are built into the program. Nullopt for any other path.
 [[nodiscard]] std::optional<HttpReply> pageFileAt(const std::string& path);
 
 } // namespace isofield

@@ -104,6 +104,7 @@ HttpReply Routes::answer(const HttpRequest& request) {
     HttpReply reply;
     try {
         reply = route(request);
+        applyRange(request, reply);
     } catch (const QueryError& error) {
         reply = replyTo(error);
     } catch (const Refusal& refusal) {

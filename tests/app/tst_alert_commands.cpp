@@ -1,9 +1,8 @@
 #include "engine/model/project.h"
 #include "tests/program.h"
 #include "tests/suites.h"
+#include "tests/support/mock_server.h"
 #include "tests/support/scratch_folder.h"
-
-#include <httplib.h>
 
 #include <thread>
 
@@ -106,20 +105,19 @@ private Q_SLOTS:
         std::vector<std::pair<std::string, std::string>> taken;
         std::string refused;
         std::atomic<bool> isUp = false;
-        httplib::Server server;
-        server.Post("/hook/secret", [&](const httplib::Request& request, httplib::Response& answer) {
+        const HttpServer server = mockServer([&](const HttpRequest& request) -> HttpReply {
+            if (request.method != "POST" || request.path != "/hook/secret")
+                return {404};
             const std::lock_guard lock{mutex};
-            answer.status = isUp ? 204 : 503;
-            if (isUp)
-                taken.emplace_back(request.get_header_value("Idempotency-Key"), request.body);
-            else
-                refused = request.get_header_value("Idempotency-Key");
+            if (!isUp) {
+                refused = request.header("idempotency-key");
+                return {503};
+            }
+            taken.emplace_back(request.header("idempotency-key"), request.body(1 << 20));
+            return {204};
         });
-        const int port = server.bind_to_any_port("127.0.0.1");
-        const std::jthread serving{[&] { server.listen_after_bind(); }};
-        const auto stopper = qScopeGuard([&] { server.stop(); });
         const QStringList live = with({"run", "-", "--lateness=0s", "--stale=1h", "--journal=" + in(folder, "journal"),
-                                       QString{"--notify=http://127.0.0.1:%1/hook/secret"}.arg(port)},
+                                       QString{"--notify=http://127.0.0.1:%1/hook/secret"}.arg(server.port())},
                                       job());
 
         Program first{live};

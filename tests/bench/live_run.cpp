@@ -1,10 +1,11 @@
 #include "engine/base/text.h"
-#include "engine/io/net/socket.h"
+#include "engine/io/net/descriptor.h"
 #include "engine/io/net/transport.h"
 #include "tests/bench/bench.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/workload.h"
 
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -51,12 +52,17 @@ struct Lines {
 
 /// The peer: it receives the lines, parses their five numbers with from_chars, and does no more.
 double bareMilliseconds(const Lines& lines) {
-    const Descriptor listener = bindTo(parseAddress("tcp://:0"));
-    setBlocking(listener, true);
+    const Descriptor listener{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+    socklen_t size = sizeof address;
+    if (auto* any = reinterpret_cast<sockaddr*>(&address); bind(listener.get(), any, size) != 0 ||
+                                                           listen(listener.get(), 1) != 0 ||
+                                                           getsockname(listener.get(), any, &size) != 0)
+        throw std::runtime_error{"the bare loop cannot listen"};
     std::uint64_t rows = 0;
     double sum = 0;
     const double milliseconds = millisecondsOf([&] {
-        const std::jthread sending{[&] { lines.sendTo(ownEndOf(listener).port, ""); }};
+        const std::jthread sending{[&] { lines.sendTo(ntohs(address.sin_port), ""); }};
         const Descriptor client{accept(listener.get(), nullptr, nullptr)};
         std::vector<char> buffer(std::size_t{256} << 10);
         std::size_t held = 0;

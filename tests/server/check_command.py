@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 
+from osgeo import gdal
 from serving import PROGRAM, PROJECT, Case, Server, eventually, fetch, main, once_there
 
 WEATHER = PROJECT / "docs/examples/weather.csv"
@@ -35,6 +36,7 @@ class Command(Case):
             ([WEATHER, f"--token-file={self.folder}/empty"], "1 .*holds no token"),
             ([WEATHER, f"--tls-cert={WEATHER}"], "2 .*give --tls-key too"),
             ([WEATHER, f"--tls-cert={WEATHER}", f"--tls-key={WEATHER}"], "1 .*cannot use this certificate"),
+            ([WEATHER, f"--tls-cert={self.folder}/absent", f"--tls-key={WEATHER}"], "1 .*certificate: no such file"),
             ([f"--stream=w={WEATHER}", "--above=1", "--alert"], "2 .*no query for it to watch"),
             ([f"--stream=w={self.folder}/absent.csv"], "1 .*absent.csv"),
         ]:
@@ -72,6 +74,18 @@ class Command(Case):
         self.assertEqual(
             fetch(f"{server.url}/healthz"), (503, b'{"status":"stale","stale":["standard input"],"failed":[]}\n')
         )
+
+    def test_gdal_reads_a_field_in_ranges(self):
+        gdal.UseExceptions()
+        query = Server(self, WEATHER, "--value=temp (°C)", "--speed=3600").url + "/queries/1"
+        once_there(f"{query}/latest.json")
+        # The tag keeps all ranges to one frame, while the replay goes on.
+        url = f"{query}/latest.tif?tag={json.loads(fetch(query)[1])['layers'][0]['tag']}"
+        (self.folder / "a.tif").write_bytes(once_there(url))
+        self.assertGreater((self.folder / "a.tif").stat().st_size, 500_000)
+        remote, local = gdal.Open(f"/vsicurl/{url}"), gdal.Open(str(self.folder / "a.tif"))
+        self.assertEqual(remote.GetGeoTransform(), local.GetGeoTransform())
+        self.assertTrue(remote.ReadRaster() == local.ReadRaster())
 
     def test_tls_and_a_token_from_a_file_or_the_environment(self):
         certificate, key, token = self.folder / "cert.pem", self.folder / "key.pem", self.folder / "token"

@@ -1,4 +1,4 @@
-#include "engine/io/net/socket.h"
+#include "engine/io/net/connection.h"
 #include "tests/program.h"
 #include "tests/sources/kafka_mock.h"
 #include "tests/sources/watch.h"
@@ -23,7 +23,7 @@ int quietly(const QString& program, const QStringList& arguments) {
 class Mosquitto {
 public:
     explicit Mosquitto(const std::string& more = "allow_anonymous true\n")
-        : port{ownEndOf(bindTo(parseAddress("tcp://:0"))).port},
+        : port{Acceptor{parseAddress("tcp://:0")}.endpoint().port},
           m_configuration{
               m_folder.write("mosquitto.conf", "user root\nlistener " + std::to_string(port) + " 127.0.0.1\n" + more)
                   .c_str()} {}
@@ -33,7 +33,7 @@ public:
         const QString installed = QStandardPaths::findExecutable("mosquitto", {"/usr/sbin"});
         m_process.start(installed.isEmpty() ? "mosquitto" : installed, {"-c", m_configuration});
         return m_process.waitForStarted() && eventually([&] {
-                   return failureOf([&] { std::ignore = connectTo(parseAddress(url("x"))); }).isEmpty();
+                   return failureOf([&] { std::ignore = reachableEndpoint(parseAddress(url("x"))); }).isEmpty();
                });
     }
     void stop() {

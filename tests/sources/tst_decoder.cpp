@@ -127,7 +127,7 @@ private Q_SLOTS:
         Rig rig;
         rig.stream("a,60,10,50,1.5\na,61,10,50,12", 1);
         rig.stream("b,120,11,", 2);
-        rig.decoder.endChannel(ChannelId{1}, ChannelEnd::WindowSpec, rig.rows);
+        rig.decoder.endChannel(ChannelId{1}, ChannelEnd::Broken, rig.rows);
         rig.stream("51,2", 2);
         rig.decoder.endChannel(ChannelId{2}, ChannelEnd::Whole, rig.rows);
         QCOMPARE(rig.readings(), one + two);

@@ -1,8 +1,10 @@
 #include "tests/program.h"
 #include "tests/sources/watch.h"
+#include "tests/support/caller.h"
+#include "tests/support/mock_server.h"
 #include "tests/support/scratch_folder.h"
 
-#include <httplib.h>
+#include <sys/resource.h>
 
 #include <fstream>
 #include <numeric>
@@ -45,6 +47,26 @@ private Q_SLOTS:
         QCOMPARE(watch.feed->rows({}), (RowCounts{.used = 900, .rejected = 1}));
     }
 
+    void aTcpClientBeyondTheLimitReplacesTheLongestSilent() {
+        rlimit files{};
+        getrlimit(RLIMIT_NOFILE, &files);
+        files.rlim_cur = files.rlim_max; // both ends of 513 connections are in this process
+        QCOMPARE(setrlimit(RLIMIT_NOFILE, &files), 0);
+        Watch watch{{"tcp://:0"}};
+        const int port = parseAddress(watch.url("tcp")).port;
+        Caller talker{port}, silent{port};
+        QVERIFY(eventually([&] { return watch.source().detail.ends_with(", 2 clients"); }));
+        talker.send(linesFor(1, 1));
+        QVERIFY(watch.counts(10));
+        std::vector<Caller> others;
+        while (others.size() < 511)
+            others.emplace_back(port);
+        QCOMPARE(silent.receiveRest(), "");
+        talker.send(linesFor(2, 2));
+        QVERIFY(watch.counts(20));
+        VERIFY_HAS(watch.source().detail.c_str(), ", 512 clients");
+    }
+
     void followsAFileAcrossRotation() {
         const std::string path = m_folder.path("log.csv");
         const auto append = [](const std::string& file, const std::string& text) {
@@ -67,16 +89,14 @@ private Q_SLOTS:
 
     void pollsHttpThroughItsFaults() {
         std::atomic<int> newest = 20;
-        httplib::Server server;
-        server.Get("/latest", [&](const httplib::Request&, httplib::Response& answer) {
-            answer.status = newest ? 200 : 503;
-            answer.set_content("id,time,lon,lat,value\n" + linesFor(newest - 19, newest), "text/csv");
+        const HttpServer server = mockServer([&](const HttpRequest& request) {
+            const int last = newest;
+            return textReply("id,time,lon,lat,value\n" + linesFor(last - 19, last), request.path != "/latest" ? 404
+                                                                                    : last                    ? 200
+                                                                                                              : 503);
         });
-        const int port = server.bind_to_any_port("127.0.0.1");
-        const std::jthread serving{[&] { server.listen_after_bind(); }};
-        const auto stopper = qScopeGuard([&] { server.stop(); });
 
-        Watch watch{{"http://127.0.0.1:" + std::to_string(port) + "/latest?key=secret"}, {{"poll", "100ms"}}};
+        Watch watch{{"http://127.0.0.1:" + std::to_string(server.port()) + "/latest?key=secret"}, {{"poll", "100ms"}}};
         QVERIFY(watch.counts(200));
         newest = 0;
         QVERIFY(watch.reaches(LinkState::Retrying));

@@ -2,13 +2,20 @@
 
 #include "engine/base/text.h"
 
+#include <netinet/in.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <array>
+#include <stdexcept>
 
 namespace isofield {
 
-Caller::Caller(int port) : m_socket{connectTo(parseAddress("tcp://127.0.0.1:" + std::to_string(port)))} {}
+Caller::Caller(int port) : m_socket{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)} {
+    const sockaddr_in address{AF_INET, htons(std::uint16_t(port)), {htonl(INADDR_LOOPBACK)}, {}};
+    if (connect(m_socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+        throw std::runtime_error{"cannot connect to the server"};
+}
 
 void Caller::send(std::string_view bytes) const {
     for (ssize_t sent = 0;
@@ -17,7 +24,7 @@ void Caller::send(std::string_view bytes) const {
 }
 
 bool Caller::fill() {
-    if (!becomesReadable(m_socket.get(), 60'000))
+    if (pollfd input{m_socket.get(), POLLIN, 0}; poll(&input, 1, 60'000) <= 0)
         throw std::runtime_error{"the server says nothing"};
     std::array<char, 65'536> buffer;
     const ssize_t count = recv(m_socket.get(), buffer.data(), buffer.size(), 0);
@@ -42,14 +49,20 @@ std::optional<std::string> Caller::takeLine() {
     return take(length + 2).substr(0, length);
 }
 
-Caller::Reply Caller::receive() {
+std::string Caller::receiveRest() {
+    while (fill()) {
+    }
+    return std::exchange(m_received, {});
+}
+
+Caller::Reply Caller::receive(bool isHead) {
     const std::optional<std::string> first = takeLine();
     if (!first)
         return {};
     Reply reply{std::stoi(first->substr(first->find(' ')))};
     for (std::string line; !(line = takeLine().value()).empty();)
         reply.headers[lowerCase(line.substr(0, line.find(':')))] = line.substr(line.find(':') + 2);
-    if (reply.headers.contains("content-length"))
+    if (!isHead && reply.headers.contains("content-length"))
         reply.body = take(std::stoul(reply.headers["content-length"]));
     return reply;
 }
@@ -59,7 +72,7 @@ Caller::Reply Caller::call(const std::string& method, const std::string& path, c
     send(method + " " + path + " HTTP/1.1\r\n" +
          (headers.find("Host:") == std::string::npos ? "Host: localhost\r\n" : "") + headers +
          "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body);
-    return receive();
+    return receive(method == "HEAD");
 }
 
 std::optional<std::string> Caller::nextEvent() {

@@ -1,19 +1,21 @@
 #pragma once
 
-#include "engine/io/net/socket.h"
+#include "engine/io/net/descriptor.h"
 
 #include <map>
 #include <optional>
+#include <string>
 
 namespace isofield {
 
-/// One connection to an HTTP server on loopback, byte by byte. A call that waits a minute throws.
+/// One connection to an HTTP server on loopback, which shares no code with the server. A call that waits a minute
+/// throws.
 class Caller {
 public:
     struct Reply {
         /// Zero if the server closed the connection instead.
         int status = 0;
-        /// By names in lower case.
+        /// The headers by their names in lower case.
         std::map<std::string, std::string> headers{};
         std::string body{};
     };
@@ -21,8 +23,10 @@ public:
     explicit Caller(int port);
 
     void send(std::string_view bytes) const;
-    /// Of an event stream, only the head.
-    [[nodiscard]] Reply receive();
+    /// Reads a reply, or only the head of an event stream and of the reply to a HEAD.
+    [[nodiscard]] Reply receive(bool isHead = false);
+    /// Reads all that comes until the server closes the connection.
+    [[nodiscard]] std::string receiveRest();
     /// `headers` are whole lines. Unless they have a Host, it is localhost.
     Reply call(const std::string& method, const std::string& path, const std::string& body = {},
                const std::string& headers = {});

@@ -5,10 +5,9 @@ namespace isofield {
 Served::Served(const Project& project, const Setup& setup)
     : registry{project, setup.limits, setup.speed, pool, {}, clock},
       m_routes{registry, {"127.0.0.1", setup.token, setup.origins}} {
-    Descriptor listener = bindTo(parseAddress("tcp://127.0.0.1:0"));
-    port = ownEndOf(listener).port;
-    m_server.emplace(std::move(listener), setup.http,
+    m_server.emplace(Acceptor{parseAddress("tcp://127.0.0.1:0")}, setup.http,
                      [this](const HttpRequest& request) { return m_routes.answer(request); });
+    port = m_server->port();
     if (setup.starts)
         registry.start({});
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/server/http_server.h"
+#include "engine/server/http/http_server.h"
 #include "engine/server/routes.h"
 #include "tests/support/caller.h"
 

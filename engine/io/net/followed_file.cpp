@@ -1,6 +1,6 @@
 #include "engine/base/errors.h"
+#include "engine/io/net/descriptor.h"
 #include "engine/io/net/links.h"
-#include "engine/io/net/socket.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -26,7 +26,7 @@ public:
             return any;
         });
         if (m_file)
-            inbox.endChannel(ChannelId{m_generation}, ChannelEnd::WindowSpec);
+            inbox.endChannel(ChannelId{m_generation}, ChannelEnd::Broken);
     }
 
 private:
@@ -45,7 +45,7 @@ private:
         }
         const std::string_view bytes{m_buffer.data(), std::size_t(got)};
         if (replaced && bytes == m_tail && !m_tail.empty()) {
-            // A writer may replace the file with a longer copy. If this is none, the tail will not match.
+            // A writer may replace the file with a longer copy. If the new file is no copy, the tail will not match.
             if (Descriptor successor{open(m_path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)}) {
                 m_file = std::move(successor);
                 return true;

@@ -141,7 +141,7 @@ void postToHttp(const Address& address, const LinkOptions& options, const std::s
                           ("Idempotency-Key: " + id).c_str()),
         curl_slist_free_all};
     HttpRequest request{address, options};
-    request.set(CURLOPT_FOLLOWLOCATION, 0L); // it would go on as a GET, and seem delivered
+    request.set(CURLOPT_FOLLOWLOCATION, 0L); // a redirected POST would go on as a GET, and seem delivered
     request.set(CURLOPT_HTTPHEADER, headers.get());
     request.set(CURLOPT_POSTFIELDS, body.c_str());
     if (const std::string problem = request.make(stop).problem(); !problem.empty())

@@ -66,7 +66,7 @@ Client start(rd_kafka_type_t type, Configuration configuration, const Address& a
     Client client{rd_kafka_new(type, configuration.get(), reason.data(), reason.size()), rd_kafka_destroy};
     if (!client)
         throw IoError{address.name, reason.data(), "check the user, the password and the certificates"};
-    std::ignore = configuration.release(); // the client owns it now
+    std::ignore = configuration.release(); // the client now owns the configuration
     return client;
 }
 
@@ -84,7 +84,7 @@ public:
                                                  {"auto.offset.reset", "earliest"},
                                                  {"enable.partition.eof", "true"},
                                                  {"session.timeout.ms", "10000"},
-                                                 {"max.poll.interval.ms", "86400000"}, // the engine may make it wait
+                                                 {"max.poll.interval.ms", "86400000"}, // the engine may be slow
                                                  {"topic.metadata.refresh.interval.ms", "2000"},
                                                  {"queued.max.messages.kbytes", "16384"},
                                                  {"fetch.wait.max.ms", "100"}});
@@ -162,7 +162,7 @@ private:
         std::set<int>& assigned = static_cast<KafkaConsumer*>(consumer)->m_assigned;
         const bool gains = event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
         const bool stepwise = std::string_view{rd_kafka_rebalance_protocol(client)} == "COOPERATIVE";
-        // An eager rebalance takes all away, and then says what is left.
+        // An eager rebalance takes all partitions away, and then says what is left.
         if (gains && !stepwise)
             assigned.clear();
         for (int i = 0; i < partitions->cnt; ++i) {

@@ -28,7 +28,7 @@ void postToMqtt(const Address& address, const LinkOptions& options, const std::s
 inline constexpr int patienceMs = 100;
 inline constexpr std::size_t readBytes = std::size_t{256} << 10;
 
-/// False if `stop` was triggered first.
+/// Sleeps, and returns false if `stop` was triggered first.
 bool sleepFor(Duration duration, const std::stop_token& stop);
 
 /// Sleeps, and keeps flushing the inbox.
@@ -45,7 +45,7 @@ void pumpUntil(const std::stop_token& stop, Pump pump) {
     }
 }
 
-/// From `--password-file` or ISOFIELD_PASSWORD, and only for an address that names a user. Throws IoError.
+/// The password in `--password-file` or ISOFIELD_PASSWORD, if the address names a user. Throws IoError.
 [[nodiscard]] std::optional<std::string> passwordFor(const Address& address, const LinkOptions& options);
 
 /// `--group`, or a name for this run alone.

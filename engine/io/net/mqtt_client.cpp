@@ -1,8 +1,8 @@
 #include "engine/io/net/mqtt_client.h"
 
 #include "engine/base/text.h"
+#include "engine/io/net/endpoint.h"
 #include "engine/io/net/links.h"
-#include "engine/io/net/socket.h"
 
 #include <mosquitto.h>
 
@@ -12,7 +12,7 @@
 namespace isofield {
 namespace {
 
-/// The least that the library takes. A link that died without a word is noticed within twice this.
+/// The shortest keep-alive that libmosquitto takes. A link that died silently is noticed within twice this time.
 constexpr int keepAliveSeconds = 5;
 
 mosquitto* newClient(const MqttClient::Session& session, void* owner) {
@@ -40,7 +40,7 @@ MqttClient::MqttClient(const Address& address, const LinkOptions& options, Sessi
         secure(options);
     mosquitto_int_option(m_client.get(), MOSQ_OPT_TCP_NODELAY, 1);
     // The library waits minutes for a host that does not answer, and cannot be stopped meanwhile.
-    const std::string reachable = farEndOf(connectTo(address, stop)).host;
+    const std::string reachable = reachableEndpoint(address, stop).host;
     check(mosquitto_connect(m_client.get(), (address.secure ? address.host : reachable).c_str(), address.port,
                             keepAliveSeconds));
     await([&] { return m_connectionAnswer.has_value(); }, stop);
@@ -81,7 +81,7 @@ void MqttClient::setCallbacks() {
             self(owner).m_failure = std::current_exception();
         }
     });
-    // Only its log says why a handshake failed.
+    // Only libmosquitto's log says why a handshake failed.
     if (m_address.secure)
         mosquitto_log_callback_set(client, [](mosquitto*, void* owner, int level, const char* text) {
             if (level == MOSQ_LOG_ERR && std::string_view{text}.find("verif") != std::string_view::npos)

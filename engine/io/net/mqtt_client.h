@@ -26,11 +26,11 @@ public:
         std::function<void(const Message&)> onMessage{};
     };
 
-    /// Returns once the broker has accepted it. This and all other calls throw Refused or IoError.
+    /// Returns once the broker has accepted the connection. All calls throw Refused or IoError.
     MqttClient(const Address& address, const LinkOptions& options, Session session, const std::stop_token& stop);
     ~MqttClient();
 
-    /// To the address's topic. Returns once the broker has agreed.
+    /// Subscribes to the address's topic, and returns once the broker has agreed.
     void subscribe(const std::stop_token& stop);
     void publish(std::string_view payload);
     /// Waits until no more than `most` messages lack the broker's receipt.

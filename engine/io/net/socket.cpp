@@ -5,126 +5,117 @@
 #include "engine/io/net/links.h"
 
 #include <fcntl.h>
-#include <netdb.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <unistd.h>
-
-#include <array>
 
 namespace isofield {
 namespace {
 
-using Candidates = std::unique_ptr<addrinfo, void (*)(addrinfo*)>;
-
-Candidates resolve(const Address& address) {
-    addrinfo hints{};
-    hints.ai_socktype = address.scheme == Address::Scheme::Udp ? SOCK_DGRAM : SOCK_STREAM;
-    hints.ai_flags = AI_NUMERICSERV;
-    // Senders that are told "localhost" all try this one, sooner or later.
+/// At least one endpoint. Throws IoError.
+template <class Protocol>
+std::vector<typename Protocol::endpoint> resolve(EventLoop& loop, const Address& address) {
+    // A sender that is told "localhost" tries 127.0.0.1 sooner or later, so listeners take that address.
     const std::string host =
         address.host == "localhost" && address.scheme != Address::Scheme::Mqtt ? "127.0.0.1" : address.host;
-    addrinfo* found = nullptr;
-    if (const int fault = getaddrinfo(host.c_str(), std::to_string(address.port).c_str(), &hints, &found))
-        throw IoError{address.name, lowerCase(gai_strerror(fault)), "check the host's name"};
-    return {found, freeaddrinfo};
+    SocketError fault;
+    std::vector<typename Protocol::endpoint> endpoints;
+    for (const auto& entry : Tcp::resolver{loop.context()}.resolve(host, std::to_string(address.port),
+                                                                   Tcp::resolver::numeric_service, fault))
+        endpoints.emplace_back(entry.endpoint().address(), entry.endpoint().port());
+    if (endpoints.empty())
+        throw IoError{address.name, reasonOf(fault), "check the host's name"};
+    return endpoints;
 }
 
-Descriptor socketFor(const addrinfo& candidate) {
-    Descriptor made{socket(candidate.ai_family, candidate.ai_socktype, candidate.ai_protocol)};
-    if (made) {
-        fcntl(made.get(), F_SETFD, FD_CLOEXEC);
-        setBlocking(made, false);
+/// Opens a socket that no child process inherits. Throws Asio's system_error.
+template <class Socket>
+Socket openSocket(EventLoop& loop, const typename Socket::endpoint_type& endpoint) {
+    Socket socket{loop.context(), endpoint.protocol()};
+    fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
+    return socket;
+}
+
+template <class Socket, class Option>
+Socket bindSocket(EventLoop& loop, const Address& address, const Option& option) {
+    const auto endpoint = resolve<typename Socket::protocol_type>(loop, address).front();
+    try {
+        auto socket = openSocket<Socket>(loop, endpoint);
+        socket.set_option(option);
+        socket.non_blocking(true);
+        socket.bind(endpoint);
+        if constexpr (std::is_same_v<Socket, Tcp::acceptor>)
+            socket.listen();
+        return socket;
+    } catch (const boost::system::system_error& error) {
+        throw IoError{address.name, "cannot listen: " + reasonOf(error.code()),
+                      "isofield listens here, so give a free port and an address of this machine"};
     }
-    return made;
 }
 
-/// Zero, or why the connection that is under way failed.
-int outcomeOfConnecting(const Descriptor& socket, const std::stop_token& stop) {
-    pollfd wanted{socket.get(), POLLOUT, 0};
-    for (int waited = 0; waited < 3000 && !stop.stop_requested(); waited += patienceMs)
-        if (poll(&wanted, 1, patienceMs) > 0) {
-            int fault = 0;
-            socklen_t size = sizeof fault;
-            getsockopt(socket.get(), SOL_SOCKET, SO_ERROR, &fault, &size);
-            return fault;
+/// Tries `connect(socket, endpoint)` on each of the host's addresses, until it does not throw.
+template <class Socket, class Connect>
+Socket connectSocket(EventLoop& loop, const Address& address, Connect connect) {
+    SocketError fault;
+    for (const auto& endpoint : resolve<typename Socket::protocol_type>(loop, address))
+        try {
+            auto socket = openSocket<Socket>(loop, endpoint);
+            connect(socket, endpoint);
+            return socket;
+        } catch (const boost::system::system_error& error) {
+            fault = error.code();
         }
-    return ETIMEDOUT;
-}
-
-template <class Ask>
-Endpoint endpointOf(const Descriptor& socket, Ask ask) {
-    sockaddr_storage storage{};
-    auto* address = reinterpret_cast<sockaddr*>(&storage);
-    socklen_t size = sizeof storage;
-    std::array<char, 128> host{};
-    std::array<char, 16> port{};
-    if (ask(socket.get(), address, &size) != 0 || getnameinfo(address, size, host.data(), host.size(), port.data(),
-                                                              port.size(), NI_NUMERICHOST | NI_NUMERICSERV) != 0)
-        return {};
-    return {host.data(), std::stoi(port.data())};
+    throw IoError{address.name, reasonOf(fault), "check the host and the port, and that something listens there"};
 }
 
 } // namespace
 
-Descriptor::~Descriptor() {
-    if (m_number >= 0)
-        close(m_number);
+std::string reasonOf(const SocketError& fault) {
+    return lowerCase(fault.message());
 }
 
-Descriptor bindTo(const Address& address) {
-    const Candidates found = resolve(address);
-    Descriptor made = socketFor(*found);
-    const bool stream = found->ai_socktype == SOCK_STREAM;
-    // For TCP, a restart need not wait for old connections. For UDP, the same option would let two share a port.
-    const int setting = stream ? 1 : 8 << 20;
-    if (made)
-        setsockopt(made.get(), SOL_SOCKET, stream ? SO_REUSEADDR : SO_RCVBUF, &setting, sizeof setting);
-    if (!made || bind(made.get(), found->ai_addr, found->ai_addrlen) != 0 ||
-        (stream && listen(made.get(), SOMAXCONN) != 0))
-        throw IoError{address.name, "cannot listen: " + systemReason(),
-                      "isofield listens here, so give a free port and an address of this machine"};
-    return made;
+bool isOutOfFiles(const SocketError& fault) {
+    return fault == asio::error::no_descriptors || fault == boost::system::errc::too_many_files_open_in_system;
 }
 
-Descriptor connectTo(const Address& address, const std::stop_token& stop) {
-    const Candidates found = resolve(address);
-    int fault = 0;
-    for (const addrinfo* candidate = found.get(); candidate; candidate = candidate->ai_next) {
-        Descriptor made = socketFor(*candidate);
-        fault = made && connect(made.get(), candidate->ai_addr, candidate->ai_addrlen) == 0 ? 0 : errno;
-        if (fault == EINPROGRESS)
-            fault = outcomeOfConnecting(made, stop);
-        if (fault == 0) {
-            setBlocking(made, true);
-            return made;
-        }
+Tcp::acceptor bindTcp(EventLoop& loop, const Address& address) {
+    // A restart need not wait for old connections. With UDP, this option would let two programs share a port.
+    return bindSocket<Tcp::acceptor>(loop, address, Tcp::acceptor::reuse_address{true});
+}
+
+Udp::socket bindUdp(EventLoop& loop, const Address& address) {
+    return bindSocket<Udp::socket>(loop, address, Udp::socket::receive_buffer_size{8 << 20});
+}
+
+Tcp::socket connectTcp(EventLoop& loop, const Address& address, const std::stop_token& stop) {
+    return connectSocket<Tcp::socket>(loop, address, [&](Tcp::socket& socket, const Tcp::endpoint& endpoint) {
+        // Shared, because the handler of an abandoned attempt runs during the next one.
+        const auto outcome = std::make_shared<std::optional<SocketError>>();
+        socket.async_connect(endpoint, [outcome](const SocketError& fault) { *outcome = fault; });
+        const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{3};
+        loop.turn(0);
+        while (!*outcome && !stop.stop_requested() && std::chrono::steady_clock::now() < deadline)
+            loop.turn(patienceMs);
+        if (const SocketError fault = outcome->value_or(asio::error::timed_out))
+            throw boost::system::system_error{fault};
+    });
+}
+
+Udp::socket connectUdp(EventLoop& loop, const Address& address) {
+    return connectSocket<Udp::socket>(
+        loop, address, [](Udp::socket& socket, const Udp::endpoint& endpoint) { socket.connect(endpoint); });
+}
+
+Endpoint reachableEndpoint(const Address& address, const std::stop_token& stop) {
+    try {
+        EventLoop loop;
+        const Tcp::endpoint remote = connectTcp(loop, address, stop).remote_endpoint();
+        return {remote.address().to_string(), remote.port()};
+    } catch (const boost::system::system_error& error) { // the host hung up at once, or no descriptor is left
+        throw IoError{address.name, reasonOf(error.code()), ""};
     }
-    errno = fault;
-    throw IoError{address.name, systemReason(), "check the host and the port, and that something listens there"};
-}
-
-Endpoint ownEndOf(const Descriptor& socket) {
-    return endpointOf(socket, getsockname);
-}
-
-Endpoint farEndOf(const Descriptor& socket) {
-    return endpointOf(socket, getpeername);
 }
 
 std::string nameOf(const Endpoint& endpoint) {
     const bool brackets = endpoint.host.find(':') != std::string::npos;
     return (brackets ? "[" + endpoint.host + "]" : endpoint.host) + ":" + std::to_string(endpoint.port);
-}
-
-bool becomesReadable(int descriptor, int timeoutMs) {
-    pollfd wanted{descriptor, POLLIN, 0};
-    return poll(&wanted, 1, timeoutMs) > 0;
-}
-
-void setBlocking(const Descriptor& socket, bool blocking) {
-    const int flags = fcntl(socket.get(), F_GETFL);
-    fcntl(socket.get(), F_SETFL, blocking ? flags & ~O_NONBLOCK : flags | O_NONBLOCK);
 }
 
 } // namespace isofield

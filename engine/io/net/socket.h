@@ -1,49 +1,64 @@
 #pragma once
 
-#include "engine/base/time.h"
-#include "engine/model/address.h"
+// Asio is slow to compile, so only this folder's sources include this header.
 
-#include <stop_token>
-#include <utility>
+#include "engine/io/net/endpoint.h"
+
+#include <utility> // Asio 1.74 uses it without including it
+
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ip/udp.hpp>
 
 namespace isofield {
 
-/// Owns a POSIX file descriptor.
-class Descriptor {
-public:
-    explicit Descriptor(int number = -1) : m_number{number} {}
-    Descriptor(Descriptor&& other) noexcept : m_number{std::exchange(other.m_number, -1)} {}
-    Descriptor& operator=(Descriptor&& other) noexcept {
-        std::swap(m_number, other.m_number);
-        return *this;
-    }
-    ~Descriptor();
+namespace asio = boost::asio;
+using Tcp = asio::ip::tcp;
+using Udp = asio::ip::udp;
+using SocketError = boost::system::error_code;
 
-    [[nodiscard]] int get() const { return m_number; }
-    explicit operator bool() const { return m_number >= 0; }
+/// An Asio context that keeps running while nothing is pending. It must outlive its sockets.
+class EventLoop {
+public:
+    [[nodiscard]] asio::io_context& context() { return m_context; }
+
+    /// Waits up to `timeoutMs` for an event, and then handles all events that are ready.
+    void turn(int timeoutMs) {
+        m_context.run_one_for(std::chrono::milliseconds{timeoutMs});
+        m_context.poll();
+    }
 
 private:
-    int m_number;
+    asio::io_context m_context;
+    asio::executor_work_guard<asio::io_context::executor_type> m_work{m_context.get_executor()};
 };
 
-/// A TCP or UDP socket that does not block, ready to receive. Throws IoError.
-[[nodiscard]] Descriptor bindTo(const Address& address);
+/// Clears `isReadable`. The socket's event loop sets it again once there is input, an end or a client to accept.
+template <class Socket>
+void watchForInput(Socket& socket, bool& isReadable) {
+    isReadable = false;
+    socket.async_wait(Socket::wait_read, [&isReadable](const SocketError& fault) {
+        if (!fault) // otherwise the socket was closed, and the flag may be gone
+            isReadable = true;
+    });
+}
 
-/// A socket that blocks: UDP for a UDP address, and otherwise TCP. It gives each of the host's addresses three seconds.
-/// Throws IoError.
-[[nodiscard]] Descriptor connectTo(const Address& address, const std::stop_token& stop = {});
+template <class Socket>
+[[nodiscard]] Endpoint localEndpointOf(const Socket& socket) {
+    const auto local = socket.local_endpoint();
+    return {local.address().to_string(), local.port()};
+}
 
-struct Endpoint {
-    std::string host;
-    int port = 0;
-};
-[[nodiscard]] Endpoint ownEndOf(const Descriptor& socket);
-[[nodiscard]] Endpoint farEndOf(const Descriptor& socket);
-/// "127.0.0.1:9000" or "[::1]:9000".
-[[nodiscard]] std::string nameOf(const Endpoint& endpoint);
+/// The fault as a clause: "connection refused".
+[[nodiscard]] std::string reasonOf(const SocketError& fault);
+[[nodiscard]] bool isOutOfFiles(const SocketError& fault);
 
-/// Whether there is something to read, or an end, within that time.
-[[nodiscard]] bool becomesReadable(int descriptor, int timeoutMs);
-void setBlocking(const Descriptor& socket, bool blocking);
+// Listening sockets do not block, and connected ones do. All four functions throw IoError.
+[[nodiscard]] Tcp::acceptor bindTcp(EventLoop& loop, const Address& address);
+[[nodiscard]] Udp::socket bindUdp(EventLoop& loop, const Address& address);
+/// Gives each of the host's addresses three seconds.
+[[nodiscard]] Tcp::socket connectTcp(EventLoop& loop, const Address& address, const std::stop_token& stop = {});
+[[nodiscard]] Udp::socket connectUdp(EventLoop& loop, const Address& address);
 
 } // namespace isofield

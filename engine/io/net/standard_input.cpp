@@ -1,7 +1,7 @@
 #include "engine/base/errors.h"
 #include "engine/io/net/links.h"
-#include "engine/io/net/socket.h"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <vector>
@@ -15,7 +15,8 @@ public:
         inbox.setState(LinkState::Connected, "");
         std::vector<char> buffer(readBytes);
         for (; !stop.stop_requested(); inbox.flush()) {
-            if (!becomesReadable(STDIN_FILENO, patienceMs))
+            // Asio would make standard input non-blocking, also for the shell that shares it.
+            if (pollfd input{STDIN_FILENO, POLLIN, 0}; poll(&input, 1, patienceMs) <= 0)
                 continue;
             const ssize_t got = read(STDIN_FILENO, buffer.data(), buffer.size());
             if (got == 0)
@@ -25,7 +26,7 @@ public:
             else if (errno != EINTR && errno != EAGAIN)
                 throw IoError{"standard input", systemReason(), "pipe the readings in, or name their file"};
         }
-        inbox.endChannel({}, ChannelEnd::WindowSpec);
+        inbox.endChannel({}, ChannelEnd::Broken);
     }
 };
 

@@ -3,10 +3,8 @@
 #include "engine/io/net/links.h"
 #include "engine/io/net/socket.h"
 
-#include <poll.h>
-#include <sys/socket.h>
-
 #include <algorithm>
+#include <list>
 #include <vector>
 
 namespace isofield {
@@ -17,100 +15,112 @@ constexpr std::size_t mostClients = 512;
 
 class TcpListener final : public Receiver {
 public:
-    explicit TcpListener(const Address& address) : m_socket{bindTo(address)} {}
+    explicit TcpListener(const Address& address)
+        : m_acceptor{bindTcp(m_loop, address)}, m_endpoint{localEndpointOf(m_acceptor)} {
+        watchForInput(m_acceptor, m_hasNewClient);
+    }
 
-    [[nodiscard]] std::optional<int> port() const override { return ownEndOf(m_socket).port; }
+    [[nodiscard]] std::optional<int> port() const override { return m_endpoint.port; }
 
     void run(Inbox& inbox, const std::stop_token& stop) override {
         showState(inbox);
         pumpUntil(stop, [&](int timeoutMs) { return pump(inbox, timeoutMs); });
         for (const Client& client : m_clients)
-            inbox.endChannel(client.channel, ChannelEnd::WindowSpec);
+            inbox.endChannel(client.channel, ChannelEnd::Broken);
         m_clients.clear();
     }
 
 private:
     struct Client {
-        Descriptor socket;
+        Tcp::socket socket;
         ChannelId channel;
         std::uint64_t lastHeard;
+        bool isReadable = false;
     };
 
     void showState(Inbox& inbox) const {
-        inbox.setState(LinkState::Listening, "on " + nameOf(ownEndOf(m_socket)) +
+        inbox.setState(LinkState::Listening, "on " + nameOf(m_endpoint) +
                                                  (m_clients.empty() ? "" : ", " + countOf(m_clients.size(), "client")));
     }
 
+    /// Reads once from each client that has sent something, and admits one new client. False if all were silent.
     bool pump(Inbox& inbox, int timeoutMs) {
-        std::vector<pollfd> wanted{{m_socket.get(), POLLIN, 0}};
-        for (const Client& client : m_clients)
-            wanted.push_back({client.socket.get(), POLLIN, 0});
-        const bool any = poll(wanted.data(), wanted.size(), timeoutMs) > 0;
-        for (std::size_t i = 0; i < m_clients.size(); ++i)
-            if (wanted[i + 1].revents)
-                receive(m_clients[i], inbox);
-        if (std::erase_if(m_clients, [](const Client& client) { return !client.socket; }) > 0)
+        m_loop.turn(timeoutMs);
+        bool any = m_hasNewClient;
+        for (Client& client : m_clients)
+            if (client.isReadable) {
+                any = true;
+                receive(client, inbox);
+            }
+        if (m_clients.remove_if([](const Client& client) { return !client.socket.is_open(); }) > 0)
             showState(inbox);
-        if (wanted[0].revents)
+        if (m_hasNewClient)
             admit(inbox);
         inbox.flush();
         return any;
     }
 
     void receive(Client& client, Inbox& inbox) {
-        const ssize_t got = recv(client.socket.get(), m_buffer.data(), m_buffer.size(), 0);
-        if (got > 0) {
+        SocketError fault;
+        if (const std::size_t count = client.socket.read_some(asio::buffer(m_buffer), fault)) {
             client.lastHeard = ++m_events;
-            inbox.addBytes(client.channel, {m_buffer.data(), std::size_t(got)});
-        } else if (got == 0 || (errno != EAGAIN && errno != EINTR)) {
-            inbox.endChannel(client.channel, ChannelEnd::WindowSpec);
-            client.socket = Descriptor{};
+            inbox.addBytes(client.channel, {m_buffer.data(), count});
+        } else if (fault != asio::error::would_block) {
+            inbox.endChannel(client.channel, ChannelEnd::Broken);
+            client.socket.close(fault);
+            return;
         }
+        watchForInput(client.socket, client.isReadable);
     }
 
     void admit(Inbox& inbox) {
-        Descriptor socket{accept(m_socket.get(), nullptr, nullptr)};
-        const bool outOfFiles = !socket && (errno == EMFILE || errno == ENFILE);
-        if ((socket && m_clients.size() == mostClients) || (outOfFiles && !m_clients.empty())) {
+        SocketError fault;
+        Tcp::socket socket = m_acceptor.accept(fault);
+        watchForInput(m_acceptor, m_hasNewClient);
+        if ((!fault && m_clients.size() == mostClients) || (isOutOfFiles(fault) && !m_clients.empty())) {
             const auto idlest = std::min_element(m_clients.begin(), m_clients.end(),
                                                  [](auto& a, auto& b) { return a.lastHeard < b.lastHeard; });
-            inbox.endChannel(idlest->channel, ChannelEnd::WindowSpec);
+            inbox.endChannel(idlest->channel, ChannelEnd::Broken);
             m_clients.erase(idlest);
         }
-        if (socket) {
-            const int on = 1;
-            setsockopt(socket.get(), SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
-            setBlocking(socket, false);
+        if (!fault) {
+            socket.set_option(Tcp::socket::keep_alive{true}, fault);
+            socket.non_blocking(true, fault);
             ++m_events;
-            m_clients.push_back({std::move(socket), ChannelId{m_events}, m_events});
+            Client& client = m_clients.emplace_back(Client{std::move(socket), ChannelId{m_events}, m_events});
+            watchForInput(client.socket, client.isReadable);
         }
         showState(inbox);
     }
 
-    Descriptor m_socket;
-    std::vector<Client> m_clients;
+    EventLoop m_loop;
+    Tcp::acceptor m_acceptor;
+    Endpoint m_endpoint;
+    bool m_hasNewClient = false;
+    std::list<Client> m_clients;
     std::vector<char> m_buffer = std::vector<char>(readBytes);
     std::uint64_t m_events = 0;
 };
 
 class TcpSender final : public Sender {
 public:
-    explicit TcpSender(const Address& address) : m_name{address.name}, m_socket{connectTo(address)} {}
+    explicit TcpSender(const Address& address) : m_name{address.name}, m_socket{connectTcp(m_loop, address)} {}
 
     [[nodiscard]] bool isStream() const override { return true; }
 
     void send(std::string_view lines) override {
         while (!lines.empty()) {
-            const ssize_t sent = ::send(m_socket.get(), lines.data(), lines.size(), 0);
-            if (sent < 0 && errno != EINTR)
-                throw IoError{m_name, "the connection broke: " + systemReason(), "check that the listener still runs"};
-            lines.remove_prefix(std::size_t(std::max<ssize_t>(sent, 0)));
+            SocketError fault;
+            lines.remove_prefix(m_socket.write_some(asio::const_buffer{lines.data(), lines.size()}, fault));
+            if (fault && fault != asio::error::interrupted)
+                throw IoError{m_name, "the connection broke: " + reasonOf(fault), "check that the listener still runs"};
         }
     }
 
 private:
     std::string m_name;
-    Descriptor m_socket;
+    EventLoop m_loop;
+    Tcp::socket m_socket;
 };
 
 } // namespace

@@ -18,7 +18,8 @@ using Scheme = Address::Scheme;
 void checkLink(const Address& address, const LinkOptions& options) {
     surviveFailedWrites();
     if (options.certFile.empty() != options.keyFile.empty())
-        throw UsageError{"--cert-file and --key-file", "one is of no use without the other", "give both"};
+        throw UsageError{"--cert-file and --key-file", "a client certificate needs both its file and its key",
+                         "give both"};
     for (const std::string& path : {options.caFile, options.certFile, options.keyFile})
         if (address.secure && !path.empty() && !std::ifstream{path})
             throw IoError{path, systemReason(), "check the name and that you may read it"};

@@ -18,11 +18,11 @@ enum class LinkState { Connecting, Listening, Connected, Retrying, Ended, Failed
 enum class ChannelId : std::uint64_t {};
 
 enum class ChannelEnd {
-    /// As a file ends, so its last line needs no line end.
+    /// The channel ended as a file does, so its last line needs no line end.
     Whole,
-    /// Perhaps in the middle of a line.
-    WindowSpec,
-    /// Cut, and the next channel goes on where it stopped.
+    /// The channel broke off, perhaps in the middle of a line.
+    Broken,
+    /// The channel broke off, and the next channel goes on where this one stopped.
     Rotated,
 };
 
@@ -31,11 +31,11 @@ struct Message {
 
     std::string_view payload;
     std::string_view topic{};
-    /// Kafka's. Each has its own order.
+    /// The Kafka partition. Each partition has its own order.
     std::optional<int> partition{};
-    /// The broker kept it from some earlier time.
+    /// The broker kept this message from some earlier time.
     bool retained = false;
-    /// A server's whole answer, which may repeat rows of the one before.
+    /// The payload is a server's whole answer, which may repeat rows of the one before.
     bool polled = false;
 };
 
@@ -49,7 +49,7 @@ public:
     virtual void endChannel(ChannelId channel, ChannelEnd how) = 0;
     virtual void addMessage(const Message& message) = 0;
     virtual void setPartition(int partition, bool assigned) = 0;
-    /// Messages that never reached the receiver.
+    /// Counts messages that never reached the receiver.
     virtual void addLost(std::uint64_t count) = 0;
     /// Passes on what has gathered. Receivers call it after each burst, and several times a second while idle.
     virtual void flush() = 0;
@@ -61,13 +61,13 @@ public:
 
     /// Whether the other side slows down when it is not read. Otherwise what is not read in time is lost uncounted.
     [[nodiscard]] virtual bool canWait() const { return true; }
-    /// The port that it listens on, if it does.
+    /// The port of a receiver that listens.
     [[nodiscard]] virtual std::optional<int> port() const { return std::nullopt; }
-    /// Until the source ends or `stop` is triggered. It rides out faults that may pass, and throws an Error for others.
+    /// Receives until the source ends or `stop` is triggered. Retries after passing faults; others throw an Error.
     virtual void run(Inbox& inbox, const std::stop_token& stop) = 0;
 };
 
-/// A listener is bound when it returns. Throws an Error.
+/// Opens a live source. A listener's port is bound on return. Throws an Error.
 [[nodiscard]] std::unique_ptr<Receiver> openReceiver(const Address& address, const LinkOptions& options);
 
 /// Sends lines of text. Every call throws IoError.
@@ -90,7 +90,7 @@ public:
 void post(const Address& address, const LinkOptions& options, const std::string& id, const std::string& body,
           const std::stop_token& stop);
 
-/// For TCP, UDP, MQTT or Kafka. Throws an Error.
+/// Opens a sender to a TCP, UDP, MQTT or Kafka address. Throws an Error.
 [[nodiscard]] std::unique_ptr<Sender> openSender(const Address& address, const LinkOptions& options);
 
 } // namespace isofield
