@@ -101,6 +101,7 @@ HttpReply Routes::answer(const HttpRequest& request) {
     HttpReply reply;
     try {
         reply = route(request);
+        applyRange(request, reply);
     } catch (const QueryError& error) {
         reply = replyTo(error);
     } catch (const LimitError& error) {
