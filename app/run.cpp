@@ -65,6 +65,7 @@ public:
             if (std::none_of(live.feeds.begin(), live.feeds.end(), hasEndedEmpty)) {
                 const PlannedJob job = plan(stop);
                 if (m_request.own.contains("explain")) {
+                    printFit(job);
                     printOutput(job.explanation + (job.plan.map ? "For each frame:\n" + explainFrames(job.plan) : ""));
                     return std::nullopt;
                 }
@@ -89,7 +90,6 @@ private:
         needs.timing = m_request.own.contains("timing");
         PlannedJob job = m_pipeline->plan({.needs = needs}, stop);
         printOrigins(job.bound.feeds);
-        printFit(job);
         return job;
     }
 
@@ -126,6 +126,7 @@ private:
             }
         };
         m_executor = m_pipeline->start(job, {.frames = onFrames, .notice = printNotice}, interrupt);
+        printFit(job);
         m_executor->setPace({m_request.speed()});
         m_executor->play();
         const std::stop_callback onSignal{interrupt, [this] { m_executor->finish(); }};

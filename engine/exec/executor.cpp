@@ -326,7 +326,8 @@ void Executor::work(Subscription& subscription, Lock& lock) {
     Evaluator::RowListener rows;
     if (subscription.m_listener.arriving)
         rows = [&](double share, const auto& rowsSoFar) { showRows(subscription, share, rowsSoFar); };
-    subscription.work({{m_pool, stop}, *m_options.clock, m_cursor, rows, [this] { command([] {}); }});
+    subscription.work(
+        {{m_pool, stop}, *m_options.clock, m_cursor, rows, [this] { command([&] { m_interrupt.request_stop(); }); }});
 }
 
 /// Publishes the rows of a scan so far, and then waits for as long as the scanner took over them.

@@ -88,7 +88,7 @@ private:
         const Clock& clock;
         StreamCursor& cursor;
         Evaluator::RowListener rows;
-        /// Makes the executor ask `hasWork` again. Any thread may call it.
+        /// Makes the executor ask `hasWork` again, also if it waits for a live feed. Any thread may call it.
         std::function<void()> wake;
     };
 

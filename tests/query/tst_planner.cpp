@@ -120,7 +120,10 @@ private Q_SLOTS:
 
     void fittedOptionsMakeTheSamePlan() {
         const std::string csv = "id,time,lon,lat,value\na,0,-121.3,38.1,1\nb,0,-122.7,39.9,2\na,3600,-121.3,38.1,1\n";
-        const FittedPlan first = CsvJob{{csv}}.fit(), again = CsvJob{{csv}, first.fitted}.fit();
+        CsvJob job{{csv}};
+        const FittedPlan first = job.fit();
+        job.options = first.fitted;
+        const FittedPlan again = job.fit();
         QVERIFY(first.fitted.contains("crs"));
         QVERIFY(again.fitted.empty());
         QVERIFY(again.plan == first.plan);

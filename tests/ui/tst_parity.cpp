@@ -156,7 +156,7 @@ private Q_SLOTS:
             << 40 << 8 << QByteArray{};
         QTest::newRow("a focus") << "sources = ['demo:satellite']\nqueries = ['SELECT red > -1 AS all FROM red']\n"
                                     "focus = {box = [-121.2, 39.2, -120.2, 39.9]}"
-                                 << 24 << 0 << QByteArray{"\"at_least\":true"};
+                                 << 48 << 0 << QByteArray{"\"at_least\":true"};
     }
     void madeProjects() {
         QFETCH(QString, text);
