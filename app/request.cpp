@@ -1,5 +1,4 @@
 #include "app/commands.h"
-#include "engine/base/encoding.h"
 #include "engine/base/text.h"
 #include "engine/base/text_file.h"
 #include "engine/base/thread_pool.h"
@@ -41,7 +40,7 @@ Project Request::project() const {
     for (const std::string& path : each("query-file")) {
         std::string text;
         TextFile{path}.read(text, 2 * longestQuery);
-        made.queries.push_back(asUtf8(text));
+        made.queries.push_back(text);
     }
     const auto file = std::find_if(operands.begin(), operands.end(), isProject);
     if (file != operands.end() && operands.size() > 1)

@@ -1,4 +1,4 @@
-isofield_module(engine/base LINKS Threads::Threads Boost::headers GDAL::GDAL tomlplusplus::tomlplusplus ZLIB::ZLIB ${CCTZ} ${CMAKE_DL_LIBS})
+isofield_module(engine/base LINKS Threads::Threads Boost::headers GDAL::GDAL tomlplusplus::tomlplusplus ZLIB::ZLIB ICU::uc ICU::i18n ${CCTZ} ${CMAKE_DL_LIBS})
 isofield_module(engine/geo USES base LINKS GDAL::GDAL)
 isofield_module(engine/model USES base geo)
 # Every module above the model may use all three.

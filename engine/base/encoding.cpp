@@ -5,9 +5,12 @@
 
 #include <cpl_string.h>
 #include <iconv.h>
+#include <unicode/ucsdet.h>
+#include <unicode/unistr.h>
 
 #include <cerrno>
 #include <cstdint>
+#include <span>
 
 namespace isofield {
 
@@ -26,7 +29,7 @@ void TextDecoder::decode(std::string_view bytes, std::string& text) {
     m_waiting += bytes;
     char* in = m_waiting.data();
     for (std::size_t left = m_waiting.size(); left > 0;) {
-        std::size_t room = 2 * left + 16;
+        std::size_t room = std::min<std::size_t>(2 * left + 16, 4096); // each invalid byte clears the room anew
         text.resize(text.size() + room);
         char* out = text.data() + text.size() - room;
         const int fault = iconv(m_converter.get(), &in, &left, &out, &room) == SIZE_MAX ? errno : 0;
@@ -42,19 +45,32 @@ void TextDecoder::decode(std::string_view bytes, std::string& text) {
     m_waiting.erase(0, std::size_t(in - m_waiting.data()));
 }
 
+std::string unicodeEncodingOf(std::string_view sample) {
+    UErrorCode status = U_ZERO_ERROR;
+    thread_local const icu::LocalUCharsetDetectorPointer detector{ucsdet_open(&status)};
+    ucsdet_setText(detector.getAlias(), sample.data(), std::int32_t(sample.size()), &status);
+    std::int32_t count = 0;
+    const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+    // ICU ranks code pages by the letter frequencies of prose, which a table lacks, so only its Unicode matches count.
+    for (const UCharsetMatch* match : std::span{matches, std::size_t(count)}) {
+        const std::string_view name = ucsdet_getName(match, &status);
+        // ICU gives 25 to UTF-8 with a few damaged bytes, and 50 to four Latin letters in UTF-16.
+        if (name.starts_with("UTF-") && ucsdet_getConfidence(match, &status) >= (name == "UTF-8" ? 25 : 50))
+            return std::string{name};
+    }
+    return {};
+}
+
 bool isUtf8(std::string_view text) {
     return text.empty() || CPLIsUTF8(text.data(), int(text.size()));
 }
 
-std::string asUtf8(std::string_view text) {
+std::string validUtf8(std::string_view text) {
     if (isUtf8(text))
         return std::string{text};
-    thread_local TextDecoder windows{"CP1252"};
-    std::string decoded;
-    // A long run of invalid bytes would make the decoder clear its room again for each.
-    for (std::size_t at = 0; at < text.size(); at += 1024)
-        windows.decode(text.substr(at, 1024), decoded);
-    return decoded;
+    std::string valid;
+    icu::UnicodeString::fromUTF8({text.data(), std::int32_t(text.size())}).toUTF8String(valid);
+    return valid;
 }
 
 std::string_view withoutByteOrderMark(std::string_view text) {

@@ -2,58 +2,28 @@
 
 #include "engine/base/errors.h"
 
-#include <zlib.h>
-
 #include <algorithm>
 
 namespace isofield {
 namespace {
 
-constexpr std::size_t headBytes = std::size_t{64} << 10;
+/// Small enough to stay in the processor's cache while it is decoded.
+constexpr std::size_t readBytes = std::size_t{64} << 10;
 
-/// What the first bytes prove; empty if they prove nothing.
-std::string wideEncodingOf(std::string_view head) {
-    using namespace std::string_view_literals;
-    if (head.starts_with("\xFF\xFE\0\0"sv))
-        return "UTF-32LE";
-    if (head.starts_with("\0\0\xFE\xFF"sv))
-        return "UTF-32BE";
-    const auto zeroAt = [&](std::size_t at) { return head.size() >= 4 && head[at] == 0 && head[at + 2] == 0; };
-    if (head.starts_with("\xFF\xFE") || (zeroAt(1) && !zeroAt(0)))
-        return "UTF-16LE";
-    return head.starts_with("\xFE\xFF") || (zeroAt(0) && !zeroAt(1)) ? "UTF-16BE" : "";
+bool isArchive(std::string_view start) {
+    return start.starts_with("PK\x03\x04") || start.starts_with("BZh91AY") || start.starts_with("\3757zXZ") ||
+           start.starts_with("\x28\xB5\x2F\xFD");
 }
 
 } // namespace
 
 TextFile::TextFile(const std::filesystem::path& path, const std::string& encoding)
-    : m_name{path.string()}, m_file{gzopen(path.c_str(), "rb"), gzclose} {
+    : m_name{path.string()}, m_file{std::fopen(path.c_str(), "rbe"), std::fclose}, m_stream{encoding} {
     if (!m_file)
         throw IoError{m_name, systemReason(), "check the name and that you may read it"};
-    std::string head;
-    readRaw(head, headBytes);
-    for (const std::string_view magic : {"PK\x03\x04", "BZh91AY",
-                                         "\xFD"
-                                         "7zXZ",
-                                         "\x28\xB5\x2F\xFD"})
-        if (head.starts_with(magic))
-            throw IoError{m_name, "the file is an archive, or is packed with something other than gzip",
-                          "unpack it first"};
-    m_encoding = wideEncodingOf(head);
-    if (m_encoding.empty() && withoutByteOrderMark(head).size() == head.size())
-        m_encoding = encoding;
-    if (m_encoding.empty())
-        m_pending = head;
-    else
-        m_decoder.emplace(m_encoding).decode(head, m_pending);
-    m_pending.erase(0, m_pending.size() - withoutByteOrderMark(m_pending).size());
-    if (m_pending.find('\0') < std::min<std::size_t>(m_pending.find('\n'), 512) || m_pending.starts_with("\x89"))
+    readOn(m_pending, readBytes);
+    if (m_pending.find('\0') < std::min<std::size_t>(m_pending.find('\n'), 512) || m_pending.starts_with("‰PNG"))
         throw IoError{m_name, "the file is not text", "check the name, or save it as text"};
-
-    const auto count = [&](char c) { return std::count(m_pending.begin(), m_pending.end(), c); };
-    m_loneCarriageReturns = count('\r') > 2 * count('\n') && m_pending.find("\r\r\n") == std::string::npos;
-    if (m_loneCarriageReturns)
-        std::replace(m_pending.begin(), m_pending.end(), '\r', '\n');
 }
 
 bool TextFile::readLines(std::string& text, std::size_t bytes) {
@@ -79,41 +49,31 @@ bool TextFile::readLines(std::string& text, std::size_t bytes) {
 bool TextFile::read(std::string& text, std::size_t bytes) {
     text += m_pending;
     m_pending.clear();
-    const auto start = std::ptrdiff_t(text.size());
-    std::string raw;
-    readRaw(m_decoder ? raw : text, bytes);
-    for (std::size_t at = 0; at < raw.size(); at += 4096)
-        m_decoder->decode(std::string_view{raw}.substr(at, 4096), text);
-    if (m_loneCarriageReturns)
-        std::replace(text.begin() + start, text.end(), '\r', '\n');
+    readOn(text, bytes);
     return !m_ended;
 }
 
-bool TextFile::isCompressed() const {
-    return !gzdirect(m_file.get());
-}
-
-std::uint64_t TextFile::bytesRead() const {
-    const z_off_t offset = gzoffset(m_file.get()); // a pipe has none
-    return std::uint64_t(offset >= 0 ? offset : gztell(m_file.get()));
-}
-
-void TextFile::readRaw(std::string& into, std::size_t bytes) {
-    if (m_ended)
-        return;
-    const std::size_t start = into.size();
-    into.resize(start + bytes);
-    const int got = gzread(m_file.get(), into.data() + start, unsigned(bytes));
-    const std::string reason = got < 0 ? systemReason() : "";
-    int fault = Z_OK;
-    gzerror(m_file.get(), &fault);
-    if (fault == Z_ERRNO)
-        throw IoError{m_name, reason, "name a file that you may read"};
-    if (got < 0 || (fault != Z_OK && std::size_t(got) < bytes))
-        throw IoError{m_name, fault == Z_BUF_ERROR ? "the gzip data is cut short" : "the gzip data is damaged",
-                      "fetch the file again, or save what is whole with 'gzip -dc'"};
-    into.resize(start + std::size_t(got));
-    m_ended = std::size_t(got) < bytes;
+void TextFile::readOn(std::string& text, std::size_t bytes) {
+    const TextStream::Sink append = [&](std::string_view piece) { text += piece; };
+    std::string raw(readBytes, '\0');
+    text.reserve(text.size() + (m_ended ? 0 : bytes + readBytes));
+    for (const std::size_t wanted = text.size() + bytes; !m_ended && text.size() < wanted;) {
+        const std::size_t got = std::fread(raw.data(), 1, raw.size(), m_file.get());
+        if (std::ferror(m_file.get()))
+            throw IoError{m_name, systemReason(), "name a file that you may read"};
+        if (m_bytesRead == 0 && isArchive(raw))
+            throw IoError{m_name, "the file is an archive, or is packed with something other than gzip",
+                          "unpack it first"};
+        m_bytesRead += got;
+        m_ended = got < raw.size();
+        try {
+            m_stream.add({raw.data(), got}, append);
+            if (m_ended)
+                m_stream.finish(append);
+        } catch (const IoError& error) {
+            throw IoError{m_name, error.withoutPlace(), ""};
+        }
+    }
 }
 
 } // namespace isofield

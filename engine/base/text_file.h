@@ -1,49 +1,43 @@
 #pragma once
 
-#include "engine/base/encoding.h"
+#include "engine/base/text_stream.h"
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
-#include <optional>
-
-struct gzFile_s;
 
 namespace isofield {
 
-/// Reads a text file, or a pipe, once from start to end. It unpacks gzip and drops byte-order marks, UTF-16 and UTF-32
-/// become UTF-8, and in a file whose lines end in CR alone those become LF. Other bytes pass unchanged.
+/// Reads a text file, or a pipe, once from start to end, through a TextStream.
 class TextFile {
 public:
     static constexpr std::size_t longestLine = std::size_t{256} << 10;
 
-    /// An `encoding` that is given is decoded, unless a byte-order mark says otherwise.
-    /// This and the reads throw IoError for what cannot be read, or is not text.
+    /// The constructor and the reads throw IoError for a file that cannot be read, or is not text.
     explicit TextFile(const std::filesystem::path& path, const std::string& encoding = {});
 
-    /// Before any read: the first 64 KiB or so.
+    /// The first 64 KiB or so. Valid until the first read.
     [[nodiscard]] std::string_view start() const { return m_pending; }
 
     /// Appends whole lines, about `bytes` of them, each with an LF at its end. A line over `longestLine` may lose its
     /// tail, but stays over the limit. Returns false once the file has ended.
     bool readLines(std::string& text, std::size_t bytes);
-    /// The same, without regard to lines.
+    /// Appends about `bytes` of text, which may end within a line. Returns false once the file has ended.
     bool read(std::string& text, std::size_t bytes);
 
+    /// Whether `readLines` has shortened a line.
     [[nodiscard]] bool cutLines() const { return m_cutLines; }
-    [[nodiscard]] bool isCompressed() const;
-    /// Of the file as it lies on the disk.
-    [[nodiscard]] std::uint64_t bytesRead() const;
-    /// What was decoded; empty if nothing was.
-    [[nodiscard]] const std::string& encoding() const { return m_encoding; }
+    /// Counts the bytes as they lie on the disk.
+    [[nodiscard]] std::uint64_t bytesRead() const { return m_bytesRead; }
+    [[nodiscard]] const TextStream& stream() const { return m_stream; }
 
 private:
-    void readRaw(std::string& into, std::size_t bytes);
+    void readOn(std::string& text, std::size_t bytes);
 
     std::string m_name;
-    std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> m_file;
-    std::string m_encoding;
-    std::optional<TextDecoder> m_decoder;
-    bool m_loneCarriageReturns = false;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file;
+    TextStream m_stream;
+    std::uint64_t m_bytesRead = 0;
     bool m_ended = false;
     bool m_cutLines = false;
     std::string m_pending; // decoded, but not yet handed out

@@ -30,7 +30,7 @@ TomlTable TomlTable::load(const std::filesystem::path& path) {
     if (text.size() > largestFileBytes || file.cutLines())
         throw IoError{path.string(), "a TOML file may have 1 MiB at most, and a line 256 KiB", "check the name"};
     try {
-        const auto root = std::make_shared<const toml::table>(toml::parse(asUtf8(text)));
+        const auto root = std::make_shared<const toml::table>(toml::parse(text));
         return TomlTable{std::make_shared<const Node>(Node{path.string(), root, root.get()})};
     } catch (const toml::parse_error& error) {
         throw IoError{path.string() + ":" + std::to_string(error.source().begin.line), std::string{error.description()},

@@ -27,7 +27,7 @@ void RejectLog::add(const std::string& source, std::span<const RejectedRow> rows
     std::string text;
     for (const RejectedRow& row : rows)
         text += join({csvField(source), row.line ? std::to_string(row.line) : "", csvField(row.reason),
-                      csvField(printable(asUtf8(row.text))) + "\n"},
+                      csvField(printable(validUtf8(row.text))) + "\n"},
                      ",");
     if (!text.empty())
         write(text);

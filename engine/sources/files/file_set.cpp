@@ -43,7 +43,7 @@ void FileSet::checkAgainstEarlier(const TableHead& head, const Layout& layout) {
     }
     if (hasTimes != m_firstHasTimes)
         throw IoError{hasTimes ? m_firstName : head.name,
-                      "it has no times, and " + (hasTimes ? head.name : m_firstName) + " has",
+                      "the file has no times, and " + (hasTimes ? head.name : m_firstName) + " has",
                       "if it lists the stations, give it to --stations; otherwise leave it out"};
     if (!m_options.value.empty() || layout.quantity().empty())
         return;

@@ -16,7 +16,7 @@ public:
     /// May be null.
     [[nodiscard]] std::shared_ptr<const StationList> stations() const { return m_stations; }
 
-    /// As `guessLayout`. Where the sampled dates leave their order open, it reads on in all files until one proves it.
+    /// Calls `guessLayout`. If the sampled dates leave their order open, reads on in all files until one proves it.
     void layOut(const TableHead& head, Layout& layout);
 
 private:

@@ -20,7 +20,7 @@ void addRows(Table& table, const Layout& layout, const ReadOptions& options, Pre
         if (parsed.counts.rows() == 0)
             return true;
         Preview::Row& row = preview.rows.emplace_back();
-        std::transform(record.fields.begin(), record.fields.end(), std::back_inserter(row.cells), asUtf8);
+        row.cells.assign(record.fields.begin(), record.fields.end());
         row.counts = parsed.counts;
         if (!parsed.readings.empty()) {
             row.reading = parsed.readings[0];
@@ -53,8 +53,7 @@ void fill(const std::vector<std::string>& sources, const ReadOptions& options, c
     preview.format = head.format;
     preview.header = head.header;
     for (std::size_t i = 0; i < std::min(head.rows.size(), Preview::mostRows); ++i)
-        std::transform(head.rows[i].begin(), head.rows[i].end(), std::back_inserter(preview.rows.emplace_back().cells),
-                       asUtf8);
+        preview.rows.emplace_back().cells = head.rows[i];
     files.layOut(head, layout);
     addRows(*table, layout, files.options(), preview);
 }

@@ -30,7 +30,7 @@ struct Preview {
     std::map<std::string, std::string> options;
     bool wide = false;
     std::string unit;
-    /// Without readings if there is a problem.
+    /// The first rows. They have no readings if there is a problem.
     std::vector<Row> rows;
     std::vector<Notice> notices;
     /// The Error that stops the file from being read as it stands. The rest holds what was found until then.

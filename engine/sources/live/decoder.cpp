@@ -1,77 +1,39 @@
 #include "engine/sources/live/decoder.h"
 
-#include "engine/base/text.h"
-#include "engine/base/text_file.h"
-#include "engine/io/formats/tables/csv_records.h"
+#include "engine/base/errors.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace isofield {
+namespace {
+
+/// Runs `decode`, and counts the gzip data that it cannot unpack as one rejected row.
+template <class Decode>
+void countingDamage(ParsedRows& out, Decode decode) {
+    try {
+        decode();
+    } catch (const IoError& error) {
+        out.reject({}, [&] { return error.cause(); });
+    }
+}
+
+} // namespace
 
 void Decoder::setOptions(ReadOptions options) {
     m_context.options = std::move(options);
     ++m_context.generation;
 }
 
-std::optional<TextDecoder> Decoder::encodingOf(std::string_view start) const {
-    const std::string name = start.starts_with("\xFF\xFE")   ? "UTF-16LE"
-                             : start.starts_with("\xFE\xFF") ? "UTF-16BE"
-                                                             : m_context.options.encoding;
-    // Binary junk may start like that too, but is not followed by a letter.
-    const bool credible =
-        !m_context.options.encoding.empty() || (start.size() >= 4 && (start[2] == 0) != (start[3] == 0));
-    return name.empty() || !credible ? std::nullopt : std::optional{TextDecoder{name}};
-}
-
 void Decoder::addBytes(ChannelId id, std::string_view bytes, ParsedRows& out) {
-    const auto [found, isNew] = m_channels.try_emplace(id);
+    auto found = m_channels.find(id);
+    if (found == m_channels.end()) {
+        StreamReader reader = std::exchange(m_beforeRotation, std::nullopt).value_or(StreamReader{m_shapes});
+        found = m_channels.emplace(id, Channel{TextStream{m_context.options.encoding}, std::move(reader)}).first;
+    }
     Channel& channel = found->second;
-    if (isNew) {
-        channel.encoding = encodingOf(bytes);
-        channel.thread.shape = std::exchange(m_beforeRotation, {});
-    }
-    std::string text;
-    if (channel.encoding) {
-        channel.encoding->decode(bytes, text);
-        bytes = text;
-    }
-    if (!channel.started && bytes.find('\n') == bytes.npos &&
-        (bytes.find('\r') < bytes.size() - 1 || channel.partial.ends_with('\r')) && !bytes.empty()) {
-        channel.endsLinesWithCr = true;
-        if (channel.partial.ends_with('\r'))
-            addText(channel, "\n", out);
-    }
-    if (channel.endsLinesWithCr) {
-        text = std::string{bytes};
-        std::replace(text.begin(), text.end(), '\r', '\n');
-        bytes = text;
-    }
-    addText(channel, bytes, out);
-}
-
-void Decoder::addText(Channel& channel, std::string_view text, ParsedRows& out) {
-    const auto decode = [&](std::string_view lines) {
-        m_lines.decode(std::exchange(channel.started, true) ? lines : withoutByteOrderMark(lines), channel.thread, {},
-                       out);
-    };
-    if (const std::size_t first = text.find('\n'); first != text.npos) {
-        const std::size_t last = text.rfind('\n');
-        std::size_t from = 0;
-        if (channel.skipping || !channel.partial.empty()) {
-            from = first + 1;
-            if (!std::exchange(channel.skipping, false))
-                decode(channel.partial.append(text, 0, from));
-            channel.partial.clear();
-        }
-        decode(text.substr(from, last + 1 - from));
-        text.remove_prefix(last + 1);
-    }
-    if (channel.skipping || channel.partial.append(text).size() <= TextFile::longestLine + 1)
-        return;
-    out.reject({.text = channel.partial, .line = ++channel.thread.line}, [] { return CsvRecords::tooLong; });
-    channel.partial = std::string{};
-    channel.skipping = true;
+    countingDamage(out,
+                   [&] { channel.text.add(bytes, [&](std::string_view text) { channel.reader.add(text, out); }); });
 }
 
 void Decoder::endChannel(ChannelId id, ChannelEnd how, ParsedRows& out) {
@@ -79,40 +41,29 @@ void Decoder::endChannel(ChannelId id, ChannelEnd how, ParsedRows& out) {
     if (!found)
         return;
     Channel& channel = found.mapped();
-    // A number that is cut short is still a number, but JSON shows whether it is whole.
-    const std::string_view rest = trimmed(channel.partial);
-    if (how == ChannelEnd::Whole || rest.ends_with('\r') || (rest.starts_with('{') && rest.ends_with('}')))
-        addText(channel, "\n", out);
-    else if (!rest.empty())
-        out.reject({.text = channel.partial, .line = channel.thread.line + 1},
-                   [] { return "the line has no end, so it may be cut short; end each line with a line feed"; });
-    LineDecoder::finish(channel.thread, out);
+    bool whole = false;
+    countingDamage(out, [&] {
+        channel.text.finish([&](std::string_view text) { channel.reader.add(text, out); });
+        whole = how == ChannelEnd::Whole;
+    });
+    channel.reader.finish(whole, out);
     if (how == ChannelEnd::Rotated)
-        m_beforeRotation = channel.thread.shape;
+        m_beforeRotation = std::move(channel.reader);
 }
 
-void Decoder::decodeMessage(std::string_view text, std::string_view topic, ParsedRows& out) {
-    text = withoutByteOrderMark(text);
-    const std::size_t first = text.find_first_not_of(" \t\r\n");
-    if (first == text.npos)
-        return;
-    if (text[first] == '{' || text[first] == '[') {
-        const std::string fault = m_lines.decodeJson({.text = text}, topic, out);
-        if (fault.empty())
-            return;
-        const std::size_t lineEnd = text.find('\n', first);
-        const bool byLines =
-            lineEnd != text.npos && (withoutLineEnd(text.substr(0, lineEnd)).ends_with('}') ||
-                                     text.find("\n{", lineEnd) != text.npos || text.find("\n[", lineEnd) != text.npos);
-        if (!byLines)
-            return out.reject({.text = text}, [&] { return std::string_view{fault}; });
-    }
-    LineDecoder::Thread thread;
-    if (text.ends_with('\n'))
-        m_lines.decode(text, thread, topic, out);
-    else
-        m_lines.decode(std::string{text} + "\n", thread, topic, out);
-    LineDecoder::finish(thread, out);
+void Decoder::readMessage(const Message& message, ParsedRows& out) {
+    countingDamage(out, [&] {
+        m_messageText.clear();
+        const TextStream::Sink append = [&](std::string_view piece) {
+            // No character grows more than threefold in UTF-8.
+            if (m_messageText.append(piece).size() > 3 * Message::largest)
+                throw IoError{"", "the message is larger than 48 MiB when it is unpacked", ""};
+        };
+        TextStream stream{m_context.options.encoding};
+        stream.add(message.payload, append);
+        stream.finish(append);
+        m_messages.readMessage(m_messageText, message.topic, out);
+    });
 }
 
 void Decoder::addMessage(const Message& message, ParsedRows& out) {
@@ -123,12 +74,8 @@ void Decoder::addMessage(const Message& message, ParsedRows& out) {
         mayRepeat && std::exchange(m_lastAnswer, hash) == hash)
         return;
 
-    std::string decoded;
-    auto encoding = encodingOf(message.payload);
-    if (encoding)
-        encoding->decode(message.payload, decoded);
     ReadingBatch earlier = std::exchange(out.readings, {});
-    decodeMessage(encoding ? decoded : message.payload, message.topic, out);
+    readMessage(message, out);
 
     ReadingBatch own = std::exchange(out.readings, std::move(earlier));
     if (mayRepeat && !own.empty()) {
@@ -165,7 +112,7 @@ void Decoder::keepNews(ReadingBatch& readings) {
         for (const std::size_t column : telling)
             whole = scrambled(whole) ^ std::bit_cast<std::uint64_t>(readings.extra[column][i]);
         hashes.insert(hashes.end(), {bare, bare ^ choice, whole});
-        // Nor does a column that a new query asks for.
+        // A column that a new query asks for makes no row news either.
         return !isKnown(bare) || (isKnown(bare ^ choice) && !isKnown(whole));
     });
     m_answered.insert(hashes.begin(), hashes.end());

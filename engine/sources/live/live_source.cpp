@@ -56,7 +56,7 @@ public:
             rows = {};
             if (message && waiting)
                 m_source.send(std::move(*message));
-            else if (message && m_source.m_parcels.tryPush(message))
+            else if (message && m_source.m_queue.tryPush(message))
                 m_source.m_surroundings.ring();
             else if (message)
                 rows.readings = std::move(message->readings);
@@ -141,7 +141,7 @@ void LiveSource::setReading(const ReadOptions& options) {
 }
 
 void LiveSource::send(SourceMessage message) {
-    m_parcels.push(std::make_shared<SourceMessage>(std::move(message)), m_sending.get_token());
+    m_queue.push(std::make_shared<SourceMessage>(std::move(message)), m_sending.get_token());
     m_surroundings.ring();
 }
 

@@ -22,7 +22,7 @@ struct SourceMessage {
 /// One source of a live feed: a thread that receives and parses, and the bounded queue that it fills.
 class LiveSource {
 public:
-    static constexpr std::size_t mostParcels = 32;
+    static constexpr std::size_t mostQueued = 32;
     /// A source that cannot wait gathers this many readings behind a full queue, and drops the rest.
     static constexpr std::size_t mostGathered = 1'000'000;
 
@@ -34,7 +34,7 @@ public:
         std::shared_ptr<const StationList> stations;
         std::shared_ptr<RejectLog> rejects;
         NoticeSink notice;
-        /// Says that there is a parcel.
+        /// Tells the intake that a message is queued.
         std::function<void()> ring;
     };
 
@@ -44,13 +44,13 @@ public:
     ~LiveSource();
 
     void start();
-    /// It hands over what has arrived, and then its end.
+    /// Makes the source hand over what has arrived, and then its end.
     void stop() { m_receiving.request_stop(); }
     [[nodiscard]] bool isStopping() const { return m_receiving.stop_requested(); }
     void setReading(const ReadOptions& options);
 
-    /// Null if there is none.
-    [[nodiscard]] std::shared_ptr<SourceMessage> take() { return m_parcels.tryPop(); }
+    /// The next queued message, or null.
+    [[nodiscard]] std::shared_ptr<SourceMessage> take() { return m_queue.tryPop(); }
     [[nodiscard]] SourceLog& log() { return m_log; }
     [[nodiscard]] const SourceLog& log() const { return m_log; }
 
@@ -59,14 +59,14 @@ private:
 
     [[nodiscard]] DecodeContext context();
     void replayFiles();
-    /// Waits for room.
+    /// Queues the message, and waits for room if need be.
     void send(SourceMessage message);
 
     Surroundings m_surroundings;
     std::unique_ptr<Receiver> m_receiver;
     std::shared_ptr<const Feed> m_files;
     SourceLog m_log;
-    BoundedQueue<SourceMessage> m_parcels{mostParcels};
+    BoundedQueue<SourceMessage> m_queue{mostQueued};
     std::mutex m_mutex;
     std::optional<ReadOptions> m_reading; // not yet passed on
     std::stop_source m_receiving;

@@ -1,7 +1,6 @@
 #include "engine/sources/live/row_shape.h"
 
 #include "engine/base/text.h"
-#include "engine/io/formats/tables/header.h"
 
 #include <algorithm>
 
@@ -9,6 +8,7 @@ namespace isofield {
 namespace {
 
 constexpr std::size_t rowsSampled = 100;
+constexpr std::size_t mostShapes = 256;
 /// What devices say of themselves.
 constexpr std::string_view housekeeping =
     " battery batt bat voltage vbat rssi snr signal uptime seq sequence counter heap ";
@@ -39,10 +39,6 @@ void RowShape::takeOptions() {
         m_options.time = "";
 }
 
-bool RowShape::takeUnits(const Record& record) {
-    return record.flaw.empty() && record.fields.size() == m_head.header.size() && takeUnitsRow(record.fields, m_head);
-}
-
 void RowShape::sample(const Record& record) {
     if (m_head.rows.size() < rowsSampled)
         m_head.sample(record);
@@ -62,8 +58,7 @@ bool RowShape::prepare(const Record& record, ParsedRows& out) {
         alone.sample(record);
         if (record.flaw.empty() && (isBlank(record.fields) || record.fields[0].starts_with('#')))
             return false;
-        // A flood of rows that cannot be read must not cost a guess each.
-        if (!alone.rows.empty() && (m_refused < 100 || m_refused % 1000 == 0)) {
+        if (!alone.rows.empty() && mayGuess()) {
             if (!withOthers.rows.empty())
                 layOut(withOthers);
             if (!m_laidOut)
@@ -73,7 +68,7 @@ bool RowShape::prepare(const Record& record, ParsedRows& out) {
             ++m_refused;
             out.reject(record, [&] {
                 return !record.flaw.empty() ? std::string{record.flaw}
-                       : alone.rows.empty() ? "it is no row of readings"
+                       : alone.rows.empty() ? "the line is no row of readings"
                                             : m_fault;
             });
             return false;
@@ -102,7 +97,7 @@ void RowShape::layOut(TableHead head) {
         if (m_layout.time.columns.empty() && options.time != "arrival" && options.time != "none")
             throw IoError{"", "no column is recognised as the time", "give --time COLUMN, or --time arrival"};
         if (m_layout.crs != m_context.crs())
-            throw IoError{"", "its positions are in another CRS than the feed's", "give --source-crs"};
+            throw IoError{"", "the row's position is in another CRS than the feed's", "give --source-crs"};
         checkQuantity();
     } catch (const Error& error) {
         m_fault = error.withoutPlace();
@@ -123,7 +118,8 @@ void RowShape::checkQuantity() {
         return;
     const std::string column = m_layout.asOptions().at("value");
     if (m_origin == Origin::Json && housekeeping.find(" " + quantity + " ") != std::string_view::npos)
-        throw IoError{"", "its only number is " + inQuotes(column), "if that is what to map, give it to --value"};
+        throw IoError{"", "the message's only number is " + inQuotes(column),
+                      "if that is what to map, give it to --value"};
     // A column that is called the value beats one that was guessed.
     if (m_context.quantity.empty() || (quantity == "value" && m_context.quantity != quantity)) {
         m_context.generation += !m_context.quantity.empty();
@@ -132,9 +128,46 @@ void RowShape::checkQuantity() {
     }
     if (quantity != m_context.quantity)
         throw IoError{"",
-                      "its value would be " + inQuotes(column) + ", but that of earlier rows is " +
+                      "the row's value would be " + inQuotes(column) + ", but that of earlier rows is " +
                           inQuotes(m_context.valueColumn),
                       "give --value"};
+}
+
+RowShapes::RowShapes(DecodeContext& context)
+    : m_context{context}, m_wantsTopic{context.options.id == "topic" ||
+                                       std::any_of(context.options.filters.begin(), context.options.filters.end(),
+                                                   [](auto& filter) { return filter.column == "topic"; })} {}
+
+std::shared_ptr<RowShape> RowShapes::shapeFor(const TableHead& head, RowShape::Origin origin) {
+    const std::string key =
+        join(head.header, "\n") + head.delimiter.value_or('{') + std::to_string(int(origin)) + join(head.units, "\n");
+    if (m_shapes.size() == mostShapes && !m_shapes.contains(key))
+        m_shapes.clear();
+    std::shared_ptr<RowShape>& shape = m_shapes[key];
+    if (!shape)
+        shape = std::make_shared<RowShape>(head, origin, m_context);
+    return shape;
+}
+
+void RowShapes::parseNamed(const Record& record, std::string_view topic, ParsedRows& out) {
+    if (!record.flaw.empty())
+        return out.reject(record, [&] { return record.flaw; });
+    Record row = record;
+    if (m_wantsTopic && !topic.empty() && std::find(row.names.begin(), row.names.end(), "topic") == row.names.end()) {
+        m_names.assign(row.names.begin(), row.names.end());
+        m_fields.assign(row.fields.begin(), row.fields.end());
+        m_names.emplace_back("topic");
+        m_fields.push_back(topic);
+        row.names = m_names;
+        row.fields = m_fields;
+    }
+    if (!m_lastNamed || !std::equal(row.names.begin(), row.names.end(), m_lastNamed->head().header.begin(),
+                                    m_lastNamed->head().header.end())) {
+        TableHead head;
+        head.header = {row.names.begin(), row.names.end()};
+        m_lastNamed = shapeFor(head, RowShape::Origin::Json);
+    }
+    m_lastNamed->parse(row, out);
 }
 
 } // namespace isofield

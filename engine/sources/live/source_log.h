@@ -10,7 +10,7 @@ namespace isofield {
 /// Keeps account of one live source, and tells the user what matters without flooding them. Threads may share one.
 class SourceLog {
 public:
-    /// `clock` must outlive it. `rejects` may be null.
+    /// `clock` must outlive the log. `rejects` may be null.
     SourceLog(std::string name, std::optional<int> port, NoticeSink notice, std::shared_ptr<RejectLog> rejects,
               const Clock& clock);
 
@@ -25,12 +25,12 @@ public:
     void tell(const Notice& notice);
 
     [[nodiscard]] bool listsRejects() const { return m_rejects != nullptr; }
-    /// Without what only the intake knows.
+    /// The source's status, without the counts that only the intake knows.
     [[nodiscard]] SourceStatus status() const;
     [[nodiscard]] RowHints hints() const;
 
 private:
-    /// The first few of each kind, and then one every ten seconds.
+    /// Passes on the first few reasons of each kind, and then one every ten seconds.
     void report(const std::string& kind, const std::string& text, std::vector<Notice>& notices);
 
     struct Quota {

@@ -1,6 +1,5 @@
 #include "engine/io/formats/rows/cell_numbers.h"
 
-#include "engine/base/encoding.h"
 #include "engine/base/text.h"
 
 #include <algorithm>
@@ -75,7 +74,7 @@ std::optional<double> parseDressedNumber(std::string_view text, char decimalMark
     if (decimalMark != ',')
         if (const auto number = parseNumber(raw))
             return number;
-    std::string text{trimmed(plainDigits(asUtf8(raw)))};
+    std::string text{trimmed(plainDigits(raw))};
     const auto startsUnsigned = [&](std::size_t at) { return text.size() > at + 1 && isDigit(text[at]); };
     if (text.starts_with('(') && text.ends_with(')') && startsUnsigned(1))
         text = "-" + text.substr(1, text.size() - 2);
@@ -100,7 +99,7 @@ std::optional<double> parseCellNumber(std::string_view text, char decimalMark) {
 std::optional<double> parseAngle(std::string_view raw) {
     if (raw.size() > 40)
         return std::nullopt;
-    std::string text = plainDigits(asUtf8(raw));
+    std::string text = plainDigits(raw);
     const std::size_t side = text.find_first_of("NSEW");
     const bool hasSide = !text.empty() && (side == 0 || side == text.size() - 1);
     if (!hasSide && text.find("°") == std::string::npos)

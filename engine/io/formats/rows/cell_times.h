@@ -24,7 +24,7 @@ public:
     [[nodiscard]] const std::string& example() const { return m_example; }
     /// The one order that reads the most dates, unless over 5% of those that tell speak for another.
     [[nodiscard]] std::optional<DateOrder> proven() const;
-    /// Those that are still possible.
+    /// The orders that are still possible.
     [[nodiscard]] std::vector<DateOrder> candidates() const;
 
 private:
@@ -41,7 +41,7 @@ private:
 
 struct TimeStyle {
     std::string timezone;
-    /// Without one, only a date that leaves no doubt is read.
+    /// Without an order, only a date that leaves no doubt is read.
     std::optional<DateOrder> order;
     TimeFormat format = TimeFormat::Unix;
 };

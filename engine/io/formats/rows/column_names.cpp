@@ -36,8 +36,15 @@ const char* namesFor(Role role) {
     return "";
 }
 
-std::size_t unitStart(std::string_view name) {
-    return name.ends_with(')') ? name.rfind('(') : name.ends_with(']') ? name.rfind('[') : std::string_view::npos;
+/// A column's name without the unit in brackets at its end, and that unit.
+std::pair<std::string_view, std::string_view> splitOffUnit(std::string_view name) {
+    constexpr std::pair<std::string_view, std::string_view> brackets[] = {
+        {"(", ")"}, {"[", "]"}, {"（", "）"}, {"［", "］"}};
+    for (const auto& [open, close] : brackets)
+        if (const std::size_t start = name.ends_with(close) ? name.rfind(open) : name.npos; start != name.npos)
+            return {name.substr(0, start),
+                    name.substr(start + open.size(), name.size() - start - open.size() - close.size())};
+    return {name, {}};
 }
 
 } // namespace
@@ -45,7 +52,7 @@ std::size_t unitStart(std::string_view name) {
 ColumnNames::ColumnNames(std::span<const std::string> header) {
     for (const std::string& name : header) {
         Column& column = m_columns.emplace_back(Column{name, {essenceOf(name)}});
-        const std::string_view path = std::string_view{name}.substr(0, unitStart(name));
+        const std::string_view path = splitOffUnit(name).first;
         const std::size_t from = path.size() - std::min<std::size_t>(path.size(), 200);
         for (std::size_t dot = path.find('.', from); dot != path.npos; dot = path.find('.', dot + 1))
             if (dot + 1 < path.size() && path[dot + 1] != ' ')
@@ -90,14 +97,13 @@ bool isNameFor(Role role, const std::string& name) {
 }
 
 std::string essenceOf(std::string_view name) {
-    std::string essence = lowerCase(plainDigits(name.substr(0, unitStart(name))));
+    std::string essence = lowerCase(plainDigits(splitOffUnit(name).first));
     std::erase_if(essence, [](char c) { return !isDigit(c) && !(c >= 'a' && c <= 'z') && (c & 0x80) == 0; });
     return essence;
 }
 
 std::string unitIn(std::string_view name) {
-    const std::size_t start = unitStart(name);
-    return start == std::string_view::npos ? "" : std::string{trimmed(name.substr(start + 1, name.size() - start - 2))};
+    return std::string{trimmed(splitOffUnit(name).second)};
 }
 
 std::string listNames(std::span<const std::string> names) {

@@ -39,7 +39,7 @@ public:
 private:
     struct Column {
         std::string name;
-        /// Of the whole path, its last two parts and its last one.
+        /// The essences of the whole path, its last two parts and its last one.
         std::vector<std::string> essences;
     };
 

@@ -15,7 +15,7 @@ public:
     [[nodiscard]] const TableHead& head() const { return m_head; }
     [[nodiscard]] const ColumnNames& names() const { return m_names; }
     [[nodiscard]] std::size_t columns() const { return m_cells.size(); }
-    /// Without the missing ones.
+    /// A column's cells, without the missing ones.
     [[nodiscard]] const std::vector<std::string>& cells(std::size_t column) const { return m_cells[column]; }
     [[nodiscard]] const MarkEvidence& marks(std::size_t column) const { return m_marks[column]; }
     [[nodiscard]] bool holdsNumbers(std::size_t column) const {

@@ -1,6 +1,5 @@
 #include "engine/io/formats/rows/date_text.h"
 
-#include "engine/base/encoding.h"
 #include "engine/base/text.h"
 
 #include <algorithm>
@@ -19,7 +18,7 @@ struct Token {
 };
 
 std::optional<std::vector<Token>> tokensOf(std::string_view raw) {
-    std::string text = lowerCase(plainDigits(asUtf8(raw)));
+    std::string text = lowerCase(plainDigits(raw));
     static constexpr std::pair<std::string_view, std::string_view> spellings[] = {
         {"年", "/"}, {"月", "/"},    {"日", " "},    {"時", ":"},     {"分", ":"},
         {"秒", ""},  {"a.m.", "am"}, {"p.m.", "pm"}, {"\u00A0", " "}, {"\u202F", " "}};
@@ -41,7 +40,7 @@ std::optional<std::vector<Token>> tokensOf(std::string_view raw) {
     return tokens;
 }
 
-/// Its place among `names`, of which it spells at least three letters; or -1.
+/// The word's place among `names`, of which it must spell at least three letters; or -1.
 int placeOf(const std::string& word, std::initializer_list<std::string_view> names) {
     const auto* found = std::find_if(names.begin(), names.end(), [&](auto name) { return name.starts_with(word); });
     return word.size() >= 3 && found != names.end() ? int(found - names.begin()) : -1;
@@ -158,7 +157,7 @@ private:
         return std::to_string(hour) + ":" + twoDigits(parts[1]) + ":" + twoDigits(parts[2]) + "." + parts[3];
     }
 
-    std::vector<std::string> m_date; // its numbers, as they come
+    std::vector<std::string> m_date; // the date's numbers, as they come
     int m_month = 0;                 // if it is named
     std::vector<std::string> m_clock;
     char m_clockMark = ' ';

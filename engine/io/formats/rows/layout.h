@@ -19,18 +19,18 @@ struct Layout {
     std::optional<std::size_t> id;
     TimeColumns time;
     std::optional<PositionColumns> position;
-    /// For rows that carry no position, in the same CRS as those that do.
+    /// The places for rows that carry no position, in the same CRS as rows that do.
     std::shared_ptr<const StationList::Places> stations;
     Crs crs;
-    /// One, or in a wide table one for each station.
+    /// The value column, or in a wide table one for each station.
     std::vector<NumberColumn> values;
-    /// If false, that one is only a stand-in.
+    /// If false, the value column is only a stand-in.
     bool hasValue = true;
-    /// For each of the options' further columns, unless the table lacks it.
+    /// Where each of the options' further columns is, unless the table lacks it.
     std::vector<std::optional<NumberColumn>> columns;
     bool wide = false;
     std::optional<std::size_t> unitColumn;
-    /// From the value column's name, a units row or the stations.
+    /// The values' unit, from the value column's name, a units row or the stations.
     std::string unit;
     std::vector<ColumnFilter> filters;
 

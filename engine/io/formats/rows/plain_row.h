@@ -15,7 +15,7 @@ public:
     /// plain.
     [[nodiscard]] const char* scan(const char* at);
 
-    // Of the line that was scanned.
+    // The results of the last scan.
     std::vector<std::string_view> fields;
     Point position;
     double value = 0;

@@ -1,6 +1,5 @@
 #include "engine/io/formats/rows/positions.h"
 
-#include "engine/base/encoding.h"
 #include "engine/base/text.h"
 
 #include <regex>
@@ -27,7 +26,7 @@ bool isWord(std::string_view lower, std::string_view word) {
     return lower == word || lower == word.substr(0, 1);
 }
 
-/// Its runs of letters in lower case, as in "70.6 W" or "degrees_west", with the "deg" of "degS" taken off.
+/// The text's runs of letters in lower case, as in "70.6 W" or "degrees_west", with the "deg" of "degS" taken off.
 std::vector<std::string> wordsOf(std::string_view text) {
     std::string lower = lowerCase(text);
     std::replace_if(
@@ -164,7 +163,7 @@ std::string PositionColumns::whyNot(Fields fields, std::span<const std::string> 
     Point found;
     std::ignore = read(fields, found);
     const auto complaint = [&](NumberColumn column, const char* text) {
-        return inQuotes(asUtf8(fields[column.index])) + " in column " + inQuotes(header[column.index]) + " " + text;
+        return inQuotes(fields[column.index]) + " in column " + inQuotes(header[column.index]) + " " + text;
     };
     if (std::isnan(found.x + found.y)) {
         const Hemisphere& hemisphere = hemispheres[std::isnan(found.x) ? 0 : 1];

@@ -29,12 +29,12 @@ struct PositionColumns {
     NumberColumn x;
     NumberColumn y;
     Crs crs;
-    /// Of the longitude and the latitude.
+    /// The hemispheres of the longitude and the latitude.
     std::array<Hemisphere, 2> hemispheres{};
 
     /// False for a position that cannot be.
     [[nodiscard]] bool read(Fields fields, Point& position) const;
-    /// The same for its numbers, whose longitude it wraps.
+    /// Checks a position that is already in numbers, and wraps its longitude. False for one that cannot be.
     [[nodiscard]] bool settle(Point& position) const {
         if (crs.isProjected())
             return Box{-1e9, -1e9, 1e9, 1e9}.contains(position);
@@ -46,7 +46,8 @@ struct PositionColumns {
     [[nodiscard]] std::string whyNot(Fields fields, std::span<const std::string> header) const;
 };
 
-/// Nullopt if the table has none. Throws an Error where they are in doubt, or do not fit lon/lat and have no CRS.
+/// Nullopt if the table has no position columns. Throws an Error where they are in doubt, or do not fit lon/lat and
+/// have no CRS.
 [[nodiscard]] std::optional<PositionColumns> findPositionColumns(ColumnSample& sample, const ReadOptions& options,
                                                                  const NoticeSink& notice);
 

@@ -1,6 +1,5 @@
 #include "engine/io/formats/rows/row_columns.h"
 
-#include "engine/base/encoding.h"
 #include "engine/base/text.h"
 
 namespace isofield {
@@ -52,7 +51,7 @@ double RowColumns::numberIn(std::string_view cell, NumberColumn column) {
         return std::count(m_missingNumbers.begin(), m_missingNumbers.end(), *number) ? NAN : *number;
     if (const auto truth = number ? std::nullopt : parseTruth(cell); truth && cell.size() > 1)
         return *truth;
-    if (!isMissingMarker(asUtf8(cell), m_options.missing))
+    if (!isMissingMarker(cell, m_options.missing))
         m_junk = column;
     return NAN;
 }

@@ -14,12 +14,12 @@ public:
 
     void read(Fields fields, SensorId id, Time arrival);
 
-    // Of the row that was read.
+    // These describe the row that was last read.
     [[nodiscard]] std::span<const double> cells() const { return m_cells; }
     [[nodiscard]] bool hasMeasurement() const { return m_hasMeasurement; }
     /// A column of numbers whose cell is no number and no missing marker.
     [[nodiscard]] std::optional<NumberColumn> junk() const { return m_junk; }
-    /// It fails whatever its time, position and value are.
+    /// Whether the row fails the condition whatever its time, position and value are.
     [[nodiscard]] bool isUnwanted() const;
     /// 1, 0, or NaN if that takes a value which it lacks.
     [[nodiscard]] double truthFor(const Reading& reading) const;

@@ -7,7 +7,7 @@ namespace isofield {
 
 void RowHints::remember(std::set<std::string, std::less<>>& examples, std::string_view text) {
     if (!text.empty() && examples.size() < mostExamples && !examples.contains(text))
-        examples.insert(asUtf8(text.substr(0, 100)));
+        examples.insert(validUtf8(text.substr(0, 100)));
 }
 
 void RowHints::add(const RowHints& other) {

@@ -15,7 +15,7 @@ struct RowHints {
     std::set<std::string, std::less<>> units;
     /// The name of the column that they come from, if any.
     std::string unitColumn;
-    /// That of the values, if it says more than "value".
+    /// The name of the value column, if it says more than "value".
     std::string quantity;
     std::set<std::string, std::less<>> filteredOut;
     Sentinels sentinels;
@@ -27,7 +27,7 @@ struct RowHints {
     /// Keeps the start of `text`, if there is room.
     static void remember(std::set<std::string, std::less<>>& examples, std::string_view text);
     void add(const RowHints& other);
-    /// Of the readings, or empty.
+    /// The readings' unit, or empty.
     [[nodiscard]] std::string unit(const ReadOptions& options) const;
     [[nodiscard]] std::optional<std::string> unitsWarning(const ReadOptions& options) const;
     [[nodiscard]] std::optional<std::string> wordsWarning(const ReadOptions& options) const;

@@ -13,14 +13,13 @@ bool isAnyMeasured(const ReadOptions& options) {
                        [](const ColumnSpec& column) { return column.measured; });
 }
 
-/// As text, or as numbers: 157.0 is 157.
+/// Compares as text, or as numbers: 157.0 is 157.
 bool isOneOf(std::string_view cell, const std::vector<std::string>& values) {
     return std::any_of(values.begin(), values.end(), [&](const std::string& value) {
         if (cell == value)
             return true;
         const auto number = parseNumber(value);
-        return number ? std::abs(*number) < 1e15 && number == parseCellNumber(cell, unprovedMark)
-                      : !isUtf8(cell) && asUtf8(cell) == value;
+        return number && std::abs(*number) < 1e15 && number == parseCellNumber(cell, unprovedMark);
     });
 }
 
@@ -35,20 +34,20 @@ RowParser::RowParser(const Layout& layout, const ReadOptions& options, SensorNam
     if (!options.columns.empty() || options.where || !options.bareWords.empty() || options.withoutValue)
         m_columns.emplace(layout, options, names);
     if (const std::string essence = layout.quantity(); !essence.empty() && essence != "value")
-        m_quantity = asUtf8(layout.header[layout.values[0].index].substr(0, 100));
+        m_quantity = validUtf8(layout.header[layout.values[0].index].substr(0, 100));
 }
 
-/// Always false.
+/// Rejects the record in hand, and returns false.
 template <class Reason>
 bool RowParser::reject(Reason reason, std::size_t rows) {
     m_out->reject(*m_record, reason, rows);
     return false;
 }
 
-/// As in files that were joined end to end. The first field may carry a byte-order mark.
+/// Files that were joined end to end repeat their header. Its first field may carry a byte-order mark.
 bool RowParser::repeatsHeader() const {
     const auto same = [](std::string_view field, const std::string& name) {
-        return asUtf8(withoutByteOrderMark(field)) == name;
+        return withoutByteOrderMark(field) == name;
     };
     if (std::equal(m_fields.begin(), m_fields.end(), m_layout.header.begin(), m_layout.header.end(), same))
         return true;
@@ -66,7 +65,7 @@ bool RowParser::repeatsHeader() const {
     return false;
 }
 
-/// One that looks like a row is counted, since its id may begin with '#'.
+/// A comment that looks like a row is counted, since its id may begin with '#'.
 bool RowParser::isComment() {
     if (!m_layout.hasComments || !m_fields[0].starts_with('#'))
         return false;
@@ -130,7 +129,7 @@ inline bool RowParser::readTime(Time& time) {
         return true;
     }
     return !repeatsHeader() &&
-           reject([&] { return inQuotes(asUtf8(text)) + " " + m_times.whyNot(text); }, m_layout.values.size());
+           reject([&] { return inQuotes(text) + " " + m_times.whyNot(text); }, m_layout.values.size());
 }
 
 inline bool RowParser::readPosition(const Sensor& sensor, std::string_view name, Point& position) {
@@ -147,7 +146,7 @@ inline bool RowParser::readPosition(const Sensor& sensor, std::string_view name,
            reject(
                [&] {
                    return carriesNone && m_layout.stations
-                              ? "station " + inQuotes(asUtf8(name)) + " has no position in " + m_options.stations
+                              ? "station " + inQuotes(name) + " has no position in " + m_options.stations
                               : own->whyNot(m_fields, m_layout.header);
                },
                1);
@@ -159,7 +158,7 @@ inline void RowParser::store(const Reading& reading) {
         m_out->readings.addExtra(m_columns->cells());
 }
 
-/// Counts it as filtered if it is not.
+/// Counts an unwanted reading as filtered.
 bool RowParser::isWanted(const Reading& reading) {
     if (m_columns->truthFor(reading) == 1)
         return true;
@@ -171,8 +170,7 @@ bool RowParser::isWanted(const Reading& reading) {
 
 void RowParser::noteJunk(NumberColumn column) {
     if (m_out->hints.junk.empty() && m_fields[column.index] != m_layout.header[column.index])
-        m_out->hints.junk =
-            inQuotes(asUtf8(m_fields[column.index])) + " in column " + inQuotes(m_layout.header[column.index]);
+        m_out->hints.junk = inQuotes(m_fields[column.index]) + " in column " + inQuotes(m_layout.header[column.index]);
 }
 
 void RowParser::readColumns(SensorId id) {
@@ -205,7 +203,7 @@ inline void RowParser::readValue(NumberColumn column, Reading& reading) {
     std::optional<double> number = parseCellNumber(text, column.decimalMark);
     const bool missing = number && *number == *number ? std::find(m_missingNumbers.begin(), m_missingNumbers.end(),
                                                                   *number) != m_missingNumbers.end()
-                                                      : isMissingMarker(asUtf8(text), m_options.missing);
+                                                      : isMissingMarker(text, m_options.missing);
     if (m_columns && (missing || !number)) {
         reading.value = NAN;
         if (m_columns->truthFor(reading) == 0) {
@@ -228,7 +226,7 @@ inline void RowParser::readValue(NumberColumn column, Reading& reading) {
         reject(
             [&] {
                 const bool otherMark = parseCellNumber(text, '.') || parseCellNumber(text, ',');
-                return inQuotes(asUtf8(text)) + " in column " + inQuotes(m_layout.header[column.index]) +
+                return inQuotes(text) + " in column " + inQuotes(m_layout.header[column.index]) +
                        (number      ? " is not a value from -1e30 to 1e30"
                         : otherMark ? " has a decimal mark that the other rows do not bear out; give --decimal"
                                     : " is not a number; if it marks a missing value, give it to --missing");
@@ -370,7 +368,7 @@ void RowParser::readRow(const Sensor& sensor, std::string_view name) {
         readColumns(sensor.id);
     if (!m_columns || !m_columns->isUnwanted())
         return read();
-    // It is filtered, whatever else is wrong with it.
+    // The row is filtered, whatever else is wrong with it.
     ParsedRows& out = *m_out;
     out.counts.filtered += !repeatsHeader();
     if (m_options.whereOnlyCounts) {

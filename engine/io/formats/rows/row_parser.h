@@ -9,7 +9,7 @@
 namespace isofield {
 
 struct RejectedRow {
-    /// Of the row's text, this much is kept.
+    /// How many bytes of the row's text are kept.
     static constexpr std::size_t longestText = 4096;
 
     /// 0 where the source has no lines.
@@ -26,9 +26,9 @@ struct ParsedRows {
     std::size_t mostRejects = 5;
     std::vector<RejectedRow> rejects;
     RowHints hints;
-    /// Of the first record with a quoted field that spans lines and could hold whole rows.
+    /// The line of the first record with a quoted field that spans lines and could hold whole rows.
     std::optional<std::size_t> swallowingLine;
-    /// Of the first that is a header, but not the table's own.
+    /// The line of the first record that is a header, but not the table's own.
     std::optional<std::size_t> otherHeaderLine;
 
     /// Counts `rows` that stand in one record.
@@ -48,7 +48,7 @@ public:
 
     RowParser(const Layout& layout, const ReadOptions& options, SensorNames& names);
 
-    /// For a live source.
+    /// Sets the time at which a live source's next rows arrived.
     void setArrival(Time time) {
         m_arrival = time;
         m_time = m_options.time == "arrival" ? time : Time{};
@@ -56,7 +56,7 @@ public:
     void parse(const Record& record, ParsedRows& out);
     /// A quicker way to the same result, for as many of the first lines as are plain and usable.
     [[nodiscard]] LineRange parsePlain(std::string_view lines, ParsedRows& out);
-    /// All that are left, each in the quickest way.
+    /// Parses all rows that are left, each in the quickest way.
     void parse(Rows& rows, ParsedRows& out);
 
 private:

@@ -20,7 +20,7 @@ public:
     }
     void add(const Sentinels& other);
 
-    /// Of the suspects that are at least twice as far from zero as any other value on their side.
+    /// Warns of the suspects that are at least twice as far from zero as any other value on their side.
     [[nodiscard]] std::optional<std::string> warning() const;
 
 private:

@@ -12,7 +12,7 @@ namespace isofield {
 std::string sensorNameOf(std::string_view cell) {
     if (cell.ends_with(".0") && isAllDigits(cell.substr(0, cell.size() - 2)))
         cell.remove_suffix(2);
-    return asUtf8(cell);
+    return validUtf8(cell);
 }
 
 StationList::StationList(const ReadOptions& options, const NoticeSink& notice) : m_name{options.stations} {
@@ -51,7 +51,7 @@ StationList::StationList(const ReadOptions& options, const NoticeSink& notice) :
             return true;
         }
         if (m_positions.size() == mostStations)
-            throw IoError{m_name, "it lists more than " + countOf(mostStations, "station"),
+            throw IoError{m_name, "the file lists more than " + countOf(mostStations, "station"),
                           "put positions into the readings' rows"};
         m_positions.push_back(position);
         m_lines.push_back(record.line);
@@ -64,7 +64,7 @@ StationList::StationList(const ReadOptions& options, const NoticeSink& notice) :
         throw IoError{m_name, "no station has a position",
                       leftOut ? "the first is " + firstFault : "add a row for each"};
     if (std::all_of(m_columns.begin(), m_columns.end(), [](const auto& cells) { return cells.empty(); }))
-        throw IoError{m_name, "it has no column of ids", "it needs a header such as id,lon,lat"};
+        throw IoError{m_name, "the file has no column of ids", "it needs a header such as id,lon,lat"};
     if (leftOut > 0)
         notice(
             {Notice::Level::Warning, printable(countOf(leftOut, "station") +

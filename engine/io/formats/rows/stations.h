@@ -34,12 +34,12 @@ public:
     /// Throws IoError if that column puts one id in two places.
     [[nodiscard]] std::shared_ptr<const Places> placesFor(const std::string& idName,
                                                           std::span<const std::string> ids) const;
-    /// Those that were last asked for, if any were.
+    /// The places that were last asked for, if any were.
     [[nodiscard]] std::shared_ptr<const Places> places() const;
 
     [[nodiscard]] const Crs& crs() const { return m_crs; }
     [[nodiscard]] const Polyline& positions() const { return m_positions; }
-    /// Empty unless a column gives all stations the same one.
+    /// The unit, if a column gives all stations the same one; otherwise empty.
     [[nodiscard]] const std::string& unit() const { return m_unit; }
 
 private:

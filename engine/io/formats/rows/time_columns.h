@@ -11,7 +11,7 @@ struct TimeColumns {
     /// None for a snapshot, or for arrival time.
     std::vector<std::size_t> columns;
     TimeStyle style;
-    /// Of the sampled rows.
+    /// What the sampled rows show of the order of a date.
     OrderEvidence evidence;
 
     /// The text of a row's time, which may lie in `buffer`. There must be a column.

@@ -12,8 +12,7 @@ namespace {
 
 using Word = AlignedColumns::Word;
 
-std::vector<Word> placedWordsOf(std::string_view raw) {
-    const std::string line = asUtf8(raw);
+std::vector<Word> placedWordsOf(std::string_view line) {
     std::vector<Word> words;
     bool inWord = false, quoted = false;
     std::size_t place = 0;

@@ -16,7 +16,7 @@ bool CsvRecords::next() {
     const std::size_t end = m_text.find('\n', m_offset);
     const std::string_view line = withoutLineEnd(m_text.substr(m_offset, end - m_offset));
     if (m_nextQuote < end) {
-        const std::string_view ahead = m_text.substr(m_offset, end - m_offset + 4096);
+        const std::string_view ahead = m_text.substr(m_offset, end - m_offset + (m_offset > 0 ? 4096 : 0));
         m_nextQuote = m_offset + std::min(ahead.find('"'), ahead.size());
     }
     m_count = 0;
@@ -24,8 +24,7 @@ bool CsvRecords::next() {
     m_record = {{}, line, m_lines + 1, overlong ? tooLong : std::string_view{}};
     if (!overlong && m_nextQuote < end) {
         const std::size_t start = m_offset;
-        if (splitQuoted(
-                m_text.substr(start, m_quotes == Quotes::WithinLine ? end + 1 - start : TextFile::longestLine + 2))) {
+        if (splitQuoted(m_text.substr(start, TextFile::longestLine + 2))) {
             m_record.fields = {m_fields.data(), m_count};
             m_record.text = withoutLineEnd(m_text.substr(start, m_offset - 1 - start));
             m_record.spansLines = m_lines > m_record.line;
@@ -48,7 +47,7 @@ inline void CsvRecords::push(std::string_view field) {
     m_fields[m_count++] = field.empty() || (plain(field.front()) && plain(field.back())) ? field : trimmed(field);
 }
 
-/// Fields are too short to be worth a call to memchr each, so it looks at eight bytes at a time itself.
+/// Fields are too short to be worth a call to memchr each, so this looks at eight bytes at a time.
 void CsvRecords::splitPlain(std::string_view line) {
     constexpr std::uint64_t ones = 0x0101'0101'0101'0101, lowBits = 0x7F * ones;
     const char *field = line.data(), *at = field, *end = field + line.size();

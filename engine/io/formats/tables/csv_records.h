@@ -9,16 +9,20 @@ namespace isofield {
 
 /// Walks the records of delimited text, in which every line ends with LF.
 ///
-/// Quotes are those of RFC 4180. One that never closes properly spoils only its own line.
+/// Quotes are those of RFC 4180. A quote that never closes properly spoils only its own line.
 class CsvRecords {
 public:
     static constexpr std::string_view tooLong = "the line is longer than 256 KiB";
 
-    /// Whether a quoted field may hold line breaks.
-    enum class Quotes { AcrossLines, WithinLine };
+    CsvRecords(std::string_view text, char delimiter, std::size_t offset = 0)
+        : m_text{text}, m_delimiter{delimiter}, m_offset{offset} {}
 
-    CsvRecords(std::string_view text, char delimiter, std::size_t offset = 0, Quotes quotes = Quotes::AcrossLines)
-        : m_text{text}, m_delimiter{delimiter}, m_quotes{quotes}, m_offset{offset} {}
+    /// Goes on with another text, and keeps the memory for fields.
+    void restart(std::string_view text, std::size_t linesBefore) {
+        m_text = text;
+        m_offset = m_nextQuote = 0;
+        m_lines = linesBefore;
+    }
 
     /// Where the next record starts.
     [[nodiscard]] std::size_t offset() const { return m_offset; }
@@ -38,7 +42,7 @@ public:
 
     /// False at the end of the text.
     bool next();
-    /// Its fields, at least one, are without their quotes and the spaces round them.
+    /// The record's fields, at least one, are without their quotes and the spaces round them.
     [[nodiscard]] const Record& record() const { return m_record; }
 
 private:
@@ -48,17 +52,17 @@ private:
 
     std::string_view m_text;
     char m_delimiter;
-    Quotes m_quotes;
+
     std::size_t m_offset;
     std::size_t m_lines = 0;
     std::vector<std::string_view> m_fields;
     std::size_t m_count = 0;
     std::deque<std::string> m_unescaped;
     Record m_record;
-    std::size_t m_nextQuote = 0; // none lies between the offset and here
+    std::size_t m_nextQuote = 0; // no quote lies between the offset and here
 };
 
-/// Without the CRs at its end, or the Ctrl-Z with which DOS ends a file.
+/// The line without the CRs at its end, or the Ctrl-Z with which DOS ends a file.
 [[nodiscard]] inline std::string_view withoutLineEnd(std::string_view line) {
     while (line.ends_with('\r') || line.ends_with('\x1A'))
         line.remove_suffix(1);

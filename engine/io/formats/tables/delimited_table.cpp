@@ -1,8 +1,5 @@
-#include "engine/base/errors.h"
-#include "engine/io/formats/tables/aligned_columns.h"
 #include "engine/io/formats/tables/csv_records.h"
-#include "engine/io/formats/tables/formats.h"
-#include "engine/io/formats/tables/header.h"
+#include "engine/io/formats/tables/file_tables.h"
 
 #include <array>
 #include <utility>
@@ -14,38 +11,6 @@ constexpr std::size_t pieceBytes = std::size_t{512} << 10;
 constexpr std::size_t blockBytes = 16 * pieceBytes;
 
 using Text = std::shared_ptr<std::string>;
-
-struct FoundHeader {
-    HeaderScore score;
-    /// A space stands for aligned columns.
-    char delimiter = ',';
-    std::vector<std::string> names{};
-    std::size_t dataOffset = 0;
-    std::size_t line = 0;
-};
-
-/// The best of the first rows, whichever delimiter that takes.
-FoundHeader findHeader(std::string_view text, const ReadOptions& options) {
-    FoundHeader best;
-    for (const char delimiter : {',', ';', '\t', '|', ' '}) {
-        const bool aligned = delimiter == ' ';
-        if (aligned && best.score.roles > 0)
-            break;
-        CsvRecords records{text, aligned ? ',' : delimiter, 0,
-                           aligned ? CsvRecords::Quotes::WithinLine : CsvRecords::Quotes::AcrossLines};
-        for (int seen = 0; seen < deepestHeader && records.next(); ++seen) {
-            const Record& record = records.record();
-            std::vector<std::string> names = aligned ? wordsOf(record.text) : namesOf(record.fields);
-            if (!record.flaw.empty() || isBlank(record.fields) || (names.size() < 2 && !best.names.empty()))
-                continue;
-            const HeaderScore score = scoreHeader(names, options);
-            // A sentence has many words, so their number counts only where nothing else splits.
-            if (score > best.score && (!aligned || score.roles > 0 || best.delimiter == ' ' || best.names.size() < 2))
-                best = {score, delimiter, std::move(names), records.offset(), records.linesPassed()};
-        }
-    }
-    return best;
-}
 
 class Piece final : public Rows {
 public:
@@ -69,30 +34,13 @@ private:
 
 class DelimitedTable final : public Table {
 public:
-    DelimitedTable(const std::string& path, TextFile file, std::string text, bool more, FoundHeader found)
-        : m_file{std::move(file)}, m_more{more}, m_begin{found.dataOffset}, m_linesBefore{found.line} {
-        TableHead& head = ownHead();
-        head.name = path;
-        head.format = std::string{"text with "} + nameOf(found.delimiter) + describeBytes(m_file) +
-                      (m_file.encoding().empty() && !isUtf8(text) ? ", taken as Windows-1252" : "");
-        head.header = std::move(found.names);
-        head.headerLine = found.line;
-        head.delimiter = found.delimiter;
+    DelimitedTable(TableHead found, TextFile file, std::string text, LineRange above, bool more)
+        : m_file{std::move(file)}, m_more{more}, m_begin{above.bytes}, m_linesBefore{above.lines} {
+        ownHead() = std::move(found);
         *m_blocks[0] = std::move(text);
-
-        CsvRecords records{*m_blocks[0], found.delimiter, m_begin};
-        bool any = records.next();
-        for (int taken = 0; any && taken < mostUnitsRows; any = records.next()) {
-            const Record& row = records.record();
-            const bool last = records.offset() == m_blocks[0]->size();
-            if (last || !row.flaw.empty() || !takeUnitsRow(row.fields, head))
+        for (CsvRecords records{*m_blocks[0], *head().delimiter, m_begin}; records.next();)
+            if (!ownHead().sample(records.record()))
                 break;
-            taken += !isBlank(row.fields);
-            m_begin = records.offset();
-            m_linesBefore = found.line + records.linesPassed();
-        }
-        while (any && head.sample(records.record()))
-            any = records.next();
     }
 
     Pieces nextPieces() override {
@@ -101,7 +49,7 @@ public:
             if (m_started)
                 readOn();
             m_started = true;
-            cutIntoPieces(pieces);
+            splitIntoPieces(pieces);
         }
         return pieces;
     }
@@ -109,10 +57,6 @@ public:
     [[nodiscard]] std::optional<std::uint64_t> bytesRead() const override { return m_file.bytesRead(); }
 
 private:
-    static const char* nameOf(char delimiter) {
-        return delimiter == ',' ? "commas" : delimiter == ';' ? "semicolons" : delimiter == '\t' ? "tabs" : "bars";
-    }
-
     /// Two blocks take turns, since fresh memory costs more than reading into it.
     void readOn() {
         if (m_blocks[1].use_count() > 1)
@@ -121,7 +65,7 @@ private:
         std::swap(m_blocks[0], m_blocks[1]);
     }
 
-    void cutIntoPieces(Pieces& pieces) {
+    void splitIntoPieces(Pieces& pieces) {
         const std::string_view text = *m_blocks[0];
         // A record may span lines, so the last ones wait for the text that follows them.
         const std::size_t limit = text.size() - (m_more ? std::min(text.size(), TextFile::longestLine + 2) : 0);
@@ -141,22 +85,14 @@ private:
     std::array<Text, 2> m_blocks{std::make_shared<std::string>(), std::make_shared<std::string>()};
     bool m_more;
     bool m_started = false;
-    std::size_t m_begin; // of the records in the first block that are in no piece yet
+    std::size_t m_begin; // where the first block's records that are in no piece yet start
     std::size_t m_linesBefore;
 };
 
 } // namespace
 
-std::unique_ptr<Table> openDelimited(const std::string& path, TextFile file, const ReadOptions& options) {
-    std::string text;
-    const bool more = file.readLines(text, 2 * pieceBytes);
-    FoundHeader found = findHeader(text, options);
-    if (found.names.empty())
-        throw IoError{path, "the file is empty",
-                      "it needs a header such as id,time,lon,lat,value, then a row for each reading"};
-    if (found.delimiter == ' ')
-        return openAligned(path, std::move(file), std::move(text), more, found.line);
-    return std::make_unique<DelimitedTable>(path, std::move(file), std::move(text), more, std::move(found));
+std::unique_ptr<Table> openInPieces(TableHead head, TextFile file, std::string text, LineRange above, bool more) {
+    return std::make_unique<DelimitedTable>(std::move(head), std::move(file), std::move(text), above, more);
 }
 
 } // namespace isofield

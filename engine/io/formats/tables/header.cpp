@@ -12,7 +12,8 @@
 namespace isofield {
 namespace {
 
-/// It names a sensor or marks its time or place as missing, and has no unit for either, or the same word for both.
+/// Whether a row without numbers is a failed reading and no row of units. Such a row names a sensor, or marks its time
+/// or place as missing, and has no unit for either or the same word for both.
 bool isFailedReading(Fields fields, const std::vector<std::string>& units, const TableHead& head) {
     const auto isLabel = [](const std::string& cell) {
         return essenceOf(cell) == "units" || essenceOf(cell) == "unit";
@@ -70,7 +71,7 @@ HeaderScore scoreHeader(const std::vector<std::string>& names, const ReadOptions
 std::vector<std::string> namesOf(Fields fields) {
     std::vector<std::string> names;
     for (const std::string_view field : fields)
-        names.emplace_back(trimmed(asUtf8(withoutByteOrderMark(field))));
+        names.emplace_back(trimmed(withoutByteOrderMark(field)));
     return names;
 }
 

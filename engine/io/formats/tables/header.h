@@ -9,9 +9,9 @@ namespace isofield {
 inline constexpr int deepestHeader = 100;
 inline constexpr int mostUnitsRows = 3;
 
-/// How well a row would serve as the header. Of those with the highest score, the first is it.
+/// How well a row would serve as the header. The header is the first row with the highest score.
 struct HeaderScore {
-    /// How many roles it names, if that is two or more, or else one where a row of data follows it.
+    /// How many roles the row names, if that is two or more, or else one where a row of data follows it.
     int roles = 0;
     std::size_t rank = 0;
 

@@ -1,6 +1,5 @@
 #include "engine/io/formats/tables/json_rows.h"
 
-#include "engine/base/encoding.h"
 #include "engine/base/text.h"
 
 #include <simdjson.h>
@@ -43,20 +42,20 @@ public:
     explicit Parser(const ReadOptions& options) : m_wanted{options.value, options.time, options.x, options.id} {}
 
     Branch parse(std::string_view message) {
-        m_text = asUtf8(message);
+        m_text = message;
         m_text.reserve(m_text.size() + simdjson::SIMDJSON_PADDING);
         json::document document = m_parser.iterate(m_text.data(), m_text.size(), m_text.capacity());
         if (document.is_scalar())
-            throw BadJson{"it is JSON, but holds no object"};
+            throw BadJson{"the JSON holds no object"};
         Branch root;
         m_sawEmptyList = false;
         walk(document.get_value(), "", root, 0);
         if (const char* rest = nullptr; document.current_location().get(rest) == simdjson::SUCCESS)
-            throw BadJson{"more text follows the end of its JSON"};
+            throw BadJson{"more text follows the end of the JSON"};
         return root;
     }
 
-    /// As in the answer of a server that has nothing to report.
+    /// Whether the message was an empty list, like the answer of a server that has nothing to report.
     [[nodiscard]] bool sawEmptyList() const { return m_sawEmptyList; }
 
 private:
@@ -66,13 +65,13 @@ private:
 
     static std::string below(const std::string& path, std::string_view key) {
         if (path.size() + key.size() > longestPath)
-            throw BadJson{"a path in its JSON is longer than " + std::to_string(longestPath) + " bytes"};
+            throw BadJson{"a path in the JSON is longer than " + std::to_string(longestPath) + " bytes"};
         return (path.empty() ? "" : path + ".").append(key);
     }
 
     void walk(json::value value, const std::string& path, Branch& branch, int depth) {
         if (depth >= deepestNesting)
-            throw BadJson{"its JSON is nested more than " + std::to_string(deepestNesting) + " deep"};
+            throw BadJson{"the JSON is nested more than " + std::to_string(deepestNesting) + " deep"};
         json::json_type type = json::json_type::number;
         if (value.type().get(type) != simdjson::SUCCESS)
             type = json::json_type::number; // NaN or Infinity, as Python writes them
@@ -93,7 +92,7 @@ private:
             return std::string{trimmed(value.get_string().value())};
         const std::string_view raw = value.raw_json_token(), token = raw.substr(0, raw.find_last_not_of(" \t\r\n") + 1);
         if (token.empty() || std::string_view{",:]}"}.find(token[0]) != token.npos)
-            throw BadJson{"a value is missing from its JSON"};
+            throw BadJson{"a value is missing from the JSON"};
         return std::string{token == "null" ? "" : token};
     }
 
@@ -133,7 +132,7 @@ std::string JsonRows::parse(std::string_view message, const Visit& visit) {
     try {
         root = m_parser->parse(message);
     } catch (const simdjson::simdjson_error&) {
-        return "it is not valid JSON";
+        return "the text is not valid JSON";
     } catch (const BadJson& fault) {
         return fault.what();
     }

@@ -11,7 +11,7 @@ namespace isofield {
     return line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
 }
 
-/// Cuts a file of JSON into messages without parsing them, so that a file of any size needs little memory.
+/// Splits JSON text into messages without parsing them, so that text of any size needs little memory.
 ///
 /// In JSON Lines each line is a message, and a broken one spoils no other. Otherwise each value at the top is one, or
 /// each item of a list there.
@@ -26,7 +26,14 @@ public:
     explicit JsonSplitter(std::string_view start);
 
     [[nodiscard]] bool byLines() const { return m_byLines; }
-    void add(std::string_view text, const Visit& visit);
+    /// Whether a message, or a list of them, has begun and not ended.
+    [[nodiscard]] bool isOpen() const { return m_inList || !m_message.empty(); }
+    /// Whether a live stream's `line` can be the next one of what is open. A row of another format cannot, nor can a
+    /// new value, nor any line once the open message has 256 KiB.
+    [[nodiscard]] bool continuesWith(std::string_view line) const;
+    /// Returns how many line ends `text` has.
+    std::size_t add(std::string_view text, std::size_t linesBefore, const Visit& visit);
+    /// Closes what is open. More text may follow.
     void finish(const Visit& visit);
 
 private:
@@ -36,10 +43,11 @@ private:
 
     bool m_byLines = false;
     std::string m_message;
-    std::size_t m_line = 1;
+
     std::size_t m_firstLine = 1;
-    std::size_t m_depth = 0;
+    std::string m_brackets; // those of the message that are open
     bool m_inList = false;
+    bool m_listIsEmpty = false;
     bool m_inString = false;
     bool m_escaped = false;
 };

@@ -1,7 +1,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/geo/gdal_support.h"
-#include "engine/io/formats/tables/formats.h"
+#include "engine/io/formats/tables/file_tables.h"
 #include "engine/io/formats/tables/header.h"
 #include "engine/io/formats/tables/stored_rows.h"
 
@@ -39,7 +39,7 @@ std::vector<std::string> attributesOf(const OGRFeature& feature) {
     std::vector<std::string> cells(std::size_t(feature.GetFieldCount()));
     for (int field = 0; field < feature.GetFieldCount(); ++field)
         if (feature.IsFieldSetAndNotNull(field))
-            cells[std::size_t(field)] = trimmed(feature.GetFieldAsString(field));
+            cells[std::size_t(field)] = trimmed(decodeText(feature.GetFieldAsString(field)));
     return cells;
 }
 
@@ -92,7 +92,7 @@ private:
             if (!m_file)
                 m_file.reset(GDALDataset::Open((prefix + gdalName).c_str(), GDAL_OF_VECTOR, drivers, flat));
         if (!m_file)
-            throw IoError{path, "it cannot be read as a workbook or a layer of points: " + gdalReason(),
+            throw IoError{path, "the file cannot be read as a workbook or a layer of points: " + gdalReason(),
                           "unpack an archive first, and save other formats as CSV, XLSX, GeoJSON or GeoPackage"};
     }
 
@@ -114,7 +114,8 @@ private:
         if (fitting.empty() && !options.layer.empty())
             throw UsageError{head().name, "there is no " + kind + " " + inQuotes(options.layer), remedy};
         if (fitting.empty() && !m_isSheet)
-            throw IoError{head().name, "it holds no layer of points", "each reading needs a point as its geometry"};
+            throw IoError{head().name, "the file holds no layer of points",
+                          "each reading needs a point as its geometry"};
         if (fitting.empty())
             fitting = all;
         if (fitting.size() != 1)
@@ -140,7 +141,7 @@ private:
         TableHead& head = ownHead();
         const OGRFeatureDefn& schema = *m_layer->GetLayerDefn();
         for (int field = 0; field < schema.GetFieldCount(); ++field)
-            head.header.emplace_back(schema.GetFieldDefn(field)->GetNameRef());
+            head.header.push_back(decodeText(schema.GetFieldDefn(field)->GetNameRef()));
         head.position = {head.header.size(), head.header.size() + 1};
         head.header.insert(head.header.end(), {"geometry.x", "geometry.y"});
         const OGRSpatialReference* system = m_layer->GetSpatialRef();
@@ -161,7 +162,7 @@ private:
         if (!geometry || geometry->IsEmpty())
             row.fields.resize(row.fields.size() + 2);
         else if (wkbFlatten(geometry->getGeometryType()) != wkbPoint)
-            row.flaw = "its geometry is not a point";
+            row.flaw = "the feature's geometry is not a point";
         else
             row.fields.insert(row.fields.end(),
                               {formatNumber(geometry->toPoint()->getX()), formatNumber(geometry->toPoint()->getY())});
@@ -173,7 +174,7 @@ private:
             CPLErrorReset();
             const OGRFeatureUniquePtr feature{m_layer->GetNextFeature()};
             if (!feature && CPLGetLastErrorType() >= CE_Failure)
-                throw IoError{head().name, "it is damaged after row " + formatCount(m_rows) + ": " + gdalReason(),
+                throw IoError{head().name, "the file is damaged after row " + formatCount(m_rows) + ": " + gdalReason(),
                               "save it again"};
             if (!feature)
                 return false;

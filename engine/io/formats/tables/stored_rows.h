@@ -38,7 +38,7 @@ protected:
 
     /// The rows that were made and not handed out: at least `count`, unless the table ends first.
     std::deque<StoredRows::Row>& lookAhead(std::size_t count);
-    /// Once the header is known.
+    /// Fills the head's sample. The header must be known.
     void takeSample();
     /// Takes rows of units or rules off the front.
     void takeUnitsRows();

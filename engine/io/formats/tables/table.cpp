@@ -1,9 +1,8 @@
 #include "engine/io/formats/tables/table.h"
 
 #include "engine/base/text.h"
-#include "engine/io/formats/tables/bgeigie.h"
-#include "engine/io/formats/tables/formats.h"
-#include "engine/io/formats/tables/json_splitter.h"
+#include "engine/io/formats/tables/file_tables.h"
+#include "engine/io/formats/tables/text_format.h"
 
 #include <algorithm>
 #include <fstream>
@@ -29,14 +28,6 @@ bool isForGdal(const std::string& path) {
            magic.starts_with("SQLite format 3") || (hasSuffixIn(gdalSuffixes, path) && !hasSuffixIn(" .xls ", path));
 }
 
-/// A title in square brackets is none.
-bool looksLikeJson(std::string_view text) {
-    while (isRemark(text) && text.find('\n') != text.npos)
-        text.remove_prefix(text.find('\n') + 1);
-    const std::size_t first = text.find_first_not_of(" \t\r\n[\x1E");
-    return first != text.npos && (text[first] == '{' || (text[first] == ']' && text.size() < 16));
-}
-
 bool looksLikeGeoJson(std::string_view text) {
     return text.find("\"FeatureCollection\"") != text.npos ||
            (text.find("\"Feature\"") != text.npos && text.find("\"geometry\"") != text.npos);
@@ -56,10 +47,6 @@ bool TableHead::sample(const Record& record) {
     return hasRoom();
 }
 
-std::string describeBytes(const TextFile& file) {
-    return (file.encoding().empty() ? "" : ", " + file.encoding()) + (file.isCompressed() ? ", gzip" : "");
-}
-
 bool hasTableName(const std::string& path) {
     std::filesystem::path name{path};
     if (hasSuffixIn(" .gz ", name))
@@ -73,15 +60,10 @@ std::unique_ptr<Table> openTable(const std::string& path, const ReadOptions& opt
     if (isForGdal(path))
         return openLayer(path, absolute, options);
     TextFile file{path, options.encoding};
-    if (looksLikeJson(file.start())) {
-        if (looksLikeGeoJson(file.start()) && file.encoding().empty() &&
-            std::filesystem::is_regular_file(path, ignored))
-            return openLayer(path, (file.isCompressed() ? "/vsigzip/" : "") + absolute, options);
-        return openJson(path, std::move(file), options);
-    }
-    if (looksLikeBGeigieLog(file.start()))
-        return openBGeigie(path, std::move(file));
-    return openDelimited(path, std::move(file), options);
+    if (recogniseFormat(file.start(), false) == &jsonFormat && looksLikeGeoJson(file.start()) &&
+        file.stream().encoding().empty() && std::filesystem::is_regular_file(path, ignored))
+        return openLayer(path, (file.stream().isCompressed() ? "/vsigzip/" : "") + absolute, options);
+    return openText(path, std::move(file), options);
 }
 
 } // namespace isofield

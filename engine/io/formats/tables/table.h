@@ -14,12 +14,14 @@ using Fields = std::span<const std::string_view>;
 /// One row, valid until the next is asked for.
 struct Record {
     Fields fields{};
-    /// As it stands in its source.
+    /// The row as it stands in its source.
     std::string_view text{};
     std::size_t line = 0;
-    /// Why it cannot be used; empty if it can.
+    /// Why the row cannot be used; empty if it can.
     std::string_view flaw{};
     bool spansLines = false;
+    /// The name of each field, in a format without a header.
+    Fields names{};
 };
 
 /// A table's names and first rows, from which its layout is worked out.
@@ -28,12 +30,12 @@ struct TableHead {
     static constexpr std::size_t sampledCells = 100'000;
 
     std::string name;
-    /// For people: "text with semicolons, UTF-16LE".
+    /// The format in words: "text with semicolons, UTF-16LE".
     std::string format;
     std::vector<std::string> header;
     /// 0 in a format without a header line.
     std::size_t headerLine = 0;
-    /// From a row below the header; empty without one.
+    /// The units from a row below the header; empty without such a row.
     std::vector<std::string> units;
     std::vector<std::vector<std::string>> rows;
     /// Set for delimited text, whose rows may be comments or may have lost a field.
@@ -53,6 +55,11 @@ struct TableHead {
 struct LineRange {
     std::size_t bytes = 0;
     std::size_t lines = 0;
+
+    void operator+=(LineRange more) {
+        bytes += more.bytes;
+        lines += more.lines;
+    }
 };
 
 /// A piece of a table. Threads may walk different pieces at once.
@@ -60,11 +67,11 @@ class Rows {
 public:
     virtual ~Rows() = default;
 
-    /// Null at the end.
+    /// The next record, or null at the end.
     [[nodiscard]] virtual const Record* next() = 0;
-    /// Of delimited text, the lines that are left; otherwise nothing.
+    /// The lines that are left of delimited text. Empty for other formats.
     [[nodiscard]] virtual std::string_view text() const { return {}; }
-    /// Goes past the start of that text.
+    /// Goes past the first lines of `text()`.
     virtual void skip(LineRange) {}
     /// After the end: what to add to the lines of later pieces, whose numbers may count from their own start.
     [[nodiscard]] virtual std::size_t lineShift() const { return 0; }
@@ -80,7 +87,7 @@ public:
     [[nodiscard]] const TableHead& head() const { return m_head; }
     /// Some megabytes of rows below the header, the sampled ones included; empty at the end. Throws IoError.
     [[nodiscard]] virtual Pieces nextPieces() = 0;
-    /// Nullopt where the format does not tell.
+    /// How much of the file has been read; nullopt where the format does not tell.
     [[nodiscard]] virtual std::optional<std::uint64_t> bytesRead() const { return std::nullopt; }
 
 protected:

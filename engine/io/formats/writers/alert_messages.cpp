@@ -8,7 +8,7 @@ namespace {
 
 std::string element(const std::string& name, const std::string& text, int depth = 1) {
     std::string escaped;
-    for (const char c : printable(asUtf8(text)))
+    for (const char c : printable(validUtf8(text)))
         escaped += c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '>' ? "&gt;" : std::string{c};
     for (const std::string_view banned : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) // no XML may have these
         for (std::size_t at; (at = escaped.find(banned)) != std::string::npos;)

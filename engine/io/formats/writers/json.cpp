@@ -21,7 +21,7 @@ std::string realOf(Number value) {
 std::string jsonString(std::string_view value) {
     constexpr std::string_view hex = "0123456789abcdef";
     std::string json = "\"";
-    for (const char c : asUtf8(value)) {
+    for (const char c : validUtf8(value)) {
         if (c == '"' || c == '\\')
             json += {'\\', c};
         else if (const auto code = static_cast<unsigned char>(c); code < 0x20)
