@@ -32,7 +32,7 @@ inline void unite(CellList& cells, const CellList& more) {
     cells = std::move(all);
 }
 
-/// Whether the centre of any lies within `reach` of `place`. Both are in cells.
+/// Whether the centre of any of the cells lies within `reach` of `place`. Both are in cells.
 [[nodiscard]] bool isNear(const CellList& cells, const Grid& grid, Point place, double reach);
 
 /// There must be some cells, and all must have values.

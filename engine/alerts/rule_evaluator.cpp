@@ -22,11 +22,12 @@ constexpr std::size_t mostStandings = 1000;
 /// One frame, as a rule sees it.
 class RuleEvaluator::FrameEvaluation {
 public:
-    FrameEvaluation(RuleEvaluator& watch, const Frame& frame, AlertId& lastId)
-        : m_watch{watch}, m_cases{watch.m_evidence.cases}, m_frame{frame}, m_grid{frame.field.grid()}, m_lastId{lastId},
-          m_raising{watch.m_rule.condition.isSet() ? watch.m_rule.condition : frame.condition},
-          m_passing{watch.m_rule.condition.isSet() ? cellsPassing(frame.field, m_raising) : frame.passing} {
-        const Rule& rule = watch.m_rule;
+    FrameEvaluation(RuleEvaluator& evaluator, const Frame& frame, AlertId& lastId)
+        : m_evaluator{evaluator}, m_cases{evaluator.m_evidence.cases}, m_frame{frame}, m_grid{frame.field.grid()},
+          m_lastId{lastId},
+          m_raising{evaluator.m_rule.condition.isSet() ? evaluator.m_rule.condition : frame.condition},
+          m_passing{evaluator.m_rule.condition.isSet() ? cellsPassing(frame.field, m_raising) : frame.passing} {
+        const Rule& rule = evaluator.m_rule;
         m_holding = rule.clear ? cellsPassing(frame.field, holdingCondition(rule, m_raising)) : m_passing;
         // A preview's end is yet to come.
         m_now = frame.preview && !frame.readings.empty() ? dawnOfTime : frame.end;
@@ -36,20 +37,20 @@ public:
         m_regions = labelRegions(m_passing, m_grid);
         m_areasKm2.resize(m_regions.regions);
         for (const CellRun& run : m_regions.runs)
-            m_areasKm2[run.region] += watch.m_ground->measure(run.row, run.left, run.right).squareMetres / 1e6;
+            m_areasKm2[run.region] += evaluator.m_ground->measure(run.row, run.left, run.right).squareMetres / 1e6;
     }
 
     std::vector<Alert> take() && {
         if (!m_frame.preview)
-            m_watch.m_standings.clear();
-        m_watch.m_rule.zones.empty() && m_watch.m_rule.drawn.empty() ? lookAtRegions() : lookAtZones();
+            m_evaluator.m_standings.clear();
+        m_evaluator.m_rule.zones.empty() && m_evaluator.m_rule.drawn.empty() ? lookAtRegions() : lookAtZones();
         std::erase_if(m_cases, [](const Case& each) { return each.state == AlertState::Cleared; });
         if (m_frame.preview) {
-            for (auto& [id, time] : m_watch.m_previewed)
+            for (auto& [id, time] : m_evaluator.m_previewed)
                 time = std::min(time, m_frame.end);
         } else {
-            std::erase_if(m_watch.m_previewed, [&](const auto& each) { return each.second <= m_frame.end; });
-            m_watch.m_evidence.holding = holdingCondition(m_watch.m_rule, m_raising);
+            std::erase_if(m_evaluator.m_previewed, [&](const auto& each) { return each.second <= m_frame.end; });
+            m_evaluator.m_evidence.holding = holdingCondition(m_evaluator.m_rule, m_raising);
         }
         return std::move(m_changes);
     }
@@ -64,7 +65,7 @@ private:
 
     [[nodiscard]] bool raises(std::uint32_t cell) const {
         const CellRun* run = runHolding(m_regions.runs, cellOf(cell, m_grid));
-        return run && m_areasKm2[run->region] >= m_watch.m_minAreaKm2;
+        return run && m_areasKm2[run->region] >= m_evaluator.m_minAreaKm2;
     }
 
     [[nodiscard]] bool anyRaises(const CellList& cells) const {
@@ -81,7 +82,7 @@ private:
         const auto isWithin = [&](Point place, double reach) {
             return isNear(passing, m_grid, m_grid.placeOf(place), reach);
         };
-        const Polyline unheard = m_watch.m_stations.unheard();
+        const Polyline unheard = m_evaluator.m_stations.unheard();
         return std::none_of(unheard.begin(), unheard.end(),
                             [&](Point place) { return isWithin(place, radiusInCells()); }) ||
                std::any_of(m_frame.readings.begin(), m_frame.readings.end(),
@@ -91,9 +92,9 @@ private:
     [[nodiscard]] double radiusInCells() const { return m_frame.provenance->method.radiusMetres / m_grid.cellMetres(); }
 
     void lookAtZones() {
-        for (std::size_t i = 0; i < m_watch.m_zones.size(); ++i) {
-            const CellList& cells = m_watch.m_zoneCells[i];
-            const std::string& name = m_watch.m_zones[i].name;
+        for (std::size_t i = 0; i < m_evaluator.m_zones.size(); ++i) {
+            const CellList& cells = m_evaluator.m_zoneCells[i];
+            const std::string& name = m_evaluator.m_zones[i].name;
             if (m_frame.preview && !isBorneOut(cells))
                 continue;
             auto own =
@@ -104,7 +105,7 @@ private:
                 judge(*own, cells, false);
         }
         for (Case& each : m_cases) // its zone has left the file
-            if (std::none_of(m_watch.m_zones.begin(), m_watch.m_zones.end(),
+            if (std::none_of(m_evaluator.m_zones.begin(), m_evaluator.m_zones.end(),
                              [&](const Zone& zone) { return zone.name == each.zone; }))
                 judge(each, {}, false);
     }
@@ -161,7 +162,7 @@ private:
             } else if (anyRaises(regions[region]) && !mayBeShardOf(alerted, regions[region])) {
                 m_cases.push_back({.since = m_now});
                 own.push_back(regions[region]);
-                isWatched[region] = m_watch.m_rule.hold == Duration{};
+                isWatched[region] = m_evaluator.m_rule.hold == Duration{};
             }
             if (m_frame.preview && isWatched[region])
                 unite(alerted, regions[region]);
@@ -184,13 +185,13 @@ private:
                     return m_passing.at(cellOf(cell, m_grid)) &&
                            !std::binary_search(own[i].begin(), own[i].end(), cell);
                 });
-            // One that has lost its region keeps the place, so that the same hazard comes back to the same alert.
+            // An alert that has lost its region keeps the place, so that the same hazard comes back to the same alert.
             m_frame.preview || own[i].empty() ? unite(each.footprint, own[i]) : void(each.footprint = own[i]);
             judge(each, own[i], !own[i].empty(), hosts[i]);
         }
     }
 
-    /// `cells` are those that it answers for now. With `hasRegion`, they are all at the clearing level.
+    /// `cells` are those that the case answers for now. With `hasRegion`, they are all at the clearing level.
     void judge(Case& each, const CellList& cells, bool hasRegion, AlertId host = AlertId::None) {
         const CellList passing = among(cells, m_passing);
         if (each.id == AlertId::None && !anyRaises(passing)) {
@@ -202,7 +203,7 @@ private:
         const bool stands = hasRegion || std::any_of(each.passed.begin(), each.passed.end(), holds);
         if (!stands && isOlderThanItsPreview(each))
             return;
-        const Condition& earlier = m_watch.m_evidence.holding;
+        const Condition& earlier = m_evaluator.m_evidence.holding;
         const bool wouldStand =
             earlier.isSet() && std::any_of(each.passed.begin(), each.passed.end(), [&](std::uint32_t cell) {
                 return !holds(cell) && earlier.passes(m_frame.field.cells()[cell]);
@@ -216,7 +217,7 @@ private:
             noteStations(each, cells, passing);
 
         if (each.id == AlertId::None) {
-            if (m_now - each.since >= m_watch.m_rule.hold) {
+            if (m_now - each.since >= m_evaluator.m_rule.hold) {
                 each.id = m_lastId = AlertId{std::int64_t(m_lastId) + 1};
                 tell(each, AlertState::Raised, passing);
             }
@@ -232,21 +233,21 @@ private:
                          : reason);
         }
         if (m_frame.preview && !passing.empty() && each.id != AlertId::None)
-            m_watch.m_previewed[each.id] = std::min(m_now, m_frame.end);
+            m_evaluator.m_previewed[each.id] = std::min(m_now, m_frame.end);
         noteStanding(each, cells, passing, host);
     }
 
     /// A window that has waited for late readings closes after a later one has been previewed.
     [[nodiscard]] bool isOlderThanItsPreview(const Case& each) const {
-        const auto previewed = m_watch.m_previewed.find(each.id);
-        return !m_frame.preview && previewed != m_watch.m_previewed.end() && m_frame.end < previewed->second;
+        const auto previewed = m_evaluator.m_previewed.find(each.id);
+        return !m_frame.preview && previewed != m_evaluator.m_previewed.end() && m_frame.end < previewed->second;
     }
 
     /// While an alert stands, a station that is not yet back to the clearing level must go on reporting.
     void settleDebts(Case& each, bool stands) const {
-        const StationLog& log = m_watch.m_stations;
+        const StationLog& log = m_evaluator.m_stations;
         if (stands && !each.owed.empty() && isDirect()) {
-            const Condition holding = holdingCondition(m_watch.m_rule, m_raising);
+            const Condition holding = holdingCondition(m_evaluator.m_rule, m_raising);
             for (const auto& [station, reading] : log.fields()[0].reports)
                 if (const auto debt = each.owed.find(station); debt != each.owed.end() && holding.passes(reading.value))
                     debt->second = std::max(debt->second, reading.time);
@@ -269,7 +270,7 @@ private:
         return join(parts, "; ");
     }
 
-    /// The thresholds are on the values of the basis's readings.
+    /// Whether the thresholds apply to the readings' own values.
     [[nodiscard]] bool isDirect() const {
         return m_frame.provenance && m_frame.provenance->direct && m_raising.isSet();
     }
@@ -278,7 +279,7 @@ private:
     /// radius, those that are not seen back at the clearing level then count or, if none is seen beyond it, all.
     void noteStations(Case& each, const CellList& cells, const CellList& passing) const {
         const CellList holding = among(cells, m_holding);
-        for (const StationLog::Field& field : m_watch.m_stations.fields()) {
+        for (const StationLog::Field& field : m_evaluator.m_stations.fields()) {
             const bool isOwn = field.isBasis && isDirect();
             const CellList& near = isOwn ? passing : holding;
             if (near.empty())
@@ -315,16 +316,16 @@ private:
     }
 
     [[nodiscard]] bool seeksLows() const {
-        return m_watch.m_rule.condition.isSet() ? m_raising.seeksLows() : m_frame.seeksLows();
+        return m_evaluator.m_rule.condition.isSet() ? m_raising.seeksLows() : m_frame.seeksLows();
     }
 
     [[nodiscard]] Alert::Extent extentOf(const CellList& cells) const {
-        return isofield::extentOf(cells, m_frame.field, *m_watch.m_ground, seeksLows());
+        return isofield::extentOf(cells, m_frame.field, *m_evaluator.m_ground, seeksLows());
     }
 
     /// An open window may lack the worst of the readings, so it never makes an alert look better.
     void noteStanding(const Case& each, const CellList& cells, const CellList& passing, AlertId host) {
-        std::map<AlertId, Standing>& all = m_watch.m_standings;
+        std::map<AlertId, Standing>& all = m_evaluator.m_standings;
         const CellList holding = passing.empty() && !m_frame.preview ? among(cells, m_holding) : CellList{};
         const auto old = all.find(each.id);
         if (each.id == AlertId::None || each.state != AlertState::Raised || (passing.empty() && holding.empty()) ||
@@ -341,7 +342,7 @@ private:
 
     void tell(Case& each, AlertState state, const CellList& passing, const std::string& reason = {}) {
         each.state = state;
-        const Rule& rule = m_watch.m_rule;
+        const Rule& rule = m_evaluator.m_rule;
         m_changes.push_back({.id = each.id,
                              .rule = rule.name,
                              .zone = each.zone,
@@ -354,7 +355,7 @@ private:
                              .unit = m_frame.unit});
     }
 
-    RuleEvaluator& m_watch;
+    RuleEvaluator& m_evaluator;
     std::vector<Case>& m_cases;
     const Frame& m_frame;
     const Grid& m_grid;
@@ -423,8 +424,8 @@ std::vector<Alert> RuleEvaluator::observe(const Frame& frame, AlertId& lastId, c
     // Windows of rows may end together.
     if (frame.end < m_evidence.seenUntil || (frame.end == m_evidence.seenUntil && frame.number != m_nextNumber))
         return {};
-    // A window that no run has watched is a break for those that have yet to last long enough. Scans may come less
-    // often than their stream expects, and a hold must not be out of reach for that.
+    // A window that no run has watched restarts the hold of cases that are not yet raised. Scans are exempt, since they
+    // may come less often than their stream expects.
     const Time unseenBefore = frame.slide > Duration{} ? frame.end - frame.slide * 3 / 2 : frame.start;
     if (!m_ground && !frame.map && unseenBefore > m_evidence.seenUntil)
         forget(AlertId::None);

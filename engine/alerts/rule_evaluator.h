@@ -14,23 +14,24 @@ class RuleEvaluator {
 public:
     /// How a raised alert stands in the latest frame. No journal keeps this.
     struct Standing {
-        /// Of its cells that pass or, if none does, of those that are not yet back to the clearing level.
+        /// The extent of the alert's cells that pass or, if none does, of those that are not yet back to the clearing
+        /// level.
         Alert::Extent extent;
         bool passes = true;
         Condition condition;
-        /// What its values are of.
+        /// What the alert's values measure.
         std::string quantity;
-        /// The one whose region it has merged into, if any.
+        /// The alert whose region this one has merged into, if any.
         AlertId host = AlertId::None;
     };
 
-    /// Frames must have every cell and their sensors. `evidence` is what an earlier one left.
+    /// Frames must have every cell and their sensors. `evidence` is what an earlier evaluator left.
     RuleEvaluator(Rule rule, std::vector<Zone> zones, double minAreaKm2, Evidence evidence = {});
 
     /// The alerts that change, with new ones numbered on from `lastId`. A frame that ends no later than an earlier one
     /// changes nothing, and a preview can only raise. Throws UsageError if the rule does not suit the frame.
     [[nodiscard]] std::vector<Alert> observe(const Frame& frame, AlertId& lastId, const NoticeSink& notice);
-    /// Lets go of one that an operator has closed. If its cells pass again, that is a new alert.
+    /// Forgets an alert that an operator has closed. If its cells pass again, that is a new alert.
     void forget(AlertId id);
     /// For a feed whose clock has gone back: frames of any time count again.
     void rewind();

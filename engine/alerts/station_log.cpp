@@ -17,42 +17,39 @@ void StationLog::take(const Frame& frame) {
     if (plane != m_plane || gridPlane != m_gridPlane) {
         m_plane = plane;
         m_gridPlane = gridPlane;
-        m_sensors.clear();
+        m_registry = StationRegistry{plane};
         m_ofWhole.clear();
         m_toGrid.reset();
     }
     if (!m_toGrid && plane != gridPlane && !frame.fieldInputs.empty())
         m_toGrid.emplace(plane, gridPlane);
     if (const auto& provenance = frame.provenance) {
-        const FieldInputs witness{{}, provenance->method.radiusMetres, provenance->end < frame.end, provenance->names,
-                                  {}, frame.sensorsReporting};
-        hear(witness, frame.readings, m_fields.emplace_back(Field{true, witness.radiusMetres}));
+        const FieldInputs inputs{{}, provenance->method.radiusMetres, provenance->end < frame.end, provenance->names,
+                                 {}, frame.sensorsReporting};
+        addReports(inputs, frame.readings, m_fields.emplace_back(Field{true, inputs.radiusMetres}));
     }
-    for (const FieldInputs& witness : frame.fieldInputs)
-        hear(witness, witness.readings, m_fields.emplace_back(Field{false, witness.radiusMetres}));
+    for (const FieldInputs& inputs : frame.fieldInputs)
+        addReports(inputs, inputs.readings, m_fields.emplace_back(Field{false, inputs.radiusMetres}));
     if (!frame.preview)
         m_ofWhole = m_fields;
 }
 
-void StationLog::hear(const FieldInputs& witness, const std::vector<Reading>& readings, Field& field) {
-    if (witness.sensors > mostSensors)
+void StationLog::addReports(const FieldInputs& inputs, const std::vector<Reading>& readings, Field& field) {
+    if (inputs.sensors > StationRegistry::mostSensors)
         return;
-    m_watched.insert(witness.label);
-    if (!witness.names)
+    m_watched.insert(inputs.label);
+    if (!inputs.names)
         return;
     // Each sensor's earliest and latest reading.
     struct Seen {
+        Reading earliest;
         Reading latest;
-        Point origin;
-        Time first;
     };
     std::unordered_map<std::uint64_t, Seen> seen;
     for (const Reading& reading : readings) {
-        Seen& own = seen.try_emplace(sensorKeyOf(reading), Seen{reading, reading.position, reading.time}).first->second;
-        if (reading.time < own.first) {
-            own.origin = reading.position;
-            own.first = reading.time;
-        }
+        Seen& own = seen.try_emplace(sensorKeyOf(reading), Seen{reading, reading}).first->second;
+        if (reading.time < own.earliest.time)
+            own.earliest = reading;
         if (std::tie(reading.time, reading.value) > std::tie(own.latest.time, own.latest.value))
             own.latest = reading;
     }
@@ -61,25 +58,19 @@ void StationLog::hear(const FieldInputs& witness, const std::vector<Reading>& re
     std::optional<Projection> toLonLat;
     for (const auto& [key, own] : seen) {
         const Reading& reading = own.latest;
-        std::string name = witness.names->nameOf(reading.id);
+        std::string name = inputs.names->nameOf(reading.id);
         if (reading.id == SensorId::None) {
             const Point place =
                 (toLonLat ? *toLonLat : toLonLat.emplace(m_plane, Crs{}))(reading.position).value_or(Point{});
             name = formatNumber(roundToDecimals(place.x, 5)) + "," + formatNumber(roundToDecimals(place.y, 5));
         }
-        if (!witness.label.empty())
-            name.append(1, beforeLabel).append(witness.label);
+        if (!inputs.label.empty())
+            name.append(1, beforeLabel).append(inputs.label);
         // Between the windows of a slower stream, its readings stand as they were, so none has been lost.
-        m_latest[name] = reading.time + Duration{witness.isHeld};
-        if (m_sensors.size() >= 10 * mostSensors && !m_sensors.contains(name))
-            continue;
-        Sensor& sensor = m_sensors.try_emplace(name, Sensor{own.origin, own.first}).first->second;
-        // A receiver on a mast wanders by some metres.
-        const double metres =
-            std::hypot(sensor.position.x - reading.position.x, sensor.position.y - reading.position.y) *
-            m_plane.metresPerUnit();
-        sensor.moves = sensor.moves || metres > 50;
-        if (sensor.moves || (reading.id == SensorId::None && reading.time <= sensor.first))
+        m_latest[name] = reading.time + Duration{inputs.isHeld};
+        if (!m_registry.knows(name))
+            m_registry.add(name, own.earliest);
+        if (const StationRegistry::Sensor* sensor = m_registry.add(name, reading); !sensor || !sensor->isFixed())
             continue;
         if (const std::optional<Point> place = m_toGrid ? (*m_toGrid)(reading.position) : reading.position)
             field.reports.emplace_back(Report{name, reading}).reading.position = *place;

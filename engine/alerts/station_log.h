@@ -2,24 +2,23 @@
 
 #include "engine/model/alert.h"
 #include "engine/model/frame.h"
+#include "engine/model/station_registry.h"
 
 #include <set>
 #include <unordered_map>
 
 namespace isofield {
 
-/// Tells fixed stations from sensors that move, and what each has last said to each field behind a layer.
+/// Keeps what each fixed station has last reported to each field behind a layer. A StationRegistry says which sensors
+/// are fixed. In a window with more than its `mostSensors`, no station is waited for.
 class StationLog {
 public:
-    /// Of a window with more sensors, none counts as fixed, and none is waited for.
-    static constexpr std::size_t mostSensors = 20'000;
-
     void take(const Frame& frame);
 
     struct Report {
-        /// Its name and, for a field other than the first, a unit separator and that field's label.
+        /// The station's name and, for a field other than the first, a unit separator and that field's label.
         std::string station;
-        /// On the plane of the frame's grid.
+        /// The position is on the plane of the frame's grid.
         Reading reading;
     };
     struct Field {
@@ -28,30 +27,25 @@ public:
         /// The latest reading of each fixed station.
         std::vector<Report> reports{};
     };
-    /// Those of the latest frame.
+    /// The fields of the latest frame.
     [[nodiscard]] const std::vector<Field>& fields() const { return m_fields; }
-    /// If that frame is a preview: the fixed stations of the latest whole one that it lacks.
+    /// The places of the fixed stations that were in the latest whole frame, but are not in the latest preview.
     [[nodiscard]] Polyline unheard() const;
-    /// Whether that frame has a later reading of it, wherever that is from. True if its field is no longer watched.
+    /// Whether the latest frame has a reading of the station after `time`, from any place. True if the station's field
+    /// is no longer watched.
     [[nodiscard]] bool hasReportedSince(const std::string& station, Time time) const;
-    /// As a message names it.
+    /// The station's name as messages show it.
     [[nodiscard]] static std::string describe(const std::string& station);
 
 private:
-    struct Sensor {
-        Point position;
-        Time first;
-        bool moves = false;
-    };
-
-    void hear(const FieldInputs& witness, const std::vector<Reading>& readings, Field& field);
+    void addReports(const FieldInputs& inputs, const std::vector<Reading>& readings, Field& field);
     [[nodiscard]] bool isWatched(const std::string& station) const;
 
     Crs m_plane;
     std::optional<Projection> m_toGrid; // set if the frames have another plane than their readings
     Crs m_gridPlane;
     std::set<std::string, std::less<>> m_watched; // the fields' labels
-    std::unordered_map<std::string, Sensor> m_sensors;
+    StationRegistry m_registry;
     std::unordered_map<std::string, Time> m_latest;
     std::vector<Field> m_fields;
     std::vector<Field> m_ofWhole;

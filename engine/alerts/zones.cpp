@@ -18,7 +18,7 @@ std::vector<Zone> readZones(const std::string& path) {
                                         [](const std::string& text) { return !text.empty(); });
         const std::string name = given != shape.attributes.end() ? *given : "zone " + std::to_string(features + 1);
         ++features;
-        // One that is passed over would never alert.
+        // A zone that was skipped would never alert.
         if (shape.rings.empty() && shape.points.empty())
             throw IoError{path, inQuotes(name) + " is neither a polygon nor a point", "draw it as one, or take it out"};
         if (places.try_emplace(name, zones.size()).second)

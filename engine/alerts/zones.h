@@ -5,12 +5,12 @@
 
 namespace isofield {
 
-/// The polygons of a vector file, by their names. Those of one name are one zone. Throws IoError.
+/// The polygons of a vector file, by their names. Polygons of one name are one zone. Throws IoError.
 [[nodiscard]] std::vector<Zone> readZones(const std::string& path);
-/// Those of its file, and those that are drawn. Throws IoError.
+/// The zones of the rule's file, and its drawn zones. Throws IoError.
 [[nodiscard]] std::vector<Zone> zonesOf(const Rule& rule);
 
-/// Those whose centres are in it or, if it is too small to hold any, those under its corners.
+/// The cells whose centres are in the zone or, if it is too small to hold any, the cells under its corners.
 [[nodiscard]] CellList cellsOf(const Zone& zone, const Grid& grid);
 
 } // namespace isofield

@@ -9,10 +9,10 @@ namespace isofield {
 [[nodiscard]] std::vector<Reading> readingsIn(const Window& window);
 [[nodiscard]] std::vector<Reading> readingsOutside(const Window& window, const Box& box);
 
-/// Their distinct ids; each reading without an id counts as one.
+/// Counts the readings' distinct ids; each reading without an id counts as one.
 [[nodiscard]] std::size_t countSensors(const std::vector<Reading>& readings);
 
-/// Puts into the frame the feed's stations that have no reading in the window. It makes `toPlane` if it needs it.
+/// Puts into the frame the feed's stations that have no reading in the window. Makes `toPlane` on first use.
 void findSilentStations(const Feed& feed, const Window& window, std::optional<Projection>& toPlane, Frame& frame);
 
 } // namespace isofield

@@ -9,11 +9,11 @@ namespace isofield {
 
 /// The windows that end together.
 struct WindowBatch {
-    /// Each says which of the plan's cuts it is of.
+    /// Each window's `cut` is the index of its window spec.
     std::vector<Window> windows;
-    /// For each cut, what it is cut from. It may be empty where no plan needs names.
+    /// The feed of each window spec. The list may be empty where no plan needs sensors' names.
     std::vector<std::shared_ptr<const Feed>> feeds{};
-    /// Rises from one to the next, unless the first is a preview.
+    /// Rises after each batch that is not a preview.
     std::size_t serial = 0;
 
     [[nodiscard]] Time end() const { return windows[0].end; }

@@ -1,11 +1,9 @@
 #include "engine/exec/window_batch_stream.h"
 
-#include "engine/sources/files/window_stream.h"
 #include "engine/sources/filtered_feed.h"
-#include "engine/sources/imagery/scan_stream.h"
-#include "engine/sources/live/live_feed.h"
 
 #include <algorithm>
+#include <condition_variable>
 #include <utility>
 
 namespace isofield {
@@ -18,44 +16,38 @@ constexpr auto patience = 2s;
 
 } // namespace
 
-std::shared_ptr<const Feed> FeedCache::feedFor(const StreamWindowSpec& cut, const Workers& workers) {
-    const std::shared_ptr<const Feed>& whole = m_feeds.at(cut.stream);
-    if (!cut.cut.filter || whole->info().live)
+std::shared_ptr<const Feed> FeedCache::feedFor(const StreamWindowSpec& spec, const Workers& workers) {
+    const std::shared_ptr<const Feed>& whole = m_feeds.at(spec.stream);
+    if (!spec.cut.filter || whole->info().live)
         return whole;
     for (const auto& [other, feed] : m_filtered)
-        if (other.stream == cut.stream && other.cut.filter == cut.cut.filter)
+        if (other.stream == spec.stream && other.cut.filter == spec.cut.filter)
             return feed;
-    return m_filtered.emplace_back(cut, filtered(whole, *cut.cut.filter, workers)).second;
+    return m_filtered.emplace_back(spec, filtered(whole, *spec.cut.filter, workers)).second;
 }
 
-WindowBatchStream::WindowBatchStream(FeedCache& feedCache, const std::vector<StreamWindowSpec>& cuts, const Crs& plane,
+WindowBatchStream::WindowBatchStream(FeedCache& feedCache, const std::vector<StreamWindowSpec>& specs, const Crs& plane,
                                      Time from, const Workers& workers, Time scansFrom) {
-    // Cuts of the same readings share their panes. A live feed has one source for all.
-    for (std::size_t i = 0; i < cuts.size(); ++i) {
-        const std::shared_ptr<const Feed>& feed = m_feeds.emplace_back(feedCache.feedFor(cuts[i], workers));
+    // The specs of one feed have one source of windows, and so share its panes.
+    for (std::size_t i = 0; i < specs.size(); ++i) {
+        const std::shared_ptr<const Feed>& feed = m_feeds.emplace_back(feedCache.feedFor(specs[i], workers));
         auto same =
             std::find_if(m_sources.begin(), m_sources.end(), [&](const Source& source) { return source.feed == feed; });
         if (same == m_sources.end())
-            same = m_sources.insert(same, {feed, {}, cuts[i]});
-        same->cuts.push_back(i);
+            same = m_sources.insert(same, {feed, {}, specs[i], feed->info().live});
+        same->specIndices.push_back(i);
     }
     for (Source& source : m_sources) {
-        if (const auto* image = dynamic_cast<const ImageFeed*>(source.feed.get())) {
-            source.windows = std::make_unique<ScanStream>(*image, source.cuts.size(), scansFrom);
-            continue;
-        }
+        const bool isFiltered = source.feed != feedCache.feeds().at(source.firstSpec.stream);
         std::vector<WindowSpec> own;
-        std::vector<WindowShape> shapes;
-        shapes.reserve(source.cuts.size());
-        for (const std::size_t cut : source.cuts)
-            shapes.push_back(own.emplace_back(cuts[cut].cut).shape);
-        const auto* live = dynamic_cast<const LiveFeed*>(source.feed.get());
-        source.windows =
-            live ? live->windows(own, plane) : std::make_unique<WindowStream>(*source.feed, shapes, plane, from);
+        own.reserve(source.specIndices.size());
+        for (const std::size_t index : source.specIndices)
+            own.push_back(isFiltered ? WindowSpec{specs[index].cut.shape} : specs[index].cut);
+        source.windows = source.feed->windows(own, plane, source.firstSpec.isImage() ? scansFrom : from);
     }
 }
 
-/// Takes a window and its fellows.
+/// Takes the source's next window, and the rest of its batch.
 void WindowBatchStream::take(Source& source, const std::stop_token& stop) {
     for (bool more = true; more;) {
         std::optional<Window> window = source.windows->next(stop);
@@ -63,7 +55,7 @@ void WindowBatchStream::take(Source& source, const std::stop_token& stop) {
         if (source.ended)
             return;
         more = window->moreInBatch;
-        window->cut = source.cuts[window->cut];
+        window->cut = source.specIndices[window->cut];
         std::erase_if(source.previews, [&](const Window& older) {
             return older.cut == window->cut && (window->preview || older.end <= window->end);
         });
@@ -76,25 +68,26 @@ void WindowBatchStream::take(Source& source, const std::stop_token& stop) {
     }
 }
 
-/// Whether it may yet have a window to go before, or with, the first of `first`.
+/// Whether `source` may yet give a window that ends no later than the first waiting window of `first`.
 bool WindowBatchStream::isAwaited(const Source& source, const Source& first) const {
     if (source.ended || !source.waiting.empty())
         return false;
-    if (!first.feed->info().live) // a file goes on once any live stream has got further
+    if (!first.isLive) // a file goes on once any live stream has got further
         return std::none_of(m_sources.begin(), m_sources.end(),
-                            [](const Source& other) { return other.feed->info().live && !other.waiting.empty(); }) &&
+                            [](const Source& other) { return other.isLive && !other.waiting.empty(); }) &&
                std::none_of(source.previews.begin(), source.previews.end(),
                             [&](const Window& open) { return open.end > first.waiting[0].window.end; });
-    return !source.cut.isImage() &&
+    return !source.firstSpec.isImage() &&
            std::chrono::steady_clock::now() - std::max(source.lastHeard, first.waiting[0].since) < patience;
 }
 
+/// Whether the source's waiting scan should wait for another band of the same scanner.
 bool WindowBatchStream::lacksABand(const Source& source) const {
-    const Duration longest = std::clamp<Duration>(source.cut.slide(), 10s, 15min);
-    return source.cut.isImage() && std::chrono::steady_clock::now() - source.waiting[0].since < longest &&
+    const Duration longest = std::clamp<Duration>(source.firstSpec.slide(), 10s, 15min);
+    return source.firstSpec.isImage() && std::chrono::steady_clock::now() - source.waiting[0].since < longest &&
            source.waiting.back().window.end == source.waiting[0].window.end &&
            std::any_of(m_sources.begin(), m_sources.end(), [&](const Source& other) {
-               return other.cut.scanner == source.cut.scanner && other.feed->info().live && !other.ended &&
+               return other.firstSpec.scanner == source.firstSpec.scanner && other.isLive && !other.ended &&
                       other.waiting.empty();
            });
 }
@@ -122,9 +115,9 @@ std::optional<WindowBatch> WindowBatchStream::next(const std::stop_token& stop) 
         const bool alone = m_sources.size() == 1;
         const Source* first = nullptr;
         for (Source& source : m_sources) {
-            if (!source.ended && source.waiting.empty() && (alone || !source.feed->info().live))
+            if (!source.ended && source.waiting.empty() && (alone || !source.isLive))
                 take(source, stop);
-            while (!alone && source.feed->info().live && !source.ended && source.waiting.size() < mostWaiting &&
+            while (!alone && source.isLive && !source.ended && source.waiting.size() < mostWaiting &&
                    source.windows->isReady())
                 take(source, stop);
         }
@@ -149,7 +142,7 @@ std::optional<WindowBatch> WindowBatchStream::next(const std::stop_token& stop) 
 }
 
 void WindowBatchStream::keepOnlyLiveReadings() {
-    std::erase_if(m_sources, [](const Source& source) { return source.cut.isImage() || !source.feed->info().live; });
+    std::erase_if(m_sources, [](const Source& source) { return source.firstSpec.isImage() || !source.isLive; });
 }
 
 std::vector<std::unique_lock<std::mutex>> WindowBatchStream::holdReaders() {

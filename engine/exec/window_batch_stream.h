@@ -6,30 +6,30 @@
 
 namespace isofield {
 
-/// Feeds, and those filtered from them, since each takes a pass to make.
+/// Holds feeds, and caches the filtered feeds made from them, since each of those takes a pass to make.
 class FeedCache {
 public:
     explicit FeedCache(Feeds feeds) : m_feeds{std::move(feeds)} {}
 
     [[nodiscard]] const Feeds& feeds() const { return m_feeds; }
-    /// A live feed is given as it is, since it filters as it cuts.
-    [[nodiscard]] std::shared_ptr<const Feed> feedFor(const StreamWindowSpec& cut, const Workers& workers);
+    /// A live feed is returned unfiltered, since its windowers apply the filters.
+    [[nodiscard]] std::shared_ptr<const Feed> feedFor(const StreamWindowSpec& spec, const Workers& workers);
 
 private:
     Feeds m_feeds;
     std::vector<std::pair<StreamWindowSpec, std::shared_ptr<const Feed>>> m_filtered;
 };
 
-/// Merges the windows of several cuts of several streams by their ends.
+/// Merges the windows of several window specs and streams by their ends.
 ///
 /// Files wait for live streams. A live stream waits for another for two seconds after it was last heard from, so that
-/// one that is silent or slow holds up none. A live image waits only for its fellow bands, until its next scan is there
-/// or due.
+/// one that is silent or slow holds up none. A live image waits only for its scanner's other bands, until its next scan
+/// is there or due.
 class WindowBatchStream {
 public:
     /// Streams that end start with the first window that ends at or after `from`, and images with the scan that
     /// stands at `scansFrom`.
-    WindowBatchStream(FeedCache& feedCache, const std::vector<StreamWindowSpec>& cuts, const Crs& plane, Time from,
+    WindowBatchStream(FeedCache& feedCache, const std::vector<StreamWindowSpec>& specs, const Crs& plane, Time from,
                       const Workers& workers, Time scansFrom = dawnOfTime);
 
     /// Nullopt at the end. Throws what reading threw, or Cancelled, after which it may be called again.
@@ -47,9 +47,10 @@ private:
 
     struct Source {
         std::shared_ptr<const Feed> feed;
-        std::vector<std::size_t> cuts;
-        /// The first of them.
-        StreamWindowSpec cut;
+        /// The places of this feed's specs among all.
+        std::vector<std::size_t> specIndices;
+        StreamWindowSpec firstSpec;
+        bool isLive = false;
         std::unique_ptr<WindowSource> windows{};
         std::deque<Waiting> waiting{};
         std::vector<Window> previews{};

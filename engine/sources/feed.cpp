@@ -2,10 +2,35 @@
 
 #include "engine/sources/demo_feed.h"
 #include "engine/sources/files/file_feed.h"
+#include "engine/sources/files/window_stream.h"
 #include "engine/sources/filtered_feed.h"
 #include "engine/sources/sources.h"
 
+#include <cassert>
+
 namespace isofield {
+namespace {
+
+class NoReadings final : public BatchCursor {
+public:
+    std::optional<ReadingBatch> next() override { return std::nullopt; }
+};
+
+} // namespace
+
+std::unique_ptr<BatchCursor> Feed::read(Time) const {
+    return std::make_unique<NoReadings>();
+}
+
+std::unique_ptr<WindowSource> Feed::windows(const std::vector<WindowSpec>& specs, const Crs& plane, Time from) const {
+    std::vector<WindowShape> shapes;
+    shapes.reserve(specs.size());
+    for (const WindowSpec& spec : specs) {
+        assert(!spec.filter);
+        shapes.push_back(spec.shape);
+    }
+    return std::make_unique<WindowStream>(*this, shapes, plane, from);
+}
 
 double FeedInfo::expectedWindows(const WindowShape& shape) const {
     if (const auto* timed = std::get_if<TimeWindow>(&shape))

@@ -6,6 +6,8 @@
 #include "engine/model/read_options.h"
 #include "engine/model/reading.h"
 #include "engine/model/scene.h"
+#include "engine/model/window_spec.h"
+#include "engine/operators/window/window.h"
 
 #include <map>
 
@@ -21,12 +23,12 @@ public:
 
 struct FeedInfo {
     Scene scene;
-    /// Of the readings' positions.
+    /// The CRS of the readings' positions.
     Crs crs;
     /// The times of the earliest and the latest reading.
     Time first{};
     Time last{};
-    /// The same without strays: what a timeline should span.
+    /// The earliest and latest times without strays: what a timeline should span.
     Time usualFirst{};
     Time usualLast{};
     /// The feed goes on as time does, so the times and counts here say little.
@@ -38,11 +40,11 @@ struct FeedInfo {
     /// Options that the source brings along, without their dashes.
     std::map<std::string, std::string> presets;
 
-    /// At least 1. It counts the empty windows of a gap.
+    /// How many windows the feed has, with the empty ones of a gap; at least 1.
     [[nodiscard]] double expectedWindows(const WindowShape& shape) const;
 };
 
-/// A stream of readings that can be read from any moment on. Unless it is live, it has at least one. Threads may share
+/// A stream of readings that can be read from any time on. Unless it is live, it has at least one. Threads may share
 /// one.
 class Feed {
 public:
@@ -50,8 +52,15 @@ public:
 
     [[nodiscard]] virtual const FeedInfo& info() const = 0;
     [[nodiscard]] virtual const SensorNames& names() const = 0;
-    /// The readings later than `after`. The feed must outlive the cursor.
-    [[nodiscard]] virtual std::unique_ptr<BatchCursor> read(Time after) const = 0;
+    /// The readings later than `after`. The feed must outlive the cursor. Live and image feeds have none to read.
+    [[nodiscard]] virtual std::unique_ptr<BatchCursor> read(Time after) const;
+    /// The windows of `specs` on `plane`, in order of their ends. The feed must outlive the source.
+    ///
+    /// Readings that end start with the first window that ends at or after `from`, and their specs have no filter,
+    /// since `filtered` makes a feed for that. An image feed starts with the scan that stands at `from`. For live
+    /// readings, see LiveFeed.
+    [[nodiscard]] virtual std::unique_ptr<WindowSource> windows(const std::vector<WindowSpec>& specs, const Crs& plane,
+                                                                Time from) const;
     [[nodiscard]] virtual std::uint64_t countUpTo(Time time) const = 0;
     /// What became of the rows, for a run whose last window ended at `end`. A file is read whole before any window.
     [[nodiscard]] virtual RowCounts rows(Time end) const = 0;
@@ -60,13 +69,13 @@ public:
     [[nodiscard]] virtual std::string quantity() const { return info().scene.quantity; }
     [[nodiscard]] virtual ValueRange range() const { return info().scene.range; }
 
-    /// The fixed stations that are known, whether they report or not. It may be null, and may take a pass to find.
+    /// The fixed stations that are known, whether they report or not. May be null, and may take a pass to find.
     [[nodiscard]] virtual std::shared_ptr<const std::vector<Station>> stations() const { return nullptr; }
     /// The true value at each lon/lat, which only a simulation knows; otherwise empty.
     [[nodiscard]] virtual std::function<double(Point)> truthAt(Time) const { return {}; }
 };
 
-/// By the names of their streams.
+/// Feeds by the names of their streams.
 using Feeds = std::map<std::string, std::shared_ptr<const Feed>>;
 
 class RejectLog;

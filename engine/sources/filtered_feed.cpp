@@ -57,7 +57,7 @@ private:
         return std::make_unique<FilteredCursor>(m_base->read(after), m_where);
     }
 
-    /// It counts on from the latest earlier time that it was asked about.
+    /// Counts on from the latest earlier time whose count is cached.
     [[nodiscard]] std::uint64_t passingUpTo(Time time) const {
         const std::lock_guard lock{m_mutex};
         auto [from, count] = *std::prev(m_counts.upper_bound(std::max(time, dawnOfTime)));

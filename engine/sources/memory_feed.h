@@ -11,7 +11,7 @@ namespace isofield {
 /// Calls its argument with each of any number of batches.
 using BatchFiller = std::function<void(const std::function<void(ReadingBatch&)>&)>;
 
-/// The same, but most of a long one lies in a scratch file. Throws IoError.
+/// A feed of the batches that `fill` gives. Most of a long feed lies in a scratch file. Throws IoError.
 [[nodiscard]] std::shared_ptr<const Feed> feedOf(const BatchFiller& fill, FeedInfo info, const SensorNames& names,
                                                  std::shared_ptr<const std::vector<Station>> stations);
 

@@ -13,7 +13,7 @@ public:
     /// Throws IoError, and leaves a file alone that is not such a list.
     explicit RejectLog(const std::string& path);
 
-    /// They are in the file when it returns. Throws IoError.
+    /// The rows are in the file on return. Throws IoError.
     void add(const std::string& source, std::span<const RejectedRow> rows);
 
 private:

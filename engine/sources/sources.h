@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// Standard input, a URL, or with `--follow` any file but a recording.
+/// Whether the source is standard input, a URL, or with `--follow` any file but a recording.
 [[nodiscard]] bool isLive(const std::string& source, const ReadOptions& options);
 [[nodiscard]] bool anyIsLive(const std::vector<std::string>& sources, const ReadOptions& options);
 

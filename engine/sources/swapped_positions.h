@@ -12,7 +12,7 @@ public:
     void add(const ReadingBatch& batch);
     void add(const SwappedPositions& other);
 
-    /// Some lie far from the rest and would lie among them; or all lie at sea and would lie on land.
+    /// A warning if swapping would bring outlying positions among the rest, or all positions from sea to land.
     [[nodiscard]] std::optional<std::string> warning() const;
 
 private:

@@ -21,7 +21,7 @@ public:
         Time last;
         std::size_t strays = 0;
     };
-    /// Needs at least one time.
+    /// At least one time must have been added.
     [[nodiscard]] Usual usual() const;
 
 private:

@@ -80,7 +80,7 @@ void runClock(std::string_view bytes, bool counted) {
     ManualClock clock{false};
     const SensorNames names;
     Intake intake{{{}, {}}, {}, {}, names, clock, {}};
-    intake.cutInto({{counted ? WindowShape{CountWindow{5, 2}} : TimeWindow{20s, 10s}}}, {});
+    intake.setWindows({{counted ? WindowShape{CountWindow{5, 2}} : TimeWindow{20s, 10s}}}, {});
     std::uint64_t sent = 0;
     constexpr std::array<Duration, 4> steps{1s, 1min, 1h, 24h};
     for (; bytes.size() >= 3; bytes.remove_prefix(3)) {

@@ -1,4 +1,5 @@
 #include "engine/io/sim/seeded_rng.h"
+#include "engine/operators/window/multi_windower.h"
 #include "engine/operators/window/total_order.h"
 #include "tests/suites.h"
 #include "tests/support/workload.h"
@@ -12,28 +13,44 @@ namespace {
 /// A window's end in seconds, and the values in it, which number the readings.
 using EndAndValues = std::pair<std::int64_t, std::vector<float>>;
 
-/// Feeds the readings in panes of random lengths, and takes windows as soon as they close.
-std::vector<EndAndValues> windowSpecsOf(Windower& windower, const std::vector<int>& seconds,
-                                        SeededRng rng = SeededRng{1}) {
-    std::vector<EndAndValues> cuts;
-    const auto drain = [&] {
-        while (const auto window = windower.next()) {
-            cuts.emplace_back(window->end.time_since_epoch() / 1s, std::vector<float>{});
-            for (const Reading& reading : readingsOf(*window))
-                cuts.back().second.push_back(reading.value);
-        }
-    };
+std::unique_ptr<Windower> windowerOf(const WindowShape& shape) {
+    static const SensorNames names;
+    const Projection none{Crs{}, Crs{}};
+    const auto* timed = std::get_if<TimeWindow>(&shape);
+    return timed ? makeWindower(*timed, none) : makeWindower(std::get<CountWindow>(shape), none, names);
+}
+
+void closeThrough(Time watermark, Windower& windower, std::vector<EndAndValues>& windows) {
+    while (const auto window = windower.next(watermark)) {
+        windows.emplace_back(window->end.time_since_epoch() / 1s, std::vector<float>{});
+        for (const Reading& reading : readingsOf(*window))
+            windows.back().second.push_back(reading.value);
+    }
+}
+
+/// Adds the readings as a file does, in panes of random lengths, and takes windows as soon as they close.
+std::vector<EndAndValues> windowsOf(const WindowShape& shape, const std::vector<int>& seconds,
+                                    SeededRng rng = SeededRng{1}) {
+    const auto windower = windowerOf(shape);
+    std::vector<EndAndValues> windows;
     for (std::size_t i = 0; i < seconds.size();) {
         ReadingBatch pane;
         do
             pane.add({{}, Time{seconds[i] * 1s}, {}, float(i)});
         while (++i < seconds.size() && rng.uniform() < 0.7);
-        windower.add(std::make_shared<const ReadingBatch>(pane));
-        drain();
+        windower->add(std::make_shared<const ReadingBatch>(pane));
+        closeThrough(pane.time.back() - Duration{1}, *windower, windows);
     }
-    windower.finish();
-    drain();
-    return cuts;
+    closeThrough(endOfStream, *windower, windows);
+    return windows;
+}
+
+/// Each reading's value is its time in seconds.
+ReadingBatch batchAt(const std::vector<int>& seconds) {
+    ReadingBatch batch;
+    for (const int second : seconds)
+        batch.add({{}, Time{second * 1s}, {}, float(second)});
+    return batch;
 }
 
 std::vector<int> randomTimes(SeededRng& rng) {
@@ -49,12 +66,12 @@ class TestWindows : public QObject {
     Q_OBJECT
 private Q_SLOTS:
     void aWindowHoldsItsEndButNotItsStart() {
-        QCOMPARE(windowSpecsOf(*makeTimeWindower({10s, 10s}), {10, 11, 20, 21}),
+        QCOMPARE(windowsOf(TimeWindow{10s, 10s}, {10, 11, 20, 21}),
                  (std::vector<EndAndValues>{{10, {0}}, {20, {1, 2}}, {30, {3}}}));
     }
 
     void aGapOfYearsIsOneEmptyWindow() {
-        QCOMPARE(windowSpecsOf(*makeTimeWindower({2s, 1s}), {0, 1'000'000'000}),
+        QCOMPARE(windowsOf(TimeWindow{2s, 1s}, {0, 1'000'000'000}),
                  (std::vector<EndAndValues>{{0, {0}}, {1, {0}}, {2, {}}, {1'000'000'000, {1}}}));
     }
 
@@ -65,29 +82,29 @@ private Q_SLOTS:
             const int slide = int(rng.uniform(1, 9)), size = slide + int(rng.uniform(0, 12));
             std::vector<EndAndValues> wanted;
             for (int end = -50 * slide; end - slide < seconds.back(); end += slide) {
-                EndAndValues cut{end, {}};
+                EndAndValues window{end, {}};
                 for (std::size_t i = 0; i < seconds.size(); ++i)
                     if (seconds[i] > end - size && seconds[i] <= end)
-                        cut.second.push_back(float(i));
-                if (!cut.second.empty() || (!wanted.empty() && !wanted.back().second.empty()))
-                    wanted.push_back(cut);
+                        window.second.push_back(float(i));
+                if (!window.second.empty() || (!wanted.empty() && !wanted.back().second.empty()))
+                    wanted.push_back(window);
             }
-            QVERIFY2(windowSpecsOf(*makeTimeWindower({size * 1s, slide * 1s}), seconds, rng) == wanted,
+            QVERIFY2(windowsOf(TimeWindow{size * 1s, slide * 1s}, seconds, rng) == wanted,
                      qPrintable(QString::number(seed)));
         }
     }
 
     void countWindowsCountFromTheFirstReading() {
         const std::vector<int> seconds{1, 2, 2, 5, 9};
-        QCOMPARE(windowSpecsOf(*makeCountWindower({2, 2}), seconds),
+        QCOMPARE(windowsOf(CountWindow{2, 2}, seconds),
                  (std::vector<EndAndValues>{{2, {0, 1}}, {5, {2, 3}}, {9, {4}}}));
-        QCOMPARE(windowSpecsOf(*makeCountWindower({4, 2}), seconds),
+        QCOMPARE(windowsOf(CountWindow{4, 2}, seconds),
                  (std::vector<EndAndValues>{{2, {0, 1}}, {5, {0, 1, 2, 3}}, {9, {2, 3, 4}}}));
-        QCOMPARE(windowSpecsOf(*makeCountWindower({1, 2}), seconds), (std::vector<EndAndValues>{{2, {1}}, {5, {3}}}));
+        QCOMPARE(windowsOf(CountWindow{1, 2}, seconds), (std::vector<EndAndValues>{{2, {1}}, {5, {3}}}));
     }
 
     void slidesSharePanesAndLetOldOnesGo() {
-        const auto windower = makeTimeWindower({2s, 1s});
+        const auto windower = windowerOf(TimeWindow{2s, 1s});
         std::vector<std::weak_ptr<const ReadingBatch>> panes;
         for (int second = 1; second <= 5; ++second) {
             ReadingBatch batch;
@@ -96,10 +113,39 @@ private Q_SLOTS:
             panes.push_back(pane);
             windower->add(pane);
         }
-        QVERIFY(windower->next()->slices.back().pane == panes[0].lock());
-        QVERIFY(windower->next()->slices.front().pane == panes[0].lock());
-        QVERIFY(windower->next());
+        QVERIFY(windower->next(Time{4s})->slices.back().pane == panes[0].lock());
+        const Pane second = panes[1].lock();
+        QVERIFY(windower->next(Time{4s})->slices.back().pane == second);
+        QVERIFY(windower->next(Time{4s})->slices.front().pane == second);
         QVERIFY(panes[0].expired());
+    }
+
+    void aStragglerTakesItsPlaceInACountWindow() {
+        const auto windower = windowerOf(CountWindow{3, 3});
+        std::vector<EndAndValues> windows;
+        windower->addUnsorted(batchAt({8, 1, 2, 3, 6}), 0, 5);
+        closeThrough(Time{8s}, *windower, windows);
+        QCOMPARE(windower->horizon(), Time{3s});
+        windower->addUnsorted(batchAt({9, 5, 3}), 0, 3);
+        closeThrough(endOfStream, *windower, windows);
+        QCOMPARE(windows, (std::vector<EndAndValues>{{3, {1, 2, 3}}, {8, {5, 6, 8}}, {9, {9}}}));
+    }
+
+    void windowsOfSeveralSpecsSharePanesAndComeInBatches() {
+        std::vector<MultiWindower::Part> parts;
+        for (const WindowShape& shape : {WindowShape{CountWindow{2, 2}}, {TimeWindow{2s, 2s}}})
+            parts.push_back({{shape}, windowerOf(shape)});
+        MultiWindower windower{std::move(parts)};
+        const Pane pane = std::make_shared<const ReadingBatch>(batchAt({1, 2}));
+        windower.add(pane);
+        QVERIFY(!windower.next(Time{2s} - Duration{1})); // the count window is full, but waits for its batch
+        for (const std::size_t spec : {0U, 1U}) {
+            const Window window = windower.next(Time{2s}).value();
+            QCOMPARE(window.cut, spec);
+            QCOMPARE(window.moreInBatch, spec == 0);
+            QVERIFY(window.slices.at(0).pane == pane);
+        }
+        QVERIFY(!windower.next(endOfStream));
     }
 
     void theTotalOrderSpansBatches() {

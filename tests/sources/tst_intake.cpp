@@ -27,13 +27,15 @@ void addTo(Contents& contents, const Window& window) {
 struct Rig {
     explicit Rig(Time start, WindowShape shape = TimeWindow{10s, 10s}, std::size_t sources = 1,
                  LiveOptions options = {})
-        : origin{start}, intake{std::vector<Intake::Source>(sources),
-                                std::move(options),
-                                {},
-                                names,
-                                clock,
-                                {.window = [this](const Window& window) { addTo(windows, window); }}} {
-        intake.cutInto({{shape}}, {});
+        : origin{start},
+          intake{
+              std::vector<Intake::Source>(sources),
+              std::move(options),
+              {},
+              names,
+              clock,
+              {.window = [this](const Window& window) { addTo(window.cut == watched ? windows : others, window); }}} {
+        intake.setWindows({{shape}}, {});
     }
 
     Reading reading(int sensor, Duration time) {
@@ -66,7 +68,10 @@ struct Rig {
     Time origin;
     ManualClock clock{false};
     SensorNames names;
+    /// The index of the spec whose windows go to `windows`. The rest go to `others`.
+    std::size_t watched = 0;
     Contents windows;
+    Contents others;
     int count = 0;
     Intake intake;
 };
@@ -145,11 +150,10 @@ private Q_SLOTS:
                 rig.intake.add({0}, sorted.picked(std::array{i + 1, i}));
             QCOMPARE(rig.finish(), RowCounts{.used = 200});
 
-            const auto plain = makeCountWindower(shape);
+            const auto plain = makeWindower(shape, Projection{{}, {}}, rig.names);
             plain->add(std::make_shared<const ReadingBatch>(sorted));
-            plain->finish();
             Contents wanted;
-            while (const auto window = plain->next())
+            while (const auto window = plain->next(endOfStream))
                 addTo(wanted, *window);
             QVERIFY(rig.windows == wanted);
         }
@@ -315,14 +319,14 @@ private Q_SLOTS:
             Intake intake{std::vector<Intake::Source>(1),  {.window = shape}, {}, names, clock,
                           {.window = [](const Window&) {}}};
             if (isPlanFirst)
-                intake.cutInto({{shape}}, {});
+                intake.setWindows({{shape}}, {});
             ReadingBatch byStation;
             for (int i = 0; i < 12; ++i)
                 byStation.add({SensorId(i / 3), m_origin - 9h + i % 3 * 1h, {1, 1}, 1});
             intake.add({0}, byStation);
             intake.finish();
             if (!isPlanFirst)
-                intake.cutInto({{shape}}, {});
+                intake.setWindows({{shape}}, {});
             return intake.standingOf(0).rows;
         };
         QCOMPARE(countsOf(false), countsOf(true));
@@ -411,11 +415,84 @@ private Q_SLOTS:
             rig.say(0, 10, 1s * second);
         rig.intake.setExcluded({SensorId{3}});
         QCOMPARE(rig.intake.preview().at(0).size(), 45U);
-        rig.intake.cutInto({{TimeWindow{1min, 1min}}}, {});
+        rig.intake.setWindows({{TimeWindow{1min, 1min}}}, {});
         QCOMPARE(rig.intake.preview().at(0).size(), 225U);
         rig.intake.setExcluded({});
         QCOMPARE(rig.intake.preview().at(0).size(), 250U);
         QCOMPARE(rig.windows.size(), 2U);
+    }
+
+    void aSpecThatStaysCarriesOnWhileOthersComeAndGo() {
+        for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+            SeededRng rng{seed};
+            const auto upTo = [&](int most) { return int(rng.uniform(1, most + 1)); };
+            const auto randomShape = [&](bool counted) {
+                return counted ? WindowShape{CountWindow{upTo(30), upTo(30)}} : TimeWindow{1s * upTo(12), 1s * upTo(6)};
+            };
+            const WindowShape shape = randomShape(seed % 2 == 0);
+            Rig undisturbed{m_origin, shape}, rig{m_origin, shape};
+            Duration time = 0s;
+            for (int step = 0; step < 100; ++step) {
+                time += rng.uniform() < 0.05 ? 40s : 1s;
+                const Duration stamp = time - (step > 5 && rng.uniform() < 0.2 ? 1s * upTo(10) : 0s);
+                for (Rig* each : {&undisturbed, &rig})
+                    each->say(0, 8, stamp);
+                if (rng.uniform() < 0.7)
+                    continue;
+                std::vector<WindowSpec> specs;
+                for (int other = upTo(3); other > 1; --other)
+                    if (const WindowShape added = randomShape(rng.uniform() < 0.5); added != shape)
+                        specs.push_back({added});
+                rig.watched = std::size_t(upTo(int(specs.size()) + 1) - 1);
+                specs.insert(specs.begin() + std::ptrdiff_t(rig.watched), {shape});
+                rig.intake.setWindows(specs, {});
+            }
+            undisturbed.finish();
+            rig.finish();
+            QVERIFY(!rig.others.empty());
+            QVERIFY2(rig.windows == undisturbed.windows, qPrintable(QString::number(seed)));
+        }
+    }
+
+    void aCountWindowKeepsItsRanksOnceTheHistoryHasLostItsStart() {
+        constexpr CountWindow shape{7001, 7001};
+        Rig rig{m_origin, shape};
+        for (int second = 0; second < 36; ++second) {
+            rig.say(0, 5000, 1s * second);
+            if (second == 32) {
+                QVERIFY(rig.intake.history().wholeAfter() > dawnOfTime);
+                rig.intake.setWindows({{shape}, {TimeWindow{1s, 1s}}}, {});
+            }
+        }
+        rig.finish();
+        QCOMPARE(rig.windows.size(), 26U);
+        QCOMPARE(rig.windows.back().second.size(), 180'000U % 7001);
+    }
+
+    void aNewSpecStartsFromTheHistoryAndAllArePreviewed() {
+        constexpr TimeWindow shape{10s, 10s};
+        Rig rig{m_origin, shape};
+        for (int second = 1; second <= 25; ++second)
+            rig.say(0, 10, 1s * second);
+        QCOMPARE(rig.intake.preview().size(), 1U);
+        rig.intake.setWindows({{shape}, {TimeWindow{30s, 10s}}}, {});
+        QCOMPARE(rig.intake.preview().size(), 2U);
+        rig.finish();
+        QCOMPARE(rig.others.size(), 1U);
+        QCOMPARE(rig.others[0].second.size(), 250U);
+    }
+
+    void afterTheEndTheLastWindowComesAgainOnlyOnRequest() {
+        constexpr TimeWindow shape{10s, 10s};
+        Rig rig{m_origin, shape};
+        rig.say(0, 10, 5s);
+        rig.finish();
+        rig.intake.setWindows({{shape}, {TimeWindow{20s, 10s}}}, {});
+        QCOMPARE(rig.windows.size(), 1U);
+        QCOMPARE(rig.others.size(), 1U);
+        rig.intake.setWindows({{shape}}, {}, /*repeatsLast=*/true);
+        QCOMPARE(rig.windows.size(), 2U);
+        QVERIFY(rig.windows[1] == rig.windows[0]);
     }
 
     void aRateIsSteadyBetweenBursts() {

@@ -34,7 +34,8 @@ public:
     explicit Watch(const std::vector<std::string>& sources, const Options& options = {}, bool consuming = true) {
         const Settings settings = parseSettings(options);
         feed = openLiveFeed(sources, settings.read, settings.live, m_pool);
-        m_windows = feed->windows({{TimeWindow{std::chrono::seconds{10}, std::chrono::seconds{10}}}}, feed->info().crs);
+        m_windows = feed->windows({{TimeWindow{std::chrono::seconds{10}, std::chrono::seconds{10}}}}, feed->info().crs,
+                                  dawnOfTime);
         if (consuming)
             consume();
     }

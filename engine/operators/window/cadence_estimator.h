@@ -15,11 +15,11 @@ public:
     }
 
     [[nodiscard]] bool knows(std::uint64_t sensor) const { return m_sensors.contains(sensor); }
-    /// How many have a reading at or after `time`.
+    /// How many sensors have a reading at or after `time`.
     [[nodiscard]] std::size_t countSince(Time time) const;
     /// The median of the latest intervals between a sensor's readings; nullopt until there is one.
     [[nodiscard]] std::optional<Duration> interval() const { return median(&Gap::inData); }
-    /// The same by the wall clock, which differs in a replay.
+    /// The median interval by the wall clock, which differs in a replay.
     [[nodiscard]] std::optional<Duration> wallInterval() const { return median(&Gap::onWall); }
 
 private:
@@ -37,7 +37,7 @@ private:
     [[nodiscard]] std::optional<Duration> median(Duration Gap::*kind) const;
 
     std::unordered_map<std::uint64_t, Sighting> m_sensors;
-    std::uint64_t m_limit = ~std::uint64_t{0}; // on the hashes of the sample
+    std::uint64_t m_limit = ~std::uint64_t{0}; // sensors with a higher hash are not in the sample
     std::vector<Gap> m_gaps;
     std::size_t m_gapsSeen = 0;
 };

@@ -22,7 +22,7 @@ constexpr std::size_t mostHeld = 1'000'000;
 
 } // namespace
 
-void ClockGuard::Dock::add(const SensorData& reading, Time frontNow, Clock::Instant now) {
+void ClockGuard::HeldReadings::add(const SensorData& reading, Time frontNow, Clock::Instant now) {
     if (readings.empty()) {
         front = frontNow;
         since = now;
@@ -35,7 +35,7 @@ void ClockGuard::Dock::add(const SensorData& reading, Time frontNow, Clock::Inst
     sensor.last = std::max(sensor.last, reading.time);
 }
 
-Time ClockGuard::Dock::start() const {
+Time ClockGuard::HeldReadings::start() const {
     std::vector<Time> firsts;
     firsts.reserve(sensors.size());
     for (const auto& [key, sensor] : sensors)
@@ -56,9 +56,9 @@ void ClockGuard::measure() {
     m_headway = std::min(m_lead / 2, std::max<Duration>(interval > 0s ? interval : m_rules.window.slide, 2s));
 }
 
-/// What a reading is held against: the front or, before there is one, the witness's.
+/// What a reading is held against: the front or, before there is one, the corroborating partition's.
 Time ClockGuard::reference() const {
-    return m_front ? *m_front : m_witness ? m_witness->front : dawnOfTime;
+    return m_front ? *m_front : m_corroboration ? m_corroboration->front : dawnOfTime;
 }
 
 bool ClockGuard::isPresent(Time time) const {
@@ -66,8 +66,8 @@ bool ClockGuard::isPresent(Time time) const {
 }
 
 bool ClockGuard::isVetoed(Time time, std::size_t sensors) const {
-    return m_witness && m_witness->sensors >= sensors && m_witness->sensors > 0 && !isPresent(time) &&
-           time - m_witness->front > std::max(farLead, m_lead);
+    return m_corroboration && m_corroboration->sensors >= sensors && m_corroboration->sensors > 0 && !isPresent(time) &&
+           time - m_corroboration->front > std::max(farLead, m_lead);
 }
 
 void ClockGuard::add(ReadingBatch batch, Clock::Instant now) {
@@ -151,7 +151,7 @@ bool ClockGuard::outvotes(std::size_t sensors) {
     return 2 * m_ahead.sensors.size() > sensors + newcomer;
 }
 
-/// One sensor alone must say it three times, unless the wall clock bears it out.
+/// One sensor alone must report the new time three times, unless the wall clock bears it out.
 bool ClockGuard::isMajority() {
     if (!m_electorate)
         m_electorate = sensors();
@@ -163,14 +163,14 @@ bool ClockGuard::isMajority() {
 
 void ClockGuard::jump(Time to, bool onTrial) {
     releaseBehind();
-    const Dock dock = std::exchange(m_ahead, {});
-    const ReadingBatch& readings = dock.readings;
+    const HeldReadings pending = std::exchange(m_ahead, {});
+    const ReadingBatch& readings = pending.readings;
     m_front = std::max(to, m_front.value_or(to));
     m_frontMoved = m_now;
     measure();
     if (onTrial && !m_trial)
         m_trial = Trial{to};
-    // Those that are still ahead meet a front that all the others have borne out.
+    // Readings that are still ahead meet a front that all the others have borne out.
     const Time reach = to + m_lead;
     std::size_t lastAccepted = 0, ahead = readings.size();
     for (std::size_t i = 0; i < readings.size(); ++i)
@@ -184,40 +184,40 @@ void ClockGuard::jump(Time to, bool onTrial) {
         const SensorData reading = readings.row(i);
         if (reading.time <= reach)
             continue;
-        // The others have spoken since, and did not follow it.
-        if (i < lastAccepted && (dock.sensors.at(sensorKeyOf(reading)).first > reach || ahead < readingsToJump))
+        // The other sensors have reported since, and did not follow this one.
+        if (i < lastAccepted && (pending.sensors.at(sensorKeyOf(reading)).first > reach || ahead < readingsToJump))
             m_ahead.add(reading, to - Duration{1}, m_now);
         else
             offer(reading);
     }
 }
 
-/// The feed has caught up with them, and they go first so that none is late.
+/// Accepts the held readings that the feed has caught up with. They go first, so that none is late.
 void ClockGuard::releaseUpTo(Time time) {
-    const Dock dock = std::exchange(m_ahead, {});
-    for (std::size_t i = 0; i < dock.readings.size(); ++i)
-        if (const SensorData reading = dock.readings.row(i); reading.time <= time)
+    const HeldReadings pending = std::exchange(m_ahead, {});
+    for (std::size_t i = 0; i < pending.readings.size(); ++i)
+        if (const SensorData reading = pending.readings.row(i); reading.time <= time)
             accept(reading);
         else
-            m_ahead.add(reading, dock.sensors.at(sensorKeyOf(reading)).front, dock.since);
+            m_ahead.add(reading, pending.sensors.at(sensorKeyOf(reading)).front, pending.since);
 }
 
 /// Rejects the sensors that were held while the others went on by more than `headway`.
 void ClockGuard::convict(Duration headway) {
-    Dock dock = std::exchange(m_ahead, {});
+    HeldReadings pending = std::exchange(m_ahead, {});
     if (m_convicted.size() > mostHeld)
         m_convicted.clear();
     std::vector<SensorData> caughtUp;
-    for (std::size_t i = 0; i < dock.readings.size(); ++i) {
-        const SensorData reading = dock.readings.row(i);
-        const Dock::Sensor& sensor = dock.sensors.at(sensorKeyOf(reading));
+    for (std::size_t i = 0; i < pending.readings.size(); ++i) {
+        const SensorData reading = pending.readings.row(i);
+        const HeldReadings::Sensor& sensor = pending.sensors.at(sensorKeyOf(reading));
         if (m_front && reading.time <= *m_front + m_headway) {
             caughtUp.push_back(reading);
         } else if (reference() - sensor.front > headway) {
             m_convicted.insert(sensorKeyOf(reading));
             m_verdict.rejected.addRow(reading);
         } else {
-            m_ahead.add(reading, sensor.front, dock.since);
+            m_ahead.add(reading, sensor.front, pending.since);
         }
     }
     for (const SensorData& reading : caughtUp)
@@ -233,7 +233,7 @@ void ClockGuard::holdBehind(const SensorData& reading) {
             ? sensors > leaders || (sensors == leaders && m_behind.readings.size() >= readingsToJump)
             : sensors >= sensorsToStart && sensors > 2 * leaders;
     if (outnumbered) {
-        const Dock behind = std::exchange(m_behind, {});
+        const HeldReadings behind = std::exchange(m_behind, {});
         retract();
         const ReadingBatch suspects = std::exchange(m_ahead, {}).readings;
         m_ahead = behind;
@@ -254,7 +254,7 @@ void ClockGuard::releaseBehind() {
 /// Puts the trial's readings back on hold, and forgets the front.
 void ClockGuard::retract() {
     const Trial trial = *std::exchange(m_trial, {});
-    // Those that have not been taken yet need no retracting.
+    // Readings that have not been taken yet need no retracting.
     ReadingBatch& untaken = m_verdict.accepted;
     const std::size_t before = untaken.size();
     untaken.keepIf([&](std::size_t i) {

@@ -17,11 +17,12 @@ class ClockGuard {
 public:
     struct Rules {
         std::optional<Duration> maxLead{};
-        /// Zero for count windows, and while it is still to be fitted.
+        /// The window is zero for count windows, and while it is still to be fitted.
         TimeWindow window{};
         /// How long the wall clock waits for the other sensors to speak.
         Duration patience = std::chrono::seconds{10};
-        /// By the wall clock. A time that agrees with it is believed sooner; one that does not is no less believed.
+        /// The time by the wall clock. A time that agrees with it is believed sooner; one that does not is no less
+        /// believed.
         Time present = dawnOfTime;
     };
 
@@ -31,16 +32,16 @@ public:
         std::size_t sensors = 0;
     };
 
-    /// What has been decided. It adds up until it is taken.
+    /// The decisions since the last `take`.
     struct Verdict {
-        /// Readings of earlier verdicts that are no longer accepted. They come again, in one of the other two.
+        /// Readings of earlier verdicts that are no longer accepted. Each comes again, as accepted or rejected.
         ReadingBatch retracted;
         ReadingBatch accepted;
         ReadingBatch rejected;
     };
 
     void setRules(const Rules& rules) { m_rules = rules; }
-    void setWitness(std::optional<Corroboration> corroboration) { m_witness = corroboration; }
+    void setCorroboration(std::optional<Corroboration> corroboration) { m_corroboration = corroboration; }
 
     void add(ReadingBatch batch, Clock::Instant now);
     /// Decides what has waited long enough.
@@ -52,22 +53,22 @@ public:
     [[nodiscard]] std::optional<Time> front() const { return m_front; }
     [[nodiscard]] Duration lead() const { return m_lead; }
     [[nodiscard]] std::size_t sensors() const;
-    [[nodiscard]] const CadenceEstimator& roll() const { return m_cadence; }
+    [[nodiscard]] const CadenceEstimator& cadence() const { return m_cadence; }
     [[nodiscard]] std::size_t held() const { return m_ahead.readings.size() + m_behind.readings.size(); }
 
 private:
     /// Readings that wait for a decision.
-    struct Dock {
+    struct HeldReadings {
         struct Sensor {
             Time first;
             Time last;
-            /// When its first was held.
+            /// The front when the sensor's first reading was held.
             Time front;
         };
 
         ReadingBatch readings;
         std::unordered_map<std::uint64_t, Sensor> sensors;
-        Time front = dawnOfTime; // when the first was held
+        Time front = dawnOfTime; // when the first reading was held
         Time earliest = Time::max();
         Clock::Instant since{};
 
@@ -102,19 +103,19 @@ private:
     [[nodiscard]] bool isPresent(Time time) const;
 
     Rules m_rules;
-    std::optional<Corroboration> m_witness;
+    std::optional<Corroboration> m_corroboration;
     Verdict m_verdict;
     CadenceEstimator m_cadence;
 
     Clock::Instant m_now{};
-    Duration m_lead{};      // that one sensor may have
-    Duration m_allowance{}; // the same, and the wall time that the front has stood still
-    Duration m_headway{};   // that shows the others going on as they were
+    Duration m_lead{};      // how far one sensor may be ahead of the front
+    Duration m_allowance{}; // the lead, plus the wall time for which the front has stood still
+    Duration m_headway{};   // an advance of the front by this much shows that the other sensors did not jump
     std::optional<Time> m_front;
     Clock::Instant m_frontMoved{};
     std::optional<Trial> m_trial;
-    Dock m_ahead;
-    Dock m_behind;
+    HeldReadings m_ahead;
+    HeldReadings m_behind;
     std::optional<std::size_t> m_electorate; // the sensors at the front, as last counted
     std::unordered_set<std::uint64_t> m_convicted;
 };

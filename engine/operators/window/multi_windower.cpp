@@ -1,88 +1,72 @@
 #include "engine/operators/window/multi_windower.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace isofield {
-namespace {
 
-std::unique_ptr<LiveWindower> windowerFor(const WindowShape& shape, const Projection& toPlane,
-                                          const SensorNames& names) {
-    const auto* timed = std::get_if<TimeWindow>(&shape);
-    return timed ? makeLiveWindower(*timed, toPlane) : makeLiveWindower(std::get<CountWindow>(shape), toPlane, names);
+void MultiWindower::Part::addUnsorted(const ReadingBatch& batch, std::size_t begin, std::size_t end) const {
+    if (!filter)
+        return windower->addUnsorted(batch, begin, end);
+    const ReadingBatch passing = filter->filter(batch, begin, end);
+    windower->addUnsorted(passing, 0, passing.size());
 }
 
-class MultiWindower final : public LiveWindower {
-public:
-    MultiWindower(const std::vector<WindowSpec>& cuts, const Crs& source, const Projection& toPlane,
-                  const SensorNames& names) {
-        for (const WindowSpec& cut : cuts)
-            m_parts.push_back({windowerFor(cut.shape, toPlane, names),
-                               cut.filter ? std::optional{RowProgram{*cut.filter, names, source}} : std::nullopt});
+std::optional<MultiWindower::Part> MultiWindower::extract(const WindowSpec& spec) {
+    const auto found =
+        std::find_if(m_parts.begin(), m_parts.end(), [&](const Part& part) { return part.spec == spec; });
+    if (found == m_parts.end())
+        return std::nullopt;
+    Part part = std::move(*found);
+    m_parts.erase(found);
+    return part;
+}
+
+void MultiWindower::add(const Pane& pane) {
+    for (const Part& part : m_parts)
+        part.windower->add(pane);
+}
+
+std::size_t MultiWindower::addUnsorted(const ReadingBatch& batch, std::size_t begin, std::size_t end) {
+    for (const Part& part : m_parts)
+        part.addUnsorted(batch, begin, end);
+    return std::size_t(std::count_if(batch.time.data() + begin, batch.time.data() + end,
+                                     [limit = horizon()](Time time) { return time <= limit; }));
+}
+
+std::optional<Window> MultiWindower::next(Time watermark) {
+    Part* first = nullptr;
+    for (Part& part : m_parts) {
+        if (!part.closed)
+            part.closed = part.windower->next(watermark);
+        if (part.closed && (!first || part.closed->end < first->closed->end))
+            first = &part;
     }
+    if (!first)
+        return std::nullopt;
+    std::optional<Window> window = std::exchange(first->closed, std::nullopt);
+    window->cut = std::size_t(first - m_parts.data());
+    window->moreInBatch = std::any_of(m_parts.begin(), m_parts.end(),
+                                      [&](const Part& part) { return part.closed && part.closed->end == window->end; });
+    return window;
+}
 
-    std::size_t add(const ReadingBatch& batch, std::size_t begin, std::size_t end) override {
-        for (const Part& part : m_parts) {
-            const ReadingBatch kept = part.filter ? part.filter->filter(batch, begin, end) : ReadingBatch{};
-            part.filter ? part.windower->add(kept, 0, kept.size()) : part.windower->add(batch, begin, end);
-        }
-        return std::size_t(std::count_if(batch.time.data() + begin, batch.time.data() + end,
-                                         [limit = horizon()](Time time) { return time <= limit; }));
-    }
+std::vector<Window> MultiWindower::preview(Time limit) {
+    std::vector<Window> windows;
+    for (std::size_t index = 0; index < m_parts.size(); ++index)
+        if (std::optional<Window> window = m_parts[index].windower->preview(limit))
+            windows.emplace_back(std::move(*window)).cut = index;
+    std::stable_sort(windows.begin(), windows.end(), [](const Window& a, const Window& b) { return a.end < b.end; });
+    for (Window& window : windows)
+        window.moreInBatch = &window != &windows.back();
+    return windows;
+}
 
-    [[nodiscard]] Time nextClose() const override { return least(&LiveWindower::nextClose); }
-    [[nodiscard]] Time horizon() const override { return least(&LiveWindower::horizon); }
-
-    void closeThrough(Time time, const Emit& emit) override {
-        inOrder(emit, [&](LiveWindower& windower, const Emit& take) { windower.closeThrough(time, take); });
-    }
-    void skipThrough(Time time) override {
-        inOrder({}, [&](LiveWindower& windower, const Emit&) { windower.skipThrough(time); });
-    }
-    void finish(const Emit& emit) override {
-        inOrder(emit, [](LiveWindower& windower, const Emit& take) { windower.finish(take); });
-    }
-    void preview(Time limit, const Emit& emit) override {
-        inOrder(emit, [&](LiveWindower& windower, const Emit& take) { windower.preview(limit, take); });
-    }
-
-private:
-    struct Part {
-        std::unique_ptr<LiveWindower> windower;
-        std::optional<RowProgram> filter;
-    };
-
-    [[nodiscard]] Time least(Time (LiveWindower::*ask)() const) const {
-        Time found = Time::max();
-        for (const Part& part : m_parts)
-            found = std::min(found, (*part.windower.*ask)());
-        return found;
-    }
-
-    template <class Act>
-    void inOrder(const Emit& emit, Act act) {
-        std::vector<Window> windows;
-        for (std::size_t cut = 0; cut < m_parts.size(); ++cut)
-            act(*m_parts[cut].windower, [&](Window window) { windows.emplace_back(std::move(window)).cut = cut; });
-        std::stable_sort(windows.begin(), windows.end(),
-                         [](const Window& a, const Window& b) { return a.end < b.end; });
-        for (std::size_t i = 0; i < windows.size(); ++i) {
-            windows[i].moreInBatch =
-                i + 1 < windows.size() && (windows[i].preview || windows[i + 1].end == windows[i].end);
-            emit(std::move(windows[i]));
-        }
-    }
-
-    std::vector<Part> m_parts;
-};
-
-} // namespace
-
-std::unique_ptr<LiveWindower> makeLiveWindower(const std::vector<WindowSpec>& cuts, const Crs& source, const Crs& plane,
-                                               const SensorNames& names) {
-    const Projection toPlane{source, plane};
-    if (cuts.size() == 1 && !cuts[0].filter)
-        return windowerFor(cuts[0].shape, toPlane, names);
-    return std::make_unique<MultiWindower>(cuts, source, toPlane, names);
+Time MultiWindower::earliest(Time (Windower::*timeOf)() const) const {
+    Time found = Time::max();
+    for (const Part& part : m_parts)
+        found = std::min(found, (*part.windower.*timeOf)());
+    return found;
 }
 
 } // namespace isofield

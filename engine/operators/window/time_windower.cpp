@@ -1,60 +1,119 @@
-#include "engine/operators/window/window.h"
+#include "engine/operators/window/windower.h"
 
-#include <deque>
+#include <algorithm>
+#include <utility>
 
 namespace isofield {
 namespace {
 
+/// Of the windows in a gap between readings, only the first is given.
 class TimeWindower final : public Windower {
 public:
-    TimeWindower(TimeWindow shape, std::optional<Time> firstEnd) : m_shape{shape}, m_end{firstEnd} {}
+    TimeWindower(TimeWindow shape, Projection toPlane, std::optional<Time> firstEnd)
+        : m_shape{shape}, m_toPlane{std::move(toPlane)}, m_open{firstEnd.value_or(ceilTo(dawnOfTime, shape.slide))},
+          m_inGap{!firstEnd} {}
 
     void add(Pane pane) override {
-        if (!m_end)
-            m_end = ceilTo(pane->time.front(), m_shape.slide);
         m_latest = pane->time.back();
+        m_changed = true;
         m_panes.push_back(std::move(pane));
     }
 
-    void finish() override { m_finished = true; }
+    void addUnsorted(const ReadingBatch& batch, std::size_t begin, std::size_t end) override {
+        if (begin == end)
+            return;
+        const auto [earliest, latest] = std::minmax_element(&batch.time[begin], &batch.time[end - 1] + 1);
+        if (*latest <= horizon())
+            return;
+        if (*earliest > horizon())
+            m_unsorted.append(batch, begin, end);
+        else
+            for (std::size_t i = begin; i < end; ++i)
+                if (batch.time[i] > horizon())
+                    m_unsorted.addRow(batch.row(i));
+        m_latest = std::max(m_latest, *latest);
+        m_changed = true;
+        if (m_unsorted.size() >= smallPaneReadings)
+            seal();
+    }
 
-    std::optional<Window> next() override {
-        if (!m_end)
+    std::optional<Window> next(Time watermark) override {
+        if (watermark == endOfStream)
+            watermark = ceilTo(m_latest, m_shape.slide);
+        if (m_open > watermark)
             return std::nullopt;
-        const Time end = *m_end, start = end - m_shape.size;
-        while (!m_panes.empty() && m_panes.front()->time.back() <= std::min(start, end - m_shape.slide))
-            m_panes.pop_front();
-        // More readings may come at the latest instant, so only a later one closes a window.
-        if (m_finished ? m_latest <= end - m_shape.slide : m_latest <= end)
-            return std::nullopt;
-
-        Window window{start, end, {}};
-        std::optional<Time> following;
-        for (const Pane& pane : m_panes) {
-            const std::size_t first = pane->countUpTo(start), last = pane->countUpTo(end);
-            if (first < last)
-                window.slices.push_back({pane, first, last});
-            if (last < pane->size()) {
-                following = pane->time[last];
-                break;
-            }
+        seal();
+        if (m_inGap) {
+            const Time beyond = watermark + Duration{1};
+            m_open = std::max(m_open, ceilTo(std::min(earliestNeeded(), beyond), m_shape.slide));
+            if (m_open > watermark)
+                return std::nullopt;
         }
-        m_end = window.slices.empty() && following ? ceilTo(*following, m_shape.slide) : end + m_shape.slide;
+        Window window = windowEndingAt(m_open);
+        m_changed = m_changed && m_open < openEndFor(m_latest);
+        m_inGap = window.slices.empty();
+        m_open += m_shape.slide;
+        std::erase_if(m_panes, [&](const Pane& pane) { return pane->time.back() <= horizon(); });
         return window;
     }
 
+    void skipThrough(Time watermark) override { m_open = openEndFor(watermark + Duration{1}); }
+    [[nodiscard]] Time nextClose() const override { return m_open; }
+    [[nodiscard]] Time horizon() const override { return m_open - std::max(m_shape.size, m_shape.slide); }
+
+    std::optional<Window> preview(Time limit) override {
+        if (!std::exchange(m_changed, false))
+            return std::nullopt;
+        seal();
+        Window window = windowEndingAt(openEndFor(std::min(m_latest, limit)));
+        window.preview = true;
+        return window;
+    }
+
+    void repeatPreview() override { m_changed = m_latest > dawnOfTime; }
+
 private:
+    [[nodiscard]] Time openEndFor(Time time) const { return std::max(m_open, ceilTo(time, m_shape.slide)); }
+
+    /// `Time::max()` if no reading is later than the horizon.
+    [[nodiscard]] Time earliestNeeded() const {
+        Time found = Time::max();
+        for (const Pane& pane : m_panes)
+            if (const std::size_t first = pane->countUpTo(horizon()); first < pane->size())
+                found = std::min(found, pane->time[first]);
+        return found;
+    }
+
+    /// Moves the unsorted readings into a pane.
+    void seal() {
+        if (m_unsorted.empty())
+            return;
+        m_toPlane.apply(m_unsorted.x, m_unsorted.y);
+        appendPane(m_panes, std::exchange(m_unsorted, {}));
+    }
+
+    [[nodiscard]] Window windowEndingAt(Time end) const {
+        Window window{end - m_shape.size, end, {}};
+        for (const Pane& pane : m_panes)
+            if (const std::size_t first = pane->countUpTo(window.start), last = pane->countUpTo(end); first < last)
+                window.slices.push_back({pane, first, last});
+        return window;
+    }
+
     TimeWindow m_shape;
-    std::optional<Time> m_end; // of the next window
+    Projection m_toPlane;
+    Time m_open;  // the end of the first window that is not closed
+    bool m_inGap; // empty windows are skipped
     Time m_latest = dawnOfTime;
-    bool m_finished = false;
-    std::deque<Pane> m_panes;
+    bool m_changed = false;   // since the last preview
+    std::deque<Pane> m_panes; // panes may overlap in time
+    ReadingBatch m_unsorted;
 };
 
 } // namespace
 
-std::unique_ptr<Windower> makeTimeWindower(TimeWindow shape, std::optional<Time> firstEnd) {
-    return std::make_unique<TimeWindower>(shape, firstEnd);
+std::unique_ptr<Windower> makeWindower(TimeWindow shape, Projection toPlane, std::optional<Time> firstEnd) {
+    return std::make_unique<TimeWindower>(shape, std::move(toPlane), firstEnd);
 }
 
 } // namespace isofield

@@ -26,15 +26,15 @@ struct PaneSlice {
 struct Window {
     Time start{};
     Time end{};
-    /// They may overlap in time.
+    /// The slices may overlap in time.
     std::vector<PaneSlice> slices;
-    /// It is still open.
+    /// The window is still open.
     bool preview = false;
-    /// Which of its source's cuts it is of.
+    /// The index of its window spec, among those that its source was asked for.
     std::size_t cut = 0;
-    /// The next from its source belongs to the same moment.
+    /// The source's next window belongs to the same WindowBatch.
     bool moreInBatch = false;
-    /// An image stream has this in place of readings.
+    /// An image stream's window has a scan in place of readings.
     std::shared_ptr<const Scan> scan{};
 
     [[nodiscard]] std::size_t size() const {
@@ -54,33 +54,8 @@ public:
     [[nodiscard]] virtual std::optional<Window> next(const std::stop_token& stop) = 0;
     /// Whether `next` would return without waiting for a live feed.
     [[nodiscard]] virtual bool isReady() { return true; }
-    /// Keeps any reading ahead idle while the lock lives, if it can wait.
+    /// Pauses the thread that reads a file ahead, while the lock lives. Other sources go on.
     [[nodiscard]] virtual std::unique_lock<std::mutex> holdReader() { return {}; }
 };
-
-/// Cuts a stream of panes into windows, and lets go of panes that no later window needs.
-class Windower {
-public:
-    virtual ~Windower() = default;
-
-    /// `pane` is not empty, and starts no earlier than the previous one ended.
-    virtual void add(Pane pane) = 0;
-    /// No more panes will come, so the open windows close.
-    virtual void finish() = 0;
-    /// The next closed window, if there is one yet.
-    [[nodiscard]] virtual std::optional<Window> next() = 0;
-};
-
-/// The first window ends at `firstEnd`, a multiple of the slide, or else at the first one at or after the first
-/// reading.
-[[nodiscard]] std::unique_ptr<Windower> makeTimeWindower(TimeWindow shape, std::optional<Time> firstEnd = {});
-
-/// For joining a stream part-way: `passed` readings will not be added, and the first window ends after `firstEnd`.
-struct CountStart {
-    std::int64_t passed = 0;
-    std::int64_t firstEnd = 0;
-};
-/// Counts readings in the order in which they are added.
-[[nodiscard]] std::unique_ptr<Windower> makeCountWindower(CountWindow shape, std::optional<CountStart> start = {});
 
 } // namespace isofield

@@ -2,11 +2,12 @@
 
 #include "engine/base/text.h"
 #include "engine/io/store/recording.h"
+#include "engine/model/station_registry.h"
 #include "engine/sources/files/file_set.h"
 #include "engine/sources/files/spool.h"
+#include "engine/sources/listed_stations.h"
 #include "engine/sources/reject_log.h"
 #include "engine/sources/sources.h"
-#include "engine/sources/station_roll.h"
 #include "engine/sources/swapped_positions.h"
 #include "engine/sources/time_span.h"
 #include "engine/sources/value_census.h"
@@ -28,13 +29,14 @@ public:
     [[nodiscard]] RowCounts rows(Time) const override { return counts; }
 
     [[nodiscard]] std::shared_ptr<const std::vector<Station>> stations() const override {
-        std::call_once(m_rollTaken, [&] {
-            StationRoll roll;
+        std::call_once(m_stationsFound, [&] {
+            StationRegistry registry{description.crs};
             for (const auto cursor = read(dawnOfTime);
                  const auto batch = listed.empty() ? cursor->next() : std::nullopt;)
-                if (!roll.add(*batch))
+                if (!registry.add(*batch, sensorNames))
                     break;
-            m_stations = std::make_shared<const std::vector<Station>>(listed.empty() ? roll.stations() : listed);
+            m_stations =
+                std::make_shared<const std::vector<Station>>(listed.empty() ? registry.expectedStations() : listed);
         });
         return m_stations;
     }
@@ -46,7 +48,7 @@ public:
     std::vector<Station> listed;
 
 private:
-    mutable std::once_flag m_rollTaken;
+    mutable std::once_flag m_stationsFound;
     mutable std::shared_ptr<const std::vector<Station>> m_stations;
 };
 

@@ -7,7 +7,7 @@
 
 namespace isofield {
 
-/// Takes readings in any order and gives them back by time, from any moment on, without parsing anything twice.
+/// Takes readings in any order and gives them back by time, from any time on, without parsing anything twice.
 /// What exceeds the memory budget lies in a scratch file, at 32 bytes a reading and 8 for each further column.
 class Spool {
 public:

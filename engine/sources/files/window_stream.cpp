@@ -10,39 +10,61 @@ namespace {
 
 constexpr std::size_t panesAhead = 8;
 
-} // namespace
-
-WindowStream::Part WindowStream::startAt(const Feed& feed, TimeWindow shape, Time from) {
-    if (from <= feed.info().first)
-        return {makeTimeWindower(shape), dawnOfTime};
-    const Time end = ceilTo(std::clamp(from, feed.info().first, feed.info().last), shape.slide);
-    return {makeTimeWindower(shape, end), end - std::max(shape.size, shape.slide)};
+/// The end of the first window that ends at or after `from`.
+Time firstEndFrom(const Feed& feed, TimeWindow shape, Time from) {
+    return ceilTo(std::min(from, feed.info().last), shape.slide);
 }
 
-WindowStream::Part WindowStream::startAt(const Feed& feed, CountWindow shape, Time from) {
-    if (from <= feed.info().first)
-        return {makeCountWindower(shape), dawnOfTime};
-    from = std::min(from, feed.info().last);
-    const auto countUpTo = [&](Time time) { return std::int64_t(feed.countUpTo(time)); };
-    const std::int64_t end = (countUpTo(from - Duration{1}) / shape.slide + 1) * shape.slide;
-    // The latest time up to which no reading is needed.
+std::int64_t firstEndFrom(const Feed& feed, CountWindow shape, Time from) {
+    const auto before = std::int64_t(feed.countUpTo(std::min(from, feed.info().last) - Duration{1}));
+    return (before / shape.slide + 1) * shape.slide;
+}
+
+/// The latest time up to which the windows from `from` on need no reading.
+Time unneededUpTo(const Feed& feed, TimeWindow shape, Time from) {
+    return firstEndFrom(feed, shape, from) - std::max(shape.size, shape.slide);
+}
+
+Time unneededUpTo(const Feed& feed, CountWindow shape, Time from) {
+    const std::int64_t unneeded = firstEndFrom(feed, shape, from) - shape.size;
     Time after = feed.info().first - Duration{1};
-    for (Time tooLate = from; tooLate - after > Duration{1};) {
+    for (Time tooLate = std::min(from, feed.info().last); tooLate - after > Duration{1};) {
         const Time middle = after + (tooLate - after) / 2;
-        (countUpTo(middle) <= end - shape.size ? after : tooLate) = middle;
+        (std::int64_t(feed.countUpTo(middle)) <= unneeded ? after : tooLate) = middle;
     }
-    return {makeCountWindower(shape, CountStart{countUpTo(after), end}), after};
+    return after;
 }
+
+/// A windower for the feed's panes later than `after`.
+std::unique_ptr<Windower> windowerFrom(const Feed& feed, const WindowShape& shape, Time from, Time after) {
+    const Projection none{Crs{}, Crs{}}; // panes lie on the plane already
+    const bool joins = from > feed.info().first;
+    if (const auto* timed = std::get_if<TimeWindow>(&shape))
+        return joins ? makeWindower(*timed, none, firstEndFrom(feed, *timed, from)) : makeWindower(*timed, none);
+    const auto& counted = std::get<CountWindow>(shape);
+    if (!joins)
+        return makeWindower(counted, none, feed.names());
+    const auto passed = std::int64_t(feed.countUpTo(std::max(after, feed.info().first - Duration{1})));
+    return makeWindower(counted, none, feed.names(), CountStart{passed, firstEndFrom(feed, counted, from)});
+}
+
+} // namespace
 
 WindowStream::WindowStream(const Feed& feed, const std::vector<WindowShape>& shapes, const Crs& plane, Time from)
     : m_queue{std::make_unique<BoundedQueue<const ReadingBatch>>(panesAhead)} {
-    Time after = Time::max();
+    Time after = dawnOfTime;
+    if (from > feed.info().first) {
+        after = Time::max();
+        for (const WindowShape& shape : shapes)
+            after = std::min(after, std::visit([&](auto kind) { return unneededUpTo(feed, kind, from); }, shape));
+    }
+    std::vector<MultiWindower::Part> parts;
     bool counted = false;
     for (const WindowShape& shape : shapes) {
-        after = std::min(
-            after, m_parts.emplace_back(std::visit([&](auto kind) { return startAt(feed, kind, from); }, shape)).after);
+        parts.push_back({{shape}, windowerFrom(feed, shape, from, after)});
         counted = counted || std::holds_alternative<CountWindow>(shape);
     }
+    m_windower = MultiWindower{std::move(parts)};
     m_reader = std::jthread{[this, &feed, after, counted, plane](const std::stop_token& stop) {
         try {
             readAhead(feed, after, counted, plane, stop);
@@ -72,35 +94,16 @@ void WindowStream::readAhead(const Feed& feed, Time after, bool inTotalOrder, co
     }
 }
 
-void WindowStream::share(const Pane& pane) {
-    for (const Part& part : m_parts) {
-        if (!pane) {
-            part.windower->finish();
-        } else if (const std::size_t first = pane->countUpTo(part.after); first == 0) {
-            part.windower->add(pane);
-        } else if (first < pane->size()) {
-            const auto rest = std::make_shared<ReadingBatch>();
-            rest->append(*pane, first, pane->size());
-            part.windower->add(rest);
-        }
-    }
-    m_drained = !pane;
-}
-
 std::optional<Window> WindowStream::next(const std::stop_token& stop) {
-    for (Part& part : m_parts)
-        while (!part.head && !(part.head = part.windower->next()) && !m_drained)
-            share(m_queue->pop(stop));
-    const auto endOf = [](const Part& part) { return part.head ? part.head->end : Time::max(); };
-    const auto first = std::min_element(m_parts.begin(), m_parts.end(),
-                                        [&](const Part& a, const Part& b) { return endOf(a) < endOf(b); });
-    std::optional<Window> window = std::exchange(first->head, {});
-    if (window) {
-        window->cut = std::size_t(first - m_parts.begin());
-        window->moreInBatch =
-            std::any_of(first, m_parts.end(), [&](const Part& part) { return endOf(part) == window->end; });
+    for (;;) {
+        if (std::optional<Window> window = m_windower.next(m_watermark); window || m_watermark == endOfStream)
+            return window;
+        const Pane pane = m_queue->pop(stop);
+        if (pane)
+            m_windower.add(pane);
+        // The next pane may have more readings of this one's last instant.
+        m_watermark = pane ? pane->time.back() - Duration{1} : endOfStream;
     }
-    return window;
 }
 
 } // namespace isofield

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/operators/window/window.h"
+#include "engine/operators/window/multi_windower.h"
 #include "engine/sources/feed.h"
 
 #include <mutex>
@@ -11,7 +11,8 @@ namespace isofield {
 template <class Item>
 class BoundedQueue;
 
-/// The windows of a feed that ends. A thread of its own reads ahead and projects each reading once.
+/// The windows of a feed that ends. A thread of its own reads ahead and projects each reading once. The feed is sorted
+/// by time, so each pane moves the watermark up to its last instant.
 class WindowStream final : public WindowSource {
 public:
     /// Starts with the first window that ends at or after `from`. `feed` must outlive the stream.
@@ -30,20 +31,9 @@ public:
 private:
     void readAhead(const Feed& feed, Time after, bool inTotalOrder, const Crs& plane, const std::stop_token& stop);
 
-    struct Part {
-        std::unique_ptr<Windower> windower;
-        /// It wants the readings after this.
-        Time after;
-        std::optional<Window> head{};
-    };
-
-    [[nodiscard]] static Part startAt(const Feed& feed, TimeWindow shape, Time from);
-    [[nodiscard]] static Part startAt(const Feed& feed, CountWindow shape, Time from);
-    void share(const Pane& pane);
-
-    std::vector<Part> m_parts;
+    MultiWindower m_windower;
+    Time m_watermark = dawnOfTime;
     std::unique_ptr<BoundedQueue<const ReadingBatch>> m_queue;
-    bool m_drained = false;
     std::mutex m_reading;
     std::jthread m_reader;
 };

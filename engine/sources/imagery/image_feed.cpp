@@ -1,12 +1,9 @@
 #include "engine/sources/imagery/image_feed.h"
 
+#include "engine/sources/imagery/scan_stream.h"
+
 namespace isofield {
 namespace {
-
-class NoReadings final : public BatchCursor {
-public:
-    std::optional<ReadingBatch> next() override { return std::nullopt; }
-};
 
 /// Opens the scan on its first read, and tells of a failure.
 class WatchedReader final : public RowReader {
@@ -34,7 +31,7 @@ private:
 } // namespace
 
 ImageFeed::ImageFeed(Scene scene, ImageSchema schema, std::string role, bool live)
-    : m_schema{std::move(schema)}, m_role{std::move(role)} {
+    : m_schema{std::move(schema)}, m_role{std::move(role)}, m_ended{!live} {
     m_info.scene = std::move(scene);
     m_info.crs = m_schema.grid.crs;
     m_info.live = live;
@@ -54,7 +51,7 @@ ScanPtr ImageFeed::scanAfter(Time time) const {
 
 bool ImageFeed::hasEnded() const {
     const std::lock_guard lock{m_mutex};
-    return m_ended || !m_info.live;
+    return m_ended;
 }
 
 std::shared_ptr<const ImageFeed> ImageFeed::frozen() const {
@@ -103,8 +100,8 @@ void ImageFeed::end() {
     m_ended = true;
 }
 
-std::unique_ptr<BatchCursor> ImageFeed::read(Time) const {
-    return std::make_unique<NoReadings>();
+std::unique_ptr<WindowSource> ImageFeed::windows(const std::vector<WindowSpec>& specs, const Crs&, Time from) const {
+    return std::make_unique<ScanStream>(*this, specs.size(), from);
 }
 
 RowCounts ImageFeed::rows(Time) const {

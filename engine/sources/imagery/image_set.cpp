@@ -47,7 +47,7 @@ std::string keyOf(const RasterBandRef& bandRef) {
 
 using Series = std::map<std::string, std::vector<const RasterBandRef*>>;
 
-/// Its plates' name if no other series has that, and without the first words if it shares those with another.
+/// Names a series after its bands, without any first words that it shares with another series.
 std::string nameFor(const std::string& key, const Series& all) {
     const RasterBandRef& own = *all.at(key)[0];
     if (!own.family.empty() && std::count_if(all.begin(), all.end(),
@@ -249,7 +249,7 @@ void ImageSet::makeBands(const std::vector<RasterBandRef>& bandRefs) {
         while (std::any_of(m_bands.begin(), m_bands.end(),
                            [&](const auto& band) { return lowerCase(band.first) == lowerCase(own); }))
             own += "_";
-        m_byPlateName[name] = m_bands[own] = std::make_shared<ImageFeed>(m_scene, schema, first.role, isWatched());
+        m_bySeriesKey[name] = m_bands[own] = std::make_shared<ImageFeed>(m_scene, schema, first.role, isWatched());
     }
 }
 
@@ -257,7 +257,7 @@ void ImageSet::add(std::vector<RasterBandRef> bandRefs) {
     std::stable_sort(bandRefs.begin(), bandRefs.end(),
                      [](const RasterBandRef& a, const RasterBandRef& b) { return a.time < b.time; });
     for (RasterBandRef& bandRef : bandRefs) {
-        const auto [band, isNew] = m_byPlateName.try_emplace(keyOf(bandRef));
+        const auto [band, isNew] = m_bySeriesKey.try_emplace(keyOf(bandRef));
         if (isNew)
             warn(bandRef.file + ": " + inQuotes(bandRef.name) +
                  " is none of the bands that were there at the start, so it is passed over; " +

@@ -18,7 +18,7 @@ public:
              const Workers& workers, NoticeSink notice, std::shared_ptr<const Clock> clock = std::make_shared<Clock>());
     ~ImageSet();
 
-    /// By names that a query can use as they stand.
+    /// The bands, by names that a query can use as they stand.
     [[nodiscard]] const std::map<std::string, std::shared_ptr<ImageFeed>>& bands() const { return m_bands; }
     /// Throws UsageError if there are several.
     [[nodiscard]] std::shared_ptr<ImageFeed> onlyBand() const;
@@ -46,9 +46,10 @@ private:
     std::shared_ptr<const Clock> m_clock;
     Scene m_scene;
     std::map<std::string, std::shared_ptr<ImageFeed>> m_bands;
-    std::map<std::string, std::shared_ptr<ImageFeed>> m_byPlateName; // null for those that came too late to be one
-    std::vector<NamedTime> m_lost;                                   // of files that cannot be read
-    std::size_t m_faults = 0;                                        // not yet counted
+    std::map<std::string, std::shared_ptr<ImageFeed>>
+        m_bySeriesKey;             // null for a series that appeared after the bands were made
+    std::vector<NamedTime> m_lost; // the times of files that cannot be read
+    std::size_t m_faults = 0;      // unusable files that no band has counted yet
     bool m_hasToldOfMisfit = false;
 
     std::vector<FolderWatch> m_watches;

@@ -5,7 +5,7 @@
 namespace isofield {
 
 bool ScanStream::isReady() {
-    return m_given < m_cuts || m_feed.hasEnded() || m_feed.scanAfter(m_scan->time);
+    return m_given < m_specs || m_feed.hasEnded() || m_feed.scanAfter(m_scan->time);
 }
 
 std::optional<Window> ScanStream::next(const std::stop_token& stop) {
@@ -16,15 +16,15 @@ std::optional<Window> ScanStream::next(const std::stop_token& stop) {
         if (stop.stop_requested())
             throw Cancelled{};
     }
-    if (m_given == m_cuts) {
+    if (m_given == m_specs) {
         ScanPtr later = m_feed.scanAfter(m_scan->time);
         if (!later)
             return std::nullopt;
         m_scan = std::move(later);
         m_given = 0;
     }
-    const std::size_t cut = m_given++;
-    return Window{m_scan->time, m_scan->time, {}, false, cut, m_given < m_cuts, m_scan};
+    const std::size_t spec = m_given++;
+    return Window{m_scan->time, m_scan->time, {}, false, spec, m_given < m_specs, m_scan};
 }
 
 } // namespace isofield

@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto betweenLooks = 100ms;
+constexpr auto betweenHealthChecks = 100ms;
 constexpr auto betweenPreviews = 1s;
 
 /// Lets go of a mutex that this thread holds, for a wait.
@@ -65,14 +65,14 @@ void RunningFeed::serve() {
     while (!m_ending.stop_requested()) {
         bool busy = false;
         try {
-            obey();
+            applyRequests();
             const Time before = m_clock->utc();
             busy = takeMessages();
             if (m_onArrival && !busy)
-                m_intake->advanceTo(before - 500ms); // a source may hold what it has stamped for a moment
-            if (!busy || m_clock->now() - m_lastLook >= betweenLooks)
+                m_intake->advanceTo(before - 500ms); // a source may briefly hold what it has stamped
+            if (!busy || m_clock->now() - m_lastHealthCheck >= betweenHealthChecks)
                 checkHealth();
-        } catch (const std::exception&) { // as for want of memory
+        } catch (const std::exception&) { // such as running out of memory
             finish();
             m_closing.request_stop();
             m_draft.failure = std::current_exception();
@@ -87,31 +87,32 @@ void RunningFeed::serve() {
         const Unlocked resting{m_working};
         std::unique_lock lock{m_mutex};
         if (!busy)
-            m_changed.wait_for(lock, m_ending.get_token(), betweenLooks, [&] { return m_rung; });
-        m_rung = false;
+            m_changed.wait_for(lock, m_ending.get_token(), betweenHealthChecks, [&] { return m_woken; });
+        m_woken = false;
     }
 }
 
-void RunningFeed::obey() {
+void RunningFeed::applyRequests() {
     std::unique_lock lock{m_mutex};
-    Orders orders = std::exchange(m_orders, {});
+    Requests requests = std::exchange(m_requests, {});
     lock.unlock();
-    if (orders.settings) {
-        m_run.settings = std::move(*orders.settings);
+    if (requests.settings) {
+        m_run.settings = std::move(*requests.settings);
         if (m_recorder)
             m_recorder->describe(m_run);
     }
-    if (orders.reading) {
-        m_intake->setExcluded(idsOf(orders.reading->exclude, m_names));
-        m_run.columns = orders.reading->columns;
+    if (requests.reading) {
+        m_intake->setExcluded(idsOf(requests.reading->exclude, m_names));
+        m_run.columns = requests.reading->columns;
         if (m_recorder)
             m_recorder->describe(m_run);
     }
-    if (orders.windows) {
-        // Only here, so that no window falls between the two. Until then, the earlier one must be read or destroyed.
-        if (const auto earlier = std::exchange(m_queue, orders.windows->queue))
+    if (requests.windows) {
+        // The queues are swapped only here, so that no window falls between the two.
+        if (const auto earlier = std::exchange(m_queue, requests.windows->queue))
             earlier->close();
-        m_intake->cutInto(orders.windows->cuts, orders.windows->plane);
+        m_intake->setWindows(requests.windows->specs, requests.windows->plane,
+                             /*repeatsLast=*/!requests.windows->isHandover);
     }
 }
 
@@ -165,8 +166,9 @@ void RunningFeed::publish(Window window) {
 
 void RunningFeed::checkHealth() {
     const Clock::Instant now = m_clock->now();
-    if (std::exchange(m_draft.kept, m_intake->kept()) == 0 || m_draft.ended || now - m_lastLook >= betweenLooks) {
-        m_lastLook = now;
+    if (std::exchange(m_draft.kept, m_intake->kept()) == 0 || m_draft.ended ||
+        now - m_lastHealthCheck >= betweenHealthChecks) {
+        m_lastHealthCheck = now;
         m_intake->tick();
     }
     if (now - m_lastSurvey >= 1s || m_draft.ended)
@@ -178,7 +180,7 @@ void RunningFeed::checkHealth() {
         }
 
     for (std::size_t source = 0; source < m_sources.size(); ++source)
-        tellOfChanges(source, m_intake->standingOf(source));
+        reportChanges(source, m_intake->standingOf(source));
     m_draft.silentSince = m_intake->silentSince();
     const std::lock_guard lock{m_mutex};
     m_report = m_draft;
@@ -205,7 +207,7 @@ void RunningFeed::survey() {
         m_recorder->describe(m_run);
 }
 
-void RunningFeed::tellOfChanges(std::size_t source, const Intake::Standing& standing) {
+void RunningFeed::reportChanges(std::size_t source, const Intake::Standing& standing) {
     const Intake::Standing before = std::exchange(m_draft.standings[source], standing);
     SourceLog& log = m_sources[source]->log();
     if (standing.rows.late > before.rows.late)
@@ -218,13 +220,13 @@ void RunningFeed::tellOfChanges(std::size_t source, const Intake::Standing& stan
     };
     if (standing.newest != before.newest && standing.newest && !m_kinds[source].trusted &&
         std::any_of(m_draft.standings.begin(), m_draft.standings.end(), isFarAhead))
-        log.explain("behind", "it is hours behind another source, at " + formatTime(*standing.newest) +
+        log.explain("behind", "this source is hours behind another source, at " + formatTime(*standing.newest) +
                                   ", and all windows wait for it; if this is no backlog, set its clock");
     if (standing.stale != before.stale && !standing.ended)
-        m_notice(
-            {Notice::Level::Note,
-             log.status().name + (standing.stale ? ": stale, for want of usable readings" : ": readings come again"),
-             true});
+        m_notice({Notice::Level::Note,
+                  log.status().name + (standing.stale ? ": stale, since no usable reading has come for a while"
+                                                      : ": readings come again"),
+                  true});
 }
 
 } // namespace isofield

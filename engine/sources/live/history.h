@@ -6,25 +6,25 @@
 
 namespace isofield {
 
-/// A live feed's latest readings, as they came, for fitting and for cutting them into other windows.
+/// A live feed's latest readings, as they came, for fitting and for starting new window specs.
 class History {
 public:
-    /// It keeps this many beyond those that are needed.
+    /// This many readings are kept beyond those that open windows need.
     static constexpr std::size_t spareReadings = 131'072;
 
     void add(ReadingBatch batch);
-    /// Those at or before `time` are no longer needed.
+    /// Marks the readings at or before `time` as no longer needed.
     void release(Time time);
     void remove(const std::function<bool(const Reading&)>& unwanted);
     void forEach(const std::function<void(const ReadingBatch&)>& visit) const;
 
-    /// Without those that are kept for looking back.
+    /// The number of readings, without those that are kept for looking back.
     [[nodiscard]] std::size_t size() const { return m_size; }
 
-    /// Up to this many of those that it lets go from now on are kept for looking back.
+    /// From now on, keeps up to this many released readings for looking back.
     void keep(std::size_t readings) { m_room = readings; }
     void forEachKept(const std::function<void(const ReadingBatch&)>& visit) const;
-    /// It has all readings that are later than this.
+    /// No reading later than this time has been discarded.
     [[nodiscard]] Time wholeAfter() const { return m_wholeAfter; }
 
 private:

@@ -25,7 +25,7 @@ Intake::Partition& Intake::partitionOf(PartitionId id) {
     const auto [found, isNew] = m_partitions.try_emplace(id, Partition{{}, m_clock.now()});
     if (isNew) {
         m_events.open(id, m_clock.now());
-        instruct(id, found->second);
+        configure(id, found->second);
     }
     return found->second;
 }
@@ -34,21 +34,21 @@ Intake::Partition& Intake::partitionOf(PartitionId id) {
 Duration Intake::staleAfter(PartitionId id, const Partition& partition) const {
     if (m_options.stale)
         return *m_options.stale;
-    const auto* timed = m_cut ? std::get_if<TimeWindow>(&m_cut->first[0].shape) : nullptr;
-    Duration interval = partition.guard.roll().interval().value_or(timed ? timed->slide : 0s);
+    const auto* timed = m_mainSpec ? std::get_if<TimeWindow>(&m_mainSpec->shape) : nullptr;
+    Duration interval = partition.guard.cadence().interval().value_or(timed ? timed->slide : 0s);
     const auto front = partition.guard.front();
     if (!front || abs(m_clock.utc() - *front) > 6 * interval + 1min)
-        interval = partition.guard.roll().wallInterval().value_or(0s);
+        interval = partition.guard.cadence().wallInterval().value_or(0s);
     else
-        interval = std::max(interval, partition.guard.roll().wallInterval().value_or(0s));
+        interval = std::max(interval, partition.guard.cadence().wallInterval().value_or(0s));
     return std::max(leastStale, 3 * std::min(std::max(interval, m_sources[id.source].period), longestDuration / 3));
 }
 
-void Intake::instruct(PartitionId id, Partition& partition) {
-    // A lane that has fallen silent keeps its allowance, although its times then drift from the wall clock's.
+void Intake::configure(PartitionId id, Partition& partition) {
+    // A partition that has fallen silent keeps its allowance, although its times then drift from the wall clock's.
     if (partition.staleAfter == 0s || m_clock.now() - partition.lastSpoke < 2s)
         m_events.setStaleAfter(id, partition.staleAfter = staleAfter(id, partition));
-    const auto* timed = m_cut ? std::get_if<TimeWindow>(&m_cut->first[0].shape) : &m_options.window;
+    const auto* timed = m_mainSpec ? std::get_if<TimeWindow>(&m_mainSpec->shape) : &m_options.window;
     partition.guard.setRules({m_options.maxLead, timed ? *timed : TimeWindow{}, partition.staleAfter, m_clock.utc()});
 }
 
@@ -59,9 +59,9 @@ void Intake::add(PartitionId id, ReadingBatch batch) {
         return admit(id, partition, std::move(batch));
 
     if (m_partitions.size() > 1 && !partition.guard.front())
-        partition.guard.setWitness(corroborationFor(id));
+        partition.guard.setCorroboration(corroborationFor(id));
     partition.guard.add(std::move(batch), m_clock.now());
-    carryOut(id, partition);
+    applyVerdict(id, partition);
 }
 
 std::optional<ClockGuard::Corroboration> Intake::corroborationFor(PartitionId id) const {
@@ -73,7 +73,7 @@ std::optional<ClockGuard::Corroboration> Intake::corroborationFor(PartitionId id
     return best;
 }
 
-void Intake::carryOut(PartitionId id, Partition& partition) {
+void Intake::applyVerdict(PartitionId id, Partition& partition) {
     ClockGuard::Verdict verdict = partition.guard.take();
     if (!verdict.retracted.empty())
         retract(id, verdict.retracted);
@@ -85,7 +85,7 @@ void Intake::carryOut(PartitionId id, Partition& partition) {
             id.source, verdict.rejected,
             partition.guard.front().value_or(corroborationFor(id).value_or(ClockGuard::Corroboration{}).front));
     }
-    // These sensors may outvote a lane that has had the clock to itself, and must do so before they count as late.
+    // These sensors may outvote a partition that has had the clock to itself, and must do so before they count as late.
     if (!verdict.accepted.empty() && verdict.accepted.time.back() < m_reached - partition.guard.lead()) {
         partition.sensors = partition.guard.sensors();
         for (auto& [otherId, other] : m_partitions)
@@ -105,7 +105,7 @@ void Intake::admit(PartitionId id, Partition& partition, ReadingBatch readings) 
     std::optional<Time>& newest = m_standings[id.source].newest;
     newest = std::max(latest, newest.value_or(latest));
 
-    // A lane that returns is waited for, but one that sends nothing but late readings is as good as silent.
+    // A partition that returns is waited for, but one that sends nothing but late readings is as good as silent.
     const bool ofUse = !m_windower || latest > m_windower->horizon();
     if (ofUse || now - partition.lastSpoke >= partition.staleAfter)
         m_events.hear(id, now);
@@ -129,15 +129,15 @@ void Intake::take(Step step) {
         m_early.push_back(std::move(step));
         return;
     }
-    cut(step);
+    addToWindows(step);
     m_history.add(std::move(step.readings));
     m_history.release(m_windower->horizon());
 }
 
-/// Each reading meets the windows as those before it left them.
-void Intake::cut(const Step& step) {
+/// Closes windows between the readings of a step, so that lateness does not depend on the size of batches.
+void Intake::addToWindows(const Step& step) {
     const ReadingBatch& readings = step.readings;
-    const Duration wait = std::max(m_options.lateness, Duration{1});
+    const Duration wait = watermarkLag();
     std::size_t begin = 0, late = 0;
     Time own = step.own;
     closeUpTo(std::min(own, step.others));
@@ -145,12 +145,12 @@ void Intake::cut(const Step& step) {
     for (std::size_t i = 0; i < readings.size(); ++i) {
         own = std::max(own, readings.time[i]);
         if (std::min(own, step.others) >= due) {
-            late += m_windower->add(readings, std::exchange(begin, i + 1), i + 1);
+            late += m_windower->addUnsorted(readings, std::exchange(begin, i + 1), i + 1);
             closeUpTo(std::min(own, step.others));
             due = m_windower->nextClose() + wait;
         }
     }
-    late += m_windower->add(readings, begin, readings.size());
+    late += m_windower->addUnsorted(readings, begin, readings.size());
     m_reached = std::max(m_reached, std::min(own, step.others));
     m_standings[step.source].rows.used -= late;
     m_standings[step.source].rows.late += late;
@@ -158,14 +158,15 @@ void Intake::cut(const Step& step) {
 
 void Intake::closeUpTo(Time reached) {
     m_reached = std::max(m_reached, reached);
-    m_windower->closeThrough(m_reached - std::max(m_options.lateness, Duration{1}),
-                             [this](Window window) { emit(std::move(window)); });
+    emitThrough(m_reached - watermarkLag());
 }
 
-void Intake::emit(Window window) {
-    const Clock::Instant before = m_clock.now();
-    m_listener.window(std::move(window));
-    m_events.excuse(m_clock.now() - before);
+void Intake::emitThrough(Time watermark) {
+    while (std::optional<Window> window = m_windower->next(watermark)) {
+        const Clock::Instant before = m_clock.now();
+        m_listener.window(std::move(*window));
+        m_events.excuse(m_clock.now() - before);
+    }
 }
 
 void Intake::retract(PartitionId id, const ReadingBatch& readings) {
@@ -197,37 +198,56 @@ void Intake::retract(PartitionId id, const ReadingBatch& readings) {
         });
     }
     m_listener.retracted(readings);
-    rebuild();
+    if (m_windower)
+        makeWindowers(/*keepsExisting=*/false);
 }
 
-void Intake::rebuild() {
-    if (!m_cut)
-        return;
-    m_windower = makeLiveWindower(m_cut->first, m_crs, m_cut->second, m_names);
-    const ReadingBatch readings = recent();
-    m_windower->add(readings, 0, readings.size());
-    m_windower->skipThrough(m_reached - std::max(m_options.lateness, Duration{1}));
+void Intake::makeWindowers(bool keepsExisting) {
+    const Projection toPlane{m_crs, m_plane};
+    std::optional<ReadingBatch> history;
+    std::vector<MultiWindower::Part> parts;
+    for (const WindowSpec& spec : m_specs) {
+        if (auto existing = keepsExisting ? m_windower->extract(spec) : std::nullopt) {
+            parts.emplace_back(std::move(*existing)).windower->repeatPreview();
+            continue;
+        }
+        const auto* timed = std::get_if<TimeWindow>(&spec.shape);
+        MultiWindower::Part part{spec, timed ? makeWindower(*timed, toPlane)
+                                             : makeWindower(std::get<CountWindow>(spec.shape), toPlane, m_names)};
+        if (spec.filter)
+            part.filter.emplace(*spec.filter, m_names, m_crs);
+        if (!history)
+            history = recent();
+        part.addUnsorted(*history, 0, history->size());
+        part.windower->skipThrough(m_reached - watermarkLag());
+        parts.push_back(std::move(part));
+    }
+    m_windower.emplace(std::move(parts));
 }
 
-void Intake::cutInto(const std::vector<WindowSpec>& cuts, const Crs& plane) {
-    const bool first = !m_cut;
-    m_cut = {cuts, plane};
-    if (first)
+void Intake::setWindows(const std::vector<WindowSpec>& specs, const Crs& plane, bool repeatsLast) {
+    const bool keepsExisting = m_windower && plane == m_plane && !(m_finished && repeatsLast);
+    if (!m_windower) // the early steps bring these readings again
         m_history.remove([](const Reading&) { return true; });
-    rebuild();
-    for (auto& [id, partition] : m_partitions) {
-        partition.staleAfter = 0s;
-        instruct(id, partition);
+    m_specs = specs;
+    m_plane = plane;
+    makeWindowers(keepsExisting);
+    if (std::find(specs.begin(), specs.end(), m_mainSpec) == specs.end()) {
+        m_mainSpec = specs[0];
+        for (auto& [id, partition] : m_partitions) {
+            partition.staleAfter = 0s;
+            configure(id, partition);
+        }
     }
     for (Step& step : std::exchange(m_early, {}))
         take(std::move(step));
     if (m_finished)
-        m_windower->finish([this](Window window) { emit(std::move(window)); });
+        emitThrough(endOfStream);
 }
 
 void Intake::setExcluded(const std::vector<SensorId>& sensors) {
-    if (std::exchange(m_excluded, sensors) != sensors && !m_finished)
-        rebuild();
+    if (std::exchange(m_excluded, sensors) != sensors && m_windower && !m_finished)
+        makeWindowers(/*keepsExisting=*/false);
 }
 
 ReadingBatch Intake::recent() const {
@@ -248,9 +268,9 @@ void Intake::closePartition(PartitionId id) {
     const auto found = m_partitions.find(id);
     if (found == m_partitions.end())
         return;
-    found->second.guard.setWitness(corroborationFor(id));
+    found->second.guard.setCorroboration(corroborationFor(id));
     found->second.guard.finish();
-    carryOut(id, found->second);
+    applyVerdict(id, found->second);
     m_events.close(id);
     m_partitions.erase(found);
 }
@@ -270,12 +290,12 @@ void Intake::endSource(std::size_t source) {
 }
 
 void Intake::review(PartitionId id, Partition& partition) {
-    partition.guard.setWitness(corroborationFor(id));
+    partition.guard.setCorroboration(corroborationFor(id));
     partition.guard.tick(m_clock.now());
-    carryOut(id, partition);
+    applyVerdict(id, partition);
 }
 
-/// A small lane that is well ahead of the largest must not have the preview to itself.
+/// A small partition that is well ahead of the largest must not have the preview to itself.
 std::vector<Window> Intake::preview() {
     const Partition* largest = nullptr;
     for (const auto& [id, partition] : m_partitions)
@@ -286,10 +306,7 @@ std::vector<Window> Intake::preview() {
     for (const auto& [id, partition] : m_partitions)
         if (largest && m_events.progressOf(id) > *largest->guard.front() + largest->guard.lead())
             limit = *largest->guard.front();
-    std::vector<Window> windows;
-    if (m_windower)
-        m_windower->preview(limit, [&](Window window) { windows.push_back(std::move(window)); });
-    return windows;
+    return m_windower ? m_windower->preview(limit) : std::vector<Window>{};
 }
 
 void Intake::advanceTo(Time time) {
@@ -304,7 +321,7 @@ void Intake::tick() {
     for (auto& [id, partition] : m_partitions)
         partition.sensors = partition.guard.sensors();
     for (auto& [id, partition] : m_partitions) {
-        instruct(id, partition);
+        configure(id, partition);
         review(id, partition);
     }
     if (m_windower)
@@ -314,19 +331,19 @@ void Intake::tick() {
 void Intake::finish() {
     if (m_finished)
         return;
-    // All lanes hand over what they hold before any of them stops holding the clock.
+    // All partitions hand over what they hold before any of them stops holding the clock.
     for (auto& [id, partition] : m_partitions)
         partition.sensors = partition.guard.sensors();
     for (auto& [id, partition] : m_partitions) {
-        partition.guard.setWitness(corroborationFor(id));
+        partition.guard.setCorroboration(corroborationFor(id));
         partition.guard.finish();
-        carryOut(id, partition);
+        applyVerdict(id, partition);
     }
     for (std::size_t source = 0; source < m_sources.size(); ++source)
         endSource(source);
     m_finished = true;
     if (m_windower)
-        m_windower->finish([this](Window window) { emit(std::move(window)); });
+        emitThrough(endOfStream);
 }
 
 bool Intake::wants(std::size_t source) {

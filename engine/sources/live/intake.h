@@ -8,23 +8,23 @@
 
 namespace isofield {
 
-/// Takes the readings of a live feed's lanes, in the order of their arrival, to windows. It has no thread of its own,
-/// and its results do not depend on how the readings are split into batches.
+/// Turns the readings of a live feed's partitions into windows: it checks their clocks, works out the watermark and
+/// drives the windowers. It has no thread, and its results do not depend on how the readings are split into batches.
 class Intake {
 public:
-    /// Beyond this many readings in open windows, the lanes that are ahead are made to wait.
+    /// Beyond this many readings in open windows, the partitions that are ahead are made to wait.
     static constexpr std::size_t comfortableReadings = 4'000'000;
     /// Beyond this many, readings are dropped.
     static constexpr std::size_t mostReadings = 32'000'000;
 
     struct Listener {
-        /// It may wait.
-        LiveWindower::Emit window = [](const Window&) {};
-        /// All that pass the guards, late or not.
+        /// Receives each closed window, and may block.
+        std::function<void(Window)> window = [](const Window&) {};
+        /// Receives all readings that pass the clock guards, late or not.
         std::function<void(const ReadingBatch&)> accepted = [](const ReadingBatch&) {};
-        /// Some of those, which the guard has thought better of.
+        /// Receives accepted readings that a guard has since withdrawn.
         std::function<void(const ReadingBatch&)> retracted = [](const ReadingBatch&) {};
-        /// With the time that the rest of the feed had reached.
+        /// Receives rejected readings, with the time that the rest of the feed had reached.
         std::function<void(std::size_t source, const ReadingBatch&, Time)> setAside = [](auto, const auto&, auto) {};
     };
 
@@ -32,12 +32,12 @@ public:
     struct Source {
         /// A file: its times are in order, and need no guard.
         bool trusted = false;
-        /// It cannot speak more often than this.
+        /// The source cannot deliver more often than this.
         Duration period{};
     };
 
     struct Standing {
-        /// Rejected by the guard, late, dropped or used; what is held is in none yet.
+        /// Rows that were rejected by the guard, late, dropped or used. Held readings are in no count yet.
         RowCounts rows;
         std::size_t held = 0;
         std::optional<Time> newest;
@@ -45,26 +45,29 @@ public:
         bool ended = false;
     };
 
-    /// `names` and `clock` must outlive it.
+    /// `names` and `clock` must outlive the intake.
     Intake(const std::vector<Source>& sources, LiveOptions options, Crs crs, const SensorNames& names,
            const Clock& clock, Listener listener);
 
-    /// Until the first call readings wait, and are then treated as if it had come first. A later call goes on from the
-    /// present moment.
-    void cutInto(const std::vector<WindowSpec>& cuts, const Crs& plane);
+    /// Says which windows to make. Readings wait for the first call, and are then treated as if it had come first.
+    ///
+    /// In a later call with the same plane, each spec that stays carries on untouched. A new spec starts from the
+    /// history, with the first window that is still open. After `finish`, `repeatsLast` treats all specs as new, so
+    /// that their last windows come again.
+    void setWindows(const std::vector<WindowSpec>& specs, const Crs& plane, bool repeatsLast = false);
     /// Takes these sensors out of the open windows, and puts back those that are no longer named.
     void setExcluded(const std::vector<SensorId>& sensors);
 
     void add(PartitionId id, ReadingBatch batch);
-    /// A source's partitions take the place of its own lane.
+    /// Assigns or revokes a broker's partition. Once a source has such partitions, it has no default one.
     void setPartition(PartitionId id, bool assigned);
     void endSource(std::size_t source);
-    /// Lets the wall clock have its say.
+    /// Rechecks staleness, and closes the windows that stale sources held open.
     void tick();
     /// Ends all sources and closes all windows.
     void finish();
 
-    /// One for each cut that has changed.
+    /// One preview for each window spec whose open window has changed.
     [[nodiscard]] std::vector<Window> preview();
     /// For readings that take the time of their arrival: all that arrived before `time` have been added.
     void advanceTo(Time time);
@@ -86,11 +89,11 @@ private:
         ClockGuard guard;
         Clock::Instant lastSpoke;
         Duration staleAfter{};
-        /// As last counted.
+        /// The number of sensors, as last counted.
         std::size_t sensors = 0;
     };
 
-    /// Readings of one lane, or none, and the clock as they found it.
+    /// Readings of one partition, or none, and the clock as they found it.
     struct Step {
         std::size_t source = 0;
         ReadingBatch readings;
@@ -102,17 +105,19 @@ private:
     [[nodiscard]] std::vector<PartitionId> partitionsOf(std::size_t source) const;
     void closePartition(PartitionId id);
     [[nodiscard]] std::optional<ClockGuard::Corroboration> corroborationFor(PartitionId id) const;
-    void instruct(PartitionId id, Partition& partition);
+    void configure(PartitionId id, Partition& partition);
     [[nodiscard]] Duration staleAfter(PartitionId id, const Partition& partition) const;
     void review(PartitionId id, Partition& partition);
-    void carryOut(PartitionId id, Partition& partition);
+    void applyVerdict(PartitionId id, Partition& partition);
     void admit(PartitionId id, Partition& partition, ReadingBatch readings);
     void retract(PartitionId id, const ReadingBatch& readings);
     void take(Step step);
-    void cut(const Step& step);
+    void addToWindows(const Step& step);
+    /// How far the watermark stays behind the event clock.
+    [[nodiscard]] Duration watermarkLag() const { return std::max(m_options.lateness, Duration{1}); }
     void closeUpTo(Time reached);
-    void rebuild();
-    void emit(Window window);
+    void emitThrough(Time watermark);
+    void makeWindowers(bool keepsExisting);
 
     std::vector<Source> m_sources;
     LiveOptions m_options;
@@ -128,8 +133,10 @@ private:
     Time m_reached = dawnOfTime;
     bool m_finished = false;
 
-    std::optional<std::pair<std::vector<WindowSpec>, Crs>> m_cut;
-    std::unique_ptr<LiveWindower> m_windower;
+    std::vector<WindowSpec> m_specs;
+    Crs m_plane;
+    std::optional<WindowSpec> m_mainSpec; // sets the allowances of the guards, and stays for as long as it is asked for
+    std::optional<MultiWindower> m_windower;
     std::vector<Step> m_early;
     History m_history;
     std::vector<SensorId> m_excluded;

@@ -13,11 +13,6 @@ namespace {
 constexpr std::size_t windowsAhead = 2;
 constexpr std::size_t enoughToFit = 1'000'000;
 
-class NoReadings final : public BatchCursor {
-public:
-    std::optional<ReadingBatch> next() override { return std::nullopt; }
-};
-
 } // namespace
 
 class RunningFeed::Subscription final : public WindowSource {
@@ -29,11 +24,17 @@ public:
 
     std::optional<Window> next(const std::stop_token& stop) override {
         const auto window = m_queue->pop(stop);
+        if (!window)
+            m_reading.reset();
         return window ? std::optional{std::move(*window)} : std::nullopt;
     }
 
+    /// Expires once the windows have been read to their end, or the subscription is destroyed.
+    [[nodiscard]] std::weak_ptr<const void> reading() const { return m_reading; }
+
 private:
     std::shared_ptr<WindowQueue> m_queue;
+    std::shared_ptr<const void> m_reading = std::make_shared<bool>();
 };
 
 RunningFeed::RunningFeed(const std::vector<std::string>& sources, ReadOptions read, const LiveOptions& live,
@@ -62,13 +63,13 @@ RunningFeed::RunningFeed(const std::vector<std::string>& sources, ReadOptions re
         m_recorder->describe(m_run);
     }
 
-    m_survey.emplace(read, !m_info.crs.isProjected(), m_stations, m_names, m_notice);
+    m_survey.emplace(read, m_info.crs, m_stations, m_names, m_notice);
     m_intake.emplace(m_kinds, live, m_info.crs, m_names, *m_clock, intakeListener());
     m_draft.standings.resize(m_sources.size());
     m_draft.rates.resize(m_sources.size());
     m_meters.resize(m_sources.size(), RateMeter{m_clock->now()});
     m_report = m_draft;
-    m_lastLook = m_lastSurvey = m_lastPreview = m_clock->now();
+    m_lastHealthCheck = m_lastSurvey = m_lastPreview = m_clock->now();
     m_thread = std::thread{[this] { serve(); }};
     for (const auto& source : m_sources)
         source->start();
@@ -79,7 +80,7 @@ void RunningFeed::openSources(const std::vector<std::string>& sources, const Rea
     if (!listener.rejects && !read.rejects.empty())
         listener.rejects = std::make_shared<RejectLog>(read.rejects);
     const LiveSource::Surroundings surroundings{*m_clock, m_names,           read, m_stations, listener.rejects,
-                                                m_notice, [this] { ring(); }};
+                                                m_notice, [this] { wake(); }};
     std::vector<std::string> files;
     for (const std::string& source : sources) {
         if (!isLive(source, read)) {
@@ -104,14 +105,10 @@ RunningFeed::~RunningFeed() {
     m_thread.join();
 }
 
-void RunningFeed::ring() const {
+void RunningFeed::wake() const {
     const std::lock_guard lock{m_mutex};
-    m_rung = true;
+    m_woken = true;
     m_changed.notify_all();
-}
-
-std::unique_ptr<BatchCursor> RunningFeed::read(Time) const {
-    return std::make_unique<NoReadings>();
 }
 
 LiveSurvey::Findings RunningFeed::findings() const {
@@ -119,16 +116,17 @@ LiveSurvey::Findings RunningFeed::findings() const {
     return m_report.findings;
 }
 
-std::unique_ptr<WindowSource> RunningFeed::windows(const std::vector<WindowSpec>& cuts, const Crs& plane) const {
+std::unique_ptr<WindowSource> RunningFeed::windows(const std::vector<WindowSpec>& specs, const Crs& plane, Time) const {
     const auto queue = std::make_shared<WindowQueue>(windowsAhead);
+    auto subscription = std::make_unique<Subscription>(queue);
     {
         const std::lock_guard lock{m_mutex};
-        if (m_orders.windows) // it was never served
-            m_orders.windows->queue->close();
-        m_orders.windows = {cuts, plane, queue};
+        if (m_requests.windows) // the feed's thread never saw that request
+            m_requests.windows->queue->close();
+        m_requests.windows = {specs, plane, queue, !std::exchange(m_reader, subscription->reading()).expired()};
     }
-    ring();
-    return std::make_unique<Subscription>(queue);
+    wake();
+    return subscription;
 }
 
 bool RunningFeed::isLongEnough(Duration duration) const {
@@ -236,17 +234,17 @@ void RunningFeed::setReading(const ReadOptions& options) {
         source->setReading(options);
     {
         const std::lock_guard lock{m_mutex};
-        m_orders.reading = options;
+        m_requests.reading = options;
     }
-    ring();
+    wake();
 }
 
 void RunningFeed::setSettings(const std::map<std::string, std::string>& settings) {
     {
         const std::lock_guard lock{m_mutex};
-        m_orders.settings = settings;
+        m_requests.settings = settings;
     }
-    ring();
+    wake();
 }
 
 void RunningFeed::finish() {

@@ -9,7 +9,7 @@
 
 namespace isofield {
 
-/// The live feed behind `openLiveFeed`. One thread takes the sources' parcels in turn and passes them to the intake;
+/// The live feed behind `openLiveFeed`. One thread takes the sources' messages in turn and passes them to the intake;
 /// what it does is in feed_thread.cpp.
 class RunningFeed final : public LiveFeed {
 public:
@@ -19,7 +19,6 @@ public:
 
     [[nodiscard]] const FeedInfo& info() const override { return m_info; }
     [[nodiscard]] const SensorNames& names() const override { return m_names; }
-    [[nodiscard]] std::unique_ptr<BatchCursor> read(Time after) const override;
     [[nodiscard]] std::uint64_t countUpTo(Time) const override { return status().rows().used; }
     [[nodiscard]] RowCounts rows(Time) const override { return status().rows(); }
     [[nodiscard]] std::string unit() const override { return findings().unit; }
@@ -27,8 +26,8 @@ public:
     [[nodiscard]] ValueRange range() const override { return findings().range.value_or(ValueRange{}); }
     [[nodiscard]] std::shared_ptr<const std::vector<Station>> stations() const override { return findings().stations; }
 
-    [[nodiscard]] std::unique_ptr<WindowSource> windows(const std::vector<WindowSpec>& cuts,
-                                                        const Crs& plane) const override;
+    [[nodiscard]] std::unique_ptr<WindowSource> windows(const std::vector<WindowSpec>& specs, const Crs& plane,
+                                                        Time from) const override;
     [[nodiscard]] bool hasListenedFor(Duration duration) const override;
     void listenFor(Duration duration, const std::stop_token& stop) const override;
     [[nodiscard]] std::shared_ptr<const Feed> sample() const override;
@@ -45,15 +44,17 @@ private:
     using WindowQueue = BoundedQueue<Window>;
     class Subscription;
 
-    struct Wish {
-        std::vector<WindowSpec> cuts;
+    struct WindowRequest {
+        std::vector<WindowSpec> specs;
         Crs plane;
         std::shared_ptr<WindowQueue> queue;
+        /// The earlier source of windows was still being read.
+        bool isHandover = false;
     };
 
-    /// What the other threads ask of the feed's own.
-    struct Orders {
-        std::optional<Wish> windows;
+    /// What other threads ask of the feed's thread.
+    struct Requests {
+        std::optional<WindowRequest> windows;
         std::optional<ReadOptions> reading;
         std::optional<std::map<std::string, std::string>> settings;
     };
@@ -73,18 +74,18 @@ private:
     void openSources(const std::vector<std::string>& sources, const ReadOptions& read, const LiveOptions& live,
                      const Workers& workers, LoadListener listener);
     [[nodiscard]] Intake::Listener intakeListener();
-    void ring() const;
+    void wake() const;
     [[nodiscard]] LiveSurvey::Findings findings() const;
     [[nodiscard]] bool isLongEnough(Duration duration) const;
 
     void serve();
-    void obey();
+    void applyRequests();
     bool takeMessages();
     void take(std::size_t source, SourceMessage& message);
     void publish(Window window);
     void checkHealth();
     void survey();
-    void tellOfChanges(std::size_t source, const Intake::Standing& standing);
+    void reportChanges(std::size_t source, const Intake::Standing& standing);
 
     std::shared_ptr<const Clock> m_clock;
     NoticeSink m_notice;
@@ -96,8 +97,9 @@ private:
 
     mutable std::mutex m_mutex;
     mutable std::condition_variable_any m_changed;
-    mutable bool m_rung = false;
-    mutable Orders m_orders;
+    mutable bool m_woken = false;
+    mutable Requests m_requests;
+    mutable std::weak_ptr<const void> m_reader; // expires when the latest source of windows ends or is destroyed
     Report m_report;
 
     // For the feed's thread. Another takes `m_working` only to copy the latest readings.
@@ -110,7 +112,7 @@ private:
     RecordedRun m_run;
     std::size_t m_sourcesEnded = 0;
     bool m_onArrival = false;
-    Clock::Instant m_lastLook;
+    Clock::Instant m_lastHealthCheck;
     Clock::Instant m_lastSurvey;
     Clock::Instant m_lastPreview;
     std::vector<RateMeter> m_meters;

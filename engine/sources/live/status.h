@@ -11,11 +11,11 @@ namespace isofield {
 struct SourceStatus {
     static constexpr std::size_t reasonsKept = 5;
 
-    /// It holds no secret.
+    /// The name holds no secret.
     std::string name;
     LinkState state = LinkState::Connecting;
     std::string detail;
-    /// That it listens on.
+    /// The port that the source listens on.
     std::optional<int> port;
     bool stale = false;
     /// The mean of the last 30 seconds.

@@ -14,7 +14,7 @@ constexpr std::uint64_t positionsChecked = 100'000;
 
 void LiveSurvey::add(const ReadingBatch& readings) {
     m_values.add(readings.value);
-    m_cadence.add(readings);
+    m_registry.add(readings, m_names);
     if (m_lonLat && m_seen < positionsChecked)
         m_positions.add(readings);
     m_seen += readings.size();
@@ -43,7 +43,7 @@ const LiveSurvey::Findings& LiveSurvey::update(const RowHints& hints, std::uint6
     m_findings.range = m_findings.range ? widened(*m_findings.range, m_values.range()) : m_values.range();
 
     if (!m_listed || !m_listed->places())
-        m_findings.stations = std::make_shared<const std::vector<Station>>(m_cadence.stations());
+        m_findings.stations = std::make_shared<const std::vector<Station>>(m_registry.expectedStations());
     else if (!m_findings.stations || m_findings.stations->size() != m_listed->places()->size())
         m_findings.stations = std::make_shared<const std::vector<Station>>(listedStations(*m_listed, m_names));
     return m_findings;

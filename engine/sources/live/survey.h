@@ -2,7 +2,8 @@
 
 #include "engine/base/errors.h"
 #include "engine/io/formats/rows/row_parser.h"
-#include "engine/sources/station_roll.h"
+#include "engine/model/station_registry.h"
+#include "engine/sources/listed_stations.h"
 #include "engine/sources/swapped_positions.h"
 #include "engine/sources/value_census.h"
 
@@ -11,7 +12,7 @@ namespace isofield {
 /// What a live feed learns of its readings as they pass: their unit, their range, the stations, and doubts.
 class LiveSurvey {
 public:
-    /// As it stands after an update.
+    /// What is known after an update.
     struct Findings {
         std::string unit;
         std::string quantity;
@@ -19,11 +20,11 @@ public:
         std::shared_ptr<const std::vector<Station>> stations;
     };
 
-    /// `listed` may be null. `names` must outlive it.
-    LiveSurvey(ReadOptions options, bool lonLat, std::shared_ptr<const StationList> listed, SensorNames& names,
+    /// `listed` may be null. `names` must outlive the survey.
+    LiveSurvey(ReadOptions options, const Crs& crs, std::shared_ptr<const StationList> listed, SensorNames& names,
                NoticeSink notice)
-        : m_options{std::move(options)}, m_lonLat{lonLat}, m_listed{std::move(listed)}, m_names{names},
-          m_notice{std::move(notice)} {}
+        : m_options{std::move(options)}, m_lonLat{!crs.isProjected()}, m_listed{std::move(listed)}, m_names{names},
+          m_notice{std::move(notice)}, m_registry{crs} {}
 
     void add(const ReadingBatch& readings);
     /// Warns of each kind of doubt once. The range only ever grows, so that the legend stays put.
@@ -39,7 +40,7 @@ private:
     NoticeSink m_notice;
 
     ValueCensus m_values;
-    StationRoll m_cadence;
+    StationRegistry m_registry;
     SwappedPositions m_positions;
     std::uint64_t m_seen = 0;
     std::uint64_t m_seenAtUpdate = 0;
