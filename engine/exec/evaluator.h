@@ -6,30 +6,31 @@
 
 namespace isofield {
 
+class FrameBuilder;
 class Graph;
 
-/// Runs the part of a plan that follows its windows: a moment in, frames out. One thread at a time.
+/// Runs the part of a plan that follows its windows: a batch of windows in, frames out. One thread at a time.
 class Evaluator {
 public:
-    /// It takes over what `earlier` remembers of the operators that both have. Throws std::invalid_argument for a plan
+    /// Takes over what `earlier` remembers of the operators that both have. Throws std::invalid_argument for a plan
     /// with no field, and UsageError for one that cannot work on its grid.
     explicit Evaluator(const Plan& plan, Evaluator* earlier = nullptr);
     ~Evaluator();
 
-    /// Some operator depends on earlier moments, and has seen none.
+    /// Whether some operator depends on earlier windows, and has seen none.
     [[nodiscard]] bool lacksHistory() const;
 
     /// Hears, while a scan is read, what share of it has come, and may ask for frames of the rows so far.
     using RowListener = std::function<void(double, const std::function<std::vector<Frame>()>&)>;
 
-    /// A frame for each raster of each query whose fastest stream has a window here. `number` counts moments; giving
-    /// the same again says that it is the same moment. The first time, the other queries give their latest too.
+    /// A frame for each raster of each query whose fastest stream has a window here. `number` counts batches; giving
+    /// the same again says that it is the same batch. The first time, the other queries give their latest too.
     [[nodiscard]] std::vector<Frame> evaluate(const WindowBatch& windowBatch, const Workers& workers,
                                               std::size_t number, const RowListener& rows = {});
-    /// Only so that later frames have it behind them.
+    /// Warms up the operators over time with a batch, and makes no frame.
     void remember(const WindowBatch& windowBatch, const Workers& workers);
 
-    /// For a plan with one cut and one raster. By default the window is numbered after the previous one.
+    /// The frame of a plan with one window spec and one raster. By default it is numbered after the previous one.
     [[nodiscard]] Frame evaluate(const Window& window, const Workers& workers, std::optional<std::size_t> number = {});
 
     /// Warnings of scans that were lost since the last call.
@@ -38,21 +39,12 @@ public:
     [[nodiscard]] std::vector<std::string> remarks() const;
 
 private:
-    struct Selection;
-
-    [[nodiscard]] Frame blankFrame(const Selection& selection, const Window& window, std::size_t number);
+    [[nodiscard]] std::size_t frameNumber(std::size_t query, std::size_t batchNumber) const;
     [[nodiscard]] std::vector<Frame> arrivingFrames(const WindowBatch& windowBatch, std::size_t number);
-    [[nodiscard]] Frame frameOf(Selection& selection, Frame frame, const Workers& workers);
-    void findRegionsOf(Selection& selection, Frame& frame);
-    void search(Selection& selection, Frame& frame, const Workers& workers);
-    void copyCells(const Selection& selection, Frame& frame);
-    void describeSources(Selection& selection, Frame& frame);
-    [[nodiscard]] NamedAnswer answerOf(const Selection& selection, Time now);
-    [[nodiscard]] std::string unitOf(const Selection& selection);
 
     std::unique_ptr<Graph> m_graph;
-    std::vector<Selection> m_selections;
-    std::vector<std::size_t> m_skipped; // for each query, the moments at which it had no frame
+    std::vector<FrameBuilder> m_builders; // one for each output
+    std::vector<std::size_t> m_skipped;   // for each query, the number of batches in which it had no frame
     std::size_t m_nextNumber = 0;
     bool m_hasEvaluated = false;
 };

@@ -2,32 +2,12 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
-#include "engine/operators/raster/reducer.h"
+#include "engine/model/plan/explain.h"
+#include "engine/operators/raster/warp.h"
 
 #include <map>
 
 namespace isofield {
-namespace {
-
-template <class... Kinds>
-bool isOneOf(const PlanNode& node) {
-    return (std::holds_alternative<Kinds>(node.operation) || ...);
-}
-
-bool isPerCell(const PlanNode& node) {
-    return node.flow == Flow::Raster && isOneOf<Combine, ApplyPredicate, KeepTimes>(node);
-}
-
-CascadeTree::Span hullOf(CascadeTree::Span a, CascadeTree::Span b) {
-    return {std::min(a.low, b.low), std::max(a.high, b.high)};
-}
-
-/// "#3", as --explain numbers them.
-std::string labelOf(NodeId id) {
-    return "#" + std::to_string(std::size_t(id) + 1);
-}
-
-} // namespace
 
 RasterFlow::RasterFlow(const Plan& plan, std::vector<Node> given, Check check)
     : m_plan{plan}, m_nodes{std::move(given)}, m_check{std::move(check)} {
@@ -43,14 +23,14 @@ RasterFlow::RasterFlow(const Plan& plan, std::vector<Node> given, Check check)
         Node& node = at(id);
         node.held = node.streams && (node.selected || !std::all_of(node.users.begin(), node.users.end(),
                                                                    [&](NodeId user) { return runsWith(id, user); }));
-        node.fused = plan.streamlined && isPerCell(plan[id]) && !node.held && node.users.size() == 1 &&
-                     isPerCell(plan[node.users[0]]) && node.grid == at(node.users[0]).grid;
+        node.fused = plan.streamlined && fusing(id) && !node.held && node.users.size() == 1 && fusing(node.users[0]) &&
+                     node.grid == at(node.users[0]).grid;
     }
     std::for_each(ids.rbegin(), ids.rend(), [&](NodeId id) { demand(id); });
     for (const NodeId id : ids)
         if (at(id).streams && !at(id).fused && !at(id).box.empty())
             join(id);
-        else if (isOneOf<Accumulate>(plan[id]))
+        else if (traitsOf(plan[id].operation).keepsHistory())
             at(id).box = at(plan[id].inputs[0]).box;
 }
 
@@ -59,43 +39,34 @@ bool RasterFlow::runsWith(NodeId a, NodeId b) const {
     return first.streams && second.streams && first.level == second.level && isSameClock(first.clock, second.clock);
 }
 
+const FusingOperator* RasterFlow::fusing(NodeId id) const {
+    return m_plan[id].flow == Flow::Raster ? dynamic_cast<const FusingOperator*>((*this)[id].physical.get()) : nullptr;
+}
+
 Grid RasterFlow::gridOf(NodeId id) {
-    Node& node = at(id);
     const PlanNode& planned = m_plan[id];
     std::vector<Grid> grids;
     for (const NodeId input : planned.inputs)
         if (at(input).grid)
             grids.push_back(*at(input).grid);
-    if (grids.size() == 2 && grids[0] != grids[1] && !isOneOf<Conform>(planned) && m_plan.isImage(id) &&
+    if (grids.size() == 2 && grids[0] != grids[1] && !traitsOf(planned.operation).choosesGrid() && m_plan.isImage(id) &&
         !overlap(grids[0], grids[1]))
         throw UsageError{"",
                          "the rasters " + labelOf(planned.inputs[0]) + " and " + labelOf(planned.inputs[1]) +
                              " of the plan do not overlap",
                          "check that the bands are of one scene; isofield inspect gives each one's extent"};
-    return std::visit(Overloaded{[&](const ReadImage&) { return *node.grid; },
-                                 [&](const Combine& combine) { return gridFor(combine.op, grids[0], grids.back()); },
-                                 [&](const Conform&) { return grids[1]; },
-                                 [&](const Transform& each) { return gridAfter(each.transform, grids[0]); },
-                                 [&](const Restrict& restriction) {
-                                     if (!node.clip || node.clip->grid() != grids[0])
-                                         node.clip = std::make_shared<const Clip>(grids[0], restriction.place);
-                                     return grids[0].part(node.clip->box());
-                                 },
-                                 [&](const auto& operation) {
-                                     if constexpr (requires { operation.grid; })
-                                         return operation.grid;
-                                     else
-                                         return finerOf(grids[0], grids.back());
-                                 }},
-                      planned.operation);
+    return at(id).physical->gridFrom(grids);
 }
 
-/// Finds its grid and its level.
+/// Finds the grid and the level of a node.
 void RasterFlow::place(NodeId id) {
     Node& node = at(id);
     const PlanNode& planned = m_plan[id];
-    node.streams = isPerCell(planned) || isOneOf<ReadImage, Resample, Restrict, Conform, Transform>(planned);
-    node.moves = isOneOf<ReadImage>(planned) && std::get<ReadImage>(planned.operation).schema.moves;
+    if (!node.physical)
+        node.physical = makePhysical(planned.operation);
+    const auto* image = std::get_if<ReadImage>(&planned.operation);
+    node.streams = image || fusing(id) || dynamic_cast<const StreamingOperator*>(node.physical.get());
+    node.moves = image && image->schema.moves;
     bool hasGrids = planned.flow == Flow::Raster;
     for (const NodeId each : planned.inputs) {
         Node& input = at(each);
@@ -116,11 +87,11 @@ void RasterFlow::place(NodeId id) {
     }
 }
 
-/// Its users have said what they need of it, and it does the same for its inputs.
+/// Passes on to a node's inputs which cells and times its users need.
 void RasterFlow::demand(NodeId id) {
     Node& node = at(id);
     const PlanNode& planned = m_plan[id];
-    const bool accumulates = isOneOf<Accumulate>(planned) && planned.flow == Flow::Raster && !node.moves;
+    const bool accumulates = traitsOf(planned.operation).keepsHistory() && planned.flow == Flow::Raster && !node.moves;
     // What is held may meet the grids of later scans.
     if (node.grid &&
         (node.selected || !m_plan.streamlined || (node.held && node.moves) || !(node.streams || accumulates)))
@@ -131,15 +102,13 @@ void RasterFlow::demand(NodeId id) {
 
     if (!node.streams || node.held)
         node.times = {};
-    if (const auto* keep = std::get_if<KeepTimes>(&planned.operation); keep && !keep->dailyIn) {
-        CascadeTree::Span kept{INT64_MAX, INT64_MIN};
-        for (const auto& [from, to] : keep->spans)
-            kept = hullOf(kept, {from.time_since_epoch().count(), to.time_since_epoch().count()});
+    if (const auto* limiting = dynamic_cast<const FusingOperator*>(node.physical.get())) {
+        const CascadeTree::Span kept = limiting->times();
         node.times = {std::max(node.times.low, kept.low), std::min(node.times.high, kept.high)};
     }
     for (const NodeId each : planned.inputs) {
         Node& input = at(each);
-        input.times = hullOf(input.times, node.times);
+        input.times = {std::min(input.times.low, node.times.low), std::max(input.times.high, node.times.high)};
         if (!node.streams && input.grid)
             input.box = input.box.with(accumulates ? node.box : input.grid->cells());
     }
@@ -152,35 +121,12 @@ void RasterFlow::demand(NodeId id) {
 }
 
 void RasterFlow::makeStage(NodeId id) {
-    Node& node = at(id);
-    const PlanNode& planned = m_plan[id];
-    if (isPerCell(planned))
+    if (fusing(id))
         return makeChain(id);
-    node.leaves = {planned.inputs[0]};
-    const Grid& from = *at(planned.inputs[0]).grid;
-    if (const auto* each = std::get_if<Transform>(&planned.operation)) {
-        if (const auto* onto = std::get_if<Reprojection>(&each->transform))
-            return makeWarp(id, onto->resampling);
-        if (const auto* affinity = std::get_if<AffineTransform>(&each->transform))
-            return makeWarp(id, affinity->resampling, *affinity);
-        if (const auto* by = std::get_if<Reduction>(&each->transform)) {
-            node.stage = std::make_shared<const Reducer>(from, by->factor, node.box);
-            return;
-        }
-    }
-    if (!from.crs.matches(node.grid->crs))
-        return makeWarp(id, Resampling::Nearest);
-    const auto copy = std::make_shared<Cellwise>(*node.grid, node.box);
-    isOneOf<Restrict>(planned) ? copy->input(node.clip) : copy->input(from);
-    node.stage = copy;
-}
-
-void RasterFlow::makeWarp(NodeId id, Resampling resampling, std::optional<AffineTransform> affinity) {
     Node& node = at(id);
-    const Grid& from = *at(node.leaves[0]).grid;
-    if (!node.warp || !node.warp->fits(from, *node.grid, node.box))
-        node.warp = std::make_shared<const Warp>(from, *node.grid, node.box, resampling, affinity);
-    node.stage = node.warp;
+    node.leaves = {m_plan[id].inputs[0]};
+    node.stage =
+        dynamic_cast<StreamingOperator&>(*node.physical).makeStage(*at(node.leaves[0]).grid, *node.grid, node.box);
 }
 
 void RasterFlow::makeChain(NodeId id) {
@@ -197,14 +143,9 @@ void RasterFlow::makeChain(NodeId id) {
             root.leaves.push_back(part);
             return steps[part] = chain->input(*at(part).grid);
         }
-        const Cellwise::Step first = stepFor(planned.inputs[0]);
-        Cellwise::Step second = stepFor(planned.inputs.back());
-        if (const auto* combine = std::get_if<Combine>(&planned.operation))
-            return steps[part] = chain->operation(combine->op, first, second);
-        const auto* predicate = std::get_if<ApplyPredicate>(&planned.operation);
-        if (predicate && planned.inputs.size() == 1)
-            chain->setNumber(second = chain->number(), 1);
-        return steps[part] = predicate ? chain->predicate(predicate->condition, first, second) : first;
+        std::vector<Cellwise::Step> inputs(planned.inputs.size());
+        std::transform(planned.inputs.begin(), planned.inputs.end(), inputs.begin(), std::cref(stepFor));
+        return steps[part] = fusing(part)->addTo(*chain, inputs);
     };
     stepFor(id);
     root.stage = chain;
@@ -246,12 +187,12 @@ std::string RasterFlow::remarkOn(NodeId id) const {
     int rows = 0;
     for (int row = box.top; node.stage && row < box.bottom; ++row)
         rows = std::max(rows, node.stage->rowsFor(0, row).end - node.stage->rowsFor(0, row).first);
-    const std::string holds = isOneOf<Accumulate>(planned) ? "the frames of its span"
-                              : !node.streams              ? "a frame"
-                              : node.leaves.size() > 1     ? "only the lag between its inputs"
-                              : rows > 1
-                                  ? (node.stage == node.warp ? "up to " : "") + countOf(std::uint64_t(rows), "row")
-                                  : "no rows";
+    const std::string holds =
+        traitsOf(planned.operation).keepsHistory() ? "the frames of its span"
+        : !node.streams                            ? "a frame"
+        : node.leaves.size() > 1                   ? "only the lag between its inputs"
+        : rows > 1 ? (dynamic_cast<const Warp*>(node.stage.get()) ? "up to " : "") + countOf(std::uint64_t(rows), "row")
+                   : "no rows";
     const bool isAsOf = node.held && std::any_of(node.users.begin(), node.users.end(), [&](NodeId user) {
                             return (*this)[user].streams && !runsWith(id, user);
                         });

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "engine/model/plan/plan.h"
-#include "engine/operators/raster/cellwise.h"
+#include "engine/exec/operators/physical_operator.h"
 #include "engine/operators/raster/pass.h"
-#include "engine/operators/raster/warp.h"
 
 namespace isofield {
 
@@ -12,29 +10,29 @@ namespace isofield {
 class RasterFlow {
 public:
     struct Node {
-        // These are given.
+        // The caller gives the first four members.
         std::vector<std::size_t> clock;
         bool wanted = false;
-        /// All its cells are a result.
+        /// All the node's cells are a result.
         bool selected = false;
-        /// Given for a scan. Nullopt for what is no raster, or has a fault.
-        std::optional<Grid> grid;
-        /// They take long to make, so those that still fit are used again.
-        std::shared_ptr<const Clip> clip;
-        std::shared_ptr<const Warp> warp;
+        /// The node's operator. If it is null, the flow makes one.
+        std::shared_ptr<PhysicalOperator> physical;
 
-        /// Why it has no grid with these scans, in a stream that moves.
+        /// Nullopt for a node that is no raster, or has a fault.
+        std::optional<Grid> grid{};
+        /// Why the node has no grid with these scans, in a stream that moves.
         std::string fault{};
+        /// The node's grid may differ from scan to scan.
         bool moves = false;
         /// The cells that are worked out.
         CellBox box{};
-        /// It is made in a pass, and not whole.
+        /// The raster is made in a pass, and not whole.
         bool streams = false;
         /// A level's passes run after its other nodes, and before the next level.
         int level = 0;
-        /// It streams, and its box is kept in a raster too.
+        /// The node streams, and its box is kept in a raster too.
         bool held = false;
-        /// It is a step of its one user's stage.
+        /// The node is a step of its one user's stage.
         bool fused = false;
         std::vector<NodeId> users{};
         CascadeTree::Span times{INT64_MAX, INT64_MIN};
@@ -54,11 +52,11 @@ public:
     struct Group {
         Pass pass;
         std::vector<NodeId> members;
-        /// The whole rasters that it takes.
+        /// The whole rasters that the pass takes.
         std::vector<std::pair<NodeId, Pass::Slot>> imports;
     };
 
-    /// Sees a node once it has its grid, and again once it has its box. It may throw, which spares the work on those.
+    /// Sees a node once it has its grid, and again once it has its box. A check may throw to stop the layout.
     using Check = std::function<void(NodeId, const Node&)>;
 
     /// Throws UsageError for an operator that cannot work on its grids, unless those move.
@@ -75,11 +73,12 @@ public:
 private:
     [[nodiscard]] Node& at(NodeId id) { return m_nodes[std::size_t(id)]; }
     [[nodiscard]] bool runsWith(NodeId a, NodeId b) const;
+    /// The operator of a node that is a step of a `Cellwise` stage; null for any other node.
+    [[nodiscard]] const FusingOperator* fusing(NodeId id) const;
     [[nodiscard]] Grid gridOf(NodeId id);
     void place(NodeId id);
     void demand(NodeId id);
     void makeStage(NodeId id);
-    void makeWarp(NodeId id, Resampling resampling, std::optional<AffineTransform> affinity = {});
     void makeChain(NodeId id);
     void join(NodeId id);
 

@@ -5,14 +5,15 @@
 namespace isofield {
 namespace {
 
-/// Without case, punctuation or a unit in brackets.
+/// A name without case, punctuation or a unit in brackets.
 std::string loosely(std::string_view name) {
     std::string essence = lowerCase(shortName(name));
     std::erase_if(essence, [](char c) { return c >= 0 && !isDigit(c) && (c < 'a' || c > 'z'); });
     return essence;
 }
 
-/// By its very name, or else loosely, or else by the last part of its path. Throws QueryError if several fit.
+/// Finds a column by its exact name, or else loosely, or else by the last part of its path. Throws QueryError if
+/// several fit.
 const StreamSchema::Column* columnCalled(const StreamSchema& schema, const std::string& name, const SourceSpan& where) {
     const StreamSchema::Column* found = nullptr;
     for (int looseness = 0; looseness < 3 && !found; ++looseness)

@@ -12,7 +12,7 @@ Op mirrored(Op op) {
                                       : op;
 }
 
-/// For "value op threshold".
+/// The condition that "value op threshold" stands for.
 std::optional<Condition> boundsOf(Op op, float threshold) {
     if (op == Op::NotEqual || !std::isfinite(threshold))
         return std::nullopt;
@@ -62,7 +62,7 @@ Term Binder::bindOperation(const Expression& operation) {
     return result;
 }
 
-/// The domain that holds them all.
+/// The domain that holds all the operands.
 Term Binder::joined(const std::vector<Term>& operands, const SourceSpan& where) const {
     Term result{.where = where};
     for (const Term& operand : operands) {

@@ -25,7 +25,7 @@ private:
     /// Names mean columns of this source or, without one, a cell's coordinates.
     struct Row {
         std::optional<std::size_t> source;
-        /// It goes into a field, where readings have left their own CRS.
+        /// The formula goes into a field, where readings have left their own CRS.
         bool measured = false;
     };
 
@@ -37,9 +37,9 @@ private:
     [[nodiscard]] Term bindIn(std::optional<Row> row, const std::function<Term()>& work);
     [[nodiscard]] Term bindParameter(const Expression& parameter);
 
-    /// The sources for which `work` succeeds, which must be some. It leaves no trace.
+    /// The sources for which `work` succeeds, which must be some. The plan stays as it was.
     [[nodiscard]] std::vector<std::size_t> sourcesFor(const std::function<void(std::size_t)>& work);
-    /// The one for which it does.
+    /// The one source for which `work` succeeds.
     [[nodiscard]] std::size_t onlySourceFor(const std::function<void(std::size_t)>& work, const SourceSpan& where);
     void noteMeasured(std::size_t source, const Formula& value);
     [[nodiscard]] Scope::Stream& streamOf(std::size_t source) const;
@@ -86,7 +86,7 @@ private:
     [[nodiscard]] Term onGrid(Term field, const Grid& grid);
     [[nodiscard]] Term atInstant(Term field, const Term& instant);
     [[nodiscard]] Term atPoint(Term field, const Term& point);
-    /// For nodes that need a whole raster. A point takes the cell that holds it.
+    /// Applies an operator that needs a whole raster. A point takes the cell that holds it.
     [[nodiscard]] Term::Lower throughRaster(Term::Lower lower, bool region = false);
     Term callRaster(const Expression& call);
     Term callAt(const Expression& call);
@@ -97,7 +97,7 @@ private:
 
     // bind_rasters.cpp: predicates, restrictions and time.
     [[nodiscard]] Term predicateOf(Term::Predicate parts, const SourceSpan& where);
-    /// Under a predicate if there is one, so that the predicate stays outermost.
+    /// Applies an operator beneath the predicate if there is one, so that the predicate stays outermost.
     [[nodiscard]] Term beneathPredicate(const Term& field, const std::function<Term(Term)>& work);
     [[nodiscard]] Term wrapped(Term field, const Operator& operation);
     Term callPredicate(const Expression& call);
@@ -112,7 +112,7 @@ private:
 
     // bind_images.cpp: images, and the transforms of any raster.
     [[nodiscard]] Term imageOf(std::size_t source);
-    /// If there is an image among them, the others on its grid.
+    /// If there is an image among the operands, puts the others on that image's grid.
     [[nodiscard]] std::vector<Term> aligned(std::vector<Term> operands);
     [[nodiscard]] Term asRaster(const Term& field);
     [[nodiscard]] Term transformed(const Term& field, const SpatialTransform& transform, const SourceSpan& where);
@@ -121,7 +121,7 @@ private:
                                 const SourceSpan& where);
     /// A colour as one raster.
     [[nodiscard]] Term packed(const Term& colour);
-    /// A selected image, as the scope wants those.
+    /// A selected image, in the form that the scope wants images in.
     [[nodiscard]] Term framed(Term term, const SourceSpan& where);
     Term callZoom(const Expression& call);
     Term callAffine(const Expression& call);

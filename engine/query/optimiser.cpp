@@ -11,7 +11,7 @@ class Rewriter {
 public:
     Rewriter(const Plan& plan, const Rewrites& rewrites) : m_old{plan}, m_rewrites{rewrites} {
         for (const Output& output : plan.outputs()) {
-            m_users[output.node].insert(NodeId{SIZE_MAX});
+            m_users[output.node].insert(selection);
             for (const NodeId id : plan.behind(output.node))
                 for (const NodeId input : plan[id].inputs)
                     m_users[input].insert(id);
@@ -32,6 +32,9 @@ public:
     }
 
 private:
+    /// Stands among the users of a node for the output that selects it.
+    static constexpr NodeId selection{SIZE_MAX};
+
     template <class Kind>
     [[nodiscard]] const Kind* as(NodeId id) const {
         return std::size_t(id) < m_old.nodes().size() ? std::get_if<Kind>(&m_old[id].operation) : nullptr;
@@ -58,7 +61,7 @@ private:
         return m_new.add(std::move(operation), std::move(inputs));
     }
 
-    /// What any user of a reader wants; nullopt if one wants all.
+    /// The filter that keeps what any user of a reader wants; nullopt if some user wants every reading.
     [[nodiscard]] std::optional<Formula> wantedOf(NodeId reader) const {
         std::optional<Formula> any;
         for (const NodeId user : m_users.at(reader)) {
@@ -77,9 +80,7 @@ private:
             const Place* place = nullptr;
             if (const auto* restriction = as<Restrict>(user))
                 place = &restriction->place;
-            else if (depth < 12 &&
-                     (as<Combine>(user) || as<Accumulate>(user) || as<MatchClasses>(user) || as<KeepTimes>(user) ||
-                      as<ApplyPredicate>(user)) &&
+            else if (depth < 12 && user != selection && traitsOf(m_old[user].operation).cells != CellRule::Other &&
                      staysOn(user, grid))
                 place = placeFor(user, grid, depth + 1);
             if (!place || (found && *found != *place))
@@ -89,12 +90,12 @@ private:
         return found;
     }
 
-    /// On another grid, the same place would keep other cells.
+    /// Whether all rasters behind a node lie on `grid`. On another grid, the same place would keep other cells.
     [[nodiscard]] bool staysOn(NodeId id, const Grid& grid) const {
         const std::vector<NodeId> ids = m_old.behind(id);
         return std::none_of(ids.begin(), ids.end(), [&](NodeId part) {
-            return as<Restrict>(part) || as<Resample>(part) || as<ReadImage>(part) || as<Transform>(part) ||
-                   as<BinReadings>(part) || (as<Interpolate>(part) && as<Interpolate>(part)->grid != grid);
+            const auto* field = as<Interpolate>(part);
+            return field ? field->grid != grid : traitsOf(m_old[part].operation).choosesGrid();
         });
     }
 

@@ -5,48 +5,60 @@
 #include "engine/model/method.h"
 #include "engine/model/over_time.h"
 #include "engine/model/place.h"
+#include "engine/model/plan/descriptor.h"
 #include "engine/model/read_options.h"
 #include "engine/model/scan.h"
 
 namespace isofield {
 
-/// What flows along an edge of a plan. A value is one number, point or other answer for each window.
-enum class Flow { Readings, Windows, Raster, Value };
-
 /// The stream of a command's SOURCE.
 inline constexpr const char* defaultStream = "sensors";
 
-// Each comment says what the operator takes, and what it gives.
+// Each struct is the descriptor of one operator: see `OperatorDescriptor`. engine/exec/operators has the classes that
+// run them.
 
-/// Nothing to readings.
+/// Reads the readings of a stream.
 struct ReadSensors {
     std::vector<std::string> sources;
     ReadOptions options;
     std::string stream = defaultStream;
 
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::None};
+    [[nodiscard]] Signatures signatures() const { return {{{}, Flow::Readings}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const ReadSensors&, const ReadSensors&) = default;
 };
 
-/// Nothing to a raster.
+/// Reads the scans of one band of an image stream.
 struct ReadImage {
     std::string stream;
     ImageSchema schema;
+
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::Image};
+    [[nodiscard]] Signatures signatures() const { return {{{}, Flow::Raster}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const ReadImage&, const ReadImage&) = default;
 };
 
-/// Readings to those for which a formula is true.
+/// Keeps the readings for which a formula is true.
 struct FilterReadings {
     Formula where;
 
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::None};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Readings}, Flow::Readings}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const FilterReadings&, const FilterReadings&) = default;
 };
 
-/// Readings to windows.
+/// Groups readings into windows.
 struct CutWindows {
     WindowShape shape;
-    /// Only the readings for which it is true count. The others are there for other queries.
+    /// Only the readings for which this formula is true count. The others are there for other queries.
     std::optional<Formula> counting{};
 
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::None};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Readings}, Flow::Windows}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const CutWindows&, const CutWindows&) = default;
 };
 
@@ -59,142 +71,204 @@ struct FieldSpec {
     friend bool operator==(const FieldSpec&, const FieldSpec&) = default;
 };
 
-/// Windows to a raster: a field at the centres of cells.
+/// Interpolates a field at the centres of cells.
 struct Interpolate {
     Grid grid;
     IdwMethod method;
     FieldSpec field{};
-    /// No other cells are needed.
+    /// If set, only the cells in this place are needed.
     std::optional<Place> only{};
 
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::Own};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Windows}, Flow::Raster}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const Interpolate&, const Interpolate&) = default;
 };
 
-/// Windows to a raster: the readings in each cell.
+/// Sums up the readings that lie in each cell.
 struct BinReadings {
     Grid grid;
     FieldSpec field;
     Binning binning = Binning::Mean;
+
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::Own};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Windows}, Flow::Raster}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const BinReadings&, const BinReadings&) = default;
 };
 
-/// Windows and a point to a value: a field at that point. Of the grid, only its plane counts.
+/// Interpolates a field at one point. Only the plane of the grid counts.
 struct InterpolateAt {
     Grid grid;
     IdwMethod method;
     FieldSpec field;
 
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::None};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Windows, Flow::Value}, Flow::Value}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const InterpolateAt&, const InterpolateAt&) = default;
 };
 
-/// Windows to a value: a sensor's trajectory, or its place at one instant. Of the grid, only its plane counts.
+/// Gives a sensor's trajectory, or its place at one instant. Only the plane of the grid counts.
 struct FollowSensor {
     Grid grid;
     std::string sensor;
     std::optional<Centre> at;
 
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::None};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Windows}, Flow::Value}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const FollowSensor&, const FollowSensor&) = default;
 };
 
-/// Nothing to a value: a number, or a point in lon/lat.
+/// Gives a number, or a point in lon/lat.
 struct Constant {
     std::variant<float, Point> value;
 
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::None};
+    [[nodiscard]] Signatures signatures() const { return {{{}, Flow::Value}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const Constant&, const Constant&) = default;
 };
 
-/// One or two rasters or values to the same, cell by cell.
+/// Applies arithmetic or logic to one or two rasters or values, cell by cell.
 struct Combine {
     Op op;
 
+    static constexpr OperatorTraits traits{CellRule::Cellwise, GridRule::Inherited};
+    [[nodiscard]] Signatures signatures() const { return cellwiseSignatures(isUnary(op) ? 1 : 2); }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const Combine&, const Combine&) = default;
 };
 
-/// A raster or a value of strings to whether it is one of these.
+/// Tells whether each string of a raster or a value is one of `classes`.
 struct MatchClasses {
     std::vector<std::string> classes;
 
+    static constexpr OperatorTraits traits{CellRule::Cellwise, GridRule::Inherited};
+    [[nodiscard]] Signatures signatures() const { return cellwiseSignatures(1); }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const MatchClasses&, const MatchClasses&) = default;
 };
 
-/// A raster or a value to the same, over its latest frames.
+/// Works out a raster or a value over its latest frames.
 struct Accumulate {
     OverTime operation;
 
+    static constexpr OperatorTraits traits{CellRule::CellwiseOverTime, GridRule::Inherited};
+    [[nodiscard]] Signatures signatures() const { return cellwiseSignatures(1); }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const Accumulate&, const Accumulate&) = default;
 };
 
-/// A raster to the same on another grid, by nearest cell.
+/// Puts a raster on another grid, by nearest cell.
 struct Resample {
     Grid grid;
 
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::Own};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Raster}, Flow::Raster}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const Resample&, const Resample&) = default;
 };
 
-/// Two rasters to the first on the grid of the second, by nearest cell.
+/// Puts the first of two rasters on the grid of the second, by nearest cell.
 struct Conform {
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::Own};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Raster, Flow::Raster}, Flow::Raster}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const Conform&, const Conform&) = default;
 };
 
-/// A raster to the same on the grid that follows from a transform.
+/// Puts a raster on the grid that follows from a spatial transform.
 struct Transform {
     SpatialTransform transform;
+
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::Image};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Raster}, Flow::Raster}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const Transform&, const Transform&) = default;
 };
 
-/// A raster to the same with each frame's values spread from 0 to 1.
+/// Spreads the values of each frame of a raster from 0 to 1.
 struct Stretch {
     Contrast contrast = Contrast::Linear;
+
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::Inherited};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Raster}, Flow::Raster}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const Stretch&, const Stretch&) = default;
 };
 
-/// A raster to the cells of a place, cropped to them.
+/// Keeps the cells of a raster that lie in a place, and crops the grid to them.
 struct Restrict {
     Place place;
 
+    static constexpr OperatorTraits traits{CellRule::Masked, GridRule::Own};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Raster}, Flow::Raster}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const Restrict&, const Restrict&) = default;
 };
 
-/// A raster or a value to the frames that end at certain times. There is no frame at any other.
+/// Keeps the frames of a raster or a value that end at certain times. At other times there is no frame.
 struct KeepTimes {
-    /// Both ends count.
+    /// Each span includes both its ends.
     std::vector<std::pair<Time, Time>> spans;
     /// If set, the spans are times of day in this zone, on the day of the Unix epoch.
     std::optional<std::string> dailyIn{};
 
+    static constexpr OperatorTraits traits{CellRule::Masked, GridRule::Inherited};
+    [[nodiscard]] Signatures signatures() const { return cellwiseSignatures(1); }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const KeepTimes&, const KeepTimes&) = default;
 };
 
-/// A raster, and perhaps a raster of truths, to the values that pass both that and the condition.
+/// Keeps the values of a raster that pass a condition and, if there is a second input, where that input is true.
 struct ApplyPredicate {
     Condition condition{};
     Algorithm algorithm = Algorithm::Auto;
     int tileSide = 4;
-    /// What the truths stand for.
+    /// The query text of the second input.
     std::string text{};
-    /// That bounds the subject only from above.
+    /// `text` bounds the values only from above.
     bool textSeeksLows = false;
 
+    static constexpr OperatorTraits traits{CellRule::Cellwise, GridRule::Inherited};
+    [[nodiscard]] Signatures signatures() const {
+        return {{{Flow::Raster}, Flow::Raster},
+                {{Flow::Raster, Flow::Raster}, Flow::Raster},
+                {{Flow::Raster, Flow::Value}, Flow::Raster}};
+    }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const ApplyPredicate&, const ApplyPredicate&) = default;
 };
 
-/// A raster and a point to a value: that of the cell there or, from a predicate, the region there.
+/// Gives the value of a raster's cell at a point or, of a predicate, the region at that point.
 struct PickCell {
     bool region = false;
 
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::None};
+    [[nodiscard]] Signatures signatures() const { return {{{Flow::Raster, Flow::Value}, Flow::Value}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const PickCell&, const PickCell&) = default;
 };
 
-/// Values to a value: a time series of them, at these instants of their window.
+/// Gathers values into a time series, one for each of `instants` in their window.
 struct CollectSeries {
     std::vector<Centre> instants;
 
+    static constexpr OperatorTraits traits{CellRule::Other, GridRule::None};
+    [[nodiscard]] Signatures signatures() const { return {{std::vector(instants.size(), Flow::Value), Flow::Value}}; }
+    [[nodiscard]] Explanation explain() const;
     friend bool operator==(const CollectSeries&, const CollectSeries&) = default;
 };
 
 using Operator =
-    std::variant<ReadSensors, FilterReadings, CutWindows, Interpolate, InterpolateAt, FollowSensor, Constant, Combine,
-                 MatchClasses, Accumulate, Resample, Restrict, KeepTimes, ApplyPredicate, PickCell, CollectSeries,
-                 ReadImage, BinReadings, Conform, Transform, Stretch>;
+    OneOfOperators<ReadSensors, FilterReadings, CutWindows, Interpolate, InterpolateAt, FollowSensor, Constant, Combine,
+                   MatchClasses, Accumulate, Resample, Restrict, KeepTimes, ApplyPredicate, PickCell, CollectSeries,
+                   ReadImage, BinReadings, Conform, Transform, Stretch>;
+
+[[nodiscard]] inline OperatorTraits traitsOf(const Operator& operation) {
+    return std::visit([](const auto& each) { return each.traits; }, operation);
+}
 
 } // namespace isofield

@@ -4,69 +4,23 @@
 #include <stdexcept>
 
 namespace isofield {
-namespace {
-
-using Flows = std::vector<Flow>;
-
-/// Nullopt for inputs that do not fit.
-std::optional<Flow> flowOf(const Operator& operation, const Flows& inputs) {
-    using enum Flow;
-    const auto takes = [&](const Flows& wanted, Flow gives) {
-        return inputs == wanted ? std::optional{gives} : std::nullopt;
-    };
-    const auto perCell = [&](std::size_t count) -> std::optional<Flow> {
-        if (inputs.size() != count || *std::min_element(inputs.begin(), inputs.end()) < Raster)
-            return std::nullopt;
-        return *std::min_element(inputs.begin(), inputs.end());
-    };
-    return std::visit(
-        Overloaded{[&](const ReadSensors&) { return takes({}, Readings); },
-                   [&](const FilterReadings&) { return takes({Readings}, Readings); },
-                   [&](const CutWindows&) { return takes({Readings}, Windows); },
-                   [&](const Interpolate&) { return takes({Windows}, Raster); },
-                   [&](const InterpolateAt&) {
-                       return takes({Windows, Value}, Value);
-                   },
-                   [&](const FollowSensor&) { return takes({Windows}, Value); },
-                   [&](const Constant&) { return takes({}, Value); },
-                   [&](const Combine& combine) { return perCell(isUnary(combine.op) ? 1 : 2); },
-                   [&](const Resample&) { return takes({Raster}, Raster); },
-                   [&](const ReadImage&) { return takes({}, Raster); },
-                   [&](const BinReadings&) { return takes({Windows}, Raster); },
-                   [&](const Conform&) {
-                       return takes({Raster, Raster}, Raster);
-                   },
-                   [&](const Transform&) { return takes({Raster}, Raster); },
-                   [&](const Stretch&) { return takes({Raster}, Raster); },
-                   [&](const Restrict&) { return takes({Raster}, Raster); },
-                   [&](const ApplyPredicate&) {
-                       return !inputs.empty() && inputs[0] == Raster ? perCell(std::min<std::size_t>(inputs.size(), 2))
-                                                                     : std::nullopt;
-                   },
-                   [&](const PickCell&) {
-                       return takes({Raster, Value}, Value);
-                   },
-                   [&](const CollectSeries& series) { return takes(Flows(series.instants.size(), Value), Value); },
-                   [&](const auto&) { return perCell(1); }},
-        operation);
-}
-
-} // namespace
 
 NodeId Plan::add(Operator operation, std::vector<NodeId> inputs) {
-    Flows flows;
+    std::vector<Flow> flows;
     for (const NodeId input : inputs)
         if (std::size_t(input) < m_nodes.size())
             flows.push_back((*this)[input].flow);
-    const auto flow = flows.size() == inputs.size() ? flowOf(operation, flows) : std::nullopt;
-    if (!flow)
+    const Signatures signatures = std::visit([](const auto& each) { return each.signatures(); }, operation);
+    const auto signature =
+        std::find_if(signatures.begin(), signatures.end(), [&](const Signature& each) { return each.inputs == flows; });
+    if (flows.size() != inputs.size() || signature == signatures.end())
         throw std::invalid_argument{"an operator was given inputs of the wrong kind or number"};
     const auto same = std::find_if(m_nodes.begin(), m_nodes.end(), [&](const PlanNode& node) {
         return node.inputs == inputs && node.operation == operation;
     });
     const auto id = NodeId(same - m_nodes.begin());
     if (same == m_nodes.end())
-        m_nodes.push_back({std::move(operation), std::move(inputs), *flow});
+        m_nodes.push_back({std::move(operation), std::move(inputs), signature->output});
     return id;
 }
 
@@ -94,7 +48,7 @@ bool Plan::isImage(NodeId id) const {
     for (const NodeId each : ids) {
         const PlanNode& node = (*this)[each];
         is[std::size_t(each)] =
-            std::holds_alternative<ReadImage>(node.operation) || std::holds_alternative<Transform>(node.operation) ||
+            traitsOf(node.operation).grid == GridRule::Image ||
             (node.flow == Flow::Raster && std::any_of(node.inputs.begin(), node.inputs.end(),
                                                       [&](NodeId input) { return bool{is[std::size_t(input)]}; }));
     }

@@ -17,7 +17,7 @@ struct PlanNode {
 
 /// A selected column.
 struct Output {
-    /// In a unit, this stands for that of the stream, which may not be known yet.
+    /// In `unit`, this character stands for the stream's unit, which may not be known yet.
     static constexpr char streamsUnit = '\x01';
 
     NodeId node{};
@@ -26,9 +26,9 @@ struct Output {
     std::size_t query = 0;
     ValueType type = ValueType::Float;
     std::string unit{streamsUnit};
-    /// It stays within the values of its stream's readings.
+    /// The column's values stay within those of its stream's readings.
     bool inStreamsRange = true;
-    /// As `Frame::isColour`.
+    /// The column's values are colours, as in `RasterLayer::isColour`.
     bool isColour = false;
 
     friend bool operator==(const Output&, const Output&) = default;
@@ -40,13 +40,13 @@ public:
     /// Inputs come before their users, so there are no cycles. An operator that is there already is shared.
     /// Throws std::invalid_argument for inputs of a wrong kind.
     NodeId add(Operator operation, std::vector<NodeId> inputs = {});
-    /// Without this, the last node is the one output.
+    /// Adds an output. In a plan with none, the last node is the one output.
     void select(Output output) { m_outputs.push_back(std::move(output)); }
 
     [[nodiscard]] const PlanNode& operator[](NodeId id) const { return m_nodes.at(std::size_t(id)); }
     [[nodiscard]] const std::vector<PlanNode>& nodes() const { return m_nodes; }
     [[nodiscard]] std::vector<Output> outputs() const;
-    /// The first.
+    /// The node of the first output.
     [[nodiscard]] NodeId output() const { return m_outputs.empty() ? NodeId{m_nodes.size() - 1} : m_outputs[0].node; }
 
     /// The nearest operator of this kind on the way from a node through first inputs, or null.
@@ -59,8 +59,8 @@ public:
 
     /// The node and all that it depends on, inputs first.
     [[nodiscard]] std::vector<NodeId> behind(NodeId id) const;
-    /// The map's, or else the first that it names. All fields lie on its plane. Throws std::invalid_argument for a plan
-    /// with neither.
+    /// The grid of `map`, or else the first grid that an operator names. All fields lie on its plane. Throws
+    /// std::invalid_argument for a plan with neither.
     [[nodiscard]] const Grid& grid() const;
     /// Whether a raster comes of an image or a transform, and so has a grid of its own.
     [[nodiscard]] bool isImage(NodeId id) const;

@@ -1,0 +1,214 @@
+#include "engine/exec/frame_builder.h"
+
+#include "engine/exec/stopwatch.h"
+#include "engine/operators/regions/regions.h"
+#include "engine/sources/value_census.h"
+
+namespace isofield {
+namespace {
+
+/// The range of a frame's values, which for a large raster comes of some of its rows. Nullopt if those have no value.
+std::optional<ValueRange> rangeOf(const Frame& frame) {
+    const Raster& raster = frame.field;
+    const Grid& grid = raster.grid();
+    ValueCensus census;
+    bool hasValue = false;
+    for (int row = 0; row < grid.rows; row += int(grid.cellCount() >> 22) + 1) {
+        const std::span cells{raster.row(row), std::size_t(grid.columns)};
+        census.add(cells);
+        hasValue = hasValue || std::any_of(cells.begin(), cells.end(), [](float cell) { return !std::isnan(cell); });
+        raster.passed(row);
+    }
+    return hasValue ? std::optional{census.range(frame.map ? 10 : 2)} : std::nullopt;
+}
+
+Raster rasterOf(const Cells& cells, const Grid& grid) {
+    return cells.raster ? onGrid(cells, grid).raster->shared() : filledWith(grid, cells.number);
+}
+
+} // namespace
+
+FrameBuilder::FrameBuilder(Graph& graph, Output output)
+    : m_graph{&graph}, m_output{std::move(output)},
+      m_predicate{std::get_if<ApplyPredicate>(&graph.plan()[m_output.node].operation)},
+      m_subject{m_predicate ? graph.plan()[m_output.node].inputs[0] : m_output.node},
+      m_wanted{graph.plan()[m_output.node].inputs.size() == 1 ? m_subject : m_output.node},
+      m_isImage{m_output.isColour || graph.plan().isImage(m_output.node)}, m_sources{graph, m_output, m_subject} {
+    const std::vector<Output> outputs = graph.plan().outputs();
+    const std::vector<std::size_t>& clock = graph[m_output.node].clock;
+    std::vector<NodeId> peers;
+    for (const Output& other : outputs)
+        if (other.query == m_output.query &&
+            (clock.empty() || graph.countsRows(graph[other.node].clock) == graph.countsRows(clock)))
+            peers.push_back(other.node);
+    m_queryClock = graph.clockOf(peers);
+
+    const auto* field = graph.find<Interpolate>(m_subject);
+    if (field && field->descriptor().field.type == ValueType::Float && graph[m_subject].clock == m_queryClock &&
+        (m_predicate ? m_wanted == m_subject : outputs.size() == 1))
+        m_algorithm = makeAlgorithm(m_predicate ? m_predicate->algorithm : Algorithm::Auto,
+                                    m_predicate ? m_predicate->tileSide : 4);
+    for (const NodeId id : {m_subject, m_wanted})
+        m_algorithm ? graph.keepIndexed(id) : graph.want(id);
+}
+
+void FrameBuilder::takeOver(const FrameBuilder& old) {
+    if (m_graph->predecessorOf(m_subject) == old.m_subject) {
+        m_ground = old.m_ground;
+        m_range = old.m_range;
+        m_whole = old.m_whole;
+        if (old.m_output.name == m_output.name && old.m_output.query == m_output.query)
+            m_tracker = old.m_tracker;
+    }
+    if (m_graph->predecessorOf(m_output.node) == old.m_output.node && m_algorithm && old.m_algorithm)
+        m_algorithm = old.m_algorithm;
+}
+
+Frame FrameBuilder::blank(const Window& window, std::size_t number) const {
+    Frame frame;
+    frame.number = number;
+    frame.query = m_output.query;
+    frame.name = m_output.name;
+    frame.start = window.start;
+    frame.end = window.end;
+    frame.slide = m_graph->slideOf((*m_graph)[m_output.node].clock);
+    frame.preview = window.preview;
+    frame.isColour = m_output.isColour;
+    if (m_isImage)
+        frame.map = m_graph->plan().grid();
+    if (m_predicate) {
+        frame.condition = m_predicate->condition;
+        frame.predicateText = m_predicate->text;
+        frame.textSeeksLows = m_predicate->textSeeksLows;
+    }
+    return frame;
+}
+
+std::optional<Frame> FrameBuilder::arriving(const Window& window, std::size_t number) {
+    std::optional<Raster> rows = m_isImage ? m_graph->arrivingOf(m_subject) : std::nullopt;
+    if (!rows || m_output.type != ValueType::Float)
+        return std::nullopt;
+    Frame frame = blank(window, number);
+    frame.arriving = frame.preview = true;
+    frame.field = std::move(*rows);
+    frame.passing = CellMask{frame.field.grid()};
+    m_sources.describe(frame, nullptr);
+    frame.range = m_range ? *m_range : rangeOf(frame).value_or(ValueRange{});
+    return frame;
+}
+
+Frame FrameBuilder::complete(Frame frame, const Workers& workers, bool mayReuse) {
+    const FrameNeeds& needs = m_graph->plan().needs;
+    frame.hasRaster = isRaster();
+    if (m_algorithm) {
+        search(frame, workers, mayReuse);
+    } else if (frame.hasRaster) {
+        copyCells(frame);
+    } else if (needs.sensors) {
+        frame.field = filledWith(m_graph->plan().grid(), noData);
+        frame.passing = CellMask{frame.field.grid()};
+    }
+    if (frame.hasRaster && frame.hasPredicate())
+        trackRegions(frame);
+    if (frame.trace)
+        frame.trace->missedRegions = countMissedRegions(frame.passing, frame.trace->missed, frame.field.grid());
+    m_sources.describe(frame, m_algorithm && m_whole ? &m_whole->sensors : nullptr);
+    if (needs.sensors && frame.hasRaster)
+        frame.fieldInputs = m_sources.fieldInputsOf(frame);
+
+    if (!m_output.inStreamsRange && frame.hasRaster && needs.everyCell && !frame.isColour) {
+        if (const std::optional<ValueRange> own = rangeOf(frame))
+            m_range = m_range ? widened(*m_range, *own) : *own;
+        frame.range = m_range.value_or(ValueRange{});
+    }
+    return frame;
+}
+
+void FrameBuilder::search(Frame& frame, const Workers& workers, bool mayReuse) {
+    Stopwatch stopwatch;
+    const FrameNeeds& needs = m_graph->plan().needs;
+    const std::size_t serial = (*m_graph)[m_subject].timing.serial;
+    const bool isWhole =
+        needs.everyCell && !needs.trace && !frame.preview && m_predicate && m_predicate->algorithm == Algorithm::Auto;
+    if (isWhole && mayReuse && m_whole && m_whole->serial == serial) {
+        frame.field = m_whole->field.shared();
+        frame.passing = cellsPassing(frame.field, frame.condition);
+        frame.passingCells = frame.passing.count();
+        frame.interpolatedCells = frame.field.grid().cellCount();
+        frame.ms.field += stopwatch.lapMs();
+        return;
+    }
+    m_whole.reset();
+    Search search{m_graph->find<Interpolate>(m_subject)->sampler(), workers, needs, frame};
+    search.trace.algorithm = m_predicate ? m_predicate->algorithm : Algorithm::Auto;
+    m_algorithm->run(search);
+    search.trace.ms = frame.ms.index + (frame.ms.field += stopwatch.lapMs());
+    search.finish();
+    if (isWhole)
+        m_whole = std::make_shared<WholeField>(WholeField{serial, frame.field.shared()});
+    frame.ms.field += stopwatch.lapMs();
+}
+
+void FrameBuilder::copyCells(Frame& frame) const {
+    Stopwatch stopwatch;
+    const Graph& graph = *m_graph;
+    const Grid grid = graph.flow()[m_wanted].grid.value_or(graph.plan().grid());
+    const NodeResult& subject = graph.resultOf(m_subject, frame.end);
+    frame.field = rasterOf(subject.cells, grid);
+    frame.classes = m_output.type == ValueType::Bool ? truthNames : subject.classes;
+    if (m_wanted == m_subject) {
+        frame.passing = m_predicate ? cellsPassing(frame.field, frame.condition) : CellMask{grid};
+    } else {
+        const Raster judged = rasterOf(graph.resultOf(m_wanted, frame.end).cells, grid),
+                     values = std::exchange(frame.field, Raster{grid});
+        frame.passing = cellsPassing(judged);
+        // Where the predicate cannot be judged, nothing may look safe.
+        std::transform(judged.cells().begin(), judged.cells().end(), values.cells().begin(),
+                       frame.field.cells().begin(),
+                       [](float verdict, float cell) { return isNoData(verdict) ? noData : cell; });
+    }
+    frame.passingCells = m_predicate ? frame.passing.count() : 0;
+    frame.interpolatedCells += m_sources.interpolatedCells();
+    frame.ms.field += stopwatch.lapMs();
+}
+
+void FrameBuilder::trackRegions(Frame& frame) {
+    // In a denser window, a few sensors more or less say nothing.
+    constexpr std::size_t mostReadings = 50'000;
+    const Plan& plan = m_graph->plan();
+    const Grid& grid = frame.field.grid();
+    if (frame.passingCells > 0 && (!m_ground || m_ground->grid() != grid))
+        m_ground.emplace(grid);
+    Stopwatch stopwatch;
+    const Labelling labelling = labelRegions(frame.passing, grid);
+    if (labelling.regions > 0)
+        frame.regions = findRegions(frame, labelling, *m_ground, plan.needs.outlines);
+
+    const auto hasData = [&](Cell cell) {
+        if (const float value = frame.field.at(cell); !m_algorithm || !std::isnan(value) || isNoData(value))
+            return !isNoData(value);
+        const Cell within{cell.column % patchSide, cell.row % patchSide};
+        PatchCells patch;
+        m_graph->find<Interpolate>(m_subject)->sampler().evaluate(
+            {cell.column - within.column, cell.row - within.row},
+            blocksOf({within.column, within.row, within.column + 1, within.row + 1}), patch, 0);
+        return !std::isnan(patch.row(within.row)[within.column]);
+    };
+    const auto readings = [&] {
+        return frame.condition.isSet() ? m_sources.directReadings(mostReadings) : std::vector<Reading>{};
+    };
+    m_tracker.follow(frame, labelling, {hasData, readings}, plan.minAreaKm2);
+    frame.ms.regions = stopwatch.lapMs();
+}
+
+NamedAnswer FrameBuilder::answerAt(Time now) const {
+    const NodeResult& result = m_graph->resultOf(m_output.node, now);
+    NamedAnswer answer{m_output.name, m_sources.unit(), result.answer};
+    if (const float number = result.cells.number; !std::isnan(number))
+        answer.value = m_output.type == ValueType::String ? Answer{result.classes.at(std::size_t(number))}
+                       : m_output.type == ValueType::Bool ? Answer{number != 0}
+                                                          : Answer{number};
+    return answer;
+}
+
+} // namespace isofield
