@@ -49,7 +49,7 @@ public:
     Run(const Request& request, const Project& job)
         : m_request{request}, m_options{job.options}, m_settings{parseSettings(m_options)},
           m_alerts{alertsOf(m_settings, job.rules)}, m_kinds{kindsOf(request)}, m_folder{request.path("out")},
-          m_spec{job.spec} {
+          m_spec{job.spec}, m_view{job.view} {
         if (m_alerts.rules.empty() && !(m_alerts.journal.empty() && m_alerts.targets.empty()))
             throw UsageError{m_alerts.journal.empty() ? "--notify" : "--journal", "no rule raises alerts",
                              "give --alert too"};
@@ -150,7 +150,7 @@ private:
     void publish(const Frame& frame) {
         // Files come first, so that a script which waits for the line finds them.
         if (m_folder && frame.hasRaster && !frame.preview)
-            m_files.at({frame.query, frame.name}).write(frame, frame.range);
+            m_files.at({frame.query, frame.name}).write(frame, m_view);
         printOutput(frameLine(frame, m_request.own.contains("timing")) + "\n");
         m_reached = frame.end;
         if (frame.offGrid > 0 && !std::exchange(m_warned, true))
@@ -247,6 +247,7 @@ private:
     FileKinds m_kinds;
     std::optional<std::string> m_folder;
     QuerySpec m_spec;
+    ProjectView m_view;
     std::stop_source m_interrupt;
     std::optional<ThreadPool> m_pool; // its threads must start after signals are set aside
     LoadProgress m_progress;

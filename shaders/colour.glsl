@@ -1,4 +1,4 @@
-// The colour of a value. It follows ColourScale::stepOf in engine/carto, which the tests hold it to.
+// The colour of a value. This is the twin of LayerRenderer::colourOf in engine/render, and tests compare the two.
 uniform sampler2D colours;
 uniform vec3 scale; // low, anchor, high
 uniform vec3 warped; // the anchor, and the steps in a unit below and above it, all after `warp`

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "engine/model/colour_map.h"
+
 #include <QColor>
 #include <QFont>
 #include <QIcon>
 
 #include <array>
+#include <tuple>
 
 namespace isofield {
 
@@ -52,8 +55,11 @@ inline constexpr QColor casing{10, 13, 19, 205};
 inline constexpr QColor caution{255, 200, 87};
 inline constexpr QColor passingArea{240, 130, 70};
 /// For named levels, from the lowest. Their lines also widen.
-inline constexpr std::array<QColor, 6> levels{
-    {{140, 240, 170}, {255, 245, 140}, {255, 160, 225}, {185, 140, 255}, {110, 225, 255}, {255, 255, 255}}};
+inline constexpr auto levels = std::apply(
+    [](auto... each) {
+        return std::array{QColor{each.red, each.green, each.blue}...};
+    },
+    levelColours);
 [[nodiscard]] constexpr float levelWidth(std::size_t rank) {
     return 1 + 0.5F * float(rank);
 }

@@ -86,6 +86,13 @@ const std::vector<ColourMap>& colourMaps() {
     return maps;
 }
 
+const ColourMap* colourMapCalled(std::string_view name) {
+    for (const ColourMap& map : colourMaps())
+        if (map.name == name)
+            return &map;
+    return nullptr;
+}
+
 const ColourMap& defaultColourMap(const Condition& condition) {
     const std::vector<ColourMap>& maps = colourMaps();
     const auto fitting = std::find_if(maps.begin(), maps.end(),

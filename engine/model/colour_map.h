@@ -9,7 +9,7 @@
 
 namespace isofield {
 
-/// sRGB.
+/// A colour in sRGB, with straight alpha.
 struct Colour {
     std::uint8_t red = 0;
     std::uint8_t green = 0;
@@ -18,12 +18,12 @@ struct Colour {
     friend bool operator==(Colour, Colour) = default;
 };
 
-/// From a value of a frame of colours.
+/// The colour that a value of a layer of colours stands for.
 [[nodiscard]] inline Colour unpacked(float value) {
     return {std::uint8_t(int(value) >> 16), std::uint8_t(int(value) >> 8), std::uint8_t(int(value))};
 }
 
-/// From 0 to 1, as the eye sees it (Oklab's L).
+/// A colour's lightness from 0 to 1, as the eye sees it (Oklab's L).
 [[nodiscard]] double lightnessOf(Colour colour);
 
 /// Colours whose lightness rises steadily.
@@ -36,7 +36,7 @@ struct ColourMap {
     std::array<Colour, steps> colours;
 };
 
-/// For fields of strings and bools. They repeat after the last.
+/// The colours of fields of strings and bools, which repeat after the last.
 inline constexpr std::array<Colour, 10> classColours{{{74, 128, 196},
                                                       {240, 150, 62},
                                                       {96, 180, 120},
@@ -48,8 +48,14 @@ inline constexpr std::array<Colour, 10> classColours{{{74, 128, 196},
                                                       {160, 120, 88},
                                                       {160, 168, 180}}};
 
-/// Those of resources/colour-maps.toml, in its order.
+/// The colours of the lines of named levels, from the lowest level.
+inline constexpr std::array<Colour, 6> levelColours{
+    {{140, 240, 170}, {255, 245, 140}, {255, 160, 225}, {185, 140, 255}, {110, 225, 255}, {255, 255, 255}}};
+
+/// The colour maps of resources/colour-maps.toml, in its order.
 [[nodiscard]] const std::vector<ColourMap>& colourMaps();
+/// Null if no colour map has this name.
+[[nodiscard]] const ColourMap* colourMapCalled(std::string_view name);
 [[nodiscard]] const ColourMap& defaultColourMap(const Condition& condition);
 
 } // namespace isofield

@@ -5,15 +5,15 @@
 
 namespace isofield {
 
-/// Places values along a colour map, in two halves that meet at the threshold. It depends on no frame, so the same
-/// colour means the same value all through a replay. shaders/map.frag does the same sums.
+/// Places values along a colour map, in two halves that meet at the threshold. A scale depends on no frame, so the
+/// same colour means the same value all through a replay. shaders/colour.glsl does the same sums.
 struct ColourScale {
     ColourScale() = default;
     ColourScale(const ValueRange& range, const Condition& condition, bool wantLogarithmic);
 
-    /// From 0 at `low`, through 0.5 at `anchor`, to 1 at `high`.
+    /// A value's position: from 0 at `low`, through 0.5 at `anchor`, to 1 at `high`.
     [[nodiscard]] double positionOf(double value) const;
-    /// The place in a colour map. Only values on the hazard's side of the anchor reach the upper half.
+    /// A value's place in a colour map. Only values on the hazard's side of the anchor reach the upper half.
     [[nodiscard]] int stepOf(float value) const;
     /// Round values between the ends, roundest first, for a legend to use as far as it has room.
     [[nodiscard]] std::vector<double> ticks() const;

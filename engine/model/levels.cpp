@@ -10,7 +10,7 @@
 namespace isofield {
 namespace {
 
-/// One spelling of the many in use.
+/// Reduces the many spellings of a unit to one.
 std::string plainUnit(std::string unit) {
     std::erase(unit, ' ');
     for (const auto& [from, to] : {std::pair<std::string, std::string>{"µ", "u"},

@@ -15,19 +15,21 @@ struct Level {
 struct LevelSet {
     static constexpr std::size_t mostLevels = 6;
 
-    /// A preset's, as the option takes it, and as people read it.
+    /// A preset's name as `--levels` takes it, and as people read it.
     std::string key{};
     std::string title{};
-    /// That of a preset's values. Others are in whatever unit the map has.
+    /// The unit of a preset's values. Other levels are in whatever unit the map has.
     std::string unit{};
-    /// Rising.
+    /// The levels, from the lowest.
     std::vector<Level> levels{};
 
     /// Takes a preset's key, "none", or a list such as "Watch=50,Leave=120". Throws UsageError.
     [[nodiscard]] static LevelSet parse(const std::string& text);
 
-    /// Why they cannot be drawn on values of that unit; empty if they can.
+    /// Why the levels cannot be drawn on values in `valuesUnit`; empty if they can.
     [[nodiscard]] std::string objectionTo(const std::string& valuesUnit) const;
+
+    friend bool operator==(const LevelSet&, const LevelSet&) = default;
 };
 
 [[nodiscard]] const std::vector<LevelSet>& levelPresets();

@@ -4,8 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/base/toml_table.h"
 #include "engine/base/toml_text.h"
-#include "engine/model/colour_map.h"
-#include "engine/model/levels.h"
+#include "engine/model/frame.h"
 
 #include <cmath>
 
@@ -64,25 +63,27 @@ void readSettings(const TomlTable& table, ProjectView& view) {
 
 LayerView layerOf(const TomlTable& table) {
     table.allowOnly({"query", "name", "ticked", "selected", "opacity", "colours", "stretch", "only_regions"});
-    const auto& stretches = LayerView::stretchNames;
-    return {table.has("query") ? std::size_t(table.integer("query", 1, INT32_MAX) - 1) : 0,
-            table.text("name"),
-            flagIn(table, "ticked").value_or(true),
-            flagIn(table, "selected").value_or(false),
-            table.has("opacity") ? std::optional{table.number("opacity", 0, 1)} : std::nullopt,
-            coloursIn(table),
-            table.has("stretch") ? choiceIn(table, "stretch", {stretches.begin(), stretches.end()}) : 0,
-            flagIn(table, "only_regions")};
+    LayerView layer{table.has("query") ? std::size_t(table.integer("query", 1, INT32_MAX) - 1) : 0, table.text("name"),
+                    flagIn(table, "ticked").value_or(true), flagIn(table, "selected").value_or(false)};
+    if (table.has("opacity"))
+        layer.style.opacity = table.number("opacity", 0, 1);
+    layer.style.colours = colourMapCalled(coloursIn(table));
+    if (table.has("stretch"))
+        layer.style.stretch =
+            StretchMode(choiceIn(table, "stretch", {stretchModeNames.begin(), stretchModeNames.end()}));
+    layer.style.onlyPassing = flagIn(table, "only_regions");
+    return layer;
 }
 
 std::string textOf(const LayerView& layer) {
+    const LayerStyle& style = layer.style;
     return "\n[[layer]]\n" + tomlLine("query", std::to_string(layer.query + 1)) +
            tomlLine("name", tomlText(layer.name)) + (layer.ticked ? "" : flagLine("ticked", false)) +
            (layer.selected ? flagLine("selected", true) : "") +
-           (layer.opacity ? tomlLine("opacity", tomlNumber(*layer.opacity)) : "") +
-           tomlTextLine("colours", layer.colours) +
-           tomlTextLine("stretch", layer.stretch ? LayerView::stretchNames.at(layer.stretch) : "") +
-           flagLine("only_regions", layer.onlyPassing);
+           (style.opacity ? tomlLine("opacity", tomlNumber(*style.opacity)) : "") +
+           tomlTextLine("colours", style.colours ? style.colours->name : "") +
+           tomlTextLine("stretch", style.stretch ? stretchModeNames.at(std::size_t(*style.stretch)) : "") +
+           flagLine("only_regions", style.onlyPassing);
 }
 
 } // namespace
@@ -98,6 +99,14 @@ ProjectView ProjectView::read(const TomlTable& file) {
         view.presentation = Presentation::read(file.table("story"));
     }
     return view;
+}
+
+LayerStyle ProjectView::styleOf(const Frame& frame) const {
+    const auto own = std::find_if(layers.begin(), layers.end(), [&](const LayerView& layer) {
+        return layer.query == frame.query && layer.name == frame.name;
+    });
+    return resolveStyle(frame, own == layers.end() ? LayerStyle{} : own->style,
+                        viewStyleOf(colourMapCalled(colours), logarithmic, LevelSet::parse(levels)));
 }
 
 std::string ProjectView::text() const {

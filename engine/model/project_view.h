@@ -1,29 +1,24 @@
 #pragma once
 
+#include "engine/model/layer_style.h"
 #include "engine/model/presentation.h"
-
-#include <array>
 
 namespace isofield {
 
-/// How one layer is drawn. What is unset or empty follows the data.
-struct LayerView {
-    static constexpr std::array stretchNames{"linear", "logarithmic", "equalised", "gaussian"};
+struct Frame;
 
-    /// Its query's place among the project's, from 0, and its column.
+/// One `[[layer]]` of a project.
+struct LayerView {
+    /// The place of the layer's query among the project's, from 0, and the name of its column.
     std::size_t query = 0;
     std::string name{};
     bool ticked = true;
     bool selected = false;
-    std::optional<double> opacity{};
-    std::string colours{};
-    /// A place in `stretchNames`.
-    std::size_t stretch = 0;
-    std::optional<bool> onlyPassing{};
+    LayerStyle style{};
     friend bool operator==(const LayerView&, const LayerView&) = default;
 };
 
-/// How a project looks in the window. Nothing here changes a result, and what is unset or empty follows the data.
+/// How a project looks. Nothing here changes a result, and what is unset or empty follows the data.
 struct ProjectView {
     std::optional<Viewpoint> viewpoint{};
     /// Where playback begins.
@@ -31,7 +26,7 @@ struct ProjectView {
     std::optional<double> speed{};
     bool loops = false;
     std::string timezone{};
-    /// As `--levels` takes them.
+    /// The levels, as `--levels` takes them.
     std::string levels{};
     std::string colours{};
     std::optional<bool> logarithmic{};
@@ -39,14 +34,17 @@ struct ProjectView {
     bool outlines = true;
     bool tracks = false;
     std::vector<std::string> backdrops{};
-    /// From the top down.
+    /// The layers, from the top down.
     std::vector<LayerView> layers{};
-    /// In place of a demo's own.
+    /// A presentation that replaces a demo's own.
     std::optional<Presentation> presentation{};
 
-    /// From the tables `view`, `layer` and `presentation` of a project. Throws IoError.
+    /// Reads the tables `view`, `layer` and `story` of a project. Throws IoError.
     [[nodiscard]] static ProjectView read(const TomlTable& file);
     [[nodiscard]] std::string text() const;
+
+    /// The resolved style of a frame's layer, from `[view]` and from the `[[layer]]` of the frame's query and column.
+    [[nodiscard]] LayerStyle styleOf(const Frame& frame) const;
 
     friend bool operator==(const ProjectView&, const ProjectView&) = default;
 };

@@ -4,7 +4,7 @@
 #include "engine/base/whole_file.h"
 #include "engine/io/formats/writers/geojson.h"
 #include "engine/io/formats/writers/raster_formats.h"
-#include "engine/render/picture.h"
+#include "engine/render/layer_renderer.h"
 
 namespace isofield {
 namespace {
@@ -32,7 +32,7 @@ FrameFiles::FrameFiles(std::filesystem::path folder, FileKinds kinds, const Noti
         }
 }
 
-void FrameFiles::write(const Frame& frame, const ValueRange& range) {
+void FrameFiles::write(const Frame& frame, const ProjectView& view) {
     if (!m_ground || m_ground->grid() != frame.field.grid()) {
         m_ground.emplace(frame.field.grid());
         m_wkt = frame.field.grid().crs.wkt();
@@ -53,8 +53,8 @@ void FrameFiles::write(const Frame& frame, const ValueRange& range) {
         if (frame.field.grid().cellCount() > std::size_t{Grid::longestSide} * Grid::longestSide)
             throw UsageError{"--write png", "a picture has up to 8,192 x 8,192 pixels, and this raster has more cells",
                              "REDUCE or RESTRICT it"};
-        const ColourScale scale{range, frame.condition, range.logarithmic};
-        save("map", ".png", encodePng(frame, pictureOf(frame, scale, defaultColourMap(frame.condition))));
+
+        save("map", ".png", encodePng(frame, pictureOf(frame, view.styleOf(frame))));
     }
 }
 

@@ -3,7 +3,7 @@
 #include "engine/base/errors.h"
 #include "engine/geo/ground.h"
 #include "engine/model/frame.h"
-#include "engine/model/scene.h"
+#include "engine/model/project_view.h"
 
 #include <filesystem>
 
@@ -25,8 +25,8 @@ public:
     /// Makes the folder, and warns if it holds frames already. Throws IoError.
     FrameFiles(std::filesystem::path folder, FileKinds kinds, const NoticeSink& notice);
 
-    /// `range` sets the colours of a PNG.
-    void write(const Frame& frame, const ValueRange& range);
+    /// `view` gives the style of a PNG.
+    void write(const Frame& frame, const ProjectView& view);
 
 private:
     std::filesystem::path m_folder;

@@ -1,6 +1,7 @@
 #include "engine/render/colour_lut.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace isofield {
 
@@ -9,23 +10,21 @@ ColourLut::ColourLut(const ColourMap& map, const std::function<float(float)>& va
         m_edges[step] = valueAt(float(step) / ColourMap::steps);
 }
 
-ColourLut::ColourLut(const ColourMap& map, const ColourScale& scale)
-    : ColourLut{map, [&](float position) {
-                    const float end = position > 0.5F ? scale.high : scale.low, share = std::abs(2 * position - 1);
-                    return scale.logarithmic ? scale.anchor * std::pow(end / scale.anchor, share)
-                                             : std::lerp(scale.anchor, end, share);
-                }} {
-    if (scale.reversed) {
+ColourLut::ColourLut(const ColourMap& map, const ColourScale& scale) : m_colours{map.colours} {
+    if (scale.reversed)
         std::reverse(m_colours.begin(), m_colours.end());
-        m_edges[ColourMap::steps / 2] = std::nextafter(scale.anchor, -HUGE_VALF);
+    m_edges.front() = scale.low;
+    m_edges.back() = scale.high;
+    // Bisection finds the highest float that lies below each step.
+    float below = scale.low;
+    for (int step = 1; step < ColourMap::steps; ++step) {
+        for (float above = scale.high, middle = std::midpoint(below, above); below < middle && middle < above;
+             middle = std::midpoint(below, above)) {
+            const int own = scale.reversed ? ColourMap::steps - 1 - scale.stepOf(middle) : scale.stepOf(middle);
+            (own < step ? below : above) = middle;
+        }
+        m_edges[std::size_t(step)] = below;
     }
-}
-
-std::size_t ColourLut::stepOf(float value) const {
-    std::size_t step = 0;
-    for (std::size_t half = ColourMap::steps / 2; half > 0; half /= 2)
-        step += value > m_edges[step + half] ? half : 0;
-    return step;
 }
 
 } // namespace isofield

@@ -5,8 +5,7 @@
 #include "engine/io/formats/writers/json.h"
 #include "engine/io/formats/writers/raster_formats.h"
 #include "engine/operators/raster/warp.h"
-#include "engine/render/colour_lut.h"
-#include "engine/render/picture.h"
+#include "engine/render/layer_renderer.h"
 #include "engine/server/encoded_frame.h"
 #include "engine/server/limits.h"
 
@@ -19,44 +18,26 @@ namespace {
 
 constexpr double equatorMetres = 6'378'137, halfWorld = std::numbers::pi * equatorMetres;
 constexpr int side = TileId::side;
-/// That of the hatch and the dashes of `pictureOf`.
-constexpr int period = 6;
-
-ColourScale scaleOf(const Frame& frame) {
-    return {frame.range, frame.condition, frame.range.logarithmic};
-}
-
-std::vector<Colour> colouredLike(const Frame& cells, const Frame& frame) {
-    return pictureOf(cells, scaleOf(frame), defaultColourMap(frame.condition));
-}
-
-Frame blankOn(const Grid& grid) {
-    Frame frame;
-    frame.field = Raster{grid};
-    std::fill_n(frame.field.cells().data(), grid.cellCount(), skipped);
-    frame.passing = CellMask{grid};
-    return frame;
-}
 
 Point inMercator(Point lonLat) {
     constexpr double radian = std::numbers::pi / 180;
     return {equatorMetres * lonLat.x * radian, equatorMetres * std::asinh(std::tan(lonLat.y * radian))};
 }
 
-/// The frame on another grid. Beyond its own there is no data, so that outlines along its border are dashed.
-Frame seenOn(const Grid& grid, const Frame& frame, std::vector<bool>& isReached) {
-    Frame seen = blankOn(grid);
-    seen.classes = frame.classes;
-    seen.isColour = frame.isColour;
-    const std::vector<Cell> sources = Warp{frame.field.grid(), grid, grid.cells(), Resampling::Nearest}.sourceCells();
+/// A layer's cells on another grid. Beyond the layer there is no data, so that outlines along its border are dashed.
+RasterLayer seenOn(const Grid& grid, const RasterLayer& layer, std::vector<bool>& isReached) {
+    RasterLayer seen;
+    seen.field = Raster{grid};
+    seen.passing = CellMask{grid};
+    const std::vector<Cell> sources = Warp{layer.field.grid(), grid, grid.cells(), Resampling::Nearest}.sourceCells();
     isReached.assign(sources.size(), false);
     for (std::size_t i = 0; i < sources.size(); ++i) {
         isReached[i] = sources[i].row >= 0;
-        seen.field.cells()[i] = isReached[i] ? frame.field.at(sources[i]) : noData;
-        if (isReached[i] && frame.passing.at(sources[i]))
+        seen.field.cells()[i] = isReached[i] ? layer.field.at(sources[i]) : noData;
+        if (isReached[i] && layer.passing.at(sources[i]))
             seen.passing.set({int(i) % grid.columns, int(i) / grid.columns});
     }
-    for (const Region& region : frame.regions)
+    for (const Region& region : layer.regions)
         if (const auto cell = grid.cellAt(inMercator(region.peakLonLat)); cell && !seen.passing.at(*cell)) {
             seen.passing.set(*cell);
             seen.field.row(cell->row)[cell->column] = region.peak;
@@ -65,8 +46,8 @@ Frame seenOn(const Grid& grid, const Frame& frame, std::vector<bool>& isReached)
     return seen;
 }
 
-void checkSize(const Frame& frame) {
-    if (frame.field.grid().cellCount() > std::size_t{Grid::longestSide} * Grid::longestSide)
+void checkSize(const RasterLayer& layer) {
+    if (layer.field.grid().cellCount() > std::size_t{Grid::longestSide} * Grid::longestSide)
         throw Refusal{422, "a whole picture or file has up to 8,192 x 8,192 cells, and this raster has more",
                       "fetch tiles, or REDUCE or RESTRICT it", "picture"};
 }
@@ -80,10 +61,11 @@ std::string hexOf(Colour colour) {
 
 } // namespace
 
-std::string tilePng(const Frame& frame, TileId tile, TileLook look) {
+std::string tilePng(const RasterLayer& layer, const LayerStyle& style, TileId tile, TileLook look) {
     static const Crs mercator = Crs::parse("EPSG:3857").value();
     // With a margin, so that outlines and patterns run on from tile to tile.
     const double cell = 2 * halfWorld / std::ldexp(side, tile.zoom);
+    constexpr int period = LayerRenderer::patternPeriod;
     const int left = period + tile.x * side % period, top = period + tile.y * side % period;
     const Grid grid{mercator,
                     (tile.x * side - left) * cell - halfWorld,
@@ -92,35 +74,38 @@ std::string tilePng(const Frame& frame, TileId tile, TileLook look) {
                     left + side + 1,
                     top + side + 1};
     std::vector<bool> isReached;
-    const std::vector<Colour> wide = colouredLike(seenOn(grid, frame, isReached), frame);
+    const RasterLayer seen = seenOn(grid, layer, isReached);
+    const std::vector<Colour> wide = LayerRenderer{layer, style}.render(seen.field, seen.passing);
 
-    Frame cut = blankOn(grid.part({left, top, left + side, top + side}));
-    cut.start = frame.start;
-    cut.end = frame.end;
-    cut.simulated = frame.simulated && look.stamped && std::count(isReached.begin(), isReached.end(), true) > 0;
-    std::vector<Colour> pixels = colouredLike(cut, frame);
-    cut.simulated = frame.simulated;
+    std::vector<Colour> pixels(std::size_t{side} * side, Colour{0, 0, 0, 0});
     for (std::size_t i = 0; i < pixels.size(); ++i) {
         const std::size_t place =
             (i / side + std::size_t(top)) * std::size_t(grid.columns) + i % side + std::size_t(left);
-        if (!isReached[place] || pixels[i].alpha > 0)
+        if (!isReached[place])
             continue;
         const Colour colour = wide[place];
         const auto grey = std::uint8_t((colour.red + 2 * colour.green + colour.blue) / 4);
         pixels[i] = look.greyed ? Colour{grey, grey, grey, colour.alpha} : colour;
     }
-    return encodePng(cut, pixels);
+    RasterLayer square;
+    square.field = Raster{grid.part({left, top, left + side, top + side})};
+    square.start = layer.start;
+    square.end = layer.end;
+    square.simulated = layer.simulated;
+    if (layer.simulated && look.stamped && std::count(isReached.begin(), isReached.end(), true) > 0)
+        stampSimulated(pixels, square.field.grid());
+    return encodePng(square, pixels);
 }
 
-std::string wholePng(const Frame& frame) {
-    checkSize(frame);
-    return encodePng(frame, colouredLike(frame, frame));
+std::string wholePng(const RasterLayer& layer, const LayerStyle& style) {
+    checkSize(layer);
+    return encodePng(layer, pictureOf(layer, style));
 }
 
-std::string wholeTiff(const Frame& frame) {
-    checkSize(frame);
+std::string wholeTiff(const RasterLayer& layer) {
+    checkSize(layer);
     const std::string name = "/vsimem/isofield-" + randomName() + ".tif";
-    const bool isMade = writeGeoTiff(name, frame, false, frame.field.grid().crs.wkt());
+    const bool isMade = writeGeoTiff(name, layer, false, layer.field.grid().crs.wkt());
     vsi_l_offset length = 0;
     const std::unique_ptr<GByte, decltype(&VSIFree)> bytes{VSIGetMemFileBuffer(name.c_str(), &length, TRUE), VSIFree};
     if (!isMade || !bytes)
@@ -128,43 +113,40 @@ std::string wholeTiff(const Frame& frame) {
     return {reinterpret_cast<const char*>(bytes.get()), std::size_t(length)};
 }
 
-std::string legendOf(const Frame& frame) {
-    if (frame.isColour)
+std::string legendOf(const RasterLayer& layer, const LayerStyle& style) {
+    if (layer.isColour)
         return "null";
-    std::vector<std::string> items;
-    items.reserve(frame.classes.size());
-    for (const std::string& name : frame.classes)
-        items.push_back(JsonObject{}
-                            .text("name", name)
-                            .text("colour", hexOf(classColours[items.size() % classColours.size()]))
-                            .done());
-    if (!items.empty())
-        return JsonObject{}.raw("classes", "[" + join(items, ",") + "]").done();
-
-    const ColourScale scale = scaleOf(frame);
-    const ColourLut lut{defaultColourMap(frame.condition), scale};
-    std::vector<std::string> colours;
-    for (std::size_t step = 2; step < ColourMap::steps; step += 4)
-        colours.push_back(jsonString(hexOf(lut.colours()[step])));
-    const auto tick = [&](float value, bool isThreshold) {
-        items.push_back(JsonObject{}
-                            .number("value", value)
-                            .number("position", roundToDecimals(scale.positionOf(value), 4))
-                            .flag("threshold", isThreshold)
-                            .done());
+    const auto key = [](const std::string& name, Colour colour) {
+        JsonObject object;
+        object.text("name", name).text("colour", hexOf(colour));
+        return object;
     };
-    for (const std::optional<float> threshold : {frame.condition.above, frame.condition.below})
-        if (threshold && *threshold <= scale.high)
-            tick(*threshold, true);
-    for (const float end : {scale.low, scale.high})
-        tick(end, false);
-    for (const double value : scale.ticks())
-        tick(float(value), false);
-    return JsonObject{}
-        .raw("colours", "[" + join(colours, ",") + "]")
-        .raw("ticks", "[" + join(items, ",") + "]")
-        .flag("logarithmic", scale.logarithmic)
-        .done();
+    const auto arrayOf = [](const std::vector<std::string>& items) { return "[" + join(items, ",") + "]"; };
+    const LayerRenderer renderer{layer, style};
+    std::vector<std::string> keys, colours, ticks;
+    if (!renderer.colourBar()) {
+        for (const std::string& name : layer.classes)
+            keys.push_back(key(name, renderer.colourOf(float(keys.size()))).done());
+        return JsonObject{}.raw("classes", arrayOf(keys)).done();
+    }
+
+    const ColourBar& bar = *renderer.colourBar();
+    for (std::size_t step = 2; step < ColourMap::steps; step += 4)
+        colours.push_back(jsonString(hexOf(bar.colours[step])));
+    ticks.reserve(bar.ticks.size());
+    for (const ColourBar::Tick& tick : bar.ticks)
+        ticks.push_back(JsonObject{}
+                            .number("value", tick.value)
+                            .number("position", roundToDecimals(tick.position, 4))
+                            .flag("threshold", tick.kind == ColourBar::Tick::Kind::Threshold)
+                            .done());
+    for (const Level& level : style.levels.levels)
+        keys.push_back(key(level.name, levelColours.at(keys.size())).number("value", level.value).done());
+    JsonObject legend;
+    legend.raw("colours", arrayOf(colours)).raw("ticks", arrayOf(ticks)).flag("logarithmic", bar.logarithmic);
+    if (!keys.empty())
+        legend.raw("levels", arrayOf(keys));
+    return legend.done();
 }
 
 } // namespace isofield

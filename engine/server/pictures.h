@@ -1,8 +1,9 @@
 #pragma once
 
-#include "engine/model/frame.h"
+#include "engine/model/layer_style.h"
+#include "engine/model/raster_layer.h"
 
-// A frame that has a raster, in the forms that clients fetch. Each throws an Error.
+// A layer in the forms that clients fetch. Each function takes a resolved style, and throws an Error.
 namespace isofield {
 
 /// A square of the Web Mercator plane, counted from its north-west corner.
@@ -16,20 +17,21 @@ struct TileId {
 };
 
 struct TileLook {
-    /// A simulated frame says so on each tile that it reaches.
+    /// A simulated layer says so on each tile that it reaches.
     bool stamped = true;
-    /// Its source has fallen silent.
+    /// The layer's source has fallen silent.
     bool greyed = false;
 };
 
-/// As `--write png` draws it, by the cell under each pixel's centre. A region too small for that still gets a pixel.
-[[nodiscard]] std::string tilePng(const Frame& frame, TileId tile, TileLook look);
+/// A tile as `--write png` draws the layer, by the cell under each pixel's centre. A region too small for that still
+/// gets a pixel.
+[[nodiscard]] std::string tilePng(const RasterLayer& layer, const LayerStyle& style, TileId tile, TileLook look);
 
-// These are the files of `--out`.
-[[nodiscard]] std::string wholePng(const Frame& frame);
-[[nodiscard]] std::string wholeTiff(const Frame& frame);
+// The whole layer, as in the files of `--out`.
+[[nodiscard]] std::string wholePng(const RasterLayer& layer, const LayerStyle& style);
+[[nodiscard]] std::string wholeTiff(const RasterLayer& layer);
 
-/// What the colours of those mean, as JSON.
-[[nodiscard]] std::string legendOf(const Frame& frame);
+/// What the colours of the tiles and the PNG mean, as JSON.
+[[nodiscard]] std::string legendOf(const RasterLayer& layer, const LayerStyle& style);
 
 } // namespace isofield

@@ -53,7 +53,7 @@ QueryRegistry::QueryRegistry(const Project& project, const ServerLimits& limits,
                              ThreadPool& pool, Listener listener, std::shared_ptr<Clock> clock)
     : m_limits{limits}, m_speed{speed}, m_pool{pool}, m_listener{std::move(listener)}, m_clock{std::move(clock)},
       m_settings{parseSettings(project.options)}, m_alerts{alertsOf(m_settings, project.rules)},
-      m_catalogue{project, m_clock} {
+      m_catalogue{project, m_clock}, m_view{project.view} {
     if (m_alerts.rules.empty() && !(m_alerts.journal.empty() && m_alerts.targets.empty()))
         throw UsageError{m_alerts.journal.empty() ? "--notify" : "--journal", "no rule raises alerts",
                          "give --alert too"};

@@ -68,6 +68,7 @@ public:
     /// Nullopt if no source is live, or they are not open yet.
     [[nodiscard]] std::optional<LiveStatus> liveStatus() const;
     [[nodiscard]] const ServerLimits& limits() const { return m_limits; }
+    [[nodiscard]] const ProjectView& view() const { return m_view; }
     [[nodiscard]] ServerMetrics& metrics() { return m_metrics; }
     [[nodiscard]] const Clock& clock() const { return *m_clock; }
 
@@ -99,6 +100,7 @@ private:
     AlertOptions m_alerts;
     ServerMetrics m_metrics;
     Catalogue m_catalogue;
+    ProjectView m_view;
     std::atomic<bool> m_isOpen = false;
     std::atomic<bool> m_hasStarted = false;
     std::atomic<int> m_looksUntilTrim = 0;

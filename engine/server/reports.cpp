@@ -201,7 +201,7 @@ JsonObject queryReport(const Registration& registration) {
     return object;
 }
 
-std::string layerReport(const EncodedFrame& encoded) {
+std::string layerReport(const EncodedFrame& encoded, const ProjectView& view) {
     const Frame& frame = encoded.frame();
     JsonObject object;
     object.text("name", frame.name).text("tag", encoded.tag()).raw("frame", encoded.line());
@@ -211,7 +211,7 @@ std::string layerReport(const EncodedFrame& encoded) {
             .raw("predicate", !frame.hasPredicate() ? "null"
                                                     : jsonString(frame.predicateText.empty() ? describe(frame.condition)
                                                                                              : frame.predicateText))
-            .raw("legend", legendOf(frame));
+            .raw("legend", legendOf(frame, view.styleOf(frame)));
     return object.done();
 }
 

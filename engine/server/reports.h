@@ -9,7 +9,7 @@ namespace isofield {
 [[nodiscard]] std::string streamsReport(const QueryRegistry& registry);
 [[nodiscard]] JsonObject queryReport(const Registration& registration);
 /// The part of a query's report that is of one frame, and does not change.
-[[nodiscard]] std::string layerReport(const EncodedFrame& encoded);
+[[nodiscard]] std::string layerReport(const EncodedFrame& encoded, const ProjectView& view);
 
 struct Health {
     bool isWell = false;

@@ -172,7 +172,8 @@ HttpReply Routes::routeQuery(const HttpRequest& request, const std::string& id, 
     if (name == "latest.json")
         return inForm(request, *registration, "json", "application/json", {});
     if (name == "latest.png")
-        return inForm(request, *registration, "png", "image/png", wholePng);
+        return inForm(request, *registration, "png", "image/png",
+                      [&](const Frame& frame) { return wholePng(frame, m_registry.view().styleOf(frame)); });
     if (name == "latest.tif")
         return inForm(request, *registration, "tif", "image/tiff", wholeTiff);
     if (name == "latest.geojson")
@@ -215,7 +216,7 @@ HttpReply Routes::describe(const HttpRequest& request, const Registration& regis
     for (const EncodedFramePtr& encoded : encodedFrames) {
         layers.push_back(*encoded->form("report", [&] {
             std::string report;
-            m_encoders.run([&] { report = layerReport(*encoded); });
+            m_encoders.run([&] { report = layerReport(*encoded, m_registry.view()); });
             return report;
         }));
         age = std::max(age, m_registry.clock().utc() - encoded->frame().end);
@@ -273,7 +274,7 @@ HttpReply Routes::tile(const HttpRequest& request, const Registration& registrat
                                    std::to_string(look.stamped + 2 * look.greyed)},
                                   "-");
     return inForm(request, registration, form, "image/png",
-                  [&](const Frame& frame) { return tilePng(frame, id, look); });
+                  [&](const Frame& frame) { return tilePng(frame, m_registry.view().styleOf(frame), id, look); });
 }
 
 HttpReply Routes::events(const HttpRequest& request, const RegistrationPtr& registration) {

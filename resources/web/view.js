@@ -69,6 +69,7 @@ export function showLegend(layer) {
   const classes = legend?.classes ?? [];
   const keys = classes.slice(0, mostClasses).map((each) => key('', each.name, each.colour));
   if (classes.length > mostClasses) keys.push(`${classes.length - mostClasses} more reuse these colours`);
+  for (const level of legend?.levels ?? []) keys.push(key('', `${level.value} ${level.name}`, level.colour));
   if (predicate) keys.push(key('outline', predicate), key('open', 'edge of the data'));
   $('legend').replaceChildren(
     element('div', '', title),

@@ -41,7 +41,7 @@ private Q_SLOTS:
         const Project project = Project::load(path);
         QVERIFY(project.rules.at(0).drawn.at(0).name == "School" && project.rules[0].clear == 90.0F);
         QVERIFY(project.view.presentation.value().bookmarks.at(0).viewpoint &&
-                project.view.layers.at(0).opacity == 0.5);
+                project.view.layers.at(0).style.opacity == 0.5);
         // Saving it loses no key.
         const QString saved = QString::fromStdString(project.text(path));
         for (const QString& line : QString::fromStdString(contentsOf(path)).split('\n'))

@@ -2,7 +2,6 @@
 
 #include "engine/base/text.h"
 #include "ui/theme.h"
-#include "ui/wording.h"
 
 #include <QPainter>
 
@@ -30,7 +29,7 @@ void ImageLegend::describe(const std::shared_ptr<const Underlay>& underlay, cons
     QStringList words;
     int height = 12 + (withHatch ? line + 2 : 0);
     for (std::size_t i = 0; underlay && i < underlay->layers.size() && m_entries.size() < mostEntries; ++i) {
-        const auto& [layer, lut] = underlay->layers[i];
+        const auto& [layer, renderer] = underlay->layers[i];
         const Frame& frame = layer.latest();
         if (layer.title.isEmpty())
             continue;
@@ -44,19 +43,9 @@ void ImageLegend::describe(const std::shared_ptr<const Underlay>& underlay, cons
         entry.classes.assign(frame.classes.begin(),
                              frame.classes.begin() +
                                  std::ptrdiff_t(std::min(frame.classes.size(), classColours.size())));
-        if (!frame.isColour && frame.classes.empty()) {
-            entry.bar = QImage{&lut.colours()[0].red, ColourMap::steps, 1, QImage::Format_RGBA8888}.copy();
-            const std::optional<float> threshold =
-                frame.condition.above ? frame.condition.above : frame.condition.below;
-            entry.hasThreshold = threshold.has_value();
-            if (threshold)
-                entry.marks.emplace_back(double(lut.stepOf(*threshold) + 1) / ColourMap::steps,
-                                         QString::fromStdString(formatNumber(*threshold)));
-            for (const std::size_t step : {0U, 256U, 128U, 64U, 192U})
-                entry.marks.emplace_back(double(step) / ColourMap::steps, (step == 0     ? "≤ "
-                                                                           : step == 256 ? "≥ "
-                                                                                         : "") +
-                                                                              showNumber(lut.edge(step)));
+        if (const std::optional<ColourBar>& bar = renderer.colourBar()) {
+            entry.bar = QImage{&bar->colours[0].red, ColourMap::steps, 1, QImage::Format_RGBA8888}.copy();
+            entry.ticks = bar->ticks;
         }
         words += entry.title + " " + entry.time;
         height += entry.height();
@@ -101,9 +90,10 @@ void ImageLegend::paintEntry(QPainter& painter, const Entry& entry) const {
     const QRect bar{0, line + 3, barWidth, 10};
     painter.drawImage(bar, entry.bar);
     std::vector<QRectF> taken;
-    for (const auto& [share, text] : entry.marks) {
-        const bool isThreshold = entry.hasThreshold && taken.empty();
-        const double x = share * barWidth, width = painter.fontMetrics().horizontalAdvance(text);
+    for (const ColourBar::Tick& tick : entry.ticks) {
+        const bool isThreshold = tick.kind == ColourBar::Tick::Kind::Threshold;
+        const QString text = QString::fromStdString(tick.label());
+        const double x = tick.position * barWidth, width = painter.fontMetrics().horizontalAdvance(text);
         const QRectF area{std::clamp(x - width / 2, 0.0, barWidth - width), bar.bottom() + 5.0, width, 15};
         if (std::any_of(taken.begin(), taken.end(),
                         [&](const QRectF& other) { return other.adjusted(-7, 0, 7, 0).intersects(area); }))

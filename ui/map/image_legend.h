@@ -23,9 +23,7 @@ private:
         QString time;
         /// Null for colours and classes.
         QImage bar{};
-        /// At shares of the bar, in order of importance.
-        std::vector<std::pair<double, QString>> marks{};
-        bool hasThreshold = false;
+        std::vector<ColourBar::Tick> ticks{};
         std::vector<std::string> classes{};
 
         [[nodiscard]] int height() const;

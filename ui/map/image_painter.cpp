@@ -1,6 +1,5 @@
 #include "ui/map/image_painter.h"
 
-#include "engine/operators/raster/stretch.h"
 #include "engine/operators/raster/warp.h"
 
 namespace isofield {
@@ -19,29 +18,21 @@ const Cell* ImagePainter::cellsFor(const FramePtr& frame) {
     return found->cells.data();
 }
 
-ColourLut ImagePainter::tonesFor(const ImageLayer& layer) const {
-    const Frame& frame = layer.latest();
-    const LayerStyle& look = layer.look;
-    if (frame.isColour)
-        return {};
-    if (look.spread <= StretchMode::Logarithmic)
-        return {*look.colours, ColourScale{frame.range, frame.condition, look.spread == StretchMode::Logarithmic}};
-    for (const auto& [old, lut] : m_painted)
-        if (layer.frame && old.frame == layer.frame && old.look == look)
-            return lut;
-    const Stretcher ranks{frame.field, look.spread == StretchMode::Equalised ? Contrast::Equalize : Contrast::Gaussian,
-                          100'000};
-    return {*look.colours, [&](float position) { return ranks.valueAt(position); }};
+LayerRenderer ImagePainter::rendererFor(const ImageLayer& layer) const {
+    for (const auto& [old, renderer] : m_painted)
+        if (layer.frame && old.frame == layer.frame && old.look == layer.look)
+            return renderer;
+    return {layer.latest(), layer.look};
 }
 
-void ImagePainter::blend(const ImageLayer& layer, const ColourLut& lut, QImage& pixels) {
+void ImagePainter::blend(const ImageLayer& layer, const LayerRenderer& renderer, QImage& pixels) {
     const Cell *fresh = cellsFor(layer.arriving), *whole = cellsFor(layer.frame);
     const Frame& frame = layer.latest();
-    const bool onlyPassing = layer.look.onlyPassing.value_or(false) && frame.hasPredicate();
+    const bool onlyPassing = layer.look.onlyPassing.value();
     const auto has = [](const Cell* cells, std::size_t i, const FramePtr& of) {
         return cells && cells[i].row >= 0 && cells[i].row < of->field.grid().rows;
     };
-    const int alpha = int(std::lround(256 * layer.look.opacity.value_or(1)));
+    const int alpha = int(std::lround(256 * layer.look.opacity.value()));
     auto* out = reinterpret_cast<Colour*>(pixels.bits());
     for (std::size_t i = 0; i < m_view.cellCount(); ++i) {
         float value = noData;
@@ -52,9 +43,7 @@ void ImagePainter::blend(const ImageLayer& layer, const ColourLut& lut, QImage& 
             value = frame.field.at(whole[i]);
         if (std::isnan(value))
             continue;
-        const Colour colour = frame.isColour          ? unpacked(value)
-                              : frame.classes.empty() ? lut.colourOf(value)
-                                                      : classColours[std::size_t(value) % classColours.size()];
+        const Colour colour = renderer.colourOf(value);
         const auto over = [alpha](int top, int beneath) {
             return std::uint8_t((top * alpha + beneath * (256 - alpha)) / 256);
         };
@@ -77,7 +66,7 @@ Underlay ImagePainter::paint(const std::vector<ImageLayer>& layers, const Crs& p
     Underlay made{viewport, {size, QImage::Format_RGBA8888_Premultiplied}, {}};
     made.pixels.fill(Qt::transparent);
     for (const ImageLayer& layer : layers)
-        made.layers.emplace_back(layer, tonesFor(layer));
+        made.layers.emplace_back(layer, rendererFor(layer));
     for (auto each = made.layers.rbegin(); each != made.layers.rend(); ++each)
         blend(each->first, each->second, made.pixels);
     m_painted = made.layers;

@@ -1,17 +1,16 @@
 #pragma once
 
 #include "engine/model/frame.h"
-#include "engine/render/colour_lut.h"
+#include "engine/render/layer_renderer.h"
 #include "ui/map/viewport.h"
-#include "ui/models/layer_style.h"
 
 #include <QImage>
 
 namespace isofield {
 
-/// An image as it is to be painted, with all of its look settled.
+/// An image as it is to be painted, with its style resolved.
 struct ImageLayer {
-    /// Its latest whole frame, and the rows of the next. One of them may be null.
+    /// The latest whole frame, and the rows of the next. One of them may be null.
     FramePtr frame;
     FramePtr arriving{};
     LayerStyle look{};
@@ -27,8 +26,8 @@ struct Underlay {
     Viewport viewport;
     /// Premultiplied.
     QImage pixels;
-    /// The top one first, with the tones of each.
-    std::vector<std::pair<ImageLayer, ColourLut>> layers;
+    /// The top layer first, each with its renderer.
+    std::vector<std::pair<ImageLayer, LayerRenderer>> layers;
 };
 
 /// Paints images on the map's plane by nearest cell. The picture is the size of the view, so an image may be of any
@@ -48,12 +47,12 @@ private:
     };
 
     [[nodiscard]] const Cell* cellsFor(const FramePtr& frame);
-    [[nodiscard]] ColourLut tonesFor(const ImageLayer& layer) const;
-    void blend(const ImageLayer& layer, const ColourLut& lut, QImage& pixels);
+    [[nodiscard]] LayerRenderer rendererFor(const ImageLayer& layer) const;
+    void blend(const ImageLayer& layer, const LayerRenderer& renderer, QImage& pixels);
 
     Grid m_view;
     std::vector<Lookup> m_lookups;
-    std::vector<std::pair<ImageLayer, ColourLut>> m_painted;
+    std::vector<std::pair<ImageLayer, LayerRenderer>> m_painted;
 };
 
 } // namespace isofield

@@ -1,6 +1,7 @@
 #include "ui/map/legend.h"
 
 #include "engine/base/text.h"
+#include "engine/render/colour_bar.h"
 #include "ui/map/map_renderer.h"
 #include "ui/theme.h"
 #include "ui/wording.h"
@@ -49,32 +50,23 @@ void Legend::describe(const MapPicture& picture, const std::vector<double>& leve
 
 void Legend::describeValues(const MapPicture& picture, const std::vector<double>& levels) {
     const Frame& frame = picture.coloured();
-    const ColourScale& scale = picture.scale;
+
     m_title = showQuantity(frame);
     if (picture.gauge)
         m_title = QString::fromStdString(frame.name + ", " + frame.unit);
+    std::vector<double> wanted;
+    for (const Level& level : picture.levels)
+        if (!picture.gauge)
+            wanted.push_back(level.value);
+    wanted.insert(wanted.end(), levels.begin(), levels.end());
+    const ColourBar scale = colourBarOf(*picture.colours, picture.scale, frame.condition, std::move(wanted));
     m_note = scale.logarithmic ? "logarithmic" : "linear";
-    m_colours = QImage{&picture.colours->colours[0].red, ColourMap::steps, 1, QImage::Format_RGBA8888}.mirrored(
-        scale.reversed, false);
-
+    m_colours = QImage{&scale.colours[0].red, ColourMap::steps, 1, QImage::Format_RGBA8888}.copy();
     if (picture.greyed)
         m_colours = m_colours.convertToFormat(QImage::Format_Grayscale8);
-    const auto mark = [&](double value, const char* prefix, bool threshold) {
+    for (const ColourBar::Tick& tick : scale.ticks)
         m_marks.push_back(
-            {scale.positionOf(value), prefix + QString::fromStdString(formatNumber(float(value))), threshold});
-    };
-    for (const auto& threshold : {frame.condition.above, frame.condition.below})
-        if (threshold)
-            mark(*threshold, "", true);
-    mark(scale.low, "≤ ", false);
-    mark(scale.high, "≥ ", false);
-    for (const Level& level : picture.levels)
-        if (!picture.gauge && level.value > scale.low && level.value < scale.high)
-            mark(level.value, "", false);
-    for (const std::vector<double>& values : {levels, scale.ticks()})
-        for (const double value : values)
-            if (value > scale.low && value < scale.high)
-                mark(value, "", false);
+            {tick.position, QString::fromStdString(tick.label()), tick.kind == ColourBar::Tick::Kind::Threshold});
 }
 
 void Legend::describeClasses(const Frame& frame) {

@@ -89,11 +89,13 @@ void MapPresenter::showFrames() {
     }
     for (std::size_t i = m_backdrops.size(); i-- > 0;)
         if (const FramePtr& picture = m_backdrops[i].second.picture)
-            images.layers.push_back({picture});
+            images.layers.push_back({picture, nullptr, resolveStyle(*picture, {})});
     if (layers.hasImages())
         images.map = m_session.plan().grid();
     if (field)
-        images.fieldOpacity = layers.hasImages() || images.layers.empty() ? *layers.styleOf(*field).opacity : 0.75;
+        images.fieldStyle = layers.styleOf(*field);
+    if (!layers.hasImages() && !images.layers.empty()) // a backdrop shows through
+        images.fieldStyle.opacity = 0.75;
     m_map.setImages(std::move(images));
     m_map.setDrawing(field ? field->drawing : nullptr, std::move(others));
 }

@@ -45,6 +45,9 @@ struct MapPicture {
     /// Below 1, this much of the colours is the drawing's, and the rest that of the one before it.
     double blend = 1;
     DrawingPtr before{};
+    /// The field's own colours and stretch, which the map's controls cannot change.
+    bool hasOwnColours = false;
+    bool hasOwnStretch = false;
 
     /// The frame whose unit and range the colours are of. There must be a drawing.
     [[nodiscard]] const Frame& coloured() const { return gauge ? *gauge : *drawing->frame; }

@@ -147,7 +147,7 @@ void MapView::refresh() {
     m_underlay.ask(m_grid ? UnderlaySource::Wish{m_images.layers, m_grid->crs, m_picture.viewport, m_picture.pixelRatio}
                           : UnderlaySource::Wish{});
     m_picture.underlay = m_underlay.underlay();
-    m_picture.opacity = m_images.fieldOpacity;
+    m_picture.opacity = m_images.fieldStyle.opacity.value_or(1);
     m_picture.greyed = m_style.greyed;
     const bool hasSupport =
         m_picture.drawing && m_picture.drawing->frame->provenance && m_picture.drawing->frame->hasRaster;
@@ -162,9 +162,13 @@ void MapView::settleColours() {
     const Frame& frame = *m_picture.drawing->frame;
     m_picture.gauge = m_style.overlay == Overlay::Age ? m_support.ages() : m_support.distances();
     const Frame& coloured = m_picture.coloured();
-    m_picture.colours = m_style.colours && !m_picture.gauge ? m_style.colours : &defaultColourMap(coloured.condition);
-    m_picture.scale = {coloured.range, coloured.condition,
-                       !m_picture.gauge && m_style.logarithmic.value_or(coloured.range.logarithmic)};
+    const LayerStyle style =
+        resolveStyle(frame, m_images.fieldStyle, viewStyleOf(m_style.colours, m_style.logarithmic, m_style.levels));
+    const LayerStyle shown = m_picture.gauge ? resolveStyle(coloured, {.stretch = StretchMode::Linear}) : style;
+    m_picture.hasOwnColours = m_images.fieldStyle.colours != nullptr;
+    m_picture.hasOwnStretch = m_images.fieldStyle.stretch && !m_images.fieldStyle.goesByRank();
+    m_picture.colours = shown.colours;
+    m_picture.scale = shown.scaleFor(coloured);
     m_picture.sensors = m_style.sensors.value_or(m_mostSensors <= MapStyle::smallNetwork);
     const bool possible = m_style.wantsSupport()              ? m_picture.gauge != nullptr
                           : m_style.overlay == Overlay::Error ? frame.error.has_value()
@@ -173,8 +177,7 @@ void MapView::settleColours() {
     m_picture.searched = frame.trace && !frame.trace->order.empty() ? m_style.searched : 1;
     m_picture.overlay = m_picture.searched < 1 ? Overlay::Interpolated : possible ? m_style.overlay : Overlay::None;
     m_picture.outlines = m_style.outlines && m_picture.searched == 1;
-    const bool suitsLevels = frame.classes.empty() && frame.hasRaster && m_style.levels.objectionTo(frame.unit).empty();
-    m_picture.levels = suitsLevels ? m_style.levels.levels : std::vector<Level>{};
+    m_picture.levels = frame.hasRaster ? style.levels.levels : std::vector<Level>{};
 }
 
 /// Keeps the view on the grid, and within the part of the basemap that is loaded.

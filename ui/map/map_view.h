@@ -34,7 +34,8 @@ public:
         std::vector<ImageLayer> layers;
         /// The one that the readout is about, in place of the field; or null.
         FramePtr pointed;
-        double fieldOpacity = 1;
+        /// The field's own style, which comes before that of the map.
+        LayerStyle fieldStyle{};
     };
     /// It takes effect with the next drawing.
     void setImages(Images images) { m_images = std::move(images); }

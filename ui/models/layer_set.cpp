@@ -2,7 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/exec/window_batch.h"
-#include "engine/model/colour_map.h"
+
 #include "engine/query/assembly.h"
 
 #include <utility>
@@ -49,12 +49,14 @@ void LayerSet::setPlan(const Plan& plan, const std::vector<std::string>& queries
         });
         if (!isRaster(output) && served)
             continue;
+        const auto* predicate = std::get_if<ApplyPredicate>(&plan[output.node].operation);
         Layer layer{output,
                     queries.empty() ? "" : queries[output.query],
                     isRaster(output),
                     slideOf(plan, output.query),
                     isRaster(output) && (output.isColour || plan.isImage(output.node)),
-                    std::holds_alternative<ApplyPredicate>(plan[output.node].operation)};
+                    predicate != nullptr,
+                    predicate ? predicate->condition : Condition{}};
         const auto old = std::find_if(m_layers.begin(), m_layers.end(), [&](const Layer& other) {
             return layer.followsControls() ? other.followsControls()
                                            : other.text == layer.text && other.output.name == output.name;
@@ -106,9 +108,8 @@ void LayerSet::forgetFrames() {
 std::vector<LayerView> LayerSet::views() const {
     std::vector<LayerView> all;
     for (const Layer& layer : m_layers)
-        if (const LayerStyle& look = layer.look; !layer.text.empty())
-            all.push_back({layer.output.query, layer.output.name, layer.outlined, &layer == &shown(), look.opacity,
-                           look.colours ? look.colours->name : "", std::size_t(look.spread), look.onlyPassing});
+        if (!layer.text.empty())
+            all.push_back({layer.output.query, layer.output.name, layer.outlined, &layer == &shown(), layer.look});
     return all;
 }
 
@@ -122,7 +123,7 @@ void LayerSet::restore(const std::vector<LayerView>& views) {
             continue;
         std::rotate(next, found, found + 1);
         next->outlined = view.ticked;
-        next->look = {view.opacity, colourMapCalled(view.colours), StretchMode(view.stretch), view.onlyPassing};
+        next->look = view.style;
         m_shown = view.selected ? std::size_t(next - m_layers.begin()) : m_shown;
         ++next;
     }
@@ -146,20 +147,20 @@ const Layer* LayerSet::field() const {
 }
 
 LayerStyle LayerSet::styleOf(const Layer& layer) const {
-    const bool underField =
-        std::any_of(m_layers.begin(), m_layers.end(), [](const Layer& each) { return !each.isImage && each.isRaster; });
-    LayerStyle look = layer.look;
-    look.opacity = look.opacity.value_or(layer.isImage || !hasImages() ? 1 : 0.6);
-    look.onlyPassing = look.onlyPassing.value_or(
-        layer.hasPredicate && std::any_of(m_layers.begin(), m_layers.end(),
-                                          [](const Layer& each) { return each.isImage && !each.hasPredicate; }));
-    // A jump in hue must mean a threshold.
-    const bool mayBreak = layer.hasPredicate && look.spread <= StretchMode::Logarithmic;
-    if (!look.colours || (look.colours->breaksAtThreshold && !mayBreak))
-        look.colours = mayBreak     ? colourMapCalled("Hazard")
-                       : underField ? colourMapCalled("Grey")
-                                    : &defaultColourMap({});
-    return look;
+    const auto anyLayer = [&](auto test) { return std::any_of(m_layers.begin(), m_layers.end(), test); };
+    LayerStyle style = layer.look;
+    if (!layer.isImage) {
+        style.opacity = style.opacity.value_or(hasImages() ? 0.6 : 1);
+        return style;
+    }
+    style.onlyPassing =
+        style.onlyPassing.value_or(anyLayer([](const Layer& each) { return each.isImage && !each.hasPredicate; }));
+    // The style of an image depends on no cell, so it is known before the first frame.
+    RasterLayer image;
+    image.map.emplace();
+    image.condition = layer.condition;
+    image.predicateText = layer.hasPredicate ? layer.text : "";
+    return resolveStyle(image, style, {}, anyLayer([](const Layer& each) { return !each.isImage && each.isRaster; }));
 }
 
 void LayerSet::expire(Time now, bool live) {

@@ -3,7 +3,7 @@
 #include "engine/model/plan/plan.h"
 #include "engine/model/project_view.h"
 #include "ui/models/drawing.h"
-#include "ui/models/layer_style.h"
+
 #include <QString>
 
 namespace isofield {
@@ -11,24 +11,26 @@ namespace isofield {
 /// A raster that a query selects or, if it selects none, all its values.
 struct Layer {
     Output output;
-    /// Of its query; empty for the map that the controls make alone.
+    /// The text of the layer's query; empty for the map that the controls make alone.
     std::string text;
     bool isRaster = true;
     /// Zero for count windows.
     Duration slide{};
-    /// It is painted under the field.
+    /// An image is painted under the field.
     bool isImage = false;
     bool hasPredicate = false;
-    /// It is ticked. While another is shown, its regions, points and tracks are drawn over that, and an image is
-    /// painted.
+    /// The thresholds of the layer's predicate.
+    Condition condition{};
+    /// The layer is ticked: its regions, points and tracks are drawn over the shown layer, and an image is painted.
     bool outlined = true;
-    /// Its latest frame; null if there is none for this time.
+    /// The latest frame; null if there is none for this time.
     DrawingPtr drawing{};
-    /// The rows so far of its next frame, or null.
+    /// The rows so far of the next frame, or null.
     FramePtr arriving{};
+    /// What the user has chosen for this layer alone.
     LayerStyle look{};
 
-    /// The controls alone say what it is.
+    /// Whether the controls alone define the layer.
     [[nodiscard]] bool followsControls() const;
     [[nodiscard]] QString title() const;
 };
@@ -43,12 +45,12 @@ public:
     /// Lets go of frames that are older than two of their intervals or, unless the feed is live, yet to come.
     void expire(Time now, bool live);
 
-    /// All but those that are taken next.
+    /// Drops the frames of all layers.
     void forgetFrames();
 
-    /// Their order and looks, as a project keeps them.
+    /// The order and styles of the layers, as a project keeps them.
     [[nodiscard]] std::vector<LayerView> views() const;
-    /// Those that name no layer are passed over.
+    /// Views that name no layer are passed over.
     void restore(const std::vector<LayerView>& views);
 
     void show(std::size_t index) { m_shown = index; }
@@ -59,10 +61,12 @@ public:
     void moveShown(bool up);
 
     [[nodiscard]] bool hasImages() const;
-    /// The one that is drawn in colour over the images: the shown layer if that is no image, or else the first such
+    /// The layer that is drawn in colour over the images: the shown layer if that is no image, or else the first such
     /// that is ticked. Among images, it must be ticked, and there may be none.
     [[nodiscard]] const Layer* field() const;
-    /// With all that the user left open settled.
+    /// A layer's style, with the defaults that its place among the others calls for. An image's style is resolved. A
+    /// field's
+    /// is not, since the map's controls and each frame have a say in it.
     [[nodiscard]] LayerStyle styleOf(const Layer& layer) const;
     [[nodiscard]] const std::vector<Layer>& all() const { return m_layers; }
     [[nodiscard]] std::size_t shownIndex() const { return m_shown; }

@@ -43,12 +43,12 @@ LayerControls::LayerControls(Session& session)
     connect(m_colours, &QComboBox::activated, this, [this](int index) {
         restyle([&](LayerStyle& look) {
             look.colours = &colourMaps()[std::size_t(index)];
-            if (look.colours->breaksAtThreshold && look.spread > StretchMode::Logarithmic)
-                look.spread = StretchMode::Linear;
+            if (look.colours->breaksAtThreshold && look.goesByRank())
+                look.stretch = StretchMode::Linear;
         });
     });
     connect(m_spread, &QComboBox::activated, this,
-            [this](int index) { restyle([&](LayerStyle& look) { look.spread = StretchMode(index); }); });
+            [this](int index) { restyle([&](LayerStyle& look) { look.stretch = StretchMode(index); }); });
     connect(m_onlyPassing, &QCheckBox::clicked, this,
             [this](bool on) { restyle([&](LayerStyle& look) { look.onlyPassing = on; }); });
     connect(m_wholeScene, &QToolButton::clicked, this, [this] { m_session.setFocus(std::nullopt); });
@@ -62,9 +62,9 @@ void LayerControls::refresh() {
     const LayerStyle look = layers.styleOf(layer);
     const QSignalBlocker quiet{m_opacity};
     m_opacity->setValue(int(std::lround(100 * *look.opacity)));
-    m_colours->setCurrentIndex(int(look.colours - colourMaps().data()));
-    m_spread->setCurrentIndex(int(look.spread));
-    m_onlyPassing->setChecked(*look.onlyPassing);
+    m_colours->setCurrentIndex(look.colours ? int(look.colours - colourMaps().data()) : -1);
+    m_spread->setCurrentIndex(look.stretch ? int(*look.stretch) : -1);
+    m_onlyPassing->setChecked(look.onlyPassing.value_or(false));
     const bool hasScale = layer.isImage && !layer.output.isColour && layer.output.type == ValueType::Float;
     m_form->setRowVisible(m_colours, hasScale);
     m_form->setRowVisible(m_spread, hasScale);

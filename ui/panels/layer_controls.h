@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/models/layer_style.h"
+#include "engine/model/layer_style.h"
 
 #include <QWidget>
 

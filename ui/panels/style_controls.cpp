@@ -1,9 +1,9 @@
 #include "ui/panels/style_controls.h"
 
+#include "engine/model/layer_style.h"
 #include "engine/model/project_view.h"
 #include "ui/dialogs/question.h"
 #include "ui/map/map_renderer.h"
-#include "ui/models/layer_style.h"
 #include "ui/panels/form.h"
 
 #include <QAbstractItemView>
@@ -128,9 +128,10 @@ void StyleControls::describe(const MapPicture& picture) {
         return;
     m_colours->setCurrentIndex(int(picture.colours - colourMaps().data()));
     m_scale->setCurrentIndex(picture.scale.logarithmic);
-    for (QComboBox* list : {m_colours, m_scale})
-        list->setEnabled(!picture.gauge && picture.drawing->frame->classes.empty() &&
-                         picture.drawing->frame->hasRaster);
+    const bool hasScale =
+        !picture.gauge && picture.drawing->frame->classes.empty() && picture.drawing->frame->hasRaster;
+    m_colours->setEnabled(hasScale && !picture.hasOwnColours);
+    m_scale->setEnabled(hasScale && !picture.hasOwnStretch);
     m_outlines->setChecked(m_style.outlines);
     m_sensors->setChecked(picture.sensors);
 

@@ -16,24 +16,24 @@ constexpr int stripRows = 16;
     throw IoError{"", "cannot make a " + format + " image: " + gdalReason(), ""};
 }
 
-void describe(GDALDataset* image, const Frame& frame, const std::string& caution = {}) {
-    for (const auto& [key, text] : metadataOf(frame, caution))
+void describe(GDALDataset* image, const RasterLayer& layer, const std::string& caution = {}) {
+    for (const auto& [key, text] : metadataOf(layer, caution))
         image->SetMetadataItem(key.c_str(), text.c_str());
 }
 
-bool writeRows(GDALDataset& image, const Frame& frame, bool onlyPassing) {
-    const Grid& grid = frame.field.grid();
+bool writeRows(GDALDataset& image, const RasterLayer& layer, bool onlyPassing) {
+    const Grid& grid = layer.field.grid();
     const auto columns = std::size_t(grid.columns);
     std::vector<float> strip(columns * stripRows);
     for (int top = 0; top < grid.rows; top += stripRows) {
         for (GDALRasterBand* band : image.GetBands()) {
             for (int row = top; row < std::min(top + stripRows, grid.rows); ++row) {
                 float* cells = &strip[std::size_t(row - top) * columns];
-                const float* values = frame.field.row(row);
+                const float* values = layer.field.row(row);
                 if (onlyPassing) {
                     std::fill_n(cells, columns, noData);
-                    frame.passing.forEachIn(row, [&](Cell cell) { cells[cell.column] = values[cell.column]; });
-                } else if (frame.isColour) {
+                    layer.passing.forEachIn(row, [&](Cell cell) { cells[cell.column] = values[cell.column]; });
+                } else if (layer.isColour) {
                     std::transform(values, values + columns, cells, [shift = 8 * (3 - band->GetBand())](float value) {
                         return std::isnan(value) ? noData : float(int(value) >> shift & 255) / 255;
                     });
@@ -44,7 +44,7 @@ bool writeRows(GDALDataset& image, const Frame& frame, bool onlyPassing) {
             if (band->WriteBlock(0, top / stripRows, strip.data()) != CE_None)
                 return false;
         }
-        frame.field.passed(top);
+        layer.field.passed(top);
     }
     return true;
 }
@@ -65,58 +65,58 @@ std::string encode(GDALDataset& image, const std::string& format, const char* op
 
 } // namespace
 
-std::vector<std::pair<std::string, std::string>> metadataOf(const Frame& frame, const std::string& caution) {
-    std::vector<std::pair<std::string, std::string>> items{{"WINDOW_START", formatTime(frame.start)},
-                                                           {"WINDOW_END", formatTime(frame.end)}};
-    for (std::size_t i = 0; i < frame.classes.size(); ++i)
-        items.emplace_back("CLASS_" + std::to_string(i), frame.classes[i]);
-    if (frame.simulated)
+std::vector<std::pair<std::string, std::string>> metadataOf(const RasterLayer& layer, const std::string& caution) {
+    std::vector<std::pair<std::string, std::string>> items{{"WINDOW_START", formatTime(layer.start)},
+                                                           {"WINDOW_END", formatTime(layer.end)}};
+    for (std::size_t i = 0; i < layer.classes.size(); ++i)
+        items.emplace_back("CLASS_" + std::to_string(i), layer.classes[i]);
+    if (layer.simulated)
         items.emplace_back("SIMULATED", "Simulated, with hypothetical sensors");
-    if (frame.preview)
+    if (layer.preview)
         items.emplace_back("PREVIEW", "The window was still open");
     if (!caution.empty())
         items.emplace_back("CAUTION", caution);
     return items;
 }
 
-bool writeGeoTiff(const std::string& path, const Frame& frame, bool onlyPassing, const std::string& wkt,
+bool writeGeoTiff(const std::string& path, const RasterLayer& layer, bool onlyPassing, const std::string& wkt,
                   const std::string& caution) {
     initGdalFormats();
-    const Grid& grid = frame.field.grid();
+    const Grid& grid = layer.field.grid();
     const std::string strips = "BLOCKYSIZE=" + std::to_string(stripRows);
-    const char* const options[] = {strips.c_str(), "INTERLEAVE=BAND", frame.isColour ? "PHOTOMETRIC=RGB" : nullptr,
+    const char* const options[] = {strips.c_str(), "INTERLEAVE=BAND", layer.isColour ? "PHOTOMETRIC=RGB" : nullptr,
                                    nullptr};
     CPLErrorReset();
     GDALDatasetUniquePtr image{GetGDALDriverManager()->GetDriverByName("GTiff")->Create(
-        path.c_str(), grid.columns, grid.rows, frame.isColour ? 3 : 1, GDT_Float32, const_cast<char**>(options))};
+        path.c_str(), grid.columns, grid.rows, layer.isColour ? 3 : 1, GDT_Float32, const_cast<char**>(options))};
     if (!image)
         return false;
-    describe(image.get(), frame, caution);
+    describe(image.get(), layer, caution);
     std::array<double, 6> transform{grid.west, grid.cell, 0, grid.north, 0, -grid.cellHeight()};
     image->SetGeoTransform(transform.data());
     image->SetProjection(wkt.c_str());
     for (GDALRasterBand* band : image->GetBands()) {
         band->SetNoDataValue(noData);
-        band->SetUnitType(frame.unit.c_str());
+        band->SetUnitType(layer.unit.c_str());
     }
     CPLErrorReset();
-    const bool written = writeRows(*image, frame, onlyPassing);
+    const bool written = writeRows(*image, layer, onlyPassing);
     const int reason = errno;
     image.reset();
     errno = written ? errno : reason;
     return written && CPLGetLastErrorType() < CE_Failure;
 }
 
-std::string encodePng(const Frame& frame, std::span<const Colour> pixels) {
+std::string encodePng(const RasterLayer& layer, std::span<const Colour> pixels) {
     initGdalFormats();
-    const Grid& grid = frame.field.grid();
+    const Grid& grid = layer.field.grid();
     const GDALDatasetUniquePtr image{
         GetGDALDriverManager()->GetDriverByName("MEM")->Create("", grid.columns, grid.rows, 4, GDT_Byte, nullptr)};
     if (!image ||
         image->RasterIO(GF_Write, 0, 0, grid.columns, grid.rows, const_cast<Colour*>(pixels.data()), grid.columns,
                         grid.rows, GDT_Byte, 4, nullptr, 4, GSpacing{4} * grid.columns, 1, nullptr) != CE_None)
         fail("PNG");
-    describe(image.get(), frame);
+    describe(image.get(), layer);
     return encode(*image, "PNG", "WRITE_METADATA_AS_TEXT=YES");
 }
 

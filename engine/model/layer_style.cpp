@@ -1,0 +1,40 @@
+#include "engine/model/layer_style.h"
+
+#include "engine/model/raster_layer.h"
+
+namespace isofield {
+
+ColourScale LayerStyle::scaleFor(const RasterLayer& layer) const {
+    return {layer.range, layer.condition, stretch == StretchMode::Logarithmic};
+}
+
+LayerStyle viewStyleOf(const ColourMap* colours, std::optional<bool> logarithmic, LevelSet levels) {
+    LayerStyle style{.colours = colours, .levels = std::move(levels)};
+    if (logarithmic)
+        style.stretch = *logarithmic ? StretchMode::Logarithmic : StretchMode::Linear;
+    return style;
+}
+
+LayerStyle resolveStyle(const RasterLayer& layer, const LayerStyle& own, const LayerStyle& view, bool underField) {
+    const bool isImage = layer.map.has_value();
+    LayerStyle style{own.opacity.value_or(1), own.colours, own.stretch.value_or(StretchMode::Linear),
+                     isImage && layer.hasPredicate() && own.onlyPassing.value_or(false)};
+    if (isImage) {
+        // A jump in hue must mean a threshold.
+        const bool mayBreak = layer.hasPredicate() && !style.goesByRank();
+        if (!style.colours || (style.colours->breaksAtThreshold && !mayBreak))
+            style.colours = mayBreak     ? &defaultColourMap(layer.condition)
+                            : underField ? colourMapCalled("Grey")
+                                         : &defaultColourMap({});
+        return style;
+    }
+    if (!style.colours)
+        style.colours = view.colours ? view.colours : &defaultColourMap(layer.condition);
+    if (!own.stretch || own.goesByRank())
+        style.stretch = view.stretch.value_or(layer.range.logarithmic ? StretchMode::Logarithmic : StretchMode::Linear);
+    if (layer.classes.empty() && view.levels.objectionTo(layer.unit).empty())
+        style.levels = view.levels;
+    return style;
+}
+
+} // namespace isofield
