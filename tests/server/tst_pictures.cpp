@@ -77,14 +77,19 @@ private Q_SLOTS:
 
         // The first two ticks are the ends of the scale.
         const double low = legend["ticks"][0]["value"].toDouble(), high = legend["ticks"][1]["value"].toDouble();
-        const double position = logarithmic ? std::log(100 / low) / std::log(high / low) : (100 - low) / (high - low);
-        const auto step = std::size_t(position * ColourMap::steps - 0.01);
+        const auto colourOf = [&](double value) {
+            const double position =
+                logarithmic ? std::log(value / low) / std::log(high / low) : (value - low) / (high - low);
+            // A value on the edge of a step takes the step that is farther from the middle.
+            const double step = position * ColourMap::steps + (position > 0.5 ? 1e-3 : -1e-3);
+            return map.colours[std::size_t(std::clamp(step, 0.0, 255.0))];
+        };
         for (const std::string& png :
              {contentsOf(folder.path("out/map-000000.png")), served.get("/queries/1/latest.png").body,
               served.get("/queries/1/tiles/6/56/24.png").body}) {
             const std::vector<Colour> pixels = pixelsOf(png);
-            QVERIFY(std::count(pixels.begin(), pixels.end(), map.colours[step]) > 20);
-            QVERIFY(std::count(pixels.begin(), pixels.end(), map.colours.back()) > 20);
+            QVERIFY(std::count(pixels.begin(), pixels.end(), colourOf(100)) > 20);
+            QVERIFY(std::count(pixels.begin(), pixels.end(), colourOf(1000)) > 20);
             QCOMPARE(std::count(pixels.begin(), pixels.end(), levelColours[0]) > 0, hasLevel);
         }
     }
