@@ -86,7 +86,7 @@ private Q_SLOTS:
         };
         for (const std::string& png :
              {contentsOf(folder.path("out/map-000000.png")), served.get("/queries/1/latest.png").body,
-              served.get("/queries/1/tiles/6/56/24.png").body}) {
+              served.get("/queries/1/tiles/5/28/12.png").body}) {
             const std::vector<Colour> pixels = pixelsOf(png);
             QVERIFY(std::count(pixels.begin(), pixels.end(), colourOf(100)) > 20);
             QVERIFY(std::count(pixels.begin(), pixels.end(), colourOf(1000)) > 20);
