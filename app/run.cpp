@@ -36,7 +36,7 @@ std::string folderFor(const Output& output) {
 class Run {
 public:
     Run(const Request& request, const Project& job)
-        : m_request{request}, m_kinds{kindsOf(request)}, m_folder{request.path("out")} {
+        : m_request{request}, m_kinds{kindsOf(request)}, m_folder{request.path("out")}, m_view{job.view} {
         std::ignore =
             std::tuple{request.speed(), request.frames(), request.threads()}; // wrong usage shows before a long load
         onInterrupt([interrupt = m_interrupt] { interrupt.request_stop(); });
@@ -106,7 +106,7 @@ private:
     void publish(const Frame& frame) {
         // Files come first, so that a script which waits for the line finds them.
         if (m_folder && frame.hasRaster && !frame.preview)
-            m_files.at({frame.query, frame.name}).write(frame, frame.range);
+            m_files.at({frame.query, frame.name}).write(frame, m_view);
         printOutput(frameLine(frame, m_request.own.contains("timing")) + "\n");
         m_hasPublished = true;
         if (frame.offGrid > 0 && !std::exchange(m_warned, true))
@@ -141,6 +141,7 @@ private:
     const Request& m_request;
     FileKinds m_kinds;
     std::optional<std::string> m_folder;
+    ProjectView m_view;
     std::stop_source m_interrupt;
     std::optional<ThreadPool> m_pool; // its threads must start after signals are set aside
     LoadProgress m_progress;

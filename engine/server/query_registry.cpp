@@ -25,7 +25,7 @@ bool canWatch(const Rule& rule, const Plan& plan) {
 
 QueryRegistry::QueryRegistry(const Project& project, const ServerLimits& limits, std::optional<double> speed,
                              ThreadPool& pool, Listener listener, std::shared_ptr<Clock> clock)
-    : m_limits{limits}, m_listener{std::move(listener)}, m_clock{std::move(clock)},
+    : m_limits{limits}, m_listener{std::move(listener)}, m_clock{std::move(clock)}, m_view{project.view},
       m_pipeline{project,
                  {.use = PipelineSetup::Use::Shared,
                   .load = {m_listener.notice},

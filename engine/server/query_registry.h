@@ -68,6 +68,7 @@ public:
     /// Nullopt if no source is live, or they are not open yet.
     [[nodiscard]] std::optional<LiveStatus> liveStatus() const { return m_pipeline.liveSources().status(); }
     [[nodiscard]] const ServerLimits& limits() const { return m_limits; }
+    [[nodiscard]] const ProjectView& view() const { return m_view; }
     [[nodiscard]] ServerMetrics& metrics() { return m_metrics; }
     [[nodiscard]] const Clock& clock() const { return *m_clock; }
 
@@ -81,8 +82,10 @@ private:
     ServerLimits m_limits;
     Listener m_listener;
     std::shared_ptr<Clock> m_clock;
-    ServerMetrics m_metrics;
+    ProjectView m_view;
+ServerMetrics m_metrics;
     StreamDirectory m_directory;
+    
     std::size_t m_standing = 0;
     std::atomic<bool> m_hasStarted = false;
     std::atomic<int> m_checksUntilTrim = 0;

@@ -23,9 +23,7 @@ private:
         QString time;
         /// The colour bar; null for layers of colours or classes.
         QImage bar{};
-        /// Labels at shares of the bar's length, in order of importance.
-        std::vector<std::pair<double, QString>> marks{};
-        bool hasThreshold = false;
+        std::vector<ColourBar::Tick> ticks{};
         std::vector<std::string> classes{};
 
         [[nodiscard]] int height() const;

@@ -45,6 +45,9 @@ struct MapPicture {
     /// During a fade, the share of the colours that comes from `drawing`. The rest comes from `before`.
     double blend = 1;
     DrawingPtr before{};
+    /// The field's own colours and stretch, which the map's controls cannot change.
+    bool hasOwnColours = false;
+    bool hasOwnStretch = false;
 
     /// The frame whose unit and range the colours stand for. `drawing` must not be null.
     [[nodiscard]] const Frame& coloured() const { return gauge ? *gauge : *drawing->frame; }
