@@ -1,4 +1,4 @@
-isofield_module(app USES engine ui LINKS Qt6::Widgets CLI11::CLI11)
+isofield_module(app USES front_end server ui sources query io LINKS Qt6::Widgets CLI11::CLI11)
 target_compile_definitions(isofield_app PRIVATE QT_NO_KEYWORDS ISOFIELD_VERSION="${PROJECT_VERSION}")
 # The commands only parse and print, and CLI11 is slow to optimise.
 target_compile_options(isofield_app PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -10,22 +10,22 @@ struct Request {
     int (*command)(const Request&) = nullptr;
     /// Sources, or a scenario.
     std::vector<std::string> operands;
-    /// Those that shape the plan.
+    /// The options that shape the plan.
     Options options;
-    /// Those of the command itself. A flag that is set has empty text.
+    /// The options of the command itself. A flag that is set has empty text.
     Options own;
 
-    /// Those of them that may be given again, in their order.
+    /// The command's own options that may be given again, in their order.
     std::map<std::string, std::vector<std::string>> lists;
 
     /// The job: that of a project among the sources, with all else that is given in place of its own. Throws an Error.
     [[nodiscard]] Project project() const;
-    /// Throws UsageError if an operand is one.
+    /// Throws UsageError if an operand is a project.
     void refuseProjects() const;
     /// Writes the job to the file of `--save-project`. False if there is none. Throws an Error.
     [[nodiscard]] bool savesProject(const Project& job) const;
 
-    // These check the text of one of the command's own options, and throw UsageError.
+    // These calls check the text of one of the command's own options, and throw UsageError.
     [[nodiscard]] std::optional<int> integer(const std::string& name, int least, int most) const;
     [[nodiscard]] std::optional<double> number(const std::string& name, double least, double most) const;
     [[nodiscard]] std::optional<std::string> path(const std::string& name) const;

@@ -135,7 +135,7 @@ int viewCommand(const Request& request) {
                                               Qt::QueuedConnection);
                                       }};
 
-    // One that is named here must be there, while a project still opens without one of its own.
+    // A backdrop that is named here must be there, while a project still opens without one of its own.
     for (const std::string& path : request.lists.at("backdrop"))
         std::ignore = UserBackdrop::read(path);
     session.document.open(job, playback);

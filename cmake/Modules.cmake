@@ -20,13 +20,16 @@ function(isofield_unity target)
     endforeach()
 endfunction()
 
-# isofield_module(FOLDER [EXCEPT subfolder...] [USES module...] [LINKS library...])
+# isofield_module(FOLDER [NAME name] [EXCEPT subfolder...] [USES module...] [LINKS library...])
 #
-# Makes the static library isofield_<last part of FOLDER> from the sources in FOLDER. The build fails if one of them
-# includes a header of a module that USES does not name. docs/architecture.md draws these arrows.
+# Makes the static library isofield_<name>, by default named for the last part of FOLDER, from the sources there. The
+# build fails if one of them includes a header of a module that USES does not name.
 function(isofield_module folder)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "EXCEPT;USES;LINKS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME" "EXCEPT;USES;LINKS")
     cmake_path(GET folder FILENAME name)
+    if(arg_NAME)
+        set(name ${arg_NAME})
+    endif()
     set(target isofield_${name})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp ${PROJECT_SOURCE_DIR}/${folder}/*.h)
     foreach(subfolder ${arg_EXCEPT})

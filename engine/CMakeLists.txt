@@ -31,7 +31,10 @@ isofield_module(engine/query USES common sources field LINKS Boost::headers)
 isofield_module(engine/exec USES common sources operators LINKS Boost::headers)
 isofield_module(engine/pipeline USES common io operators alerts render sources query exec)
 
-isofield_module(engine/server USES common io operators alerts render sources query exec pipeline
+# A front end runs jobs through the pipeline alone, and writes what it shows in the formats.
+isofield_module_group(front_end common formats render pipeline)
+
+isofield_module(engine/server USES front_end net raster
     LINKS Boost::headers GDAL::GDAL OpenSSL::Crypto)
 find_path(LEAFLET leaflet.min.js PATHS /usr/share/javascript/leaflet /usr/local/share/javascript/leaflet REQUIRED)
 file(GLOB page CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/web/*)

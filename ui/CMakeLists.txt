@@ -1,6 +1,9 @@
-isofield_module(ui USES engine LINKS Qt6::Widgets Qt6::OpenGLWidgets)
-set_target_properties(isofield_ui PROPERTIES AUTOMOC ON)
-target_compile_definitions(isofield_ui PRIVATE QT_NO_KEYWORDS)
+isofield_module(ui/models NAME ui_models USES front_end regions LINKS Qt6::Gui)
+isofield_module(ui EXCEPT models USES front_end ui_models sources query field raster LINKS Qt6::Widgets Qt6::OpenGLWidgets)
+foreach(target isofield_ui_models isofield_ui)
+    set_target_properties(${target} PROPERTIES AUTOMOC ON)
+    target_compile_definitions(${target} PRIVATE QT_NO_KEYWORDS)
+endforeach()
 
 file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/resources/*.qss
      ${PROJECT_SOURCE_DIR}/resources/*.xpm)

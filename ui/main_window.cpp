@@ -18,6 +18,7 @@
 #include "ui/models/probe.h"
 #include "ui/models/session.h"
 #include "ui/models/timeline.h"
+#include "ui/models/wording.h"
 #include "ui/panels/dock_parts.h"
 #include "ui/panels/exclusion_list.h"
 #include "ui/panels/headline.h"
@@ -34,7 +35,6 @@
 #include "ui/probe/probe_card.h"
 #include "ui/query/layer_list.h"
 #include "ui/query/query_panel.h"
-#include "ui/wording.h"
 
 #include <QDockWidget>
 #include <QDropEvent>

@@ -1,6 +1,6 @@
 #include "ui/preferences.h"
 
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 #include <QDir>
 #include <QFileInfo>

@@ -94,14 +94,6 @@ void applyTheme(Theme wanted) {
     qApp->setStyleSheet(sheet);
 }
 
-QFont themeFont(int pixels, QFont::Weight weight) {
-    QFont font{"Inter"};
-    font.setStyleHint(QFont::SansSerif, QFont::NoSubpixelAntialias);
-    font.setPixelSize(pixels);
-    font.setWeight(weight);
-    return font;
-}
-
 QFont codeFont(int pixels) {
     QFont font{"DejaVu Sans Mono"};
     font.setStyleHint(QFont::Monospace, QFont::NoSubpixelAntialias);

@@ -77,7 +77,7 @@ std::vector<std::size_t> Graph::clockOf(const std::vector<NodeId>& ids) const {
 const Window* Graph::tickOf(const std::vector<std::size_t>& clock, const WindowBatch& windowBatch) {
     for (const std::size_t spec : clock)
         for (const Window& window : windowBatch.windows)
-            if (window.cut == spec)
+            if (window.specIndex == spec)
                 return &window;
     return nullptr;
 }
@@ -198,14 +198,15 @@ void Graph::tick(NodeId id, const Window& window, const WindowBatch& windowBatch
         timing.previousEnd = timing.window->end;
     timing.serial = windowBatch.serial;
     timing.window = Window{window.start, window.end, {}, window.preview};
-    const Duration slide = m_specs[window.cut].slide();
+    const Duration slide = m_specs[window.specIndex].slide();
     timing.interval =
         slide > Duration{} ? slide : window.end - (timing.previousEnd > dawnOfTime ? timing.previousEnd : window.start);
     const std::optional<Duration> gap = window.scan ? window.scan->leastGap : std::nullopt;
     timing.guessesInterval = gap == Duration{};
     timing.interval = gap > Duration{} ? *gap : timing.interval;
     if (auto* windows = find<CutWindows>(id))
-        windows->receive(window, window.cut < windowBatch.feeds.size() ? windowBatch.feeds[window.cut] : nullptr,
+        windows->receive(window,
+                         window.specIndex < windowBatch.feeds.size() ? windowBatch.feeds[window.specIndex] : nullptr,
                          m_plan.find<ReadSensors>(id)->options);
 }
 
@@ -214,7 +215,7 @@ void Graph::tick(NodeId id, const Window& window, const WindowBatch& windowBatch
 void Graph::expireEnded(const WindowBatch& windowBatch) {
     const auto hasEnded = [&](std::size_t spec) {
         const auto isInStep = [&](const Window& other) {
-            return !m_specs[other.cut].isImage() && m_specs[other.cut].slide() == m_specs[spec].slide();
+            return !m_specs[other.specIndex].isImage() && m_specs[other.specIndex].slide() == m_specs[spec].slide();
         };
         const Feed* feed = feedOf(spec);
         return feed && !feed->info().live && m_specs[spec].slide() > Duration{} &&
@@ -229,7 +230,7 @@ void Graph::expireEnded(const WindowBatch& windowBatch) {
 void Graph::warnIfOutOfStep(const Node& node, const Window& window) {
     if (node.clock.size() > 1 && node.timing.window && !node.timing.window->preview &&
         window.end < node.timing.window->end && isLive(node.clock) && !std::exchange(m_hasWarnedOfStep, true))
-        m_notices.push_back({Notice::Level::Warning, "the stream " + inQuotes(m_specs[window.cut].stream) +
+        m_notices.push_back({Notice::Level::Warning, "the stream " + inQuotes(m_specs[window.specIndex].stream) +
                                                          " is behind another that it is "
                                                          "combined with, so that layer lacks data from " +
                                                          formatTime(window.end) +

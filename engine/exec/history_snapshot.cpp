@@ -24,7 +24,7 @@ HistorySnapshot HistorySnapshot::of(const Feeds& present, const Workers& workers
 Time HistorySnapshot::firstWholeEnd(const Plan& plan) const {
     Duration longest{};
     for (const StreamWindowSpec& spec : windowSpecsOf(plan))
-        if (const auto* timed = std::get_if<TimeWindow>(&spec.cut.shape); timed && !spec.isImage())
+        if (const auto* timed = std::get_if<TimeWindow>(&spec.windowing.shape); timed && !spec.isImage())
             longest = std::max(longest, timed->size);
     return wholeAfter == dawnOfTime ? dawnOfTime : wholeAfter + longest;
 }

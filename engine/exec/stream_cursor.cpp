@@ -130,10 +130,10 @@ void StreamCursor::open(const std::stop_token& stop) {
 SharedBatch StreamCursor::sharedOf(const WindowBatch& batch, const std::vector<FeedWindows>& origins) const {
     SharedBatch shared;
     for (const Window& window : batch.windows) {
-        const FeedWindows& origin = origins[window.cut];
+        const FeedWindows& origin = origins[window.specIndex];
         if (std::none_of(m_repeats.begin(), m_repeats.end(),
                          [&](const auto& repeat) { return window.end <= repeat.second && repeat.first == origin; }))
-            shared.push_back({origin, window, batch.feeds[window.cut]});
+            shared.push_back({origin, window, batch.feeds[window.specIndex]});
     }
     return shared;
 }

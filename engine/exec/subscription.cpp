@@ -110,7 +110,7 @@ void Subscription::offer(const SharedBatch& shared, Role role) {
     for (const SharedWindow& each : shared)
         for (std::size_t spec = 0; spec < m_windows.size(); ++spec)
             if (each.origin == m_windows[spec]) {
-                batch.windows.emplace_back(each.window).cut = spec;
+                batch.windows.emplace_back(each.window).specIndex = spec;
                 batch.feeds[spec] = each.filtered;
             }
     if (!batch.windows.empty())
@@ -240,13 +240,13 @@ void Subscription::warmUp(std::vector<std::unique_ptr<Evaluator>>& evaluators, T
         for (const auto& evaluator : evaluators)
             evaluator->remember(*batch, workers);
         for (const Window& window : batch->windows)
-            m_warmedUntil[window.cut] = window.end;
+            m_warmedUntil[window.specIndex] = window.end;
     }
 }
 
 void Subscription::takePending(const Context& context) {
     auto& [batch, role] = m_pending.front();
-    std::erase_if(batch.windows, [&](const Window& window) { return window.end <= m_warmedUntil[window.cut]; });
+    std::erase_if(batch.windows, [&](const Window& window) { return window.end <= m_warmedUntil[window.specIndex]; });
     if (!batch.windows.empty()) {
         batch.serial = m_serial;
         if (role == Role::Earlier)
@@ -265,7 +265,7 @@ void Subscription::takePending(const Context& context) {
 void Subscription::keepLatest(const WindowBatch& batch) {
     for (WindowBatch& older : m_latest)
         for (const Window& newer : batch.windows)
-            std::erase_if(older.windows, [&](const Window& window) { return window.cut == newer.cut; });
+            std::erase_if(older.windows, [&](const Window& window) { return window.specIndex == newer.specIndex; });
     std::erase_if(m_latest, [](const WindowBatch& older) { return older.windows.empty(); });
     m_latest.push_back(batch);
 }

@@ -18,12 +18,12 @@ constexpr auto patience = 2s;
 
 std::shared_ptr<const Feed> FeedCache::feedFor(const StreamWindowSpec& spec, const Workers& workers) {
     const std::shared_ptr<const Feed>& whole = m_feeds.at(spec.stream);
-    if (!spec.cut.filter || whole->info().live)
+    if (!spec.windowing.filter || whole->info().live)
         return whole;
     for (const auto& [other, feed] : m_filtered)
-        if (other.stream == spec.stream && other.cut.filter == spec.cut.filter)
+        if (other.stream == spec.stream && other.windowing.filter == spec.windowing.filter)
             return feed;
-    return m_filtered.emplace_back(spec, filtered(whole, *spec.cut.filter, workers)).second;
+    return m_filtered.emplace_back(spec, filtered(whole, *spec.windowing.filter, workers)).second;
 }
 
 WindowBatchStream::WindowBatchStream(FeedCache& feedCache, const std::vector<StreamWindowSpec>& specs, const Crs& plane,
@@ -42,7 +42,7 @@ WindowBatchStream::WindowBatchStream(FeedCache& feedCache, const std::vector<Str
         std::vector<WindowSpec> own;
         own.reserve(source.specIndices.size());
         for (const std::size_t index : source.specIndices)
-            own.push_back(isFiltered ? WindowSpec{specs[index].cut.shape} : specs[index].cut);
+            own.push_back(isFiltered ? WindowSpec{specs[index].windowing.shape} : specs[index].windowing);
         source.windows = source.feed->windows(own, plane, source.firstSpec.isImage() ? scansFrom : from);
     }
 }
@@ -55,9 +55,9 @@ void WindowBatchStream::take(Source& source, const std::stop_token& stop) {
         if (source.ended)
             return;
         more = window->moreInBatch;
-        window->cut = source.specIndices[window->cut];
+        window->specIndex = source.specIndices[window->specIndex];
         std::erase_if(source.previews, [&](const Window& older) {
-            return older.cut == window->cut && (window->preview || older.end <= window->end);
+            return older.specIndex == window->specIndex && (window->preview || older.end <= window->end);
         });
         if (window->preview) {
             source.previews.push_back(std::move(*window));
@@ -98,7 +98,7 @@ WindowBatch WindowBatchStream::gather(std::optional<Time> end) {
     for (Source& source : m_sources) {
         const auto isNew = [&](const Window& window) {
             return std::none_of(windowBatch.windows.begin(), windowBatch.windows.end(),
-                                [&](const Window& other) { return other.cut == window.cut; });
+                                [&](const Window& other) { return other.specIndex == window.specIndex; });
         };
         for (; end && !source.waiting.empty() && source.waiting[0].window.end == end && isNew(source.waiting[0].window);
              source.waiting.pop_front())

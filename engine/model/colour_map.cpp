@@ -77,10 +77,6 @@ std::vector<ColourMap> loadColourMaps() {
 
 } // namespace
 
-double lightnessOf(Colour colour) {
-    return dot({0.2104542553, 0.7936177850, -0.0040720468}, perceived(colour));
-}
-
 const std::vector<ColourMap>& colourMaps() {
     static const std::vector<ColourMap> maps = loadColourMaps();
     return maps;

@@ -23,9 +23,6 @@ struct Colour {
     return {std::uint8_t(int(value) >> 16), std::uint8_t(int(value) >> 8), std::uint8_t(int(value))};
 }
 
-/// A colour's lightness from 0 to 1, as the eye sees it (Oklab's L).
-[[nodiscard]] double lightnessOf(Colour colour);
-
 /// Colours whose lightness rises steadily.
 struct ColourMap {
     static constexpr int steps = 256;

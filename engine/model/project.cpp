@@ -195,7 +195,7 @@ Project Project::load(const fs::path& path) {
 std::string Project::text(const fs::path& path) const {
     const fs::path folder = fs::weakly_canonical(fs::absolute(path).parent_path());
     const Project saved = moved(*this, [&](const std::string& own) {
-        // Its last part may be a link that is meant to move, or end in #BAND.
+        // The path's last part may be a link that is meant to move, or end in #BAND.
         const fs::path whole = fs::absolute(own);
         const std::string relative =
             (fs::weakly_canonical(whole.parent_path()) / whole.filename()).lexically_proximate(folder).generic_string();

@@ -13,16 +13,16 @@ struct Project {
 
     QuerySpec spec;
     Options options;
-    /// Beside that which `--alert` makes.
+    /// The rules beside the one that `--alert` makes.
     std::vector<Rule> rules{};
     ProjectView view{};
 
-    /// Its paths count from its own folder. Throws IoError, with the line.
+    /// A project's paths count from its own folder. Throws IoError, with the line.
     [[nodiscard]] static Project load(const std::filesystem::path& path);
-    /// As it is saved at that path. Throws UsageError for a URL with a password.
+    /// The text of the project, for saving at that path. Throws UsageError for a URL with a password.
     [[nodiscard]] std::string text(const std::filesystem::path& path) const;
 
-    /// With all that `other` gives in place of its own.
+    /// The project with all that `other` gives in place of its own.
     [[nodiscard]] Project overriddenBy(const Project& other) const;
 
     friend bool operator==(const Project&, const Project&) = default;

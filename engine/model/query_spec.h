@@ -19,7 +19,7 @@ struct Focus {
 
 /// What is asked of which streams, beside the options.
 struct QuerySpec {
-    /// Their sources, by name.
+    /// The sources of each stream, by its name.
     std::map<std::string, std::vector<std::string>> streams;
     /// With none, the options alone say what to make of the default stream, and its images are shown as they are.
     std::vector<std::string> queries{};
@@ -27,10 +27,10 @@ struct QuerySpec {
     bool optimise = true;
     /// Other queries may follow, so filters stay out of the readers.
     bool openEnded = false;
-    /// Selected images are restricted to it.
+    /// Selected images are restricted to this region.
     std::optional<Focus> focus{};
 
-    /// Of all streams.
+    /// The sources of all streams.
     [[nodiscard]] std::vector<std::string> sources() const {
         std::vector<std::string> all;
         for (const auto& [name, own] : streams)

@@ -207,14 +207,15 @@ void checkStreams(const Plan& plan, const SourceCatalog& sources, const WindowSh
         if (spec.isImage())
             continue;
         const FeedInfo& feed = sources.feeds().at(spec.stream)->info();
-        if (spec.cut.shape != usual)
-            std::visit([&](auto shape) { checkWindow(shape, usual, feed.live, limits); }, spec.cut.shape);
-        if (feed.live && spec.cut.filter && termsIn(*spec.cut.filter) > QueryLimits::liveFilterTerms)
+        if (spec.windowing.shape != usual)
+            std::visit([&](auto shape) { checkWindow(shape, usual, feed.live, limits); }, spec.windowing.shape);
+        if (feed.live && spec.windowing.filter && termsIn(*spec.windowing.filter) > QueryLimits::liveFilterTerms)
             throw LimitError{"filter",
                              "on a live stream, WHERE may have up to " + countOf(QueryLimits::liveFilterTerms, "term"),
                              "use a shorter one"};
-        if (spec.cut.filter) // a fault in it would otherwise show on a live feed's thread, and end the feed for all
-            std::ignore = RowProgram{*spec.cut.filter, SensorNames{}, feed.crs};
+        if (spec.windowing
+                .filter) // a fault in it would otherwise show on a live feed's thread, and end the feed for all
+            std::ignore = RowProgram{*spec.windowing.filter, SensorNames{}, feed.crs};
     }
 }
 

@@ -31,7 +31,7 @@ private:
         std::vector<FeedWindows> windows;
     };
     struct Group {
-        /// Those of its first member; none for the group of live readings.
+        /// The windows of the group's first member; none for the group of live readings.
         std::vector<FeedWindows> windows;
         std::unique_ptr<Executor> executor;
         std::vector<Member> members{};

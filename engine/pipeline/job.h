@@ -21,7 +21,7 @@ struct PipelineSetup {
     };
 
     Use use = Use::Batch;
-    /// Its notices may come on any thread, for as long as the pipeline lives.
+    /// Notices may come on any thread, for as long as the pipeline lives.
     LoadListener load{};
     /// Hears each change of an alert's state, on any thread. Rules run only if this is set.
     std::function<void(const Alert&)> onAlert{};
@@ -29,7 +29,7 @@ struct PipelineSetup {
     std::function<void(std::exception_ptr)> onFailure = [](const std::exception_ptr&) {};
     /// The journal of live sources whose options name none. Empty keeps none.
     std::string liveJournal{};
-    /// Of a shared pipeline's replays, times real time; nullopt is a batch of windows a second.
+    /// The speed of a shared pipeline's replays, times real time; nullopt is a batch of windows a second.
     std::optional<double> speed{};
     /// The pipeline that this one is to replace. If the two name the same journal, the earlier one keeps it until this
     /// one is planned.

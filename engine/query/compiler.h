@@ -16,9 +16,9 @@ struct Scope {
         StreamSchema schema;
         /// Compiling adds what the queries need read.
         ReadOptions options;
-        /// Its readings' value is settled, since it has been opened.
+        /// The stream has been opened, so the column of its readings' value is settled.
         bool isOpen = false;
-        /// Set if it has scans in place of readings.
+        /// Set if the stream has scans in place of readings.
         std::optional<ImageSchema> image{};
     };
 
@@ -43,9 +43,9 @@ struct Scope {
     std::optional<Crs> imageCrs{};
     std::optional<double> imageCellMetres{};
     std::optional<Area> focus{};
-    /// Compiling sets it if a stream has no WINDOW.
+    /// Compiling sets this if a stream has no WINDOW.
     bool needsDefaultWindow = false;
-    /// For a WINDOW of time without a SLIDE.
+    /// The slide for a WINDOW of time without a SLIDE.
     std::optional<Duration> slide{};
 
     [[nodiscard]] std::optional<WindowShape> windowOf(const Query::Source& source) const {
@@ -58,7 +58,7 @@ struct Scope {
 /// Throws QueryError, or IoError for a parameter's file.
 [[nodiscard]] Plan compile(const std::vector<Query>& queries, Scope& scope);
 
-/// Without the interpolators.
+/// The names of the language's functions, without the interpolators.
 [[nodiscard]] std::vector<std::string> functionNames();
 
 } // namespace isofield

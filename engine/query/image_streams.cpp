@@ -74,11 +74,11 @@ ImageStreams::ImageStreams(Sources& streams, const Settings& settings, const Wor
 
 void ImageStreams::groupByScanner(const NoticeSink& notice) {
     for (auto band = m_bands.begin(); band != m_bands.end(); ++band) {
-        const auto fellow = std::find_if(m_bands.begin(), band, [&](const auto& other) {
+        const auto sameScanner = std::find_if(m_bands.begin(), band, [&](const auto& other) {
             return shareScans(*other.second.feed, *band->second.feed);
         });
         band->second.schema = band->second.feed->schema();
-        band->second.schema.scanner = fellow == band ? band->first : fellow->second.schema.scanner;
+        band->second.schema.scanner = sameScanner == band ? band->first : sameScanner->second.schema.scanner;
     }
     for (auto& [name, band] : m_bands)
         for (const auto& [otherName, other] : m_bands)

@@ -7,25 +7,26 @@
 
 namespace isofield {
 
-/// The image streams of an inquiry, open, and what follows from them where no sensors say otherwise.
+/// The image streams of a job, open, and what follows from them where no sensors say otherwise.
 class ImageStreams {
 public:
     using Sources = std::map<std::string, std::vector<std::string>>;
     struct Band {
         std::shared_ptr<ImageFeed> feed;
-        /// The feed's, with the scanner and the interval that it shares with its fellow bands.
+        /// The feed's schema, with the scanner and the interval that it shares with the other bands of its scans.
         ImageSchema schema;
-        /// It is a second name for a SOURCE's only band.
+        /// This is a second name for a SOURCE's only band.
         bool isAlias = false;
     };
 
-    /// Takes the images out of `streams`. Those of the default stream become a stream for each band. Throws an Error.
+    /// Takes the images out of `streams`. The images of the default stream become a stream for each band. Throws an
+    /// Error.
     ImageStreams(Sources& streams, const Settings& settings, const Workers& workers, const NoticeSink& notice,
                  const std::shared_ptr<const Clock>& clock);
 
     [[nodiscard]] const std::map<std::string, Band>& bands() const { return m_bands; }
     [[nodiscard]] const std::vector<std::shared_ptr<ImageSet>>& sets() const { return m_sets; }
-    /// Those that its bands allow.
+    /// The ready products that the bands allow.
     [[nodiscard]] std::vector<QueryTemplate> products() const;
     /// What is shown of images that no query names: each band or, with `asPictures`, the products that suit a map.
     [[nodiscard]] std::vector<std::string> usualQueries(bool asPictures) const;

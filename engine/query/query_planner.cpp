@@ -196,7 +196,7 @@ Options QueryPlanner::withOwnWindow(Options options) const {
                 options["window"] = formatWindowLength(shape.size);
                 options["slide"] = formatWindowLength(shape.slide);
             },
-            specs[0].cut.shape);
+            specs[0].windowing.shape);
     return options;
 }
 
@@ -211,13 +211,13 @@ void QueryPlanner::makeFitter(const Workers& workers) {
     std::vector<std::shared_ptr<const Feed>> feeds;
     std::vector<std::pair<std::string, std::optional<Formula>>> seen;
     for (const StreamWindowSpec& spec : sensorWindowSpecsOf(m_draft)) {
-        if (std::count(seen.begin(), seen.end(), std::pair{spec.stream, spec.cut.filter}) > 0)
+        if (std::count(seen.begin(), seen.end(), std::pair{spec.stream, spec.windowing.filter}) > 0)
             continue;
-        seen.emplace_back(spec.stream, spec.cut.filter);
+        seen.emplace_back(spec.stream, spec.windowing.filter);
         std::shared_ptr<const Feed> feed = m_sources.feeds().at(spec.stream);
         if (const auto* live = dynamic_cast<const LiveFeed*>(feed.get()))
             feed = live->sample();
-        feeds.push_back(spec.cut.filter ? filtered(feed, *spec.cut.filter, workers) : feed);
+        feeds.push_back(spec.windowing.filter ? filtered(feed, *spec.windowing.filter, workers) : feed);
     }
     // A feed without readings has no say in the fit, unless all are so.
     std::stable_partition(feeds.begin(), feeds.end(),

@@ -125,7 +125,7 @@ void SourceCatalog::open(const ReadSensors& read, const LiveOptions& live, const
         m_feeds[read.stream] = stream.live =
             m_live.emplace_back(openLiveFeed(read.sources, read.options, live, workers, listener, m_clock));
     } else {
-        // Of a file that is read again, only what is new is said.
+        // When a file is read again, only new notices are passed on.
         listener.notice = [&, tell = listener.notice](const Notice& notice) {
             stream.said.insert(notice.text);
             if (!before || !before->said.contains(notice.text))

@@ -46,7 +46,7 @@ public:
     /// A replay starts again. With `dropsAlerts`, so do its alerts.
     void restart(bool dropsAlerts);
     void end();
-    /// Its frames go, since they would look current.
+    /// The query's frames go, since they would look current.
     void fail(const std::string& error);
     void setFreshness(bool stale, Duration lag);
 

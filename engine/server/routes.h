@@ -11,7 +11,7 @@ public:
     /// `registry` must outlive this, and the replies.
     Routes(QueryRegistry& registry, AccessPolicy access);
 
-    /// It throws nothing but std::bad_alloc.
+    /// Throws nothing but std::bad_alloc.
     [[nodiscard]] HttpReply answer(const HttpRequest& request);
 
 private:

@@ -64,7 +64,7 @@ public:
     [[nodiscard]] virtual std::uint64_t countUpTo(Time time) const = 0;
     /// What became of the rows, for a run whose last window ended at `end`. A file is read whole before any window.
     [[nodiscard]] virtual RowCounts rows(Time end) const = 0;
-    // These are the scene's, but a live feed learns them as it goes.
+    // These facts are the scene's, but a live feed learns them as it goes.
     [[nodiscard]] virtual std::string unit() const { return info().scene.unit; }
     [[nodiscard]] virtual std::string quantity() const { return info().scene.quantity; }
     [[nodiscard]] virtual ValueRange range() const { return info().scene.range; }

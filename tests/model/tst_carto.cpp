@@ -5,6 +5,16 @@
 
 namespace isofield::carto_suite {
 
+/// From 0 to 1, as the eye sees it: the L of Björn Ottosson's Oklab.
+double lightnessOf(Colour colour) {
+    const auto light = [](double c) { return c <= 0.04045 ? c / 12.92 : std::pow((c + 0.055) / 1.055, 2.4); };
+    const double red = light(colour.red / 255.0), green = light(colour.green / 255.0),
+                 blue = light(colour.blue / 255.0);
+    return 0.2104542553 * std::cbrt(0.4122214708 * red + 0.5363325363 * green + 0.0514459929 * blue) +
+           0.7936177850 * std::cbrt(0.2119034982 * red + 0.6806995451 * green + 0.1073969566 * blue) -
+           0.0040720468 * std::cbrt(0.0883024619 * red + 0.2817188376 * green + 0.6299787005 * blue);
+}
+
 class TestCarto : public QObject {
     Q_OBJECT
 private Q_SLOTS:

@@ -141,7 +141,7 @@ private Q_SLOTS:
         QVERIFY(!windower.next(Time{2s} - Duration{1})); // the count window is full, but waits for its batch
         for (const std::size_t spec : {0U, 1U}) {
             const Window window = windower.next(Time{2s}).value();
-            QCOMPARE(window.cut, spec);
+            QCOMPARE(window.specIndex, spec);
             QCOMPARE(window.moreInBatch, spec == 0);
             QVERIFY(window.slices.at(0).pane == pane);
         }

@@ -27,14 +27,14 @@ void addTo(Contents& contents, const Window& window) {
 struct Rig {
     explicit Rig(Time start, WindowShape shape = TimeWindow{10s, 10s}, std::size_t sources = 1,
                  LiveOptions options = {})
-        : origin{start},
-          intake{
-              std::vector<Intake::Source>(sources),
-              std::move(options),
-              {},
-              names,
-              clock,
-              {.window = [this](const Window& window) { addTo(window.cut == watched ? windows : others, window); }}} {
+        : origin{start}, intake{std::vector<Intake::Source>(sources),
+                                std::move(options),
+                                {},
+                                names,
+                                clock,
+                                {.window = [this](const Window& window) {
+                                    addTo(window.specIndex == watched ? windows : others, window);
+                                }}} {
         intake.setWindows({{shape}}, {});
     }
 

@@ -1,7 +1,7 @@
 #include "tests/program.h"
 #include "tests/ui/desk.h"
+#include "ui/models/wording.h"
 #include "ui/theme.h"
-#include "ui/wording.h"
 
 #include <QAction>
 #include <QApplication>

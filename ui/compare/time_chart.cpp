@@ -1,8 +1,8 @@
 #include "ui/compare/time_chart.h"
 
 #include "engine/base/text.h"
+#include "ui/models/wording.h"
 #include "ui/theme.h"
-#include "ui/wording.h"
 
 #include <QPainter>
 

@@ -2,8 +2,8 @@
 
 #include "ui/models/alert_model.h"
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/panels/labels.h"
-#include "ui/wording.h"
 
 #include <QApplication>
 #include <QHBoxLayout>

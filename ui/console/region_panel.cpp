@@ -5,8 +5,8 @@
 #include "ui/models/gazetteer.h"
 #include "ui/models/region_model.h"
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/panels/labels.h"
-#include "ui/wording.h"
 
 #include <QVBoxLayout>
 

@@ -4,7 +4,7 @@
 #include "ui/dialogs/question.h"
 #include "ui/map/draw_tool.h"
 #include "ui/models/session.h"
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 namespace isofield {
 

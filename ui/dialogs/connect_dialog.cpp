@@ -2,8 +2,8 @@
 
 #include "engine/sources/sources.h"
 #include "ui/dialogs/option_form.h"
+#include "ui/models/wording.h"
 #include "ui/panels/labels.h"
-#include "ui/wording.h"
 
 #include <QBoxLayout>
 #include <QComboBox>

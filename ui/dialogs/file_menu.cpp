@@ -6,8 +6,8 @@
 #include "ui/dialogs/connect_dialog.h"
 #include "ui/dialogs/import_dialog.h"
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/preferences.h"
-#include "ui/wording.h"
 
 #include <QFileDialog>
 #include <QMessageBox>

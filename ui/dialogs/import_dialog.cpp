@@ -4,9 +4,9 @@
 #include "engine/sources/files/preview.h"
 #include "engine/sources/sources.h"
 #include "ui/dialogs/option_form.h"
+#include "ui/models/wording.h"
 #include "ui/panels/labels.h"
 #include "ui/theme.h"
-#include "ui/wording.h"
 
 #include <QDialogButtonBox>
 #include <QGridLayout>

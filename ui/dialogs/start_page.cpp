@@ -1,9 +1,9 @@
 #include "ui/dialogs/start_page.h"
 
 #include "ui/dialogs/file_menu.h"
+#include "ui/models/wording.h"
 #include "ui/panels/labels.h"
 #include "ui/preferences.h"
-#include "ui/wording.h"
 
 #include <QCheckBox>
 #include <QPushButton>

@@ -13,7 +13,7 @@
 #include "ui/map/map_view.h"
 #include "ui/models/session.h"
 #include "ui/models/timeline.h"
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 #include <QBuffer>
 #include <QFileDialog>

@@ -6,8 +6,8 @@
 #include "ui/export/video_writer.h"
 #include "ui/map/map_view.h"
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/panels/labels.h"
-#include "ui/wording.h"
 
 #include <QFileInfo>
 #include <QProgressBar>

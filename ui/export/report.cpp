@@ -1,7 +1,7 @@
 #include "ui/export/report.h"
 
+#include "ui/models/wording.h"
 #include "ui/theme.h"
-#include "ui/wording.h"
 
 #include <QBuffer>
 #include <QPainter>

@@ -5,7 +5,7 @@
 #include "engine/geo/transforms.h"
 #include "ui/models/region_model.h"
 #include "ui/models/session.h"
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 namespace isofield {
 namespace {

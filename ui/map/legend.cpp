@@ -3,8 +3,8 @@
 #include "engine/base/text.h"
 #include "engine/render/colour_bar.h"
 #include "ui/map/map_renderer.h"
+#include "ui/models/wording.h"
 #include "ui/theme.h"
-#include "ui/wording.h"
 
 #include <QPainter>
 

@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/geo/ground.h"
 #include "ui/map/scale_bar.h"
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 #include <QMouseEvent>
 #include <QOpenGLContext>

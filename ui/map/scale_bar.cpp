@@ -1,8 +1,8 @@
 #include "ui/map/scale_bar.h"
 
 #include "engine/base/text.h"
+#include "ui/models/wording.h"
 #include "ui/theme.h"
-#include "ui/wording.h"
 
 #include <QPainter>
 #include <QPainterPath>

@@ -1,7 +1,7 @@
 #include "ui/map/support_source.h"
 
 #include "engine/operators/field/support.h"
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 namespace isofield {
 namespace {

@@ -1,6 +1,6 @@
 #include "ui/map/underlay_source.h"
 
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 namespace isofield {
 

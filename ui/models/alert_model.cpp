@@ -3,9 +3,9 @@
 #include "engine/base/text.h"
 #include "engine/io/formats/writers/alert_messages.h"
 #include "ui/models/gazetteer.h"
+#include "ui/models/palette.h"
 #include "ui/models/session.h"
-#include "ui/theme.h"
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 #include <QFont>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/alerts/rule_evaluator.h"
+#include "engine/pipeline/alerting/alert_manager.h"
 
 #include <QAbstractTableModel>
 
@@ -28,9 +28,9 @@ public:
 
     [[nodiscard]] const std::vector<Alert>& alerts() const { return m_alerts; }
     [[nodiscard]] bool isShelved(const Alert& alert) const;
-    /// It is neither acknowledged nor shelved.
+    /// The alert is neither acknowledged nor shelved.
     [[nodiscard]] bool wantsAttention(const Alert& alert) const { return !alert.acknowledged && !isShelved(alert); }
-    /// Where it passes in the latest frame or, if that is not known, where it did when it was last raised.
+    /// Where the alert passes in the latest frame or, if that is not known, where it did when it was last raised.
     [[nodiscard]] std::optional<Alert::Extent> extentOf(const Alert& alert) const;
     /// One line, for a banner.
     [[nodiscard]] QString summaryOf(const Alert& alert) const;

@@ -36,7 +36,7 @@ public:
     /// Replaces the drawings of the queries that have newer ones.
     static void keepNewest(std::vector<DrawingPtr>& kept, const std::vector<DrawingPtr>& newer);
 
-    // These are for the executor's thread. They return true if the buffer was empty.
+    // These calls are for the executor's thread. They return true if the buffer was empty.
     void begin(std::size_t generation, Feeds feeds);
     /// Unless they are the `last`, frames do not replace the preview of a later window.
     bool put(const Frames& frames, bool last);

@@ -1,7 +1,7 @@
 #include "ui/models/layer_set.h"
 
 #include "engine/base/text.h"
-#include "engine/exec/window_batch.h"
+#include "engine/model/plan/stream_windows.h"
 
 #include "engine/model/query_spec.h"
 

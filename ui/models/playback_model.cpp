@@ -77,7 +77,7 @@ Duration PlaybackModel::slide() const {
     if (const Duration own = m_layers.layers().shown().slide; own > Duration{})
         return own < longestDuration ? own : std::chrono::minutes{1};
     const FeedInfo& feed = m_document.feed();
-    const WindowShape shape = windowSpecsOf(m_document.plan())[0].cut.shape;
+    const WindowShape shape = windowSpecsOf(m_document.plan())[0].windowing.shape;
     return std::max(Duration{1},
                     std::chrono::round<Duration>((feed.usualLast - feed.usualFirst) / feed.expectedWindows(shape)));
 }

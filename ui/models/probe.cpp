@@ -1,7 +1,7 @@
 #include "ui/models/probe.h"
 
 #include "ui/models/session.h"
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 #include <utility>
 

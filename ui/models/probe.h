@@ -10,12 +10,12 @@ class Session;
 
 /// A place that the user has pinned, and what the shown layer has there over time. For the GUI thread.
 ///
-/// Files are run through in the background, for that cell alone. Of a live feed it reads the frames that are still
-/// kept, and then each new one.
+/// Files are run through in the background, for that cell alone. For a live feed, the probe reads the frames that are
+/// still kept, and then each new one.
 class Probe final : public QObject {
     Q_OBJECT
 public:
-    /// Of a live feed's samples, the latest are kept.
+    /// This many of a live feed's samples are kept, the latest first.
     static constexpr std::size_t mostSamples = 100'000;
 
     Probe(Session& session, QObject* parent);
@@ -26,11 +26,11 @@ public:
     void remove();
 
     [[nodiscard]] bool isPinned() const { return m_lonLat.has_value(); }
-    // These need a pin.
+    // These calls need a pin.
     [[nodiscard]] Point lonLat() const { return *m_lonLat; }
     /// On the plan's plane.
     [[nodiscard]] Point point() const { return m_point; }
-    /// Of the shown frame; nullopt if there is none, or it has no cell there.
+    /// The shown frame's cell; nullopt if there is none, or it has no cell there.
     [[nodiscard]] const std::optional<CellSample>& current() const { return m_current; }
     [[nodiscard]] const std::vector<Neighbor>& neighbors() const { return m_neighbors; }
     [[nodiscard]] const std::map<Time, CellSample>& history() const { return m_history; }

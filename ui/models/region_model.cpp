@@ -2,8 +2,8 @@
 
 #include "engine/base/text.h"
 #include "engine/operators/regions/labelling.h"
-#include "ui/theme.h"
-#include "ui/wording.h"
+#include "ui/models/palette.h"
+#include "ui/models/wording.h"
 
 namespace isofield {
 namespace {

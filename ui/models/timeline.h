@@ -16,14 +16,14 @@ class Session;
 class Timeline final : public QObject {
     Q_OBJECT
 public:
-    /// Of a live feed, the oldest beyond this are let go. So are the oldest alerts.
+    /// A live feed's oldest samples beyond this number are let go, and so are the oldest alerts.
     static constexpr std::size_t mostSamples = 100'000;
 
     struct Spell {
         Time from;
-        /// Unset while it is up.
+        /// Unset while the alert is up.
         std::optional<Time> to{};
-        /// When it last had no data, if it still has none.
+        /// When the alert last had no data, if it still has none.
         std::optional<Time> blindFrom{};
     };
 

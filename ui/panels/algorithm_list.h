@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 #include <QComboBox>
 

@@ -2,8 +2,8 @@
 
 #include "engine/base/text.h"
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/panels/labels.h"
-#include "ui/wording.h"
 
 #include <QBoxLayout>
 #include <QMenu>

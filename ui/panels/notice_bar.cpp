@@ -1,8 +1,8 @@
 #include "ui/panels/notice_bar.h"
 
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/panels/labels.h"
-#include "ui/wording.h"
 
 #include <QHBoxLayout>
 #include <QToolButton>

@@ -4,9 +4,9 @@
 #include "engine/model/colour_scale.h"
 #include "engine/model/plan/option_values.h"
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/panels/algorithm_list.h"
 #include "ui/panels/form.h"
-#include "ui/wording.h"
 
 #include <QComboBox>
 #include <QLineEdit>

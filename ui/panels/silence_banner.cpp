@@ -1,7 +1,7 @@
 #include "ui/panels/silence_banner.h"
 
 #include "ui/models/session.h"
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 namespace isofield {
 

@@ -1,8 +1,8 @@
 #include "ui/panels/status_line.h"
 
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/panels/labels.h"
-#include "ui/wording.h"
 
 #include <QProgressBar>
 #include <QToolButton>

@@ -3,8 +3,8 @@
 #include "engine/base/text.h"
 #include "ui/models/session.h"
 #include "ui/models/timeline.h"
+#include "ui/models/wording.h"
 #include "ui/theme.h"
-#include "ui/wording.h"
 
 #include <QHelpEvent>
 #include <QPainter>

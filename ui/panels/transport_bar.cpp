@@ -1,9 +1,9 @@
 #include "ui/panels/transport_bar.h"
 
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/panels/timeline_bar.h"
 #include "ui/theme.h"
-#include "ui/wording.h"
 
 #include <QAction>
 #include <QComboBox>

@@ -5,7 +5,7 @@
 #include "ui/map/draw_tool.h"
 #include "ui/map/map_view.h"
 #include "ui/models/session.h"
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 namespace isofield {
 namespace {

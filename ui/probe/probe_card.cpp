@@ -4,9 +4,9 @@
 #include "ui/map/map_view.h"
 #include "ui/models/probe.h"
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/panels/labels.h"
 #include "ui/probe/probe_chart.h"
-#include "ui/wording.h"
 
 #include <QGridLayout>
 #include <QToolButton>

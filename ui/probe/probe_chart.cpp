@@ -4,8 +4,8 @@
 #include "ui/map/map_view.h"
 #include "ui/models/probe.h"
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/theme.h"
-#include "ui/wording.h"
 
 #include <QPainter>
 #include <cmath>

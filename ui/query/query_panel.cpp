@@ -5,10 +5,10 @@
 #include "engine/query/lexer.h"
 #include "engine/query/query_templates.h"
 #include "ui/models/session.h"
+#include "ui/models/wording.h"
 #include "ui/panels/labels.h"
 #include "ui/query/query_editor.h"
 #include "ui/theme.h"
-#include "ui/wording.h"
 
 #include <QClipboard>
 #include <QGridLayout>

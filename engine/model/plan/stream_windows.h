@@ -8,7 +8,7 @@ namespace isofield {
 /// One way in which a plan divides a stream into windows.
 struct StreamWindowSpec {
     std::string stream;
-    WindowSpec cut;
+    WindowSpec windowing;
     /// Set for an image stream, whose windows are its scans. Streams with the same scanner are bands of the same scans.
     std::string scanner{};
 
@@ -16,7 +16,7 @@ struct StreamWindowSpec {
 
     /// The step between time windows; zero for count windows.
     [[nodiscard]] Duration slide() const {
-        const auto* timed = std::get_if<TimeWindow>(&cut.shape);
+        const auto* timed = std::get_if<TimeWindow>(&windowing.shape);
         return timed ? timed->slide : Duration{};
     }
 

@@ -27,7 +27,7 @@ struct Labelling {
     return a.row != b.row ? a.row < b.row : a.left < b.left;
 }
 
-// These take runs in row order that do not overlap.
+// These functions take runs in row order that do not overlap.
 
 /// The first that holds the cell or comes after it.
 [[nodiscard]] std::vector<CellRun>::const_iterator firstRunFrom(const std::vector<CellRun>& runs, Cell cell);

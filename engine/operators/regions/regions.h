@@ -8,7 +8,7 @@ namespace isofield {
 
 /// Labels and measures the passing cells of a frame whose grid is that of `ground`. Ids count from 1.
 [[nodiscard]] std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool withOutlines);
-/// The same, with the labelling done.
+/// Finds the regions of a frame whose passing cells are labelled already.
 [[nodiscard]] std::vector<Region> findRegions(const Frame& frame, const Labelling& labelling, const Ground& ground,
                                               bool withOutlines);
 

@@ -154,7 +154,7 @@ private:
                             [&](SensorId id) { return m_reporting.contains(id); });
     }
 
-    /// Those that no region overlaps.
+    /// Deals with the earlier tracks that no region overlaps.
     void seeToTheRest() {
         std::vector<std::size_t> orphans, places(m_before.tracks.size(), none);
         for (std::size_t old = 0; old < m_children.size(); ++old)

@@ -11,7 +11,7 @@ namespace isofield {
 /// Gives the regions of one raster stream ids that last, by their overlap from frame to frame.
 class Tracker {
 public:
-    /// Of those that have lost their sensors, the largest are remembered.
+    /// This many regions that have lost their sensors are remembered, the largest first.
     static constexpr std::size_t mostUnobserved = 1000;
 
     /// What tells a region that is gone from one that is no longer seen.
@@ -29,15 +29,15 @@ public:
 
 private:
     struct Track {
-        /// As it was last seen, without its outline.
+        /// The region as it was last seen, without its outline.
         Region region;
         Time born;
         Time seen;
         Cell peak;
-        /// It has been large enough for events.
+        /// The region has been large enough for events.
         bool counts = false;
         bool unobserved = false;
-        /// The sensors in it whose readings passed.
+        /// The sensors in the region whose readings passed.
         std::vector<SensorId> sensors{};
     };
     struct State {

@@ -45,7 +45,7 @@ std::optional<Window> MultiWindower::next(Time watermark) {
     if (!first)
         return std::nullopt;
     std::optional<Window> window = std::exchange(first->closed, std::nullopt);
-    window->cut = std::size_t(first - m_parts.data());
+    window->specIndex = std::size_t(first - m_parts.data());
     window->moreInBatch = std::any_of(m_parts.begin(), m_parts.end(),
                                       [&](const Part& part) { return part.closed && part.closed->end == window->end; });
     return window;
@@ -55,7 +55,7 @@ std::vector<Window> MultiWindower::preview(Time limit) {
     std::vector<Window> windows;
     for (std::size_t index = 0; index < m_parts.size(); ++index)
         if (std::optional<Window> window = m_parts[index].windower->preview(limit))
-            windows.emplace_back(std::move(*window)).cut = index;
+            windows.emplace_back(std::move(*window)).specIndex = index;
     std::stable_sort(windows.begin(), windows.end(), [](const Window& a, const Window& b) { return a.end < b.end; });
     for (Window& window : windows)
         window.moreInBatch = &window != &windows.back();

@@ -31,7 +31,7 @@ struct Window {
     /// The window is still open.
     bool preview = false;
     /// The index of its window spec, among those that its source was asked for.
-    std::size_t cut = 0;
+    std::size_t specIndex = 0;
     /// The source's next window belongs to the same WindowBatch.
     bool moreInBatch = false;
     /// An image stream's window has a scan in place of readings.

@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Of those that are over and that no one has acknowledged, the latest stay in the list.
+/// This many alerts that are over and unacknowledged stay in the list, the latest first.
 constexpr std::size_t mostListed = 10'000;
 
 const AlertManager::Layer& layerFor(const Rule& rule, const std::vector<AlertManager::Layer>& layers) {

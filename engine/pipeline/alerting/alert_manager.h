@@ -22,12 +22,12 @@ public:
     static constexpr const char* beyondRule = "reading beyond the map";
 
     struct Listener {
-        /// For each change of state, once it is in the journal. It must not call the desk.
+        /// Hears each change of state once that is in the journal, and must not call the manager.
         std::function<void(const Alert&)> changed = [](const Alert&) {};
         NoticeSink notice = [](const Notice&) {};
     };
 
-    /// Without a journal, nothing outlasts it. `exercise` marks what it raises. Throws an Error.
+    /// Without a journal, nothing outlasts the manager. `exercise` marks the alerts that it raises. Throws an Error.
     AlertManager(const AlertOptions& options, const LinkOptions& link, bool exercise, Listener listener,
                  std::shared_ptr<const Clock> clock = std::make_shared<Clock>());
     ~AlertManager();
@@ -35,9 +35,9 @@ public:
     struct Layer {
         std::size_t query = 0;
         std::string name;
-        /// Its predicate's, if it has one.
+        /// The condition of the layer's predicate, if it has one.
         std::optional<Condition> condition;
-        /// Its cells are neither truths nor classes.
+        /// The layer's cells are neither truths nor classes.
         bool hasNumbers = true;
     };
     /// Says which layer each rule watches from now on. Throws UsageError, and changes nothing, if one has none.
@@ -53,20 +53,21 @@ public:
         bool stale = false;
         bool hasSpoken = false;
     };
-    /// Call it a few times a second. It also carries out what `isofield alerts` has asked.
+    /// Takes the health of the sources, a few times a second, and carries out what `isofield alerts` has asked.
     void observe(const std::vector<Source>& sources);
-    /// Only the latter. Nothing is done before the rules are known.
+    /// Applies the acknowledge and close commands that are queued in the journal. Nothing is done before the rules are
+    /// known.
     void applyQueuedCommands();
 
     void acknowledge(AlertId id);
     void shelve(AlertId id, Duration duration);
-    /// Clears one that has no data, or whose rule is gone, on the operator's word.
+    /// Clears an alert that has no data, or whose rule is gone, on the operator's word.
     void close(AlertId id);
     [[nodiscard]] bool canClose(const Alert& alert) const;
 
-    /// Those that are up or have yet to be acknowledged, by id.
+    /// The alerts that are up or have yet to be acknowledged, by id.
     [[nodiscard]] std::vector<Alert> listed() const;
-    /// Of those that are raised, as far as a frame has shown them since their rule was last changed.
+    /// How the raised alerts stand, as far as a frame has shown them since their rule was last changed.
     [[nodiscard]] std::map<AlertId, RuleEvaluator::Standing> standings() const;
     /// Waits this long at most for the messages to go out, and warns of any that have not.
     void finish(Duration patience);

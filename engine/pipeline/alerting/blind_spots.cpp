@@ -18,7 +18,7 @@ std::string describeStray(const Frame& frame, const Reading& reading, Point lonL
 
 } // namespace
 
-/// The one that is up, if any.
+/// The alert of this blind spot that is up, if any.
 const Alert* AlertManager::blindSpot(const std::string& rule, const std::string& zone) const {
     const auto found = std::find_if(m_alerts.begin(), m_alerts.end(), [&](const auto& each) {
         const Alert& alert = each.second;

@@ -10,16 +10,16 @@ namespace isofield {
 /// Where alerts are sent: a webhook, an MQTT topic, or "cap:FOLDER".
 class Target {
 public:
-    /// Throws an Error for one that can never work.
+    /// Throws an Error for a target that can never work.
     Target(const std::string& text, LinkOptions options);
 
-    /// It holds no secret.
+    /// The name for messages, which holds no secret.
     [[nodiscard]] const std::string& name() const { return m_name; }
-    /// The same for the same text, and it gives none of that away.
+    /// Identifies the target's text in a journal, without giving that text away.
     [[nodiscard]] const std::string& key() const { return m_key; }
     [[nodiscard]] bool takesCap() const { return !m_folder.empty(); }
 
-    /// Returns once the other side has it. Throws an Error.
+    /// Returns once the other side has the message. Throws an Error.
     void send(const std::string& id, const std::string& body, const std::stop_token& stop) const;
 
 private:

@@ -19,8 +19,6 @@ class LiveFeed : public Feed {
 public:
     /// Whether readings have come for this long, or there are a million, or there will be no more.
     [[nodiscard]] virtual bool hasListenedFor(Duration duration) const = 0;
-    /// Waits until `hasListenedFor` is true. Throws Cancelled.
-    virtual void listenFor(Duration duration, const std::stop_token& stop) const = 0;
     /// The latest readings and the stations' positions. The feed must outlive it. If the feed has ended without a
     /// usable reading, this throws the Error that says why.
     [[nodiscard]] virtual std::shared_ptr<const Feed> sample() const = 0;

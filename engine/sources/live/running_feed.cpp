@@ -139,12 +139,6 @@ bool RunningFeed::hasListenedFor(Duration duration) const {
     return isLongEnough(duration);
 }
 
-void RunningFeed::listenFor(Duration duration, const std::stop_token& stop) const {
-    std::unique_lock lock{m_mutex};
-    if (!m_changed.wait(lock, stop, [&] { return isLongEnough(duration); }))
-        throw Cancelled{};
-}
-
 std::shared_ptr<const Feed> RunningFeed::sample() const {
     const LiveStatus now = status();
     if (now.ended && now.rows().used == 0)

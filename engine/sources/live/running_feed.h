@@ -29,7 +29,7 @@ public:
     [[nodiscard]] std::unique_ptr<WindowSource> windows(const std::vector<WindowSpec>& specs, const Crs& plane,
                                                         Time from) const override;
     [[nodiscard]] bool hasListenedFor(Duration duration) const override;
-    void listenFor(Duration duration, const std::stop_token& stop) const override;
+
     [[nodiscard]] std::shared_ptr<const Feed> sample() const override;
     [[nodiscard]] Kept kept(const Workers& workers) const override;
     void keep(std::size_t readings) override;

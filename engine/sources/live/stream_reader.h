@@ -29,7 +29,7 @@ private:
         std::shared_ptr<RowShape> shape{};
     };
 
-    // These take text that ends with an LF. `line` is the first line of `text`, with its LF.
+    // These calls take text that ends with an LF. `line` is the first line of `text`, with its LF.
     void readLines(std::string_view text, ParsedRows& out);
     LineRange readLine(std::string_view line, std::string_view text, ParsedRows& out);
     LineRange readRow(std::string_view text, ParsedRows& out);

@@ -82,7 +82,7 @@ inline const char* PlainRow::scanText(const char* at) const {
 }
 
 const char* PlainRow::scan(const char* at) {
-    // These start comments, JSON and bGeigie lines.
+    // These characters start comments, JSON and bGeigie lines.
     if (*at == '#' || *at == '{' || *at == '[' || *at == '$')
         return nullptr;
     const char* const start = at;

@@ -14,7 +14,7 @@ public:
 
     void read(Fields fields, SensorId id, Time arrival);
 
-    // These describe the row that was last read.
+    // These members describe the row that was last read.
     [[nodiscard]] std::span<const double> cells() const { return m_cells; }
     [[nodiscard]] bool hasMeasurement() const { return m_hasMeasurement; }
     /// A column of numbers whose cell is no number and no missing marker.

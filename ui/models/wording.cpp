@@ -1,4 +1,4 @@
-#include "ui/wording.h"
+#include "ui/models/wording.h"
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
