@@ -8,7 +8,7 @@ install(FILES isofield.desktop DESTINATION share/applications)
 install(FILES isofield.svg DESTINATION share/icons/hicolor/scalable/apps)
 install(FILES isofield.xml DESTINATION share/mime/packages)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME isofield)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/isofield)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/doc/isofield)
 # Leaflet is built into the program, so its licence goes with that.
 install(FILES /usr/share/doc/libjs-leaflet/copyright DESTINATION share/doc/isofield RENAME leaflet.copyright OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/isofield)
