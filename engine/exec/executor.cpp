@@ -207,6 +207,9 @@ bool Executor::serveOnce(Lock& lock) {
             subscription->m_number = 0;
             subscription->m_listener.restarted();
         }
+    } else if (std::any_of(m_subscriptions.begin(), m_subscriptions.end(),
+                           [](const SubscriptionPtr& each) { return each->isWarming() || each->hasWork(); })) {
+        return false; // its frames come before the end, and its wake-up is still to come
     } else {
         m_owesBatch = false;
         halt();
@@ -246,16 +249,12 @@ void Executor::apply(Changes changes) {
     std::erase_if(newcomers, std::mem_fn(&Subscription::isCancelled));
 
     std::vector<FeedWindows> windows = m_options.always;
-    std::vector<SubscriptionPtr> settled;
-    for (const SubscriptionPtr& subscription : m_subscriptions) {
+
+    for (const SubscriptionPtr& subscription : m_subscriptions)
         addMissing(windows, subscription->m_windows);
-        if (std::count(newcomers.begin(), newcomers.end(), subscription) == 0)
-            settled.push_back(subscription);
-    }
     m_hasWindows = !windows.empty();
     const Crs plane = m_subscriptions.empty() ? m_options.plane : m_subscriptions[0]->m_bound.plans[0].grid().crs;
-    for (SharedBatch& waiting : m_cursor.setWindows(std::move(windows), plane))
-        deliver(std::move(waiting), Role::Next, settled);
+    std::vector<SharedBatch> waiting = m_cursor.setWindows(std::move(windows), plane);
 
     if (changes.seek) {
         restartAt(*changes.seek);
@@ -266,7 +265,12 @@ void Executor::apply(Changes changes) {
     } else if (!newcomers.empty()) {
         giveLatest(newcomers);
         // New plans publish also while paused, so with nothing to show yet they get the next batch.
-        m_owesBatch = m_owesBatch || (readsOtherWindows && m_batchesPlayed > 0 && !newcomers.back()->hasWork());
+        m_owesBatch = m_owesBatch ||
+                      (readsOtherWindows && m_batchesPlayed > 0 && waiting.empty() && !newcomers.back()->hasWork());
+    }
+    for (SharedBatch& batch : waiting) {
+        m_cursor.markTaken(batch);
+        deliver(std::move(batch), Role::Next, m_subscriptions);
     }
 }
 

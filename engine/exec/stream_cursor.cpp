@@ -63,13 +63,11 @@ std::vector<SharedBatch> StreamCursor::setWindows(std::vector<FeedWindows> windo
     earlier->keepOnlyLiveReadings();
     while (const std::optional<WindowBatch> batch = earlier->next({}))
         waiting.push_back(sharedOf(*batch, before));
-    for (SharedBatch& batch : waiting) {
+    for (SharedBatch& batch : waiting)
         std::erase_if(batch, [&](const SharedWindow& each) {
             return !each.origin.isOfLiveReadings() || !holds(m_windows, each.origin);
         });
-        if (!batch.empty())
-            keepLatest(batch);
-    }
+
     std::erase_if(waiting, [](const SharedBatch& batch) { return batch.empty(); });
     return waiting;
 }
@@ -174,12 +172,12 @@ Duration StreamCursor::sweep() const {
 SharedBatch StreamCursor::take() {
     SharedBatch batch = std::move(*m_next);
     m_next.reset();
-    keepLatest(batch);
+    markTaken(batch);
     m_isSeeking = false;
     return batch;
 }
 
-void StreamCursor::keepLatest(const SharedBatch& batch) {
+void StreamCursor::markTaken(const SharedBatch& batch) {
     for (const SharedWindow& newer : batch) {
         std::erase_if(m_latest, [&](const SharedWindow& older) {
             return older.origin == newer.origin &&

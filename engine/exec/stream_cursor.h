@@ -18,7 +18,7 @@ struct FeedWindows {
 /// What a plan reads of these feeds, in the order of its nodes.
 [[nodiscard]] std::vector<FeedWindows> windowsReadBy(const Plan& plan, const Feeds& feeds);
 
-/// Adds those of `more` that `all` lacks.
+/// Adds the entries of `more` that `all` lacks.
 void addMissing(std::vector<FeedWindows>& all, const std::vector<FeedWindows>& more);
 
 /// A window that any number of plans can read.
@@ -39,8 +39,10 @@ public:
     explicit StreamCursor(ThreadPool& pool) : m_pool{pool} {}
 
     /// Goes on from the same place with other windows. Returns the windows of live readings that were waiting, since a
-    /// live feed will not give them again; they count as taken.
+    /// live feed will not give them again.
     [[nodiscard]] std::vector<SharedBatch> setWindows(std::vector<FeedWindows> windows, const Crs& plane);
+    /// Moves past a batch that `setWindows` has returned.
+    void markTaken(const SharedBatch& batch);
     /// Bands that have given no scan yet start at the scan that stands, which for a live band is its newest.
     void joinScans();
     /// Goes to the first window that ends at or after `time`, or to the last. Live readings stay at their present.
@@ -74,7 +76,6 @@ public:
 private:
     void open(const std::stop_token& stop);
     [[nodiscard]] SharedBatch sharedOf(const WindowBatch& batch, const std::vector<FeedWindows>& origins) const;
-    void keepLatest(const SharedBatch& batch);
 
     ThreadPool& m_pool;
     std::vector<FeedWindows> m_windows;

@@ -88,6 +88,10 @@ bool Subscription::replace(BoundPlans bound) {
 }
 
 void Subscription::restart(bool hasPast) {
+    if (m_warmUp.valid()) { // its thread uses the evaluators
+        abandonWork();
+        m_warmUp = {};
+    }
     m_evaluators.clear();
     m_retired.clear();
     m_pending.clear();
@@ -101,11 +105,12 @@ void Subscription::restart(bool hasPast) {
 
 void Subscription::release() {
     cancel();
-    m_warmUp = {};
     restart(false);
 }
 
 void Subscription::offer(const SharedBatch& shared, Role role) {
+    if (m_isCancelled)
+        return;
     WindowBatch batch{{}, std::vector<std::shared_ptr<const Feed>>(m_windows.size())};
     for (const SharedWindow& each : shared)
         for (std::size_t spec = 0; spec < m_windows.size(); ++spec)
@@ -113,8 +118,12 @@ void Subscription::offer(const SharedBatch& shared, Role role) {
                 batch.windows.emplace_back(each.window).specIndex = spec;
                 batch.feeds[spec] = each.filtered;
             }
-    if (!batch.windows.empty())
-        m_pending.push_back({std::move(batch), role});
+    if (batch.windows.empty())
+        return;
+    // A subscription that is behind needs only the newest preview.
+    if (batch.isPreview())
+        std::erase_if(m_pending, [](const Pending& older) { return older.batch.isPreview(); });
+    m_pending.push_back({std::move(batch), role});
 }
 
 bool Subscription::hasWork() const {
@@ -255,7 +264,10 @@ void Subscription::takePending(const Context& context) {
         m_serial += !batch.isPreview();
         m_hasPast = m_hasPast || (role == Role::Next && !m_latest.empty());
         m_isSought = m_isSought && role != Role::Next;
-        m_number = role == Role::Next || m_isLive ? m_nextNumber : m_number;
+        if (role == Role::Next)
+            m_number = m_nextNumber;
+        else if (m_isLive) // a window that comes again keeps its number
+            m_number = m_nextNumber - (!batch.isPreview() && batch.end() == m_publishedEnd);
         m_owesFrames = role != Role::Earlier;
         keepLatest(batch);
     }
@@ -305,6 +317,8 @@ Frames Subscription::evaluate(const Context& context) {
         m_trackedSince = batch.end();
     m_nextNumber = m_number + !batch.isPreview();
     m_hasPublished = true;
+    if (!batch.isPreview())
+        m_publishedEnd = batch.end();
     return frames;
 }
 

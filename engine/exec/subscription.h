@@ -105,6 +105,7 @@ private:
     void offer(const SharedBatch& shared, Role role);
     [[nodiscard]] bool hasWork() const;
     [[nodiscard]] bool awaitsTracks() const { return m_backfill && m_listener.retracked; }
+    [[nodiscard]] bool isWarming() const { return m_isWarming; }
     /// Does one piece of work. After Cancelled, the piece is still to do.
     void work(const Context& context);
     /// Drops the work that has failed.
@@ -143,6 +144,7 @@ private:
     std::size_t m_serial = 0;
     std::size_t m_number = 0;
     std::size_t m_nextNumber = 0;
+    std::optional<Time> m_publishedEnd; // of the latest whole batch
     bool m_hasPast = false;
     bool m_hasPublished = false;
     bool m_owesCatchUp = false;

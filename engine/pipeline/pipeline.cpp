@@ -142,7 +142,19 @@ struct Pipeline::State {
     }
 
     [[nodiscard]] SubscriptionPtr subscriptionFor(const BoundPlans& bound, SubscriptionListener listener,
-                                                  bool isClient) const {
+                                                  bool isClient) {
+        if (!isClient)
+            listener.frames = [this, publish = listener.frames](const Frames& made) {
+                reached = made.back()->end;
+                // Lines and events give a frame before its alerts. Drawing takes longer, and must not hold an alert up.
+                const bool alertsFirst = setup.use == Use::Interactive;
+                if (!alertsFirst)
+                    publish(made);
+                if (!rulesArePaused)
+                    rules.observe(made);
+                if (alertsFirst)
+                    publish(made);
+            };
         return std::make_shared<Subscription>(
             bound, std::move(listener),
             Subscription::Options{isClient, true,
@@ -352,12 +364,6 @@ Executor* Pipeline::start(const PlannedJob& job, SubscriptionListener listener, 
     state.makeExecutors(job);
     if (job.bound.plans.empty())
         return nullptr;
-    listener.frames = [&state, publish = listener.frames](const Frames& frames) {
-        state.reached = frames.back()->end;
-        publish(frames);
-        if (!state.rulesArePaused)
-            state.rules.observe(frames);
-    };
     state.subscription = state.subscriptionFor(job.bound, std::move(listener), false);
     state.executor = &state.executors->add(state.subscription, windowsReadBy(job.bound.plans[0], job.bound.feeds));
     return state.executor;

@@ -111,8 +111,8 @@ public:
     /// Plans a client's query, and opens what it reads. Throws QueryError, LimitError or another Error.
     [[nodiscard]] BoundPlans planFurther(const std::string& text, FrameNeeds needs, const QueryLimits& limits,
                                          const StreamDirectory& directory, const std::stop_token& stop);
-    /// Plays further plans beside the job's own. A standing query waits for `playAll`, and a client's starts at once.
-    /// Throws LimitError if the streams would be read in too many ways.
+    /// Plays further plans beside the job's own. The rules watch a standing query, which waits for `playAll`. A
+    /// client's query starts at once. Throws LimitError if the streams would be read in too many ways.
     [[nodiscard]] std::shared_ptr<Subscription> subscribe(const BoundPlans& bound, SubscriptionListener listener,
                                                           bool isClient);
     /// From any thread but an executor's.

@@ -61,14 +61,17 @@ FittedDefaults QueryRegistry::start(const std::stop_token& stop) {
     return static_cast<const FittedDefaults&>(job);
 }
 
-/// The queries that rules watch are played as one plan, just as `isofield run` plays them, so that their alerts come in
-/// the same order. Each of the others keeps its own time.
+/// In a replay, the queries that rules watch are played as one plan, just as `isofield run` plays them, so that their
+/// alerts come in the same order. On live sources each query runs by itself, so that none can silence another's rules.
 void QueryRegistry::startStanding(PlannedJob job, const std::stop_token& stop) {
     const auto isWatched = [&](std::size_t query) {
         return std::count(job.watchedQueries.begin(), job.watchedQueries.end(), query) > 0;
     };
+    const auto isJoint = [&, isReplay = m_pipeline.liveSources().empty()](std::size_t query) {
+        return isReplay && isWatched(query);
+    };
     std::vector<RegistrationPtr> standing;
-    std::vector<std::shared_ptr<RunningQuery>> watched;
+    std::vector<std::shared_ptr<RunningQuery>> joint;
     for (std::size_t number = 0; number < job.spec.queries.size(); ++number) {
         const BoundPlans bound{{subplanOf(job.plan, [&](std::size_t query) { return query == number; }).value()},
                                job.bound.feeds};
@@ -78,8 +81,8 @@ void QueryRegistry::startStanding(PlannedJob job, const std::stop_token& stop) {
                                                {},
                                                std::make_shared<RunningQuery>(bound, std::nullopt, m_metrics, m_clock),
                                                isWatched(number)});
-        if (isWatched(number))
-            watched.push_back(standing.back()->job);
+        if (isJoint(number))
+            joint.push_back(standing.back()->job);
     }
     std::unique_lock lock{m_mutex};
     for (std::size_t rule = 0; rule < job.alerts.rules.size(); ++rule)
@@ -91,18 +94,18 @@ void QueryRegistry::startStanding(PlannedJob job, const std::stop_token& stop) {
     lock.unlock();
 
     job.bound.plans.clear();
-    if (!watched.empty())
-        job.bound.plans = {subplanOf(job.plan, isWatched).value()};
-    m_pipeline.start(job, RunningQuery::listenerFor(watched, m_listener.notice), stop);
+    if (!joint.empty())
+        job.bound.plans = {subplanOf(job.plan, isJoint).value()};
+    m_pipeline.start(job, RunningQuery::listenerFor(joint, m_listener.notice), stop);
     for (const RegistrationPtr& registration : standing) {
         const auto notice = [this, name = "query " + registration->id](const Notice& each) {
             m_listener.notice({each.level, join({name, each.text}, ": ")});
         };
-        if (RunningQuery& query = *registration->job; !registration->isWatched)
+        if (RunningQuery& query = *registration->job; std::count(joint.begin(), joint.end(), registration->job) == 0)
             query.subscription =
                 m_pipeline.subscribe(query.bound(), RunningQuery::listenerFor({registration->job}, notice), false);
     }
-    for (const Alert& alert : watched.empty() ? std::vector<Alert>{} : m_pipeline.alerts()->listed())
+    for (const Alert& alert : job.alerts.rules.empty() ? std::vector<Alert>{} : m_pipeline.alerts()->listed())
         if (alert.state != AlertState::Cleared)
             tell(alert);
     lock.lock();
@@ -214,7 +217,7 @@ void QueryRegistry::checkQueries() {
             query.topic().fail("a window took longer than the limit of " + formatDuration(m_limits.frameTime) +
                                " (--max-time); use fewer cells, a smaller radius or fewer neighbors");
         if (query.subscription && query.isOver())
-            query.subscription->cancel();
+            m_pipeline.unsubscribe(query.subscription);
         if (registration->expiry && m_clock->now() - registration->lastAsked.load() > *registration->expiry)
             drop(registration);
     }

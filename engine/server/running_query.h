@@ -24,7 +24,8 @@ public:
     /// The query has failed, or has ended with its live stream.
     [[nodiscard]] bool isOver() const { return m_topic.status().state >= ResultTopic::State::Ended; }
 
-    /// What plays the query, which is set before other threads know of it. Null if the project's rules watch the query.
+    /// What plays the query, which is set before other threads know of it. Null if the query is part of the job's own
+    /// plan.
     SubscriptionPtr subscription;
 
 private:

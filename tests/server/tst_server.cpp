@@ -97,6 +97,19 @@ private Q_SLOTS:
         QCOMPARE(frame["regions"][0]["age_at_least"], true);
     }
 
+    void aReplayMayStartAgainWhileANewQueryWarmsUp() {
+        const Served served{weather()};
+        Caller first = served.listen(served.add("SELECT ST-IDW(loc, rh) FROM weather"));
+        const Frames frames = framesOf(weather(), "SELECT ST-IDW(loc, rh) FROM weather");
+        while (nextOf(first)["frame"] != int(frames.size()) - 1)
+            served.step();
+        const std::string path = served.add("SELECT MAX(ST-IDW(loc, rh), 6 WINDOWS) FROM weather");
+        served.step();
+        Caller late = served.listen(path);
+        QVERIFY(!nextOf(late, "restart").isNull());
+        QCOMPARE(nextOf(late)["end"], formatTime(frames[0]->end).c_str());
+    }
+
     void aFileMayEndBeforeAnother() {
         const ScratchFolder folder;
         Project project = weather();
