@@ -45,15 +45,15 @@ bool Evaluator::lacksHistory() const {
 
 RegionTracks Evaluator::tracks() const {
     RegionTracks all;
-    for (const Selection& selection : m_selections)
-        all[{selection.output.query, selection.output.name}] = selection.tracker;
+    for (const FrameBuilder& builder : m_builders)
+        all[{builder.output().query, builder.output().name}] = builder.tracker();
     return all;
 }
 
 void Evaluator::adoptTracks(const RegionTracks& tracks) {
-    for (Selection& selection : m_selections)
-        if (const auto found = tracks.find({selection.output.query, selection.output.name}); found != tracks.end())
-            selection.tracker.adopt(found->second);
+    for (FrameBuilder& builder : m_builders)
+        if (const auto found = tracks.find({builder.output().query, builder.output().name}); found != tracks.end())
+            builder.tracker().adopt(found->second);
 }
 
 std::vector<Notice> Evaluator::takeNotices() {

@@ -16,6 +16,8 @@ public:
     void takeOver(const FrameBuilder& old);
 
     [[nodiscard]] const Output& output() const { return m_output; }
+    [[nodiscard]] const Tracker& tracker() const { return m_tracker; }
+    [[nodiscard]] Tracker& tracker() { return m_tracker; }
     /// The clock of the query's fastest column. Columns of rows and of time do not lead each other.
     [[nodiscard]] const std::vector<std::size_t>& queryClock() const { return m_queryClock; }
     [[nodiscard]] bool isRaster() const { return m_graph->plan()[m_output.node].flow == Flow::Raster; }
