@@ -83,9 +83,9 @@ private:
     Listener m_listener;
     std::shared_ptr<Clock> m_clock;
     ProjectView m_view;
-ServerMetrics m_metrics;
+    ServerMetrics m_metrics;
     StreamDirectory m_directory;
-    
+
     std::size_t m_standing = 0;
     std::atomic<bool> m_hasStarted = false;
     std::atomic<int> m_checksUntilTrim = 0;
