@@ -1,8 +1,8 @@
 # isofield_unity(TARGET)
 #
 # Compiles the sources of each folder of TARGET as one unit, so that their headers are parsed once. Names in unnamed
-# namespaces must therefore differ within a folder. A Highway kernel includes itself once for each instruction set, and
-# stays a unit of its own.
+# namespaces must therefore differ within a folder, and for the linter within the target.
+# A Highway kernel includes itself once for each instruction set, and stays a unit of its own.
 function(isofield_unity target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${ISOFIELD_UNITY} UNITY_BUILD_MODE GROUP)
     get_target_property(sources ${target} SOURCES)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run clang-tidy on the build's units that hold the given sources.
+"""Run clang-tidy on the given sources, with the unity units of each build target joined into one.
 
 A unit is skipped if it passed before with the very same inputs: the tool's version, its settings, the compile command
 and every file that the compiler read.
@@ -24,6 +24,7 @@ BUILD = ROOT / "build"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "isofield" / "tidy"
 # Leaves out the list of #include lines that CMake writes for a unity unit, which is a .cxx file.
 OWN_FILES = '--line-filter=[{"name":".cpp"},{"name":".h"}]'
+CONFIG = f"--config-file={ROOT / '.clang-tidy'}"
 USING_DECLARATION = re.compile(r"^using [\w:]+;", re.MULTILINE)
 
 
@@ -48,18 +49,28 @@ def inputs_by_unit() -> dict[Path, list[Path]]:
 
 
 def passes(*arguments: str) -> bool:
-    run = subprocess.run([TIDY, "--quiet", *arguments], cwd=BUILD, capture_output=True, text=True, check=False)
+    run = subprocess.run([TIDY, "--quiet", CONFIG, *arguments], cwd=BUILD, capture_output=True, text=True, check=False)
     if run.returncode != 0:
         print(run.stdout or run.stderr, flush=True)
     return run.returncode == 0
 
 
-def lint(unit: Path, command: str, sources: set[Path]) -> bool:
-    # misc-unused-using-decls looks only at a unit's main file, so a source that it could fault is also run alone.
-    flags = [word for word in shlex.split(command)[1:] if word != str(unit)]
-    alone = [source for source in sources - {unit} if USING_DECLARATION.search(source.read_text())]
+def flags_of(unit: Path, command: str) -> list[str]:
+    """Give a compile command without its compiler, its source and its object."""
+    words = [word for word in shlex.split(command)[1:] if word != str(unit)]
+    output = words.index("-o")
+    return words[:output] + words[output + 2 :]
+
+
+def lint(units: list[Path], flags: list[str], sources: set[Path]) -> bool:
+    # misc-unused-using-decls looks only at the main file, so a source that it could fault is also run alone.
+    alone = [source for source in sources - set(units) if USING_DECLARATION.search(source.read_text())]
     results = [passes("--checks=-*,misc-unused-using-decls", str(source), "--", *flags) for source in alone]
-    return passes(OWN_FILES, "-p", str(BUILD), str(unit)) and all(results)
+    joined = units[0]
+    if len(units) > 1:
+        joined = joined.with_name("lint.cxx")
+        joined.write_text("".join(f'#include "{unit}"\n' for unit in units))
+    return passes(OWN_FILES, str(joined), "--", *flags) and all(results)
 
 
 def main(names: list[str]) -> int:
@@ -74,17 +85,26 @@ def main(names: list[str]) -> int:
     settings = output_of(TIDY, "--version").encode() + digest(ROOT / ".clang-tidy") + digest(Path(__file__))
     PASSED.mkdir(parents=True, exist_ok=True)
 
-    def check(unit: Path) -> bool:
-        command = commands[unit].replace(str(ROOT), "").encode()
-        stamp = PASSED / hashlib.sha256(settings + command + b"".join(map(digest, inputs[unit]))).hexdigest()
-        if not stamp.exists() and lint(unit, commands[unit], sources[unit]):
+    # Most of clang-tidy's time goes on the libraries' headers, which a joined unit has only once.
+    groups: dict[Path, list[Path]] = {}
+    for unit in sorted(sources):
+        groups.setdefault(unit.parent if unit.suffix == ".cxx" else unit, []).append(unit)
+
+    def sources_of(units: list[Path]) -> set[Path]:
+        return set().union(*(sources[unit] for unit in units))
+
+    def check(units: list[Path]) -> bool:
+        command = commands[units[0]].replace(str(ROOT), "").encode()
+        read = b"".join(digest(path) for unit in units for path in inputs[unit])
+        stamp = PASSED / hashlib.sha256(settings + command + read).hexdigest()
+        if not stamp.exists() and lint(units, flags_of(units[0], commands[units[0]]), sources_of(units)):
             stamp.touch()
         return stamp.exists()
 
-    # The largest units start first, so that no core waits for one at the end.
-    units = sorted(sources, key=lambda unit: -sum(source.stat().st_size for source in sources[unit]))
+    # The largest groups start first, so that no core waits for one at the end.
+    ordered = sorted(groups.values(), key=lambda units: -sum(path.stat().st_size for path in sources_of(units)))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(check, units))
+        results = list(pool.map(check, ordered))
     print(f"clang-tidy: {sum(results)} of {len(results)} units, with {len(wanted - unbuilt)} sources, are clean")
     return int(bool(unbuilt) or not all(results))
 

@@ -43,7 +43,7 @@ QString projectFile(const QString& name) {
 }
 
 QString sharedFile(const QString& name) {
-    const QString path = qEnvironmentVariable("ISOFIELD_SHARED", "../shared") + "/" + name;
+    QString path = qEnvironmentVariable("ISOFIELD_SHARED", "../shared") + "/" + name;
     if (QFileInfo::exists(path))
         return path;
     if (qEnvironmentVariable("CI") == "true")

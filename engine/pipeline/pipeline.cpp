@@ -413,7 +413,7 @@ BoundPlans Pipeline::planFurther(const std::string& text, FrameNeeds needs, cons
 }
 
 SubscriptionPtr Pipeline::subscribe(const BoundPlans& bound, SubscriptionListener listener, bool isClient) {
-    const SubscriptionPtr subscription = m_state->subscriptionFor(bound, std::move(listener), isClient);
+    SubscriptionPtr subscription = m_state->subscriptionFor(bound, std::move(listener), isClient);
     Executor& executor = m_state->executors->add(subscription, windowsReadBy(bound.plans[0], bound.feeds),
                                                  isClient ? std::optional{QueryLimits::windowings} : std::nullopt);
     if (isClient) {

@@ -12,7 +12,7 @@ namespace isofield {
 namespace {
 
 // Lengths are in points. Paper is light in either theme.
-constexpr double margin = 40, across = 595 - 2 * margin, foot = 842 - margin - 26, rowHeight = 13;
+constexpr double pageMargin = 40, across = 595 - 2 * pageMargin, foot = 842 - pageMargin - 26, rowHeight = 13;
 constexpr QColor black{20, 24, 32}, grey{88, 96, 110}, rule{200, 205, 214}, red{163, 40, 30};
 
 /// The report's font, without shaping: alternate glyphs would be lost to whoever searches or copies the text.
@@ -32,14 +32,14 @@ public:
         m_painter.setFont(paperFont(size, weight));
         m_painter.setPen(colour);
         QRectF used;
-        const QRectF room{margin, top, across, m_painter.fontMetrics().lineSpacing() * double(mostLines)};
+        const QRectF room{pageMargin, top, across, m_painter.fontMetrics().lineSpacing() * double(mostLines)};
         m_painter.drawText(room, Qt::TextWordWrap, words, &used);
         top += std::min(used.height(), room.height()) + 2;
     }
 
     void picture(const QImage& image, double tallest) {
         const QSizeF size = QSizeF{image.size()}.scaled(across, tallest, Qt::KeepAspectRatio);
-        m_painter.drawImage(QRectF{{margin + (across - size.width()) / 2, top + 4}, size}, image);
+        m_painter.drawImage(QRectF{{pageMargin + (across - size.width()) / 2, top + 4}, size}, image);
         top += size.height() + 8;
     }
 
@@ -56,7 +56,7 @@ public:
         for (qsizetype row = 0; row < shown; ++row, top += rowHeight) {
             m_painter.setFont(paperFont(8, row == 0 ? QFont::DemiBold : QFont::Normal));
             m_painter.setPen(row == 0 ? grey : black);
-            double left = margin;
+            double left = pageMargin;
             for (qsizetype column = 0; const double share : shares) {
                 m_painter.drawText(
                     QRectF{left, top, share * unit, rowHeight}, Qt::AlignVCenter,
@@ -66,17 +66,17 @@ public:
             if (lines > 1 && row > 0) {
                 top += rowHeight;
                 m_painter.setPen(grey);
-                m_painter.drawText(QRectF{margin, top - 2, across, rowHeight}, Qt::AlignVCenter,
+                m_painter.drawText(QRectF{pageMargin, top - 2, across, rowHeight}, Qt::AlignVCenter,
                                    m_painter.fontMetrics().elidedText(rows[row].back(), Qt::ElideRight, int(across)));
             }
             m_painter.setPen({rule, 0.4});
-            m_painter.drawLine(QLineF{margin, top + rowHeight, margin + across, top + rowHeight});
+            m_painter.drawLine(QLineF{pageMargin, top + rowHeight, pageMargin + across, top + rowHeight});
         }
         if (shown < rows.size())
             text("and " + showNumber(double(rows.size() - shown)) + " more", 8, QFont::DemiBold, black);
     }
 
-    double top = margin;
+    double top = pageMargin;
 
 private:
     QPainter& m_painter;

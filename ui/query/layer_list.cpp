@@ -12,7 +12,7 @@
 namespace isofield {
 namespace {
 
-constexpr int rowHeight = 24;
+constexpr int layerRowHeight = 24;
 
 } // namespace
 
@@ -106,10 +106,10 @@ void LayerList::refresh() {
         item->setIcon(icon);
         item->setText(layers[std::size_t(row)].title());
         item->setCheckState(layers[std::size_t(row)].outlined ? Qt::Checked : Qt::Unchecked);
-        item->setSizeHint({0, rowHeight});
+        item->setSizeHint({0, layerRowHeight});
     }
     m_list->setCurrentRow(int(m_session.layerModel.layers().shownIndex()));
-    m_list->setFixedHeight(std::min(count, 6) * rowHeight + 2 * m_list->frameWidth());
+    m_list->setFixedHeight(std::min(count, 6) * layerRowHeight + 2 * m_list->frameWidth());
     const QuerySpec& spec = m_session.document.spec();
     m_remove->setEnabled(spec.queries.size() > 1 || (spec.streams.size() == 1 && spec.streams.contains(defaultStream)));
     m_imageTools->setVisible(!m_session.document.job().bands.empty() || m_session.layerModel.layers().hasImages());

@@ -6,7 +6,7 @@ namespace isofield {
 namespace {
 
 /// Inverse distance weighting: weights fall with distance to a power. On top of readings, only those readings count.
-class StIdw final : public Interpolator {
+class StIdwInterpolator final : public Interpolator {
 public:
     [[nodiscard]] const char* name() const override { return "ST-IDW"; }
 
@@ -26,7 +26,7 @@ public:
 
 namespace interpolators {
 const Interpolator& stIdw() {
-    static const StIdw instance;
+    static const StIdwInterpolator instance;
     return instance;
 }
 } // namespace interpolators
