@@ -23,7 +23,9 @@ if(CCACHE)
 endif()
 
 # Rounding decides ties and thresholds, so the compiler may not fuse a multiplication into an addition.
-add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno -fno-trapping-math $<$<BOOL:${ISOFIELD_CI}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# Under a sanitizer GCC warns of faults that are not there, so only the optimised build fails on a warning.
+add_compile_options($<$<AND:$<BOOL:${ISOFIELD_CI}>,$<CONFIG:Release>>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC takes the sources in a unity unit for headers, where a type in an unnamed namespace would be a mistake.
     add_compile_options(-Wno-subobject-linkage)

@@ -29,6 +29,9 @@ endfunction()
 isofield_suites(engine_tests engine
     FOLDERS model io sources operators query pipeline server app
     LINKS GDAL::GDAL hwy::hwy ZLIB::ZLIB SQLite::SQLite3 PkgConfig::rdkafka)
+# All that the tests with the label "engine" run.
+add_custom_target(engine_suites)
+add_dependencies(engine_suites engine_tests isofield)
 isofield_suites(ui_tests ui
     FOLDERS ui
     LINKS isofield_ui GDAL::GDAL Qt6::Widgets Qt6::OpenGLWidgets

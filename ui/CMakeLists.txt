@@ -3,6 +3,8 @@ isofield_module(ui EXCEPT models USES front_end ui_models sources query field ra
 foreach(target isofield_ui_models isofield_ui)
     set_target_properties(${target} PROPERTIES AUTOMOC ON)
     target_compile_definitions(${target} PRIVATE QT_NO_KEYWORDS)
+    # Sanitizer builds need speed only in the engine.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:None>:-O0>)
 endforeach()
 
 file(GLOB embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/resources/*.qss
