@@ -1,5 +1,6 @@
 #include "app/console.h"
 
+#include "app/output_queue.h"
 #include "engine/base/platform.h"
 #include "engine/base/text.h"
 
@@ -11,6 +12,7 @@ namespace isofield {
 namespace {
 
 std::FILE* output = stdout;
+std::optional<OutputQueue> errorQueue;
 
 } // namespace
 
@@ -23,8 +25,20 @@ void printOutput(std::string_view text) {
         throw IoError{"standard output", systemReason(), "send it somewhere that can take it"};
 }
 
+DetachedErrors::DetachedErrors() {
+    errorQueue.emplace(std::size_t{4} << 20);
+}
+
+DetachedErrors::~DetachedErrors() {
+    errorQueue.reset();
+}
+
 void printError(const std::string& text) {
-    std::fprintf(stderr, "isofield: %s\n", printable(text).c_str());
+    const auto print = [line = printable(text)] { std::fprintf(stderr, "isofield: %s\n", line.c_str()); };
+    if (errorQueue)
+        errorQueue->add(print, text.size(), OutputQueue::IfFull::DropIfStalled);
+    else
+        print();
 }
 
 void printNotice(const Notice& notice) {

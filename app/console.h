@@ -10,6 +10,16 @@ void printOutput(std::string_view text);
 /// Keeps what libraries print, as GRIB's decoder does, out of the output. Call it once, before any thread starts.
 void guardOutput();
 
+/// While this object lives, lines for stderr are written from another thread, and dropped beyond 4 MiB if no one reads
+/// them. Make it after `onInterrupt`, and let it outlive all threads that print.
+class DetachedErrors {
+public:
+    DetachedErrors();
+    ~DetachedErrors();
+    DetachedErrors(const DetachedErrors&) = delete;
+    DetachedErrors& operator=(const DetachedErrors&) = delete;
+};
+
 // To stderr, a line each.
 void printNotice(const Notice& notice);
 void printError(const std::string& text);

@@ -2,7 +2,8 @@
 #include "app/console.h"
 #include "engine/base/platform.h"
 #include "engine/base/text.h"
-#include "engine/io/formats/writers/alert_messages.h"
+
+#include "app/monitor_output.h"
 #include "engine/io/formats/writers/json_lines.h"
 #include "engine/model/plan/option_values.h"
 #include "engine/pipeline/frame_files.h"
@@ -41,12 +42,27 @@ public:
             std::tuple{request.speed(), request.frames(), request.threads()}; // wrong usage shows before a long load
         onInterrupt([interrupt = m_interrupt] { interrupt.request_stop(); });
         m_pool.emplace(request.threads());
-        const auto print = [](const Alert& alert) { printOutput(alertObject(alert).done() + "\n"); };
         PipelineSetup setup{.load = m_progress.listener()};
-        if (!request.own.contains("explain"))
-            setup.onAlert = print;
+        if (const AlertOptions alerts = alertsOf(parseSettings(job.options), job.rules);
+            !request.own.contains("explain")) {
+            setup.onAlert = [this](const Alert& alert) { m_output->printAlert(alert); };
+            m_onlyPrints = alerts.targets.empty() && alerts.journal.empty();
+            if (!alerts.rules.empty()) {
+                m_errors.emplace();
+                m_output.emplace();
+            }
+        }
         m_pipeline.emplace(job, setup, *m_pool);
+        if (m_output)
+            m_output->reportTo(&*m_pipeline);
     }
+
+    ~Run() {
+        if (m_output)
+            m_output->reportTo(nullptr);
+    }
+
+    [[nodiscard]] bool wasImpaired() const { return m_pipeline->wasImpaired(); }
 
     /// Nullopt if the run only explains its plan.
     std::optional<RowCounts> execute() {
@@ -71,7 +87,11 @@ public:
                 }
                 play(job, stop);
             }
+            if (m_output && live.empty()) // a failing output is to be among the alerts that are still sent
+                m_output->flush();
             m_pipeline->close();
+            if (m_output)
+                m_output->flush();
             for (const auto& feed : live.feeds)
                 feed->checkOutcome(m_interrupt.stop_requested());
             return m_pipeline->rows();
@@ -103,11 +123,21 @@ private:
                                 m_kinds, printNotice);
     }
 
-    void publish(const Frame& frame) {
+    void publish(const FramePtr& shared) {
+        const Frame& frame = *shared;
+        const auto write = [&](const std::string& subject, std::size_t bytes, std::function<void()> work) {
+            m_output ? m_output->write(subject, std::move(work), bytes, m_isLive) : work();
+        };
         // Files come first, so that a script which waits for the line finds them.
         if (m_folder && frame.hasRaster && !frame.preview)
-            m_files.at({frame.query, frame.name}).write(frame, m_view);
-        printOutput(frameLine(frame, m_request.own.contains("timing")) + "\n");
+            write(*m_folder, frame.field.cells().size_bytes() + frame.samples * 2 * sizeof(Reading), [this, shared] {
+                m_files.at({shared->query, shared->name}).write(*shared, m_view);
+            });
+        std::string line = frameLine(frame, m_request.own.contains("timing")) + "\n";
+        const std::size_t bytes = line.size();
+        write(MonitorOutput::standardOutput, bytes, [line = std::move(line)] { printOutput(line); });
+        if (m_output && m_onlyPrints) // no one is left to hear of the alerts
+            m_output->checkStandardOutput();
         m_hasPublished = true;
         if (frame.offGrid > 0 && !std::exchange(m_warned, true))
             printNotice({Notice::Level::Warning,
@@ -118,9 +148,10 @@ private:
     /// Plays to the end, to the last frame that is wanted, or to an interrupt.
     void play(const PlannedJob& job, const std::stop_token& interrupt) {
         openFiles(job.plan);
+        m_isLive = !m_pipeline->liveSources().empty();
         const auto onFrames = [this, most = m_request.mostFrames()](const Frames& frames) {
             for (const FramePtr& frame : frames) {
-                publish(*frame);
+                publish(frame);
                 if (frame->number + 1 == most && !frame->preview)
                     m_executor->finish();
             }
@@ -144,10 +175,16 @@ private:
     ProjectView m_view;
     std::stop_source m_interrupt;
     std::optional<ThreadPool> m_pool; // its threads must start after signals are set aside
+    std::optional<DetachedErrors> m_errors;
     LoadProgress m_progress;
     std::map<std::pair<std::size_t, std::string>, FrameFiles> m_files; // by query and column
     bool m_hasPublished = false;
     bool m_warned = false;
+    bool m_isLive = false;
+    /// The alerts go nowhere but to the standard output.
+    bool m_onlyPrints = true;
+    /// Set if there are rules.
+    std::optional<MonitorOutput> m_output;
     std::optional<Pipeline> m_pipeline;
     Executor* m_executor = nullptr;
 };
@@ -156,9 +193,14 @@ private:
 
 int runCommand(const Request& request) {
     const Project job = request.project();
-    if (const auto rows = request.savesProject(job) ? std::nullopt : Run{request, job}.execute())
+    if (request.savesProject(job))
+        return 0;
+    Run run{request, job};
+    if (const std::optional<RowCounts> rows = run.execute())
         printOutput(summaryLine(*rows) + "\n");
-    return 0;
+    if (run.wasImpaired())
+        printError("the monitor was impaired during this run; see the warnings above");
+    return run.wasImpaired() ? 1 : 0;
 }
 
 } // namespace isofield

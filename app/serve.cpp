@@ -3,7 +3,8 @@
 #include "engine/base/platform.h"
 #include "engine/base/text.h"
 #include "engine/base/text_file.h"
-#include "engine/io/formats/writers/alert_messages.h"
+
+#include "app/monitor_output.h"
 #include "engine/server/http/http_server.h"
 #include "engine/server/routes.h"
 
@@ -71,13 +72,6 @@ std::shared_ptr<const TlsIdentity> identityOf(const Request& request) {
     return key ? std::make_shared<const TlsIdentity>(*certificate, *key) : nullptr;
 }
 
-void printAlert(const Alert& alert) {
-    try {
-        printOutput(alertObject(alert).done() + "\n");
-    } catch (const IoError&) { // its clients and targets still get it
-    }
-}
-
 /// What ends a server: a signal, or a source that has failed for good.
 class Ending {
 public:
@@ -119,26 +113,39 @@ int serveCommand(const Request& request) {
     const std::stop_source interrupt;
     onInterrupt([interrupt] { interrupt.request_stop(); });
     ThreadPool pool{request.threads()}; // its threads must start after signals are set aside
+    const DetachedErrors errors;
+    MonitorOutput output;
     Ending ending;
-    QueryRegistry registry{
-        job, limits, request.speed(), pool, {printNotice, printAlert, [&](std::exception_ptr failure) {
-                                                 ending.fail(std::move(failure));
-                                             }}};
-    Routes routes{registry, std::move(gate)};
-    const HttpServer server{std::move(listener), options, [&](const HttpRequest& each) { return routes.answer(each); }};
-    printError("listening on " + std::string{options.tls ? "https" : "http"} + "://" + nameOf(endpoint) + "/");
-    try {
-        printFit(registry.start(interrupt.get_token()));
-    } catch (const Cancelled&) {
-        return 0;
+    QueryRegistry registry{job,
+                           limits,
+                           request.speed(),
+                           pool,
+                           {printNotice, [&](const Alert& alert) { output.printAlert(alert); },
+                            [&](std::exception_ptr failure) { ending.fail(std::move(failure)); }}};
+    output.reportTo(&registry.pipeline());
+    const std::unique_ptr<MonitorOutput, void (*)(MonitorOutput*)> reporting{
+        &output, [](MonitorOutput* own) { own->reportTo(nullptr); }};
+    {
+        Routes routes{registry, std::move(gate)};
+        const HttpServer server{std::move(listener), options,
+                                [&](const HttpRequest& each) { return routes.answer(each); }};
+        printError("listening on " + std::string{options.tls ? "https" : "http"} + "://" + nameOf(endpoint) + "/");
+        try {
+            printFit(registry.start(interrupt.get_token()));
+        } catch (const Cancelled&) {
+            return 0;
+        }
+        Feeds feeds;
+        for (const StreamDescription& stream : registry.directory().streams)
+            feeds[stream.name] = stream.feed;
+        printOrigins(feeds);
+        printError("ready");
+        ending.await(interrupt.get_token());
     }
-    Feeds feeds;
-    for (const StreamDescription& stream : registry.directory().streams)
-        feeds[stream.name] = stream.feed;
-    printOrigins(feeds);
-    printError("ready");
-    ending.await(interrupt.get_token());
-    return 0;
+    registry.close();
+    if (registry.pipeline().wasImpaired())
+        printError("the monitor was impaired while it ran; see the warnings above");
+    return registry.pipeline().wasImpaired() ? 1 : 0;
 }
 
 } // namespace isofield

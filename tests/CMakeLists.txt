@@ -73,6 +73,9 @@ foreach(part tiles command manual halves page)
     set_tests_properties(serve_${part} PROPERTIES ${may_skip} LABELS reference)
 endforeach()
 
+add_test(NAME delivery COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/app/check_delivery.py $<TARGET_FILE:isofield>)
+set_tests_properties(delivery PROPERTIES LABELS engine)
+
 add_test(NAME release COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/release/check_release.py $<TARGET_FILE:isofield>)
 add_test(NAME getting_started COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-display.sh
          ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/app/check_getting_started.py $<TARGET_FILE:isofield>)

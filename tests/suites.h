@@ -4,6 +4,13 @@
 
 #include <functional>
 #include <map>
+#include <string>
+
+/// Makes a failed QCOMPARE show both strings.
+template <>
+inline char* QTest::toString(const std::string& text) {
+    return qstrdup(text.c_str());
+}
 
 namespace isofield {
 

@@ -291,7 +291,7 @@ void MainWindow::addConsole(QGridLayout& layout) {
     });
     connect(m_alerts, &QAbstractItemModel::modelReset, tabs, [this, tabs] {
         const auto up = std::count_if(m_alerts->alerts().begin(), m_alerts->alerts().end(),
-                                      [](const Alert& alert) { return alert.state != AlertState::Cleared; });
+                                      [](const Alert& alert) { return alert.isOpen(); });
         tabs->setTabText(1, up > 0 ? "Alerts  ▲ " + showNumber(double(up)) : "Alerts");
     });
 }

@@ -10,13 +10,13 @@
 namespace isofield {
 namespace {
 
-struct Token {
+struct ThemeToken {
     const char* name;
     const char* dark;
     const char* light;
 };
 
-constexpr Token tokens[] = {
+constexpr ThemeToken tokens[] = {
     {"bar", "#12161d", "#e9edf2"},         {"line", "#2a323e", "#ccd3dd"},    {"hover", "#2a3442", "#d5dde8"},
     {"popup", "#1b212b", "#ffffff"},       {"edge", "#343d4b", "#b9c2cf"},    {"rim", "#566274", "#7d8999"},
     {"muted", "#98a3b3", "#545f70"},       {"text", "#e6ebf2", "#181e28"},    {"disabled", "#5d6675", "#98a1ae"},
@@ -33,8 +33,8 @@ QColor pick(const QColor& dark, const QColor& light) {
 }
 
 QColor colourCalled(std::string_view name) {
-    const Token& token =
-        *std::find_if(std::begin(tokens), std::end(tokens), [&](const Token& each) { return each.name == name; });
+    const ThemeToken& token =
+        *std::find_if(std::begin(tokens), std::end(tokens), [&](const ThemeToken& each) { return each.name == name; });
     return pick(token.dark, token.light);
 }
 
@@ -89,7 +89,7 @@ void applyTheme(Theme wanted) {
     QApplication::setPalette(palette);
     QFile file{":/resources/theme.qss"};
     QString sheet = file.open(QFile::ReadOnly) ? file.readAll() : QByteArray{};
-    for (const Token& token : tokens)
+    for (const ThemeToken& token : tokens)
         sheet.replace(QString{"@%1@"}.arg(token.name), colourCalled(token.name).name());
     qApp->setStyleSheet(sheet);
 }

@@ -3,6 +3,7 @@
 #include "engine/geo/ground.h"
 #include "engine/geo/raster.h"
 #include "engine/model/alert.h"
+#include "engine/operators/regions/labelling.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -31,6 +32,23 @@ inline void unite(CellList& cells, const CellList& more) {
     std::set_union(cells.begin(), cells.end(), more.begin(), more.end(), std::back_inserter(all));
     cells = std::move(all);
 }
+
+/// Those of the cells that are set in a mask.
+[[nodiscard]] CellList among(const CellList& cells, const CellMask& mask, const Grid& grid);
+
+/// The cells as runs, each with the region 0.
+[[nodiscard]] std::vector<CellRun> runsOf(const CellList& cells, const Grid& grid);
+
+/// Visits each run of a labelling that holds any of the cells.
+template <class Visit>
+void forEachRunMeeting(const CellList& cells, const Grid& grid, const Labelling& labelling, Visit visit) {
+    for (const CellRun& own : runsOf(cells, grid))
+        for (auto run = firstRunFrom(labelling.runs, {own.left, own.row});
+             run != labelling.runs.end() && run->row == own.row && run->left < own.right; ++run)
+            visit(*run, own);
+}
+
+[[nodiscard]] CellBox boundsOf(const CellList& cells, const Grid& grid);
 
 /// Whether the centre of any of the cells lies within `reach` of `place`. Both are in cells.
 [[nodiscard]] bool isNear(const CellList& cells, const Grid& grid, Point place, double reach);

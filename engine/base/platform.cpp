@@ -6,6 +6,7 @@
 #include <linux/sock_diag.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <pwd.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -16,6 +17,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
+#include <fstream>
 #include <thread>
 
 namespace isofield {
@@ -58,6 +60,22 @@ void lowerThreadPriority() {
 
 bool errorsGoToTerminal() {
     return isatty(STDERR_FILENO) == 1;
+}
+
+std::string userName() {
+    passwd entry{};
+    passwd* found = nullptr;
+    std::array<char, 4096> buffer{};
+    getpwuid_r(getuid(), &entry, buffer.data(), buffer.size(), &found);
+    return found ? found->pw_name : "user " + std::to_string(getuid());
+}
+
+std::string machineIdentity() {
+    std::array<char, 256> host{};
+    gethostname(host.data(), host.size() - 1);
+    std::string id;
+    std::ifstream{"/etc/machine-id"} >> id;
+    return id + host.data();
 }
 
 std::FILE* takeOverOutput() {

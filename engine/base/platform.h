@@ -19,6 +19,11 @@ void onInterrupt(std::function<void()> handler);
 
 [[nodiscard]] bool errorsGoToTerminal();
 
+/// The login name of the user who runs this process.
+[[nodiscard]] std::string userName();
+/// Text that differs from machine to machine and stays the same on one. It is private: show only a hash of it.
+[[nodiscard]] std::string machineIdentity();
+
 /// From now on the calling thread, and those that it starts, give way to the process's other threads.
 void lowerThreadPriority();
 

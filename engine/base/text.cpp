@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <random>
 
 namespace isofield {
 namespace {
@@ -146,6 +147,15 @@ double roundDownTo125(double number) {
 double roundToDecimals(double number, int decimals) {
     const double scale = std::pow(10.0, decimals);
     return std::round(number * scale) / scale;
+}
+
+std::string randomName() {
+    std::random_device source;
+    std::uint64_t bits = std::uint64_t{source()} << 32 | source();
+    std::string name;
+    for (; name.size() < 12; bits >>= 4)
+        name += "0123456789abcdef"[bits & 15];
+    return name;
 }
 
 } // namespace isofield

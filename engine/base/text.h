@@ -33,6 +33,9 @@ namespace isofield {
 /// Users' text for a message: printable, cut short, in single quotes.
 [[nodiscard]] std::string inQuotes(std::string_view text);
 
+/// Twelve hexadecimal digits that no one can guess.
+[[nodiscard]] std::string randomName();
+
 /// The number that all of `text` spells, with a decimal point. "inf" and "nan" are numbers here.
 [[nodiscard]] std::optional<double> parseNumber(std::string_view text);
 

@@ -61,14 +61,15 @@ void Executor::unsubscribe(Subscription& subscription) {
     command([&] { noteChange(); });
 }
 
-void Executor::replace(Subscription& subscription, std::optional<BoundPlans> bound, std::function<void()> replaced) {
+void Executor::replace(Subscription& subscription, std::optional<BoundPlans> bound, std::function<void()> replaced,
+                       bool republishes) {
     if (bound)
         Subscription::check(*bound);
     command([&] {
         noteChange();
-        if (bound)
+        if (bound && republishes)
             subscription.abandonWork();
-        m_changes->replacements.push_back({&subscription, std::move(bound), std::move(replaced)});
+        m_changes->replacements.push_back({&subscription, std::move(bound), std::move(replaced), republishes});
     });
 }
 
@@ -169,14 +170,20 @@ bool Executor::serveOnce(Lock& lock) {
         apply(std::move(changes));
         return true;
     }
-    if (const auto next =
-            std::find_if(m_subscriptions.begin(), m_subscriptions.end(), std::mem_fn(&Subscription::hasWork));
-        next != m_subscriptions.end()) {
+    const bool isAnyApart =
+        std::any_of(m_subscriptions.begin(), m_subscriptions.end(), std::mem_fn(&Subscription::isApart));
+    const auto next = std::find_if(m_subscriptions.begin(), m_subscriptions.end(), [&](const SubscriptionPtr& each) {
+        return each->hasWork() && !(isAnyApart && worksApart(*each));
+    });
+    if (next != m_subscriptions.end()) {
         m_working = *next;
+        if (worksApart(*m_working)) // a client that always has work must not keep the others from theirs
+            std::rotate(next, next + 1, m_subscriptions.end());
         work(*m_working, lock);
         return true;
     }
-    m_scans.clear();
+    if (!isAnyApart)
+        m_scans.clear();
     m_sweep = {};
 
     const bool wantsBatch = m_hasWindows && (m_owesBatch || (!m_isFinishing && (m_isPlaying || m_steps > 0)));
@@ -195,6 +202,7 @@ bool Executor::serveOnce(Lock& lock) {
             return true;
         lock.unlock();
         ++m_batchesPlayed;
+        m_scans.clear();
         deliver(m_cursor.take(), role, m_subscriptions);
     } else if (wantsBatch && m_options.loops && m_batchesPlayed > 0 && !m_cursor.isLive()) {
         if (m_batchesPlayed == 1) // a lone image or a snapshot stands as it is
@@ -207,8 +215,9 @@ bool Executor::serveOnce(Lock& lock) {
             subscription->m_number = 0;
             subscription->m_listener.restarted();
         }
-    } else if (std::any_of(m_subscriptions.begin(), m_subscriptions.end(),
-                           [](const SubscriptionPtr& each) { return each->isWarming() || each->hasWork(); })) {
+    } else if (std::any_of(m_subscriptions.begin(), m_subscriptions.end(), [](const SubscriptionPtr& each) {
+                   return each->isApart() || each->isWarming() || each->hasWork();
+               })) {
         return false; // its frames come before the end, and its wake-up is still to come
     } else {
         m_owesBatch = false;
@@ -238,7 +247,8 @@ void Executor::apply(Changes changes) {
     for (Replacement& replacement : changes.replacements)
         for (const SubscriptionPtr& subscription : m_subscriptions)
             if (subscription.get() == replacement.subscription) {
-                if (replacement.bound && !subscription->replace(std::move(*replacement.bound))) {
+                if (replacement.bound &&
+                    !subscription->replace(std::move(*replacement.bound), replacement.republishes)) {
                     readsOtherWindows = true;
                     std::erase(newcomers, subscription);
                     newcomers.push_back(subscription);
@@ -330,8 +340,15 @@ void Executor::work(Subscription& subscription, Lock& lock) {
     Evaluator::RowListener rows;
     if (subscription.m_listener.arriving)
         rows = [&](double share, const auto& rowsSoFar) { showRows(subscription, share, rowsSoFar); };
-    subscription.work(
-        {{m_pool, stop}, *m_options.clock, m_cursor, rows, [this] { command([&] { m_interrupt.request_stop(); }); }});
+    const Subscription::Context context{{m_pool, stop}, *m_options.clock,
+                                        m_cursor,       m_cursor.position(),
+                                        rows,           [this] { command([&] { m_interrupt.request_stop(); }); }};
+    subscription.takeArrivals();
+    worksApart(subscription) ? subscription.workApart(context) : subscription.work(context);
+}
+
+bool Executor::worksApart(const Subscription& subscription) const {
+    return m_options.clientsWorkApart && subscription.isClient() && m_cursor.isLive();
 }
 
 /// Publishes the rows of a scan so far, and then waits for as long as the scanner took over them.

@@ -36,6 +36,8 @@ public:
         Crs plane{};
         /// Hears that reading the streams has failed, as each subscription does.
         std::function<void(std::exception_ptr)> failed = [](const std::exception_ptr&) {};
+        /// On live streams, clients' subscriptions take turns on another thread, so that none holds up the job's own.
+        bool clientsWorkApart = false;
         /// Counts each time that a band of a scan is read for subscriptions that share scans.
         std::shared_ptr<SharedScan::Counter> scanReads = std::make_shared<SharedScan::Counter>();
     };
@@ -55,10 +57,11 @@ public:
     void subscribe(SubscriptionPtr subscription);
     /// Cancels the subscription, and stops reading what only it has read.
     void unsubscribe(Subscription& subscription);
-    /// Publishes the current batch again under other plans, also while paused. `replaced` is called on the executor's
-    /// thread, between the old frames and the new. Without plans, that call is all. Throws what `Subscription::check`
-    /// throws.
-    void replace(Subscription& subscription, std::optional<BoundPlans> bound, std::function<void()> replaced = {});
+    /// Goes on under other plans and, with `republishes`, publishes the current batch again, also while paused.
+    /// `replaced` is called on the executor's thread, between the old frames and the new. Without plans, that call is
+    /// all. Throws what `Subscription::check` throws.
+    void replace(Subscription& subscription, std::optional<BoundPlans> bound, std::function<void()> replaced = {},
+                 bool republishes = true);
 
     void play();
     /// A batch that is under way is still published.
@@ -82,6 +85,7 @@ private:
         Subscription* subscription;
         std::optional<BoundPlans> bound;
         std::function<void()> replaced;
+        bool republishes = true;
     };
     /// Commands that change what is read.
     struct Changes {
@@ -102,6 +106,7 @@ private:
     void restartAt(Time time);
     void giveLatest(const std::vector<SubscriptionPtr>& newcomers);
     void deliver(SharedBatch batch, Role role, const std::vector<SubscriptionPtr>& subscriptions);
+    [[nodiscard]] bool worksApart(const Subscription& subscription) const;
     void work(Subscription& subscription, Lock& lock);
     void showRows(Subscription& subscription, double share, const std::function<std::vector<Frame>()>& rowsSoFar);
     [[nodiscard]] bool awaitTurn(Lock& lock);

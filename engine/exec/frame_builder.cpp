@@ -57,9 +57,18 @@ void FrameBuilder::takeOver(const FrameBuilder& old) {
         m_ground = old.m_ground;
         m_range = old.m_range;
         m_whole = old.m_whole;
-        if (old.m_output.name == m_output.name && old.m_output.query == m_output.query)
-            m_tracker = old.m_tracker;
     }
+    // A map that has grown has the same regions.
+    const auto* field = m_graph->find<Interpolate>(m_subject);
+    const auto* oldField = old.m_graph->find<Interpolate>(old.m_subject);
+    const bool hasGrown =
+        field && oldField && field->descriptor().grid != oldField->descriptor().grid &&
+        field->descriptor().grid.crs == oldField->descriptor().grid.crs &&
+        field->descriptor().field == oldField->descriptor().field &&
+        m_graph->predecessorOf(m_graph->plan()[m_subject].inputs[0]) == old.m_graph->plan()[old.m_subject].inputs[0];
+    if ((hasGrown || m_graph->predecessorOf(m_subject) == old.m_subject) && old.m_output.name == m_output.name &&
+        old.m_output.query == m_output.query)
+        m_tracker = old.m_tracker;
     if (m_graph->predecessorOf(m_output.node) == old.m_output.node && m_algorithm && old.m_algorithm)
         m_algorithm = old.m_algorithm;
 }
@@ -173,13 +182,15 @@ void FrameBuilder::copyCells(Frame& frame) const {
 }
 
 void FrameBuilder::trackRegions(Frame& frame) {
-    // In a denser window, a few sensors more or less say nothing.
-    constexpr std::size_t mostReadings = 50'000;
+
     const Plan& plan = m_graph->plan();
     const Grid& grid = frame.field.grid();
-    if (frame.passingCells > 0 && (!m_ground || m_ground->grid() != grid))
-        m_ground.emplace(grid);
     Stopwatch stopwatch;
+    FrameSources::DirectReadings readings = m_sources.directReadings(frame);
+    const double readingsMs = stopwatch.lapMs();
+    if ((frame.passingCells > 0 || !readings.passing.empty()) && (!m_ground || m_ground->grid() != grid))
+        m_ground.emplace(grid);
+    std::ignore = stopwatch.lapMs();
     const Labelling labelling = labelRegions(frame.passing, grid);
     if (labelling.regions > 0)
         frame.regions = findRegions(frame, labelling, *m_ground, plan.needs.outlines);
@@ -194,11 +205,11 @@ void FrameBuilder::trackRegions(Frame& frame) {
             blocksOf({within.column, within.row, within.column + 1, within.row + 1}), patch, 0);
         return !std::isnan(patch.row(within.row)[within.column]);
     };
-    const auto readings = [&] {
-        return frame.condition.isSet() ? m_sources.directReadings(mostReadings) : std::vector<Reading>{};
-    };
-    m_tracker.follow(frame, labelling, {hasData, readings}, plan.minAreaKm2);
-    frame.ms.regions = stopwatch.lapMs();
+    Tracker::Sight sight{hasData, std::move(readings.all)};
+    if (!readings.passing.empty())
+        sight.sensors = placeReadings(frame, labelling, *m_ground, readings.passing);
+    m_tracker.follow(frame, labelling, sight, plan.minAreaKm2);
+    frame.ms.regions = readingsMs + stopwatch.lapMs();
 }
 
 NamedAnswer FrameBuilder::answerAt(Time now) const {

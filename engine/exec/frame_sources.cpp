@@ -1,21 +1,26 @@
 #include "engine/exec/frame_sources.h"
 
+#include "engine/exec/lead_in.h"
 #include "engine/exec/sensor_counts.h"
-
-#include <map>
 
 namespace isofield {
 
 FrameSources::FrameSources(const Graph& graph, const Output& output, NodeId subject)
-    : m_graph{&graph}, m_unit{output.unit}, m_origin{subject} {
+    : m_graph{&graph}, m_unit{output.unit}, m_origin{subject}, m_memory{leadInOf(graph.plan()).forScans} {
     const Plan& plan = graph.plan();
-    while (traitsOf(plan[m_origin].operation).cells == CellRule::Masked)
+    while (traitsOf(plan[m_origin].operation).cells == CellRule::Masked) {
+        m_isCropped = m_isCropped || std::holds_alternative<Restrict>(plan[m_origin].operation);
         m_origin = plan[m_origin].inputs[0];
+    }
+    if (const auto* field = std::get_if<Interpolate>(&plan[m_origin].operation))
+        m_isCropped = m_isCropped || field->only;
     for (const NodeId id : plan.behind(output.node))
         if (graph.find<CutWindows>(id))
             m_windows.push_back(id);
         else if (graph.find<Interpolate>(id))
             m_fields.push_back(id);
+        else if (graph.find<BinReadings>(id))
+            m_bins.push_back(id);
         else if (graph.find<ReadImage>(id))
             m_images.push_back(id);
 }
@@ -39,6 +44,7 @@ void FrameSources::describe(Frame& frame, std::optional<Sensors>* known) {
     for (const NodeId id : m_images)
         noteFeed(graph.find<ReadImage>(id)->feed());
     frame.unit = unit();
+    frame.memory = m_memory;
     if (m_windows.empty())
         return;
     if (const auto& feed = graph.find<CutWindows>(firstWindows())->feed())
@@ -67,62 +73,77 @@ void FrameSources::describeFirstField(Frame& frame, std::optional<Sensors>* know
                         id == m_origin && field.type == ValueType::Float,
                         feed ? std::shared_ptr<const SensorNames>{feed, &feed->names()} : nullptr,
                         field.type == ValueType::Bool ? truthNames : interpolation.readingClasses(),
-                        ofValue};
+                        ofValue,
+                        m_isCropped};
     if (!graph.plan().needs.sensors)
         return;
     if (known && *known) {
         std::tie(frame.readings, frame.sensorsReporting) = **known;
     } else {
-        frame.readings = interpolation.sharesIndex() ? readingsIn(interpolation.componentOf(observations).window)
+        frame.readings = interpolation.sharesIndex() ? readingsIn(interpolation.componentOf(observations).window.slices)
                                                      : interpolation.indexed()->readings();
         frame.sensorsReporting = countSensors(frame.readings);
         if (known)
             known->emplace(frame.readings, frame.sensorsReporting);
     }
-    if (frame.offGrid > 0 && frame.provenance->direct && feed && feed->info().live)
-        frame.outside = readingsOutside(interpolation.componentOf(observations).window, frame.field.grid().extent());
     if (feed)
         findSilentStations(*feed, observations.window(), m_toPlane, frame);
 }
 
 std::vector<FieldInputs> FrameSources::fieldInputsOf(const Frame& frame) const {
     const Graph& graph = *m_graph;
-    const auto radiusOf = [&](NodeId id) { return graph.find<Interpolate>(id)->descriptor().method.radiusMetres; };
-    const auto quantityOf = [&](NodeId id) {
-        return graph.plan().find<ReadSensors>(id)->stream + "." +
-               graph.find<Interpolate>(id)->descriptor().field.value.describe();
-    };
-    std::map<std::string, double> radii; // the widest of each quantity that is not listed yet
-    for (const NodeId id : m_fields) {
-        double& radius = radii[quantityOf(id)];
-        radius = std::max(radius, radiusOf(id));
-    }
     std::vector<FieldInputs> all;
-    for (const NodeId id : m_fields) {
-        const auto widest = radii.extract(quantityOf(id));
-        if (!widest || (id == m_fields[0] && frame.provenance && widest.mapped() == radiusOf(id)))
-            continue;
-        FieldInputs& inputs = all.emplace_back(FieldInputs{id == m_fields[0] ? "" : widest.key(), widest.mapped()});
-        const NodeTiming& timing = graph[windowsOf(id)].timing;
+    std::vector<std::string> quantities;
+    const auto add = [&](NodeId id, const FieldSpec& field, double radiusMetres) {
+        const std::string quantity = graph.plan().find<ReadSensors>(id)->stream + "." + field.value.describe();
+        const auto place = std::size_t(std::find(quantities.begin(), quantities.end(), quantity) - quantities.begin());
+        if (place < all.size()) {
+            all[place].radiusMetres = std::max(all[place].radiusMetres, radiusMetres);
+            return;
+        }
+        quantities.push_back(quantity);
+        FieldInputs& inputs = all.emplace_back(FieldInputs{place == 0 ? "" : quantity, radiusMetres});
         const auto& windows = *graph.find<CutWindows>(windowsOf(id));
-        if (!windows.feed() || !timing.isFreshAt(frame.end))
-            continue;
-        inputs.isHeld = timing.window->end < frame.end;
+        if (!windows.feed() || !graph[windowsOf(id)].timing.isFreshAt(frame.end))
+            return;
+        const ObservationField& observations = *windows.observations();
+        inputs.start = observations.window().start;
+        inputs.end = observations.window().end;
         inputs.names = {windows.feed(), &windows.feed()->names()};
-        inputs.readings = readingsIn(graph.find<Interpolate>(id)->componentOf(*windows.observations()).window);
-        inputs.sensors = countSensors(inputs.readings);
+        inputs.slices = observations.component({field.value, field.type}).window.slices;
+    };
+    for (const NodeId id : m_fields) {
+        const Interpolate& own = graph.find<Interpolate>(id)->descriptor();
+        add(id, own.field, own.method.radiusMetres);
     }
+    for (const NodeId id : m_bins)
+        add(id, graph.find<BinReadings>(id)->descriptor().field, 0);
     return all;
 }
 
-std::vector<Reading> FrameSources::directReadings(std::size_t most) const {
+FrameSources::DirectReadings FrameSources::directReadings(const Frame& frame) const {
     const auto* field = m_graph->find<Interpolate>(m_origin);
-    if (!field || field->descriptor().field.type != ValueType::Float)
+    if (!field || field->descriptor().field.type != ValueType::Float || !field->indexed() || !frame.condition.isSet() ||
+        !frame.predicateText.empty())
         return {};
-    const ObservationField* observations = m_graph->find<CutWindows>(windowsOf(m_origin))->observations();
-    if (!observations || observations->window().size() > most)
-        return {};
-    return readingsIn(field->componentOf(*observations).window);
+    const Window window = field->componentOf(*m_graph->find<CutWindows>(windowsOf(m_origin))->observations()).window;
+    const Grid& grid = frame.field.grid();
+    std::vector<Reading> passing;
+    if (field->sharesIndex()) // the index has another field's values
+        passing = latestPassingOutside(window, Box{}, frame.condition);
+    else
+        passing = field->indexed()->readingsThatPass(frame.condition);
+    if (m_isCropped) {
+        std::erase_if(passing, [&](const Reading& reading) {
+            const std::optional<Cell> cell = grid.cellAt(reading.position);
+            return !cell || std::isnan(frame.field.at(*cell));
+        });
+    } else if (field->indexed()->offGrid() > 0) {
+        std::erase_if(passing, [&](const Reading& reading) { return !grid.extent().contains(reading.position); });
+        const std::vector<Reading> outside = latestPassingOutside(window, grid.extent(), frame.condition);
+        passing.insert(passing.end(), outside.begin(), outside.end());
+    }
+    return {window.slices, std::move(passing)};
 }
 
 std::string FrameSources::unit() const {

@@ -20,11 +20,16 @@ public:
     /// Sets a frame's unit, range, counts, provenance and readings. `known`, unless null, keeps the readings for
     /// another frame of the same window.
     void describe(Frame& frame, std::optional<Sensors>* known);
-    /// The readings of each quantity that is interpolated, with its widest radius, unless the frame's provenance is of
-    /// that. A quantity that has no window as of the frame has no readings.
+    /// The readings of each quantity that is interpolated or binned, with its widest radius.
     [[nodiscard]] std::vector<FieldInputs> fieldInputsOf(const Frame& frame) const;
-    /// The readings whose values the subject's cells have; none if there are more than `most`.
-    [[nodiscard]] std::vector<Reading> directReadings(std::size_t most) const;
+
+    struct DirectReadings {
+        std::vector<PaneSlice> all;
+        /// The current readings that pass the frame's thresholds, within any place that the subject is restricted to.
+        std::vector<Reading> passing;
+    };
+    /// The readings whose values the subject's cells have, if thresholds are all of the frame's predicate.
+    [[nodiscard]] DirectReadings directReadings(const Frame& frame) const;
     [[nodiscard]] std::string unit() const;
     [[nodiscard]] std::size_t interpolatedCells() const;
 
@@ -38,8 +43,11 @@ private:
     std::string m_unit;
     /// The node beneath the subject's restrictions in space and time.
     NodeId m_origin;
+    bool m_isCropped = false;
+    Duration m_memory;
     std::vector<NodeId> m_windows;
     std::vector<NodeId> m_fields;
+    std::vector<NodeId> m_bins;
     std::vector<NodeId> m_images;
     std::optional<Projection> m_toPlane;
 };

@@ -6,20 +6,29 @@
 
 namespace isofield {
 
-std::vector<Reading> readingsIn(const Window& window) {
+std::vector<Reading> latestPassingOutside(const Window& window, const Box& box, const Condition& condition) {
+    std::unordered_map<std::uint64_t, Reading> latest;
+    const auto forEachOutside = [&](const auto& visit) {
+        for (const auto& [pane, begin, end] : window.slices)
+            for (std::size_t i = begin; i < end; ++i)
+                if (const Point position{pane->x[i], pane->y[i]}; !box.contains(position))
+                    visit(hashOf(pane->id[i], position), (*pane)[i]);
+    };
+    forEachOutside([&](std::uint64_t key, const Reading& reading) {
+        if (condition.passes(reading.value))
+            if (Reading& own = latest.try_emplace(key, reading).first->second;
+                std::pair{reading.time, reading.value} > std::pair{own.time, own.value})
+                own = reading;
+    });
+    if (!latest.empty())
+        forEachOutside([&](std::uint64_t key, const Reading& reading) {
+            if (const auto own = latest.find(key); own != latest.end() && reading.time > own->second.time)
+                latest.erase(own);
+        });
     std::vector<Reading> readings;
-    for (const PaneSlice& slice : window.slices)
-        for (std::size_t i = slice.begin; i < slice.end; ++i)
-            readings.push_back((*slice.pane)[i]);
-    return readings;
-}
-
-std::vector<Reading> readingsOutside(const Window& window, const Box& box) {
-    std::vector<Reading> readings;
-    for (const PaneSlice& slice : window.slices)
-        for (std::size_t i = slice.begin; i < slice.end; ++i)
-            if (!box.contains({slice.pane->x[i], slice.pane->y[i]}))
-                readings.push_back((*slice.pane)[i]);
+    readings.reserve(latest.size());
+    for (const auto& [key, reading] : latest)
+        readings.push_back(reading);
     return readings;
 }
 

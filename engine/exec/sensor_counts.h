@@ -6,8 +6,9 @@
 
 namespace isofield {
 
-[[nodiscard]] std::vector<Reading> readingsIn(const Window& window);
-[[nodiscard]] std::vector<Reading> readingsOutside(const Window& window, const Box& box);
+/// Of each sensor's latest readings at its places, those that lie beyond `box` and pass.
+[[nodiscard]] std::vector<Reading> latestPassingOutside(const Window& window, const Box& box,
+                                                        const Condition& condition);
 
 /// Counts the readings' distinct ids; each reading without an id counts as one.
 [[nodiscard]] std::size_t countSensors(const std::vector<Reading>& readings);

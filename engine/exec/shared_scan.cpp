@@ -3,7 +3,7 @@
 #include "engine/base/errors.h"
 #include "engine/operators/raster/pass.h"
 
-#include <utility>
+#include <mutex>
 
 namespace isofield {
 
@@ -20,8 +20,7 @@ public:
 
     /// False if some of these cells are not kept.
     bool copy(const CellBox& box, float* into, std::ptrdiff_t stride, Counter& reads) {
-        if (!std::exchange(m_isRead, true))
-            readAll(reads);
+        std::call_once(m_isRead, [&] { readAll(reads); });
         for (int row = box.top; row < box.bottom; ++row, into += stride) {
             const Strip& strip = m_strips[std::size_t(row / rows)];
             if (const CellBox line{box.left, row, box.right, row + 1}; line.within(strip.box) != line)
@@ -67,7 +66,7 @@ private:
     ScanPtr m_source;
     std::stop_token m_stop;
     std::vector<Strip> m_strips;
-    bool m_isRead = false;
+    std::once_flag m_isRead;
     std::exception_ptr m_failure;
 };
 

@@ -9,8 +9,8 @@
 namespace isofield {
 
 /// One band of a scan for queries that read it in turn. When the first asks, the rows and columns that any of them
-/// needs are read from the source, once and from north to south, and kept for as long as this lives. One thread at a
-/// time.
+/// needs are read from the source, once and from north to south, and kept for as long as this lives. Threads may read
+/// at once.
 class SharedScan {
 public:
     using Counter = std::atomic<std::uint64_t>;

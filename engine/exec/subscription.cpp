@@ -1,5 +1,6 @@
 #include "engine/exec/subscription.h"
 
+#include "engine/base/platform.h"
 #include "engine/exec/history_snapshot.h"
 #include "engine/exec/lead_in.h"
 #include "engine/exec/track_backfill.h"
@@ -68,7 +69,7 @@ std::stop_token Subscription::workToken() {
     return m_abandon.get_token();
 }
 
-bool Subscription::replace(BoundPlans bound) {
+bool Subscription::replace(BoundPlans bound, bool republishes) {
     std::vector<FeedWindows> windows = windowsReadBy(bound.plans[0], bound.feeds);
     const bool readsTheSame = windows == m_windows && bound.plans[0].grid().crs == m_bound.plans[0].grid().crs;
     if (!readsTheSame || bound.plans[0].nodes() != m_bound.plans[0].nodes()) {
@@ -83,11 +84,15 @@ bool Subscription::replace(BoundPlans bound) {
     m_bound = std::move(bound);
     m_windows = std::move(windows);
     m_isLive = std::any_of(m_windows.begin(), m_windows.end(), std::mem_fn(&FeedWindows::isLive));
-    m_owesFrames = !m_latest.empty();
+    m_owesFrames = !m_latest.empty() && (republishes || m_owesFrames);
     return readsTheSame;
 }
 
 void Subscription::restart(bool hasPast) {
+    if (m_isApart)
+        abandonWork();
+    m_workApart = {};
+    m_arrivals.clear();
     if (m_warmUp.valid()) { // its thread uses the evaluators
         abandonWork();
         m_warmUp = {};
@@ -121,16 +126,54 @@ void Subscription::offer(const SharedBatch& shared, Role role) {
     if (batch.windows.empty())
         return;
     // A subscription that is behind needs only the newest preview.
+    std::deque<Pending>& queue =
+        m_isApart || !m_arrivals.empty() || (m_workApart.valid() && !m_pending.empty()) ? m_arrivals : m_pending;
     if (batch.isPreview())
-        std::erase_if(m_pending, [](const Pending& older) { return older.batch.isPreview(); });
-    m_pending.push_back({std::move(batch), role});
+        std::erase_if(queue, [](const Pending& older) { return older.batch.isPreview(); });
+    if (&queue == &m_arrivals && !batch.isPreview()) {
+        constexpr std::size_t mostBatches = 10'000, mostReadings = 16'000'000;
+        m_arrivedReadings += batch.windows[0].size();
+        m_hasFallenBehind = m_hasFallenBehind || queue.size() >= mostBatches ||
+                            (queue.size() >= 16 && m_arrivedReadings > mostReadings);
+    }
+    if (!m_hasFallenBehind)
+        queue.push_back({std::move(batch), role});
+}
+
+void Subscription::takeArrivals() {
+    if (std::exchange(m_hasFallenBehind, false)) {
+        m_arrivals.clear();
+        m_arrivedReadings = 0;
+        throw IoError{"", "the query cannot keep up with the feed",
+                      "use fewer cells, a smaller radius or fewer neighbors"};
+    }
+    if (m_pending.empty() && !m_arrivals.empty()) {
+        m_pending.swap(m_arrivals);
+        m_arrivedReadings = 0;
+    }
 }
 
 bool Subscription::hasWork() const {
-    if (m_isCancelled || m_isWarming)
+    if (m_isCancelled || m_isApart || m_isWarming)
         return false;
-    return m_owesFrames || !m_pending.empty() ||
+    return m_owesFrames || !m_pending.empty() || !m_arrivals.empty() ||
            (m_backfill && !m_latest.empty() && m_backfill->hasReached(m_latest.back().end()));
+}
+
+void Subscription::workApart(const Context& context) {
+    m_isApart = true;
+    m_workApart = std::async(std::launch::async, [this, context] {
+        lowerThreadPriority();
+        try {
+            work(context);
+        } catch (const Cancelled&) { // the piece is still to do
+        } catch (...) {
+            skipWork();
+            m_listener.stopped(std::current_exception());
+        }
+        m_isApart = false;
+        context.wake();
+    });
 }
 
 void Subscription::work(const Context& context) {
@@ -209,7 +252,7 @@ void Subscription::prepare(const Context& context) {
                                    return each.role != Role::Earlier;
                                })->batch;
     // Windows that end before a preview may still be open, and will come from the executor.
-    const Time before = first.isPreview() ? context.cursor.position() + Duration{1} : first.end();
+    const Time before = first.isPreview() ? context.position + Duration{1} : first.end();
     if (!m_options.isClient) {
         warmUp(evaluators, before, context.workers, context.clock);
         m_evaluators = std::move(evaluators);

@@ -13,7 +13,8 @@ namespace isofield {
 
 class TrackBackfill;
 
-/// Called on the executor's thread, which goes on once they return. They may give the executor commands.
+/// Called on the executor's thread, which goes on once they return, or for a client on one that takes its place. They
+/// may give the executor commands.
 struct SubscriptionListener {
     /// The frames of all plans for one batch of windows.
     std::function<void(const Frames&)> frames;
@@ -86,7 +87,10 @@ private:
     struct Context {
         Workers workers;
         const Clock& clock;
+        /// Only for the executor's thread.
         StreamCursor& cursor;
+        /// The cursor's position when the work began.
+        Time position;
         Evaluator::RowListener rows;
         /// Makes the executor ask `hasWork` again, also if it waits for a live feed. Any thread may call it.
         std::function<void()> wake;
@@ -99,7 +103,7 @@ private:
     // These calls are for the executor's thread.
 
     /// Returns whether the new plans read the same windows, in which case they take over what the old ones remember.
-    bool replace(BoundPlans bound);
+    bool replace(BoundPlans bound, bool republishes = true);
     /// Forgets all earlier batches.
     void restart(bool hasPast);
     void offer(const SharedBatch& shared, Role role);
@@ -108,6 +112,11 @@ private:
     [[nodiscard]] bool isWarming() const { return m_isWarming; }
     /// Does one piece of work. After Cancelled, the piece is still to do.
     void work(const Context& context);
+    /// Does the piece on a thread of its own, at low priority. Batches that come meanwhile wait for `takeArrivals`.
+    void workApart(const Context& context);
+    [[nodiscard]] bool isApart() const { return m_isApart; }
+    /// Throws IoError if more has come than a subscription may fall behind by.
+    void takeArrivals();
     /// Drops the work that has failed.
     void skipWork();
     /// Waits for its threads, and frees what it remembers.
@@ -157,6 +166,13 @@ private:
     TruthError m_truthError;
     std::atomic<bool> m_isWarming = false;
     std::future<void> m_warmUp;
+
+    // While a piece of work is done apart, the executor's thread uses only these members.
+    std::atomic<bool> m_isApart = false;
+    std::deque<Pending> m_arrivals;
+    std::size_t m_arrivedReadings = 0;
+    bool m_hasFallenBehind = false;
+    std::future<void> m_workApart;
 };
 
 using SubscriptionPtr = std::shared_ptr<Subscription>;

@@ -71,6 +71,8 @@ struct Grid {
     [[nodiscard]] double cellMetres() const { return cell * (crs.isProjected() ? crs.metresPerUnit() : 111'320); }
     [[nodiscard]] double cellHeight() const { return cell * aspect; }
     [[nodiscard]] std::size_t cellCount() const { return std::size_t(columns) * std::size_t(rows); }
+    /// Whether the grid goes round the globe, so that its first and last columns are neighbours.
+    [[nodiscard]] bool wraps() const { return !crs.isProjected() && columns * cell > 360 - cell / 2; }
     [[nodiscard]] CellBox cells() const { return {0, 0, columns, rows}; }
     [[nodiscard]] Box extent() const { return {west, north - rows * cellHeight(), west + columns * cell, north}; }
     /// The point on the plane at a position given in cells from the north-west corner.

@@ -114,4 +114,18 @@ Address parseAddress(const std::string& source) {
     return address;
 }
 
+Address parseTargetAddress(const std::string& target) {
+    const std::string scheme = lowerCase(target.substr(0, target.find("://")));
+    if (!isAddress(target) || (scheme != "alertmanager" && scheme != "alertmanagers"))
+        return parseAddress(target);
+    std::string rest = target.substr(scheme.size() + 3);
+    rest.erase(rest.find_last_not_of('/') + 1);
+    const std::string authority = rest.substr(0, rest.find('/'));
+    if (const std::size_t last = authority.find_last_of(":@]"); last == std::string::npos || authority[last] != ':')
+        rest.insert(authority.size(), ":9093");
+    Address address = parseAddress((scheme.ends_with('s') ? "https://" : "http://") + rest + "/api/v2");
+    address.name = printable(withoutSecrets(target));
+    return address;
+}
+
 } // namespace isofield

@@ -31,4 +31,7 @@ struct Address {
 /// Removes a URL's password, and the query of an HTTP URL, which often holds a key.
 [[nodiscard]] std::string withoutSecrets(const std::string& source);
 
+/// Like `parseAddress`, and also takes "alertmanager[s]://HOST[:PORT][/PATH]", as the HTTP address of its API.
+[[nodiscard]] Address parseTargetAddress(const std::string& target);
+
 } // namespace isofield

@@ -37,19 +37,21 @@ struct Provenance {
     std::vector<std::string> classes{};
     /// The field is of the readings' own value, with no formula applied.
     bool isOfValue = true;
+    /// A query has restricted the field to a place.
+    bool isCropped = false;
 };
 
-/// The readings of a field behind a frame, other than the field of its provenance, on the plane of its map.
+/// All readings in the window of one field behind a frame, on the plane of the frame's map.
 struct FieldInputs {
     /// The field's stream and quantity; empty for the first field.
     std::string label;
     double radiusMetres = 0;
-    /// The field is of a slower stream, whose window has ended before the frame's.
-    bool isHeld = false;
-    /// The names of the readings' sensors; may be null.
+    /// The bounds of the field's window, which for a slower stream ends before the frame's.
+    Time start{};
+    Time end{};
+    /// The names of the readings' sensors. Null if the field has no window as of the frame.
     std::shared_ptr<const SensorNames> names{};
-    std::vector<Reading> readings{};
-    std::size_t sensors = 0;
+    std::vector<PaneSlice> slices{};
 };
 
 /// All that is known of one window: its raster layer, and the readings, values and events behind and beside it. The
@@ -71,8 +73,10 @@ struct Frame : RasterLayer {
     std::size_t offGrid = 0;
     /// The readings behind the field, on the grid's plane. Empty unless the plan needs sensors.
     std::vector<Reading> readings;
-    /// The readings of a live feed that lie outside the grid, once any is off it. Empty unless the plan needs sensors.
-    std::vector<Reading> outside;
+    /// How many current readings pass the threshold but lie in no region, because they are averaged away or off the
+    /// grid, and the worst of them, with its position in lon/lat.
+    std::size_t unmapped = 0;
+    Reading worstUnmapped;
     /// The distinct ids of `readings`; each reading without an id counts as one.
     std::size_t sensorsReporting = 0;
     /// How many fixed stations the feed knows, and those without a reading in the window, on the grid's plane.
@@ -80,6 +84,8 @@ struct Frame : RasterLayer {
     std::vector<Station> silentStations;
     /// Empty unless the plan needs sensors.
     std::vector<FieldInputs> fieldInputs;
+    /// How long before its window a reading can still count for the frame, through operators over time.
+    Duration memory{};
 
     /// False for a query that selects no raster. Its field is then empty or, for a display, no data.
     bool hasRaster = true;
@@ -103,5 +109,8 @@ struct Frame : RasterLayer {
 using FramePtr = std::shared_ptr<const Frame>;
 /// The frames of several plans, or of several columns, for windows that end together.
 using Frames = std::vector<FramePtr>;
+
+/// What a frame's cells measure, without a unit: its readings' quantity, or else its name. Empty for a bare "value".
+[[nodiscard]] std::string quantityOf(const Frame& frame);
 
 } // namespace isofield

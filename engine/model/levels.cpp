@@ -2,6 +2,7 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
+#include "engine/model/plan/option_values.h"
 #include "engine/model/reading.h"
 
 #include <algorithm>
@@ -32,16 +33,20 @@ std::string plainUnit(std::string unit) {
 } // namespace
 
 const std::vector<LevelSet>& levelPresets() {
-    static const std::vector<LevelSet> presets{
-        {"dose", "Dose rate", "µSv/h", {{"Clean-up goal", 0.23F}, {"Evacuation zone", 3.8F}, {"Relocate", 20}}},
-        {"pm25",
-         "PM2.5",
-         "µg/m³",
-         {{"Moderate", 9},
-          {"Sensitive groups", 35.4F},
-          {"Unhealthy", 55.4F},
-          {"Very unhealthy", 125.4F},
-          {"Hazardous", 225.4F}}}};
+    static const std::vector<LevelSet> presets{{"dose",
+                                                "Dose rate",
+                                                "µSv/h",
+                                                {{"Clean-up goal", 0.23F, Severity::Minor},
+                                                 {"Evacuation zone", 3.8F, Severity::Severe},
+                                                 {"Relocate", 20, Severity::Extreme}}},
+                                               {"pm25",
+                                                "PM2.5",
+                                                "µg/m³",
+                                                {{"Moderate", 9, Severity::Minor},
+                                                 {"Sensitive groups", 35.4F, Severity::Moderate},
+                                                 {"Unhealthy", 55.4F, Severity::Severe},
+                                                 {"Very unhealthy", 125.4F, Severity::Severe},
+                                                 {"Hazardous", 225.4F, Severity::Extreme}}}};
     return presets;
 }
 
@@ -57,10 +62,17 @@ LevelSet LevelSet::parse(const std::string& text) {
         return set;
     for (const std::string& part : split(text, ',')) {
         const std::size_t equals = part.rfind('=');
-        const auto value = parseNumber(trimmed(std::string_view{part}.substr(equals + 1)));
-        if (equals == std::string::npos || !value || !(std::abs(*value) <= largestValue))
+        const std::vector<std::string> after = split(part.substr(equals + 1) + ":", ':');
+        const auto value = parseNumber(trimmed(after[0]));
+        if (equals == std::string::npos || !value || !(std::abs(*value) <= largestValue) || after.size() > 3)
             throw refusal(inQuotes(part) + " is not NAME=NUMBER");
-        set.levels.push_back({std::string{trimmed(std::string_view{part}.substr(0, equals))}, float(*value)});
+        Level& level = set.levels.emplace_back(Level{std::string{trimmed(part.substr(0, equals))}, float(*value)});
+        if (after.size() < 3)
+            continue;
+        const auto* severity = std::find(severityNames.begin(), severityNames.end(), lowerCase(trimmed(after[1])));
+        if (severity == severityNames.end())
+            throw refusal(inQuotes(after[1]) + " is not minor, moderate, severe or extreme");
+        level.severity = Severity(severity - severityNames.begin());
     }
     if (set.levels.size() > mostLevels)
         throw refusal("there are more than " + std::to_string(mostLevels));
@@ -69,6 +81,29 @@ LevelSet LevelSet::parse(const std::string& text) {
                            [](const Level& a, const Level& b) { return a.value == b.value; }) != set.levels.end())
         throw refusal("two have the same value");
     return set;
+}
+
+void setAlertLevels(Rule& rule, const std::string& text) {
+    try {
+        LevelSet set = LevelSet::parse(text);
+        rule.levels = std::move(set.levels);
+        rule.levelsUnit = set.unit;
+    } catch (const UsageError& error) {
+        throw BadValue{error.withoutPlace()};
+    }
+}
+
+std::string formatAlertLevels(const Rule& rule) {
+    for (const LevelSet& preset : levelPresets())
+        if (preset.levels == rule.levels && preset.unit == rule.levelsUnit)
+            return preset.key;
+    std::vector<std::string> parts;
+    for (const Level& level : rule.levels) {
+        parts.push_back(level.name + "=" + formatNumber(level.value));
+        if (level.severity)
+            parts.back().append(":").append(severityNames.at(std::size_t(*level.severity)));
+    }
+    return join(parts, ",");
 }
 
 std::string LevelSet::objectionTo(const std::string& valuesUnit) const {

@@ -1,16 +1,8 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "engine/model/alert.h"
 
 namespace isofield {
-
-/// A value that means something to people, and is drawn as a line round the cells above it.
-struct Level {
-    std::string name;
-    float value = 0;
-    friend bool operator==(const Level&, const Level&) = default;
-};
 
 struct LevelSet {
     static constexpr std::size_t mostLevels = 6;
@@ -33,5 +25,10 @@ struct LevelSet {
 };
 
 [[nodiscard]] const std::vector<LevelSet>& levelPresets();
+
+/// Gives a rule the levels of a preset's key, or of a list such as "Watch=50:moderate,Leave=120". Throws BadValue.
+void setAlertLevels(Rule& rule, const std::string& text);
+/// The text that `setAlertLevels` reads back as the rule's levels.
+[[nodiscard]] std::string formatAlertLevels(const Rule& rule);
 
 } // namespace isofield

@@ -4,6 +4,7 @@
 #include "engine/base/toml_table.h"
 #include "engine/base/toml_text.h"
 #include "engine/model/address.h"
+#include "engine/model/levels.h"
 #include "engine/model/plan/operators.h"
 #include "engine/model/plan/option_values.h"
 
@@ -106,7 +107,8 @@ Focus focusOf(const TomlTable& table) {
 }
 
 Rule ruleOf(const TomlTable& table) {
-    table.allowOnly({"name", "severity", "layer", "above", "below", "clear", "hold", "zones", "zone"});
+    table.allowOnly(
+        {"name", "severity", "layer", "above", "below", "clear", "hold", "settle", "levels", "zones", "zone"});
     const auto level = [&](const char* key) {
         return table.has(key) ? std::optional{float(table.number(key, -largestValue, largestValue))} : std::nullopt;
     };
@@ -120,6 +122,13 @@ Rule ruleOf(const TomlTable& table) {
             rule.severity = Severity(readChoice(table.text("severity"), {severityNames.begin(), severityNames.end()}));
     } catch (const BadValue& wanted) {
         table.refuse("severity", std::string{"is none that is known; "} + wanted.what());
+    }
+    if (table.has("settle") && !(rule.settle = parseDuration(table.text("settle"))))
+        table.refuse("settle", "must be a duration such as \"0s\" or \"30min\"");
+    try {
+        setAlertLevels(rule, text("levels"));
+    } catch (const BadValue& wanted) {
+        table.refuse("levels", std::string{"cannot be read: "} + wanted.what());
     }
     for (const TomlTable& zone : table.tables("zone"))
         rule.drawn.push_back(zoneOf(zone));
@@ -136,6 +145,8 @@ std::string textOf(const Rule& rule) {
         text += level ? tomlLine(key, tomlNumber(*level)) : "";
     for (const auto& [key, value] : {std::pair{"layer", rule.layer},
                                      {"hold", rule.hold > Duration{} ? formatDuration(rule.hold) : ""},
+                                     {"settle", rule.settle ? formatDuration(*rule.settle) : ""},
+                                     {"levels", formatAlertLevels(rule)},
                                      {"zones", rule.zones}})
         text += tomlTextLine(key, value);
     for (const Zone& zone : rule.drawn) {
@@ -201,10 +212,10 @@ std::string Project::text(const fs::path& path) const {
             (fs::weakly_canonical(whole.parent_path()) / whole.filename()).lexically_proximate(folder).generic_string();
         return isAddress(relative) || relative.starts_with(demoPrefix) ? "./" + relative : relative;
     });
-    for (const std::vector<std::string>& texts : {spec.sources(), parseSettings(options).alerts.targets})
-        for (const std::string& text : texts)
-            if (isAddress(text))
-                std::ignore = parseAddress(text); // it refuses a password
+    for (const std::string& text : spec.sources())
+        std::ignore = parseAddress(text); // it refuses a password
+    for (const std::string& text : parseSettings(options).alerts.targets)
+        std::ignore = parseTargetAddress(text);
 
     std::string text = tomlLine("format", std::to_string(format)), streams, parameters, settings;
     for (const auto& [name, sources] : saved.spec.streams)

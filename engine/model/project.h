@@ -8,7 +8,7 @@ namespace isofield {
 
 /// A job as a file: what a command line would say, any number of rules, and how it looks.
 struct Project {
-    static constexpr int format = 1;
+    static constexpr int format = 2;
     static constexpr std::string_view suffix = ".isofield";
 
     QuerySpec spec;

@@ -65,6 +65,8 @@ struct ReadOptions {
     std::optional<std::string> unit;
     double scale = 1;
     std::vector<std::string> missing;
+    /// Codes such as -999 are missing values, unless real readings come near them.
+    bool sentinels = true;
     std::vector<RowFilter> filters;
     /// The ids of the sensors to leave out.
     std::vector<std::string> exclude;

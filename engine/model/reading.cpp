@@ -67,6 +67,14 @@ std::size_t ReadingBatch::countUpTo(Time limit) const {
     return std::size_t(std::upper_bound(time.begin(), time.end(), limit) - time.begin());
 }
 
+std::vector<Reading> readingsIn(const std::vector<PaneSlice>& slices) {
+    std::vector<Reading> readings;
+    for (const PaneSlice& slice : slices)
+        for (std::size_t i = slice.begin; i < slice.end; ++i)
+            readings.push_back((*slice.pane)[i]);
+    return readings;
+}
+
 std::vector<SensorId> idsOf(const std::vector<std::string>& sensors, const SensorNames& names) {
     std::vector<SensorId> ids(sensors.size());
     std::transform(sensors.begin(), sensors.end(), ids.begin(),

@@ -100,6 +100,18 @@ struct ReadingBatch {
     [[nodiscard]] std::size_t countUpTo(Time limit) const;
 };
 
+/// A batch that is sorted by time and lies on the grid's plane. All windows that overlap it share it, so a slide
+/// copies, reads and projects nothing.
+using Pane = std::shared_ptr<const ReadingBatch>;
+
+struct PaneSlice {
+    Pane pane;
+    std::size_t begin = 0;
+    std::size_t end = 0;
+};
+
+[[nodiscard]] std::vector<Reading> readingsIn(const std::vector<PaneSlice>& slices);
+
 /// The ids of sensors with these names.
 [[nodiscard]] std::vector<SensorId> idsOf(const std::vector<std::string>& sensors, const SensorNames& names);
 /// Removes the readings of these sensors, and returns how many were removed.

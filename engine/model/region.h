@@ -19,6 +19,14 @@ struct Corner {
 /// A closed, simple ring with the region on its left when north is up. The first corner is not repeated.
 using Ring = std::vector<Corner>;
 
+/// The cells that a ring encloses: above zero for an outer ring, and below for a hole.
+[[nodiscard]] inline double cellsWithin(const Ring& ring) {
+    double cells = 0;
+    for (std::size_t i = 0; i < ring.size(); ++i)
+        cells += double(ring[i].column) * (ring[i].row - ring[(i + 1) % ring.size()].row);
+    return cells;
+}
+
 /// A 4-connected set of passing cells.
 struct Region {
     int id = 0;
@@ -27,10 +35,13 @@ struct Region {
     Point centroidLonLat;
     /// The region's most extreme value on the threshold's side; in a band, the highest.
     float peak = 0;
+    /// The position of the worst reading in the region or, without one, of the cell in the middle of those that have
+    /// the peak.
     Point peakLonLat;
     /// Some edge is open, so the hazard may be larger than the region.
     bool atLeast = false;
-    /// The outer ring, then the holes. Empty unless the plan needs outlines.
+    /// The outer ring, then the holes; a region across the seam of a worldwide raster has further outer rings among
+    /// those. Empty unless the plan needs outlines.
     std::vector<Ring> outline;
     Cell peakCell;
 

@@ -29,4 +29,15 @@ std::string SensorNames::nameOf(SensorId id) const {
     return m_names[std::uint32_t(id) - firstNamed];
 }
 
+std::string SensorNames::titleOf(SensorId id) const {
+    const std::lock_guard lock{m_mutex};
+    const auto found = m_titles.find(id);
+    return found == m_titles.end() ? "" : found->second;
+}
+
+void SensorNames::setTitle(SensorId id, const std::string& title) {
+    const std::lock_guard lock{m_mutex};
+    m_titles[id] = title;
+}
+
 } // namespace isofield

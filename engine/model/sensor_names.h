@@ -37,11 +37,15 @@ public:
     /// The id of a name. Once `mostNames` are known, a new name gets `SensorId::None`.
     [[nodiscard]] SensorId idOf(std::string_view name) const;
     [[nodiscard]] std::string nameOf(SensorId id) const;
+    /// What people call a station, such as "Chico - East"; empty unless a list of stations has said so.
+    [[nodiscard]] std::string titleOf(SensorId id) const;
+    void setTitle(SensorId id, const std::string& title);
 
 private:
     mutable std::mutex m_mutex;
     mutable std::deque<std::string> m_names;
     mutable std::unordered_map<std::string_view, SensorId> m_ids;
+    std::unordered_map<SensorId, std::string> m_titles;
 };
 
 } // namespace isofield

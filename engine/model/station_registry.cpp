@@ -6,45 +6,47 @@
 
 namespace isofield {
 
-const StationRegistry::Sensor* StationRegistry::add(const std::string& name, const Reading& reading) {
-    if (m_sensors.size() >= 10 * mostSensors && !knows(name))
-        return nullptr;
-    const auto [entry, isNew] = m_byName.try_emplace(name, m_sensors.size());
-    if (isNew)
-        m_sensors.push_back({reading.id, reading.position, reading.time});
-    update(m_sensors[entry->second], reading);
-    return &m_sensors[entry->second];
+const StationRegistry::Sensor& StationRegistry::add(const Reading& reading) {
+    constexpr int mostStrays = 2, mostStays = 100;
+    Sensor& sensor =
+        m_sensors.try_emplace(sensorKeyOf(reading), Sensor{reading.id, reading.position, reading.time, reading.time})
+            .first->second;
+    if (reading.time == sensor.latest || (reading.time < sensor.latest && sensor.interval))
+        return sensor;
+    sensor.interval = abs(reading.time - sensor.latest);
+    sensor.latest = std::max(sensor.latest, reading.time);
+    if (isSamePlace(sensor.position, reading.position)) {
+        sensor.stays = std::min(sensor.stays + 1, mostStays);
+        sensor.strays = 0;
+    } else if (sensor.mobility() != Mobility::Fixed || ++sensor.strays > mostStrays) {
+        sensor = {reading.id, reading.position, reading.time, sensor.latest, sensor.interval, 1, 0, true};
+    }
+    return sensor;
 }
 
-bool StationRegistry::add(const ReadingBatch& batch, const SensorNames& names) {
+bool StationRegistry::add(const ReadingBatch& batch) {
     for (std::size_t i = 0; i < batch.size() && !m_hasTooMany; ++i) {
-        const Reading reading = batch[i];
-        if (const auto known = m_byId.find(reading.id); known != m_byId.end()) {
-            update(m_sensors[known->second], reading);
-        } else if (reading.id != SensorId::None && m_sensors.size() < mostSensors) {
-            const Sensor* sensor = add(names.nameOf(reading.id), reading);
-            m_byId.emplace(reading.id, std::size_t(sensor - m_sensors.data()));
-        } else if (reading.id != SensorId::None) {
-            *this = StationRegistry{m_crs};
+        if (batch.id[i] != SensorId::None)
+            add(batch[i]);
+        if (m_sensors.size() > mostSensors) {
+            m_sensors = {};
             m_hasTooMany = true;
         }
     }
     return !m_hasTooMany;
 }
 
-std::vector<Station> StationRegistry::expectedStations() const {
-    std::vector<Station> stations;
-    for (const Sensor& sensor : m_sensors)
-        if (sensor.isFixed() && sensor.interval)
-            stations.push_back({sensor.id, sensor.position});
-    return stations;
+void StationRegistry::forgetSilentSince(Time time) {
+    std::erase_if(m_sensors, [&](const auto& each) { return each.second.latest <= time; });
 }
 
-void StationRegistry::update(Sensor& sensor, const Reading& reading) const {
-    if (reading.time > sensor.latest || (reading.time < sensor.latest && !sensor.interval))
-        sensor.interval = abs(reading.time - sensor.latest);
-    sensor.latest = std::max(sensor.latest, reading.time);
-    sensor.hasMoved = sensor.hasMoved || !isSamePlace(sensor.position, reading.position);
+std::vector<Station> StationRegistry::expectedStations() const {
+    std::vector<Station> stations;
+    for (const auto& [key, sensor] : m_sensors)
+        if (sensor.mobility() == Mobility::Fixed)
+            stations.push_back({sensor.id, sensor.position});
+    std::sort(stations.begin(), stations.end(), [](const Station& a, const Station& b) { return a.id < b.id; });
+    return stations;
 }
 
 bool StationRegistry::isSamePlace(Point a, Point b) const {

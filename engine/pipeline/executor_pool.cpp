@@ -44,8 +44,10 @@ Executor& ExecutorPool::add(const SubscriptionPtr& subscription, const std::vect
             "windows", "queries may read the streams in up to " + std::to_string(*mostWays) + " ways at once",
             "use the FROM, WINDOW and WHERE of another query, or remove one", LimitError::Scope::AllQueries};
     if (group == m_groups.end()) {
-        const Executor::Options options{
-            .clock = m_options.clock, .loops = m_options.loops, .scanReads = m_options.scanReads};
+        const Executor::Options options{.clock = m_options.clock,
+                                        .loops = m_options.loops,
+                                        .clientsWorkApart = m_options.clientsWorkApart,
+                                        .scanReads = m_options.scanReads};
         group = m_groups.insert(
             group, {readsLive ? std::vector<FeedWindows>{} : windows, std::make_unique<Executor>(m_pool, options)});
         if (std::none_of(windows.begin(), windows.end(), std::mem_fn(&FeedWindows::isLive)))

@@ -27,6 +27,11 @@ struct PipelineSetup {
     std::function<void(const Alert&)> onAlert{};
     /// Hears that a live source of a shared pipeline has failed for good.
     std::function<void(std::exception_ptr)> onFailure = [](const std::exception_ptr&) {};
+    /// In interactive use, hears that the next plan will have a map that has grown to reach a hazard. In other uses,
+    /// the pipeline changes its plans by itself.
+    std::function<void()> onMapGrown = [] {};
+    /// Hears the listed alerts after the rules have seen each batch of frames.
+    std::function<void(const std::vector<Alert>&)> onListed{};
     /// The journal of live sources whose options name none. Empty keeps none.
     std::string liveJournal{};
     /// The speed of a shared pipeline's replays, times real time; nullopt is a batch of windows a second.
@@ -66,6 +71,8 @@ struct PlannedJob : FittedPlan {
 
     /// In interactive use and for the job as it was opened, the presentation that a demo brings along.
     Presentation presentation{};
+    /// The map, unless the user has chosen its extent.
+    std::optional<Grid> fittedMap{};
     /// What a recording keeps of the options.
     Options recordedOptions{};
     /// Some query leaves its window to the options.

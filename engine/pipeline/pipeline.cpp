@@ -8,6 +8,7 @@
 #include "engine/pipeline/admission.h"
 #include "engine/pipeline/alerting/rule_runner.h"
 #include "engine/pipeline/executor_pool.h"
+#include "engine/pipeline/map_growth.h"
 #include "engine/sources/filtered_feed.h"
 #include "engine/sources/record_feed.h"
 
@@ -19,9 +20,8 @@ using Use = PipelineSetup::Use;
 /// The readings that a live feed keeps in memory for looking back, in interactive use.
 constexpr std::size_t readingsKept = 2'000'000;
 
-RuleRunner::Watch watchOf(const PlannedJob& job) {
-    return {job.alerts, layersOf(job.plan),
-            job.fitted.contains("extent") ? std::optional{job.defaults.grid} : std::nullopt};
+AlertManager::Watch watchOf(const PlannedJob& job) {
+    return {job.alerts, layersOf(job.plan), job.fittedMap};
 }
 
 /// Once another query maps a column of a live stream, rows come that have only that. The plan must leave them out.
@@ -55,7 +55,7 @@ struct Pipeline::State {
         for (const Rule& rule : alerts.rules)
             std::ignore = zonesOf(rule);
         for (const std::string& target : alerts.targets)
-            std::ignore = Target{target, parseSettings(project.options).live.link};
+            std::ignore = makeTarget(target, {parseSettings(project.options).live.link});
     }
 
     [[nodiscard]] LiveSources liveSources() const {
@@ -98,7 +98,12 @@ struct Pipeline::State {
         if (const std::shared_ptr<Pipeline> holder = holderOf(alerts.journal))
             holder->m_state->rules.suspend();
         try {
-            rules.open({alerts, parseSettings(options).live.link, isExercise(planner.sources().feeds())});
+            AlertSetup alerting = alertSetupFor(planner.sources().feeds());
+            alerting.options = alerts;
+            alerting.link = parseSettings(options).live.link;
+            if (!project.view.timezone.empty())
+                alerting.zone = TimeZone::named(project.view.timezone).value_or(alerting.zone);
+            rules.open(alerting);
         } catch (const Error& error) {
             if (!alerts.rules.empty())
                 throw;
@@ -134,11 +139,44 @@ struct Pipeline::State {
                                   .loops = isShared,
                                   .plane = job.defaults.grid.crs,
                                   .failed = setup.onFailure,
+                                  .clientsWorkApart = !job.alerts.rules.empty(),
                                   .scanReads = scanReads};
         for (const auto& [name, sources] : planner.sources().sensors())
             if (isShared && job.bound.feeds.at(name)->info().live)
                 options.always.push_back({{name, {job.defaults.window}}, job.bound.feeds.at(name)});
         executors.emplace(pool, std::move(options), isShared ? Pace{setup.speed, std::chrono::seconds{1}} : Pace{});
+    }
+
+    void applyRules(const Frames& made) {
+        const std::shared_ptr<AlertManager> alerts = rules.manager();
+        if (!alerts)
+            return;
+        const Polyline offMap = alerts->observe(made);
+        if (setup.onListed)
+            setup.onListed(alerts->listed());
+        const std::optional<MapGrowth::Step> step = offMap.empty() ? std::nullopt : growth.reach(offMap);
+        if (step && step->from != step->to)
+            setup.load.notice({Notice::Level::Note, "the map grows to reach a reading that raises an alert beyond it"});
+        if (step && setup.use == Use::Interactive)
+            return setup.onMapGrown();
+        const std::lock_guard lock{mutex};
+        for (OwnSubscription& each : step && step->from != step->to ? std::span{own} : std::span<OwnSubscription>{})
+            if (const SubscriptionPtr running = each.subscription.lock(); running && !running->isCancelled()) {
+                for (Plan& plan : each.bound.plans)
+                    plan = onGrownMap(plan, *step);
+                each.executor->replace(*running, each.bound, {}, /*republishes=*/false);
+            }
+    }
+
+    /// Returns the executor.
+    Executor& addOwn(const SubscriptionPtr& added, const BoundPlans& bound) {
+        const std::vector<FeedWindows> windows = windowsReadBy(bound.plans[0], bound.feeds);
+        Executor& player = executors->add(added, windows);
+        const std::lock_guard lock{mutex};
+        if (setup.use != Use::Interactive &&
+            std::any_of(windows.begin(), windows.end(), std::mem_fn(&FeedWindows::isOfLiveReadings)))
+            own.push_back({added, bound, &player});
+        return player;
     }
 
     [[nodiscard]] SubscriptionPtr subscriptionFor(const BoundPlans& bound, SubscriptionListener listener,
@@ -151,7 +189,7 @@ struct Pipeline::State {
                 if (!alertsFirst)
                     publish(made);
                 if (!rulesArePaused)
-                    rules.observe(made);
+                    applyRules(made);
                 if (alertsFirst)
                     publish(made);
             };
@@ -169,8 +207,16 @@ struct Pipeline::State {
     std::optional<Duration> listeningTime;
     std::shared_ptr<SharedScan::Counter> scanReads = std::make_shared<SharedScan::Counter>();
 
-    mutable std::mutex mutex; // of `live`
+    struct OwnSubscription {
+        std::weak_ptr<Subscription> subscription;
+        BoundPlans bound;
+        Executor* executor = nullptr;
+    };
+
+    mutable std::mutex mutex; // of `live` and `own`
     LiveSources live;
+    std::vector<OwnSubscription> own; // of live readings, for growing their map
+    MapGrowth growth;
     RuleRunner rules;
     std::atomic<bool> rulesArePaused = false;
     std::atomic<Time> reached{dawnOfTime}; // the end of the job's latest frame
@@ -332,6 +378,10 @@ PlannedJob Pipeline::plan(const PlanRequest& request, const std::stop_token& sto
     // A query may fail on its grid, which must show now and not stop what runs.
     if (!job.spec.queries.empty() && state.setup.use != Use::Batch)
         std::ignore = Evaluator{job.plan};
+    if (!job.options.contains("extent") && planner.firstSensorStream())
+        job.fittedMap = job.defaults.grid;
+    if (!request.isTrial)
+        state.growth.apply(job);
     job.recordedOptions = state.recordedOptions(job.options, job.fitted);
     job.usesDefaultWindow = planner.usesDefaultWindow();
     if (isInteractive) {
@@ -342,8 +392,8 @@ PlannedJob Pipeline::plan(const PlanRequest& request, const std::stop_token& sto
                 job.presentation = loadScenario(source.substr(demoPrefix.size())).presentation;
         job.products = planner.sources().images().products();
     }
-    if (!alerts.rules.empty())
-        job.watchedQueries = AlertManager::check(alerts.rules, layersOf(job.plan));
+    for (const Rule& rule : alerts.rules)
+        job.watchedQueries.push_back(layerFor(rule, layersOf(job.plan)).query);
     for (const Rule& rule : isInteractive ? std::span{alerts.rules} : std::span<const Rule>{})
         for (Zone& zone : zonesOf(rule))
             job.zones.push_back(std::move(zone));
@@ -365,7 +415,7 @@ Executor* Pipeline::start(const PlannedJob& job, SubscriptionListener listener, 
     if (job.bound.plans.empty())
         return nullptr;
     state.subscription = state.subscriptionFor(job.bound, std::move(listener), false);
-    state.executor = &state.executors->add(state.subscription, windowsReadBy(job.bound.plans[0], job.bound.feeds));
+    state.executor = &state.addOwn(state.subscription, job.bound);
     return state.executor;
 }
 
@@ -414,12 +464,14 @@ BoundPlans Pipeline::planFurther(const std::string& text, FrameNeeds needs, cons
 
 SubscriptionPtr Pipeline::subscribe(const BoundPlans& bound, SubscriptionListener listener, bool isClient) {
     SubscriptionPtr subscription = m_state->subscriptionFor(bound, std::move(listener), isClient);
-    Executor& executor = m_state->executors->add(subscription, windowsReadBy(bound.plans[0], bound.feeds),
-                                                 isClient ? std::optional{QueryLimits::windowings} : std::nullopt);
-    if (isClient) {
-        executor.play();
-        executor.start();
+    if (!isClient) {
+        m_state->addOwn(subscription, bound);
+        return subscription;
     }
+    Executor& executor =
+        m_state->executors->add(subscription, windowsReadBy(bound.plans[0], bound.feeds), QueryLimits::windowings);
+    executor.play();
+    executor.start();
     return subscription;
 }
 
@@ -433,6 +485,18 @@ void Pipeline::playAll() {
 
 std::uint64_t Pipeline::scanReads() const {
     return *m_state->scanReads;
+}
+
+void Pipeline::reportOutput(const std::string& subject, const std::string& problem) {
+    m_state->rules.reportOutput(subject, problem);
+}
+
+std::vector<Impairment> Pipeline::impairments() const {
+    return m_state->rules.impairments();
+}
+
+bool Pipeline::wasImpaired() const {
+    return m_state->rules.wasImpaired();
 }
 
 LiveSources Pipeline::liveSources() const {
@@ -453,11 +517,11 @@ void Pipeline::close() {
     state.executors.reset();
     state.executor = nullptr;
     state.planner.sources().live().close();
-    try {
-        state.rules.close(state.setup.use == Use::Interactive ? 500ms : 3000ms);
-    } catch (const Error& error) {
-        state.setup.load.notice({Notice::Level::Warning, error.what()});
-    }
+    const std::vector<SourceStatus> sources = liveSources().status().value_or(LiveStatus{}).sources;
+    const bool hasFailed = std::uncaught_exceptions() > 0 ||
+                           std::any_of(sources.begin(), sources.end(),
+                                       [](const SourceStatus& each) { return each.state == LinkState::Failed; });
+    state.rules.close(state.setup.use == Use::Interactive ? 500ms : 3000ms, !hasFailed);
 }
 
 } // namespace isofield

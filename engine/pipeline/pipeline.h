@@ -25,8 +25,8 @@ struct PipelineSpec {
     std::optional<Focus> focus{};
     /// The rules beside the one that the option "alert" makes.
     std::vector<Rule> rules{};
-    /// Hears each change of an alert's state, on any thread. Rules run, and the options "journal" and "notify" count,
-    /// only if this is set.
+    /// Hears each change of an alert, on any thread, and should return quickly. Rules run, and the options "journal"
+    /// and "notify" count, only if this is set.
     std::function<void(const Alert&)> onAlert{};
 
     /// A project's sources, queries, options, focus and rules. Throws an Error.
@@ -39,6 +39,7 @@ class Subscription;
 class ThreadPool;
 struct BoundPlans;
 struct FrameNeeds;
+struct Impairment;
 struct LiveSources;
 struct PipelineSetup;
 struct PlannedJob;
@@ -121,7 +122,14 @@ public:
     /// From any thread: how often a band of a scan has been read from its source.
     [[nodiscard]] std::uint64_t scanReads() const;
 
-    // Any thread may make the next two calls.
+    // Any thread may make the next five calls.
+
+    /// Says what is wrong with one of the front end's outputs; empty once it works again.
+    void reportOutput(const std::string& subject, const std::string& problem);
+    /// What impairs the monitor now.
+    [[nodiscard]] std::vector<Impairment> impairments() const;
+    /// Whether anything has impaired the monitor, which after `close` includes messages that were never taken.
+    [[nodiscard]] bool wasImpaired() const;
 
     [[nodiscard]] LiveSources liveSources() const;
     /// Null unless there is a rule or, in the window, a journal of an earlier run. Keep it no longer than one call

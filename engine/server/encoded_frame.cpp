@@ -2,8 +2,6 @@
 
 #include "engine/io/formats/writers/json_lines.h"
 
-#include <random>
-
 namespace isofield {
 
 EncodedFrame::EncodedFrame(FramePtr frame, std::string tag)
@@ -35,15 +33,6 @@ Bytes EncodedFrame::form(const std::string& name, const std::function<std::strin
     if (oneOfMany && m_bytesOfMany > mostBytesOfMany)
         m_forms.erase(name);
     return bytes;
-}
-
-std::string randomName() {
-    std::random_device source;
-    std::uint64_t bits = std::uint64_t{source()} << 32 | source();
-    std::string name;
-    for (; name.size() < 12; bits >>= 4)
-        name += "0123456789abcdef"[bits & 15];
-    return name;
 }
 
 } // namespace isofield

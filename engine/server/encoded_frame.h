@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/text.h"
 #include "engine/model/frame.h"
 
 #include <functional>
@@ -36,8 +37,5 @@ private:
 };
 
 using EncodedFramePtr = std::shared_ptr<const EncodedFrame>;
-
-/// Twelve hexadecimal digits that no earlier run is likely to have used.
-[[nodiscard]] std::string randomName();
 
 } // namespace isofield

@@ -14,7 +14,7 @@ constexpr FrameNeeds servedNeeds{.everyCell = true, .outlines = true};
 
 bool canWatch(const Rule& rule, const Plan& plan) {
     try {
-        AlertManager::check({rule}, layersOf(plan));
+        std::ignore = layerFor(rule, layersOf(plan));
         return true;
     } catch (const UsageError&) {
         return false;
@@ -35,6 +35,7 @@ QueryRegistry::QueryRegistry(const Project& project, const ServerLimits& limits,
                           m_listener.alert(alert);
                       },
                   .onFailure = m_listener.failed,
+                  .onListed = [this](const std::vector<Alert>& alerts) { refresh(alerts); },
                   .speed = speed,
                   .clock = m_clock},
                  pool} {
@@ -45,11 +46,18 @@ QueryRegistry::~QueryRegistry() {
     m_closing.request_stop();
 }
 
+void QueryRegistry::close() {
+    m_closing.request_stop();
+    m_checker = {};
+    m_pipeline.close();
+}
+
 FittedDefaults QueryRegistry::start(const std::stop_token& stop) {
     m_pipeline.open(stop);
     m_pipeline.awaitFit(stop);
     const PlannedJob job = m_pipeline.plan({.needs = servedNeeds}, stop);
     m_directory = m_pipeline.directory();
+    m_fittedMap = job.fittedMap;
     startStanding(job, stop);
     // Only now, so that all standing queries see the first window, and what waits in a live feed.
     m_pipeline.playAll();
@@ -75,12 +83,13 @@ void QueryRegistry::startStanding(PlannedJob job, const std::stop_token& stop) {
     for (std::size_t number = 0; number < job.spec.queries.size(); ++number) {
         const BoundPlans bound{{subplanOf(job.plan, [&](std::size_t query) { return query == number; }).value()},
                                job.bound.feeds};
-        standing.emplace_back(new Registration{std::to_string(number + 1),
-                                               job.spec.queries[number],
-                                               true,
-                                               {},
-                                               std::make_shared<RunningQuery>(bound, std::nullopt, m_metrics, m_clock),
-                                               isWatched(number)});
+        standing.emplace_back(
+            new Registration{std::to_string(number + 1),
+                             job.spec.queries[number],
+                             true,
+                             {},
+                             std::make_shared<RunningQuery>(bound, std::nullopt, std::nullopt, m_metrics, m_clock),
+                             isWatched(number)});
         if (isJoint(number))
             joint.push_back(standing.back()->job);
     }
@@ -88,9 +97,8 @@ void QueryRegistry::startStanding(PlannedJob job, const std::stop_token& stop) {
     for (std::size_t rule = 0; rule < job.alerts.rules.size(); ++rule)
         m_watchedBy.emplace(job.alerts.rules[rule].name, standing[job.watchedQueries[rule]]->job);
     for (const RegistrationPtr& registration : standing)
-        for (const char* rule : {AlertManager::staleRule, AlertManager::behindRule, AlertManager::beyondRule})
-            if (registration->job->isLive())
-                m_watchedBy.emplace(rule, registration->job);
+        if (registration->job->isLive() || registration->isWatched)
+            m_watchedBy.emplace("", registration->job);
     lock.unlock();
 
     job.bound.plans.clear();
@@ -106,7 +114,7 @@ void QueryRegistry::startStanding(PlannedJob job, const std::stop_token& stop) {
                 m_pipeline.subscribe(query.bound(), RunningQuery::listenerFor({registration->job}, notice), false);
     }
     for (const Alert& alert : job.alerts.rules.empty() ? std::vector<Alert>{} : m_pipeline.alerts()->listed())
-        if (alert.state != AlertState::Cleared)
+        if (alert.isOpen())
             tell(alert);
     lock.lock();
     m_standing = standing.size();
@@ -115,8 +123,15 @@ void QueryRegistry::startStanding(PlannedJob job, const std::stop_token& stop) {
 
 void QueryRegistry::tell(const Alert& alert) {
     const std::lock_guard lock{m_mutex};
-    for (auto [each, end] = m_watchedBy.equal_range(alert.rule); each != end; ++each)
+    for (auto [each, end] = m_watchedBy.equal_range(alert.extent ? alert.rule : ""); each != end; ++each)
         each->second->topic().announce(alert);
+}
+
+void QueryRegistry::refresh(const std::vector<Alert>& alerts) {
+    const std::lock_guard lock{m_mutex};
+    for (const auto& [rule, query] : m_watchedBy)
+        if (!rule.empty())
+            query->topic().refresh(alerts);
 }
 
 void QueryRegistry::checkStarted() const {
@@ -146,7 +161,7 @@ RegistrationPtr QueryRegistry::add(const NewQuery& query) {
             m_pipeline.planFurther(query.text, needs, m_limits.eachQuery, m_directory, m_closing.get_token());
         const std::optional<Rule> rule = query.alert ? std::optional{Rule{*query.alert}} : std::nullopt;
         if (rule && !canWatch(*rule, bound.plans[0]))
-            throw Refusal{400, "the query has no threshold to raise alerts on",
+            throw Refusal{400, "the query has no threshold to raise alerts on, or a slide longer than its window",
                           "select a PREDICATE, or leave out ?alert"};
 
         std::unique_lock lock{m_mutex};
@@ -156,7 +171,7 @@ RegistrationPtr QueryRegistry::add(const NewQuery& query) {
                 made->job = other->job;
         if (!made->job) {
             lock.unlock();
-            made->job = std::make_shared<RunningQuery>(bound, rule, m_metrics, m_clock);
+            made->job = std::make_shared<RunningQuery>(bound, rule, m_fittedMap, m_metrics, m_clock);
             made->job->subscription =
                 m_pipeline.subscribe(bound, RunningQuery::listenerFor({made->job}, [](const Notice&) {}), true);
             lock.lock();

@@ -50,6 +50,8 @@ public:
     /// Opens the streams, fits what the options leave open, and starts the project's queries and rules. Call it once.
     /// Throws an Error, or Cancelled.
     FittedDefaults start(const std::stop_token& stop);
+    /// Ends all queries, and closes the pipeline. No other call may be under way, or follow.
+    void close();
     [[nodiscard]] bool hasStarted() const { return m_hasStarted; }
 
     // These calls throw Refusal until the registry has started.
@@ -65,6 +67,7 @@ public:
     /// In the order in which they came.
     [[nodiscard]] std::vector<RegistrationPtr> registrations() const;
     [[nodiscard]] const Pipeline& pipeline() const { return m_pipeline; }
+    [[nodiscard]] Pipeline& pipeline() { return m_pipeline; }
     /// Nullopt if no source is live, or they are not open yet.
     [[nodiscard]] std::optional<LiveStatus> liveStatus() const { return m_pipeline.liveSources().status(); }
     [[nodiscard]] const ServerLimits& limits() const { return m_limits; }
@@ -76,6 +79,7 @@ private:
     void checkStarted() const;
     void startStanding(PlannedJob job, const std::stop_token& stop);
     void tell(const Alert& alert);
+    void refresh(const std::vector<Alert>& alerts);
     void drop(const RegistrationPtr& registration);
     void checkQueries();
 
@@ -85,6 +89,7 @@ private:
     ProjectView m_view;
     ServerMetrics m_metrics;
     StreamDirectory m_directory;
+    std::optional<Grid> m_fittedMap;
 
     std::size_t m_standing = 0;
     std::atomic<bool> m_hasStarted = false;
@@ -94,7 +99,7 @@ private:
     mutable std::mutex m_mutex;
     std::vector<RegistrationPtr> m_registrations;
     std::multimap<std::string, std::shared_ptr<RunningQuery>>
-        m_watchedBy; // the standing queries, by their rules' names
+        m_watchedBy; // the standing queries, by their rules' names, and those that show system alerts by no name
 
     Pipeline m_pipeline;
     BlockingExecutor m_registrar{1}; // adds one query at a time

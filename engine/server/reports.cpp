@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/geo/basemap.h"
 #include "engine/geo/transforms.h"
+#include "engine/io/formats/writers/alert_messages.h"
 #include "engine/io/formats/writers/geojson.h"
 #include "engine/model/plan/explain.h"
 #include "engine/server/pictures.h"
@@ -229,9 +230,28 @@ Health healthOf(const QueryRegistry& registry) {
     for (const RegistrationPtr& registration : registry.registrations())
         if (registration->standing && registration->job->topic().status().state == ResultTopic::State::Failed)
             failed.push_back(jsonString(registration->id));
-    const std::string status = !failed.empty() ? "failed" : !stale.empty() ? "stale" : hasStarted ? "ok" : "starting";
-    return {status == "ok",
-            JsonObject{}.text("status", status).raw("stale", arrayOf(stale)).raw("failed", arrayOf(failed)).done()};
+    std::vector<std::string> impaired;
+    for (const Impairment& each : registry.pipeline().impairments())
+        impaired.push_back(
+            JsonObject{}.text("what", each.rule).text("subject", each.subject).text("problem", each.problem).done());
+    const std::string status = !failed.empty()     ? "failed"
+                               : !impaired.empty() ? "impaired"
+                               : !stale.empty()    ? "stale"
+                               : hasStarted        ? "ok"
+                                                   : "starting";
+    return {status == "ok", JsonObject{}
+                                .text("status", status)
+                                .raw("stale", arrayOf(stale))
+                                .raw("failed", arrayOf(failed))
+                                .raw("impaired", arrayOf(impaired))
+                                .done()};
+}
+
+std::string alertsReport(const Registration& registration) {
+    std::vector<std::string> lines;
+    for (const Alert& alert : registration.job->topic().alerts())
+        lines.push_back(alertObject(alert).done());
+    return JsonObject{}.raw("alerts", arrayOf(lines)).done();
 }
 
 std::string metricsOf(QueryRegistry& registry) {

@@ -11,6 +11,9 @@ namespace isofield {
 /// The part of a query's report that is of one frame, and does not change.
 [[nodiscard]] std::string layerReport(const EncodedFrame& encoded, const ProjectView& view);
 
+/// The open alerts of a query as they stand now, the worst first.
+[[nodiscard]] std::string alertsReport(const Registration& registration);
+
 struct Health {
     bool isWell = false;
     std::string json;

@@ -55,9 +55,26 @@ void ResultTopic::publish(const Frames& frames, double seconds) {
 
 void ResultTopic::announce(const Alert& alert) {
     const std::lock_guard lock{m_mutex};
-    say(m_alerts[alert.id] = alertObject(alert).done());
-    if (alert.state == AlertState::Cleared)
+    say(alertObject(m_alerts[alert.id] = alert).done());
+    if (!alert.isOpen())
         m_alerts.erase(alert.id);
+}
+
+void ResultTopic::refresh(const std::vector<Alert>& alerts) {
+    const std::lock_guard lock{m_mutex};
+    for (const Alert& alert : alerts)
+        if (const auto own = m_alerts.find(alert.id); own != m_alerts.end() && alert.isOpen())
+            own->second = alert;
+}
+
+std::vector<Alert> ResultTopic::alerts() const {
+    std::vector<Alert> open;
+    const std::lock_guard lock{m_mutex};
+    open.reserve(m_alerts.size());
+    for (const auto& [id, alert] : m_alerts)
+        open.push_back(alert);
+    std::sort(open.begin(), open.end(), isWorse);
+    return open;
 }
 
 void ResultTopic::warn(const std::string& text) {
@@ -145,8 +162,8 @@ std::vector<std::string> ResultTopic::presentLines() const {
         for (const EncodedFramePtr& encoded : {layer.whole, layer.preview})
             if (encoded)
                 lines.push_back(encoded->line());
-    for (const auto& [id, line] : m_alerts)
-        lines.push_back(line);
+    for (const auto& [id, alert] : m_alerts)
+        lines.push_back(alertObject(alert).done());
     if (m_status.state == State::Failed)
         lines.push_back(messageLine("error", m_status.error));
     return lines;

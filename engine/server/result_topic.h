@@ -42,6 +42,8 @@ public:
 
     void publish(const Frames& frames, double seconds);
     void announce(const Alert& alert);
+    /// Takes the present state of those among these alerts that it has announced, and sends no event.
+    void refresh(const std::vector<Alert>& alerts);
     void warn(const std::string& text);
     /// A replay starts again. With `dropsAlerts`, so do its alerts.
     void restart(bool dropsAlerts);
@@ -51,6 +53,8 @@ public:
     void setFreshness(bool stale, Duration lag);
 
     [[nodiscard]] Status status() const;
+    /// The open alerts as they stand now, the worst first.
+    [[nodiscard]] std::vector<Alert> alerts() const;
     /// One for each of its rasters that has had a frame, in the order of their first frames.
     [[nodiscard]] std::vector<EncodedFramePtr> newest(bool orPreviews) const;
     /// Keeps these for a few more calls, so that a client can fetch all tiles of one frame.
@@ -81,7 +85,7 @@ private:
     Status m_status;
     std::vector<Layer> m_layers;
     std::deque<std::vector<EncodedFramePtr>> m_pinned;
-    std::map<AlertId, std::string> m_alerts; // the lines of those that are up
+    std::map<AlertId, Alert> m_alerts; // those that are open
     std::deque<Bytes> m_events;
     std::uint64_t m_eventCount = 0; // including those that are no longer kept
     std::size_t m_eventBytes = 0;

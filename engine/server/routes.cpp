@@ -170,6 +170,8 @@ HttpReply Routes::routeQuery(const HttpRequest& request, const std::string& id, 
     const std::string name = rest.size() == 1 ? rest[0] : "";
     if (name == "events")
         return events(request, registration);
+    if (name == "alerts")
+        return jsonReply(alertsReport(*registration));
     if (name == "latest.json")
         return inForm(request, *registration, "json", "application/json", {});
     if (name == "latest.png")
@@ -180,8 +182,9 @@ HttpReply Routes::routeQuery(const HttpRequest& request, const std::string& id, 
     if (name == "latest.geojson")
         return inForm(request, *registration, "geojson", "application/geo+json",
                       [](const Frame& frame) { return regionsGeoJson(frame, Ground{frame.field.grid()}); });
-    throw Refusal{404, "there is nothing at " + inQuotes(request.path),
-                  "a query has events, latest.png, latest.tif, latest.geojson, latest.json and tiles/Z/X/Y.png"};
+    throw Refusal{
+        404, "there is nothing at " + inQuotes(request.path),
+        "a query has events, alerts, latest.png, latest.tif, latest.geojson, latest.json and tiles/Z/X/Y.png"};
 }
 
 HttpReply Routes::add(const HttpRequest& request) {

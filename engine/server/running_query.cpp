@@ -17,10 +17,10 @@ std::string reasonFor(const std::exception_ptr& failure) {
 
 } // namespace
 
-RunningQuery::RunningQuery(BoundPlans bound, std::optional<Rule> rule, ServerMetrics& metrics,
-                           std::shared_ptr<const Clock> clock)
-    : m_bound{std::move(bound)}, m_rule{std::move(rule)}, m_metrics{metrics}, m_clock{std::move(clock)},
-      m_topic{metrics} {
+RunningQuery::RunningQuery(BoundPlans bound, std::optional<Rule> rule, std::optional<Grid> fittedMap,
+                           ServerMetrics& metrics, std::shared_ptr<Clock> clock)
+    : m_bound{std::move(bound)}, m_rule{std::move(rule)}, m_fittedMap{std::move(fittedMap)}, m_metrics{metrics},
+      m_clock{std::move(clock)}, m_topic{metrics} {
     Feeds read;
     for (const FeedWindows& windows : windowsReadBy(plan(), m_bound.feeds)) {
         read[windows.spec.stream] = windows.feed;
@@ -33,19 +33,21 @@ RunningQuery::RunningQuery(BoundPlans bound, std::optional<Rule> rule, ServerMet
 void RunningQuery::startRule() {
     if (!m_rule)
         return;
-    m_alerts.emplace(AlertOptions{}, LinkOptions{}, isExercise(m_bound.feeds),
-                     AlertManager::Listener{[this](const Alert& alert) { m_topic.announce(alert); },
-                                            [this](const Notice& notice) { m_topic.warn(notice.text); }},
+    m_alerts.emplace(alertSetupFor(m_bound.feeds),
+                     AlertListener{[this](const Alert& alert) { m_topic.announce(alert); },
+                                   [this](const Notice& notice) { m_topic.warn(notice.text); }},
                      m_clock);
-    m_alerts->watch({*m_rule}, layersOf(plan()), plan().minAreaKm2);
+    m_alerts->watch({{{*m_rule}, plan().minAreaKm2}, layersOf(plan()), m_fittedMap});
 }
 
 void RunningQuery::publish(Frames frames) {
     std::erase_if(frames,
                   [number = plan().outputs()[0].query](const FramePtr& frame) { return frame->query != number; });
     m_topic.publish(frames, m_seconds);
-    if (m_alerts)
-        m_alerts->observe(frames);
+    if (!m_alerts)
+        return;
+    m_alerts->observe(frames);
+    m_topic.refresh(m_alerts->listed());
 }
 
 SubscriptionListener RunningQuery::listenerFor(const std::vector<std::shared_ptr<RunningQuery>>& queries,

@@ -8,9 +8,10 @@ namespace isofield {
 /// One query's plan at work, for all who have asked for it. Any thread may call it.
 class RunningQuery {
 public:
-    /// `rule` is a client's own, whose alerts go to the topic and nowhere else. Throws an Error if it cannot work.
-    RunningQuery(BoundPlans bound, std::optional<Rule> rule, ServerMetrics& metrics,
-                 std::shared_ptr<const Clock> clock);
+    /// `rule` is a client's own, whose alerts go to the topic and nowhere else. `fittedMap` is as in `PlannedJob`.
+    /// Throws an Error if the rule cannot work.
+    RunningQuery(BoundPlans bound, std::optional<Rule> rule, std::optional<Grid> fittedMap, ServerMetrics& metrics,
+                 std::shared_ptr<Clock> clock);
 
     /// Hands a subscription's results to these queries, each the frames of its own plan. `notice` hears their warnings.
     [[nodiscard]] static SubscriptionListener listenerFor(const std::vector<std::shared_ptr<RunningQuery>>& queries,
@@ -34,9 +35,10 @@ private:
 
     BoundPlans m_bound;
     std::optional<Rule> m_rule;
+    std::optional<Grid> m_fittedMap;
     bool m_isLive = false;
     ServerMetrics& m_metrics;
-    std::shared_ptr<const Clock> m_clock;
+    std::shared_ptr<Clock> m_clock;
     ResultTopic m_topic;
     // For the executor's thread.
     std::optional<AlertManager> m_alerts;

@@ -7,6 +7,8 @@ std::vector<Station> listedStations(const StationList& list, SensorNames& names)
     if (const auto places = list.places())
         for (const auto& [name, position] : *places)
             stations.push_back({names.idOf(name), position});
+    for (const auto& [name, title] : list.titles())
+        names.setTitle(names.idOf(name), title);
     return stations;
 }
 

@@ -96,7 +96,7 @@ export function showHeadline(status, layer) {
 
 /** A row that takes the map to a place, if it has one. */
 function rowFor(place, className, goTo, ...children) {
-  const button = Object.assign(element('button', '', ...children), {type: 'button', disabled: !('peak_lon' in place)});
+  const button = Object.assign(element('button', '', ...children), {type: 'button', disabled: place.peak_lon == null});
   button.addEventListener('click', () => goTo(place.peak_lon, place.peak_lat));
   return element('li', className, button);
 }
@@ -122,8 +122,22 @@ export function showFindings(status, layer, goTo) {
       ? `The largest of ${regions.length.toLocaleString('en')} regions`
       : regions.length > 0
         ? 'Regions'
-        : 'No region passes where there is data';
+        : layer?.frame.unmapped
+          ? 'Readings pass where the map shows no region'
+          : 'No region passes where there is data';
+  const unmapped = layer?.frame.unmapped;
   $('regions').replaceChildren(
+    ...(unmapped
+      ? [
+          rowFor(
+            unmapped,
+            '',
+            goTo,
+            `${unmapped.readings.toLocaleString('en')} ${unmapped.readings === 1 ? 'reading' : 'readings'} in no region`,
+            element('span', 'hint', `peak ${numberText(unmapped.peak)} ${layer.unit}`),
+          ),
+        ]
+      : []),
     ...regions
       .slice(0, mostRegions)
       .map((region) =>
@@ -138,30 +152,33 @@ export function showFindings(status, layer, goTo) {
   );
 }
 
-/** Those that are up come first, and then the newest and the largest. */
-export function showAlerts(alerts, isWatched, goTo) {
-  const isOver = (alert) => alert.state === 'cleared',
-    mostRows = 100;
-  const sorted = [...alerts.values()].sort(
-    (a, b) => isOver(a) - isOver(b) || Date.parse(b.time) - Date.parse(a.time) || (b.area_km2 ?? 0) - (a.area_km2 ?? 0),
-  );
+/** The alerts that are open come first, in the server's order from the worst, and then the newest of those that have cleared. */
+export function showAlerts(open, cleared, isWatched, goTo) {
+  const mostRows = 100;
+  const sorted = [...open, ...cleared.toReversed()];
   $('alerts').replaceChildren(
     ...sorted.slice(0, mostRows).map((alert) => {
-      const title = `${alert.rule}${alert.zone ? `, ${alert.zone}` : ''}: ${alert.state.replace('-', ' ')}`;
+      const state = alert.settling ? 'settling' : alert.state.replace('-', ' ');
+      const title = `${alert.rule}${alert.zone ? `, ${alert.zone}` : ''}: ${(state === 'raised' && alert.level) || state}`;
+      const isPresent = state === 'raised' && 'peak' in alert;
       const details = [
-        timeText(alert.time),
-        alert.reason ?? ('peak' in alert && `${numberText(alert.area_km2, 3)} km²`),
+        isPresent ? `${numberText(alert.peak)} ${alert.unit ?? ''}` : timeText(alert.time),
+        isPresent && alert.area_km2 > 0 && `${numberText(alert.area_km2, 3)} km²`,
+        !alert.zone && alert.place,
+        alert.reason,
+        alert.doubt,
       ];
-      return rowFor(
+      const row = rowFor(
         alert,
         alert.state,
         goTo,
         title + (alert.exercise ? ' (exercise)' : ''),
         element('span', 'hint', details.filter(Boolean).join(' · ')),
       );
+      return Object.assign(row, {title: alert.text});
     }),
   );
-  const up = sorted.filter((alert) => !isOver(alert)).length;
+  const up = open.length;
   $('alertCount').textContent = up > 0 ? `Alerts: ${up.toLocaleString('en')} up` : 'Alerts';
   showText(
     'noAlerts',

@@ -3,12 +3,12 @@
 import {Refusal, get, listen} from './api.js';
 import {$, showAlerts, showFindings, showHeadline, showLegend, showText} from './view.js';
 
-const mostAlerts = 1000;
+const mostCleared = 100;
 
 export class Watch {
   /** `gone` is called if the server no longer has the query. With `raisesAlerts`, its alerts start again with a replay. */
   constructor(map, id, {raisesAlerts, fits, gone}) {
-    Object.assign(this, {map, id, raisesAlerts, fits, gone, alerts: new Map(), over: new AbortController()});
+    Object.assign(this, {map, id, raisesAlerts, fits, gone, open: [], cleared: [], over: new AbortController()});
     this.goTo = (lon, lat) => map.goTo(lon, lat);
     map.clearFrame();
     showHeadline({state: 'waiting', live: true});
@@ -37,25 +37,19 @@ export class Watch {
   }
 
   showAlerts() {
-    showAlerts(this.alerts, this.isWatched, this.goTo);
+    showAlerts(this.open, this.cleared, this.isWatched, this.goTo);
   }
 
   take(event) {
     if (event.type === 'alert') {
-      this.alerts.set(event.id, event);
-      if (this.alerts.size > mostAlerts)
-        this.alerts.delete([...this.alerts.values()].find((alert) => alert.state === 'cleared')?.id);
+      if (event.state === 'cleared') this.cleared = [...this.cleared, event].slice(-mostCleared);
     } else if (event.type === 'open' || event.type === 'skipped' || (event.type === 'restart' && this.raisesAlerts)) {
-      this.alerts.clear();
+      this.cleared = [];
       this.deafness = '';
     } else {
       this.warning = event.type === 'warning' ? event.message : '';
-      return this.refresh();
     }
-    this.drawing ??= setTimeout(() => {
-      this.drawing = null;
-      if (!this.over.signal.aborted) this.showAlerts();
-    });
+    this.refresh();
   }
 
   /** A page that is slower than the frames leaves some out. */
@@ -85,18 +79,17 @@ export class Watch {
   async update() {
     const signal = AbortSignal.any([this.over.signal, AbortSignal.timeout(15000)]);
     const status = await get(`queries/${this.id}?preview=true`, {signal});
+    const {alerts} = await get(`queries/${this.id}/alerts`, {signal});
     const health = status.live ? await get('healthz', {signal}).catch((error) => error.report ?? {}) : {};
     signal.throwIfAborted();
+    Object.assign(this, {open: alerts, isWatched: status.alerts});
+    this.showAlerts();
     const layer = this.pickLayer(status.layers.filter((each) => each.grid));
     if (layer?.extent && (this.fits || !(this.shown || this.map.shows(layer.extent)))) this.map.fit(layer.extent);
     this.fits &&= !layer;
     if (!layer) this.map.clearFrame();
     else await this.showFrame(layer.tag, status.stale);
     this.over.signal.throwIfAborted();
-    if (this.isWatched !== status.alerts) {
-      this.isWatched = status.alerts;
-      this.showAlerts();
-    }
     showHeadline(status, layer ?? status.layers[0]);
     this.map.ringSmallRegions(layer?.frame.regions ?? []);
     showLegend(layer);

@@ -4,6 +4,7 @@
 #include "tests/support/mock_server.h"
 #include "tests/support/scratch_folder.h"
 
+#include <QJsonArray>
 #include <thread>
 
 namespace isofield::alert_commands_suite {
@@ -68,18 +69,48 @@ private Q_SLOTS:
         QCOMPARE(QDir{in(folder, "cap")}.entryList({"*.xml"}).size(), 2);
     }
 
-    void aHazardBeyondAFittedLiveMapIsNotMissed() {
+    void aFittedLiveMapGrowsToReachAHazardBeyondIt() {
         const ScratchFolder folder;
         folder.write("stations.csv", "id,lon,lat\na,10,50\nb,10.1,50\n");
-        Program run{{"run", "-", "--stations", in(folder, "stations.csv"), "--window=1min", "--above=100", "--alert"}};
+        Program run{{"run", "-", "--stations", in(folder, "stations.csv"), "--window=1min", "--size=64", "--above=100",
+                     "--alert"}};
         run.process.write("id,time,lon,lat,value\na,60,10,50,1\nb,60,10.1,50,1\n");
         QVERIFY(run.awaits("--extent="));
-        run.process.write("a,120,10,50,1\nb,120,10.1,50,1\nfar,120,12,50,900\n");
+        for (const QByteArray time : {"120", "180", "240"})
+            run.process.write("a," + time + ",10,50,1\nb," + time + ",10.1,50,1\nfar," + time + ",12,50,900\n");
         run.process.closeWriteChannel();
         QCOMPARE(run.finish(), 0);
+        VERIFY_HAS(run.out, R"("peak":900.0,"peak_lon":12.0,"peak_lat":50.0,"area_km2":0.0)");
+        QList<QJsonObject> frames = run.lines();
+        frames.removeIf([](const QJsonObject& line) { return line["type"] != "frame"; });
+        QCOMPARE(frames.size(), 4);
+        QCOMPARE(frames[3]["frame"], 3);
+        QCOMPARE(frames[3]["off_grid"], 0);
+        QCOMPARE(frames[3]["regions"][0]["peak_lon"], 12.0);
+        QVERIFY(!run.out.contains(R"("id":2)"));
+    }
+
+    void aRegionAcrossTheSeamOfAWorldwideRasterIsOne() {
+        const ScratchFolder folder;
+        std::string text = "ncols 36\nnrows 18\nxllcorner -180\nyllcorner -90\ncellsize 10\n";
+        for (int cell = 0; cell < 36 * 18; ++cell) // the eastern part has a hole
+            text += cell / 36 >= 7 && cell / 36 <= 9 && (cell % 36 == 0 || cell % 36 >= 33) && cell != 8 * 36 + 34
+                        ? "100 "
+                        : "0 ";
+        folder.write("world.asc", text);
+        Program run{
+            {"run", in(folder, "world.asc"), "--above=50", "--alert", "--write=regions", "--out=" + in(folder, "out")}};
+        QCOMPARE(run.finish(), 0);
         QCOMPARE(statesOf(run), "raised");
-        VERIFY_HAS(run.out, R"("rule":"reading beyond the map")");
-        VERIFY_HAS(run.out, "'far' reads 900 at lon 12, lat 50, outside the fitted map");
+        const QJsonValue region = run.lines().at(0)["regions"][0];
+        QCOMPARE(region["cells"], 11);
+        QCOMPARE(region["at_least"], false);
+        QVERIFY(std::abs(region["lon"].toDouble() - 170.45) < 0.1);
+        const QJsonValue polygons = QJsonDocument::fromJson(
+            contentsOf(folder.path("out/regions-000000.geojson")).c_str())["features"][0]["geometry"]["coordinates"];
+        QCOMPARE(polygons.toArray().size(), 2);
+        QCOMPARE(polygons[0].toArray().size(), 1);
+        QCOMPARE(polygons[1].toArray().size(), 2);
     }
 
     void mistakesAreRefused() {
@@ -92,6 +123,8 @@ private Q_SLOTS:
                  {{"--above=5", "--alert", "--clear=6"}, "give a value below it"},
                  {{"--above=5", "--below=7", "--alert", "--clear=4"}, "no single threshold"},
                  {{"--above=5", "--alert", "--notify=tcp://:1"}, "cannot take alerts"},
+                 {{"--above=5", "--alert", "--sender=a b"}, "without a space"},
+                 {{"--alert", "--alert-levels=A=1:dire"}, "is not minor, moderate"},
                  {{"--save-project=a.toml"}, "end it in .isofield"}}) {
             Program run{with({"run", in(folder, "feed.csv"), "--source-crs=EPSG:32654"}, more)};
             QCOMPARE(run.finish(), 2);
@@ -140,8 +173,7 @@ private Q_SLOTS:
         const std::lock_guard lock{mutex};
         QCOMPARE(taken.size(), 2);
         QCOMPARE(taken[0].first, refused);
-        VERIFY_HAS(QString::fromStdString(taken[0].second),
-                   "\"exercise\":false,\"message_id\":\"" + QString::fromStdString(refused));
+        VERIFY_HAS(QString::fromStdString(taken[0].second), "\"message_id\":\"" + QString::fromStdString(refused));
         VERIFY_HAS(QString::fromStdString(taken[1].second), R"("state":"cleared")");
     }
 
@@ -154,11 +186,15 @@ private Q_SLOTS:
         const QList<QJsonObject> lines = run.lines();
         const auto lost = std::find_if(lines.begin(), lines.end(),
                                        [](const QJsonObject& line) { return line["state"] == "no-data"; });
-        Program close{{"alerts", in(folder, "journal"), "--close=" + QString::number((*lost)["id"].toInt())}};
+        Program close{{"alerts", in(folder, "journal"), "--close=" + QString::number((*lost)["id"].toInt()),
+                       "--by=night shift", "--note=the mast is down"}};
         QCOMPARE(close.finish(), 0);
         QVERIFY(run.awaits("closed by an operator"));
         run.signal(SIGINT);
         QCOMPARE(run.finish(), 0);
+        Program history{{"alerts", in(folder, "journal"), "--history"}};
+        QCOMPARE(history.finish(), 0);
+        VERIFY_HAS(history.out, R"("by":"night shift","note":"the mast is down")");
     }
 
     void aProjectDoesTheSameJobWhereverItIsMoved() {
@@ -197,14 +233,14 @@ private Q_SLOTS:
                                                 "[[rule]]\nname = \"very high\"\nabove = 125.4\nclear = 50\n");
         Program run{{"run", QString::fromStdString(path)}};
         QCOMPARE(run.finish(), 0);
-        QCOMPARE(statesOf(run), "raised raised cleared cleared");
+        QCOMPARE(statesOf(run), "raised raised raised cleared cleared"); // the first rule worsens
         const Project project = Project::load(path);
         QVERIFY(Project::load(folder.write("again.isofield", project.text(path))) == project);
 
         for (const auto& [text, wanted] : std::vector<std::pair<std::string, QString>>{
                  {head + "raduis = 5\n", ":7: there is no key 'raduis'"},
                  {head + "power = \"high\"\n", ":7: 'power' cannot be 'high'"},
-                 {"\nformat = 2\nnovelty = 1\n", ":2: 'format' is newer"},
+                 {"\nformat = 3\nnovelty = 1\n", ":2: 'format' is newer"},
                  {head + "[[rule]]\nname = \"a\"\n[[rule]]\nname = \"a\"\n", ":10: 'name' must differ"},
                  {"format = 1\n", "'sources' is missing"}}) {
             folder.write("job.isofield", text);

@@ -70,7 +70,7 @@ private Q_SLOTS:
             run.out,
             R"({"type":"frame","frame":0,"start":"2011-03-15T08:00:00Z","end":"2011-03-15T09:00:00Z","samples":1,)"
             R"("off_grid":0,"cells":{"passing":5,"interpolated":9},"regions":[{"id":1,"cells":5,"area_km2":5.004,)"
-            R"("lon":141.005623,"lat":37.05073,"peak":44.2,"peak_lon":141.005624,"peak_lat":37.059744,"at_least":true,)"
+            R"("lon":141.005623,"lat":37.05073,"peak":44.2,"peak_lon":141.005623,"peak_lat":37.05073,"at_least":true,)"
             R"("age_s":0.0,"growth_km2_per_h":null,"speed_m_per_s":null,"heading_deg":null}],)"
             R"("events":[{"kind":"appear","id":1,"others":[]}]})"
             "\n"

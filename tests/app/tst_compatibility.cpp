@@ -13,8 +13,8 @@ namespace {
 
 /// A copy, since opening a file may change it.
 struct Stored : ScratchFolder {
-    Stored() {
-        for (const QFileInfo& file : QDir{projectFile("tests/formats/1")}.entryInfoList(QDir::Files))
+    explicit Stored(const QString& format = "1") {
+        for (const QFileInfo& file : QDir{projectFile("tests/formats/" + format)}.entryInfoList(QDir::Files))
             QFile::copy(file.filePath(), at(file.fileName()));
     }
     [[nodiscard]] QString at(const QString& name) const { return QString::fromStdString(path(name.toStdString())); }
@@ -45,7 +45,7 @@ private Q_SLOTS:
         // Saving it loses no key.
         const QString saved = QString::fromStdString(project.text(path));
         for (const QString& line : QString::fromStdString(contentsOf(path)).split('\n'))
-            VERIFY_HAS(saved, line);
+            VERIFY_HAS(saved, line == "format = 1" ? "format = 2" : line);
         Program run{{"run", stored.at("job.isofield")}};
         QCOMPARE(run.finish(), 0);
         QCOMPARE(alertsIn(run), "1 raised School, 1 no-data School");
@@ -90,6 +90,47 @@ private Q_SLOTS:
         Program run{{"run", stored.at("job.isofield"), "--journal", stored.at("journal.sqlite")}};
         QCOMPARE(run.finish(), 0);
         QCOMPARE(alertsIn(run), "1 cleared School");
+        VERIFY_HAS(run.out, "\"time\":\"1970-01-01T00:05:00Z\"");
+    }
+
+    void listingAJournalOfFormat1LeavesItAsItIs() {
+        const Stored stored;
+        const std::string before = contentsOf(stored.path("journal.sqlite"));
+        Program list{{"alerts", stored.at("journal.sqlite"), "--history"}};
+        QCOMPARE(list.finish(), 0);
+        QCOMPARE(list.lines().size(), 2);
+        QVERIFY(contentsOf(stored.path("journal.sqlite")) == before);
+    }
+
+    void aMigratedAlertKeepsItsIdAndItsCapMessagesReferToTheEarlierOnes() {
+        const Stored stored;
+        Program acknowledge{{"alerts", stored.at("journal.sqlite"), "--acknowledge=1", "--by=duty"}};
+        QCOMPARE(acknowledge.finish(), 0);
+        stored.write("feed.csv", contentsOf(stored.path("feed.csv")) + "a,240,140,37,150\nb,240,140.1,37,1\n");
+        Program run{{"run", stored.at("job.isofield"), "--journal", stored.at("journal.sqlite"),
+                     "--notify=cap:" + stored.at("cap")}};
+        QCOMPARE(run.finish(), 0);
+        QCOMPARE(alertsIn(run), "1 raised School");
+        VERIFY_HAS(run.out, R"("by":"duty")");
+        const QString file = QDir{stored.at("cap")}.entryInfoList({"*.xml"}).at(0).filePath();
+        VERIFY_HAS(QString::fromStdString(contentsOf(file.toStdString())), "<references>isofield,484043e5c93a39a5-2,");
+    }
+
+    void aProjectAndAJournalOfFormat2OpenWhole() {
+        const Stored stored{"2"};
+        const std::string path = stored.path("job.isofield");
+        const Project project = Project::load(path);
+        QCOMPARE(project.text(path), contentsOf(path));
+        QCOMPARE(project.rules.at(0).levels.at(1).severity, Severity::Extreme);
+        Program list{{"alerts", stored.at("journal.sqlite")}};
+        QCOMPARE(list.finish(), 0);
+        QCOMPARE(alertsIn(list), "1 no-data -");
+        QCOMPARE(list.lines().at(0)["note"], "a crew is on its way");
+        // The rule's delay of a minute starts with the silent station's clean reading.
+        stored.write("feed.csv", contentsOf(stored.path("feed.csv")) + "a,240,140,37,1\na,300,140,37,1\n");
+        Program run{{"run", stored.at("job.isofield"), "--journal", stored.at("journal.sqlite")}};
+        QCOMPARE(run.finish(), 0);
+        QCOMPARE(alertsIn(run), "1 cleared -");
         VERIFY_HAS(run.out, "\"time\":\"1970-01-01T00:05:00Z\"");
     }
 };

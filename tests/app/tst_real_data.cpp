@@ -26,7 +26,8 @@ private Q_SLOTS:
         row("camp-fire/pm25_wide.csv", {"--stations", sharedFile("data/sensors/camp-fire/stations.csv")},
             {48'240, 43'089, 0, 0, 5151});
         row("japan-posts", {"--missing", "-999,-888"}, {28'112, 21'758, 0, 0, 6354});
-        row("japan-posts", {}, {28'112, 28'112, 0, 0, 0}, "--missing=-888,-999");
+        row("japan-posts", {}, {28'112, 21'758, 0, 0, 6354}, "6,354 values of -888 or -999");
+        row("japan-posts", {"--sentinels", "off"}, {28'112, 28'112, 0, 0, 0});
         row("bgeigie", {}, {7470, 7458, 0, 0, 12});
         row("doe-aerial", {"--value", "GCNORM"}, {32'436, 32'436, 0, 0, 0});
         row("sensor-community", {"--value", "P2"}, {11'221, 11'221, 0, 0, 0});

@@ -40,6 +40,7 @@ struct Execution {
 
 /// Prints CSV for charts.py.
 void repeatPaper(const std::string& campFire);
+void measureAlerts(Scoreboard& board, const std::filesystem::path& programFolder);
 void measureFields(Scoreboard& board);
 void measureImages(Scoreboard& board, const std::filesystem::path& programFolder);
 void measureLiveRun(Scoreboard& board, const std::filesystem::path& programFolder);

@@ -21,8 +21,9 @@ int main(int argc, char** argv) {
     const std::string part = argc > 1 ? argv[1] : "";
     if (part == "paper" ? argc != 3
                         : !part.empty() && part != "fields" && part != "run" && part != "query" && part != "live" &&
-                              part != "images" && part != "serve") {
-        std::fputs("usage: benchmark [fields | run | query | live | images | serve | paper CAMP_FIRE.csv]\n", stderr);
+                              part != "images" && part != "serve" && part != "alerts") {
+        std::fputs("usage: benchmark [fields | run | query | live | images | serve | alerts | paper CAMP_FIRE.csv]\n",
+                   stderr);
         return 2;
     }
     try {
@@ -44,6 +45,8 @@ int main(int argc, char** argv) {
             measureImages(board, folder);
         if (part.empty() || part == "serve")
             measureServing(board);
+        if (part.empty() || part == "alerts")
+            measureAlerts(board, folder);
         return board.allMet() ? 0 : 1;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "benchmark: %s\n", error.what());

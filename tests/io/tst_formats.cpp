@@ -246,7 +246,7 @@ private Q_SLOTS:
                           formatNumber(48 + std::floor(i / 8.0) * 0.5), "5\n"},
                          ",");
         QCOMPARE(noticesOf(text), "");
-        VERIFY_HAS(noticesOf(text + "x,0,11,49,-999\n"), "--missing=-999");
+        VERIFY_HAS(noticesOf(text + "x,0,11,49,-999\n"), "1 value of -999, from 'x', is taken as a code");
         VERIFY_HAS(noticesOf(text + "x,0,49,11,5\n"), "with the two swapped");
     }
 

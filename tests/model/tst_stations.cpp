@@ -28,23 +28,32 @@ private Q_SLOTS:
         batch.add({names.idOf("mast"), Time{0s}, {10, 60}, 1});
         batch.add({names.idOf("mast"), Time{1min}, {10 + east, 60}, 1});
         StationRegistry registry{Crs::parse(crs.toStdString()).value()};
-        QVERIFY(registry.add(batch, names));
+        QVERIFY(registry.add(batch));
         QCOMPARE(registry.expectedStations().size(), std::size_t(fixed));
-        QCOMPARE(registry.add("mast", batch[0])->isFixed(), fixed);
+        QCOMPARE(registry.add(batch[0]).mobility(), fixed ? Mobility::Fixed : Mobility::Moving);
     }
 
-    void aStationIsFixedAtOnceButExpectedOnlyOnceItHasAnInterval() {
+    void aStationIsFixedOnceItHasReportedTwice() {
         StationRegistry registry;
-        QVERIFY(registry.add("7", {SensorId{7}, Time{0s}, {10, 60}, 1})->isFixed());
+        QCOMPARE(registry.add({SensorId{7}, Time{0s}, {10, 60}, 1}).mobility(), Mobility::Unknown);
         QVERIFY(registry.expectedStations().empty());
-        QCOMPARE(registry.add("7", {SensorId{7}, Time{5min}, {10, 60}, 1})->interval, Duration{5min});
+        QCOMPARE(registry.add({SensorId{7}, Time{5min}, {10, 60}, 1}).interval, Duration{5min});
         QCOMPARE(registry.expectedStations().at(0).id, SensorId{7});
     }
 
     void aPlaceWithoutAnIdMustReportAtTwoTimes() {
         StationRegistry registry;
         for (const Duration time : {0s, 0s, 1s})
-            QCOMPARE(registry.add("10,60", {SensorId::None, Time{time}, {10, 60}, 1})->isFixed(), time > 0s);
+            QCOMPARE(registry.add({SensorId::None, Time{time}, {10, 60}, 1}).mobility() == Mobility::Fixed, time > 0s);
+    }
+
+    void aStationMovesAtItsThirdReadingFromElsewhereAndSettlesAtItsFifth() {
+        StationRegistry registry;
+        std::string found;
+        for (Time time{}; const char place : std::string_view{"aabbabbbbbbb"})
+            found += mobilityNames.at(
+                std::size_t(registry.add({SensorId{7}, time += 1min, {10.0 + place - 'a', 60}, 1}).mobility()))[0];
+        QCOMPARE(found, "uffffffmmmmf");
     }
 
     void aFeedOfTooManySensorsHasNoStations() {
@@ -54,11 +63,11 @@ private Q_SLOTS:
             for (std::uint32_t id = 0; id < StationRegistry::mostSensors; ++id)
                 batch.add({SensorId{id}, Time{time}, {10, 60}, 1});
         StationRegistry registry;
-        QVERIFY(registry.add(batch, names));
+        QVERIFY(registry.add(batch));
         QCOMPARE(registry.expectedStations().size(), StationRegistry::mostSensors);
         ReadingBatch oneMore;
         oneMore.add({names.idOf("one more"), Time{2s}, {10, 60}, 1});
-        QVERIFY(!registry.add(oneMore, names));
+        QVERIFY(!registry.add(oneMore));
         QVERIFY(registry.expectedStations().empty());
     }
 };

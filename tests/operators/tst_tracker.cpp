@@ -32,10 +32,7 @@ struct Film {
         frame.passing = cellsPassing(frame.field, frame.condition);
         const Labelling labelling = labelRegions(frame.passing, grid);
         frame.regions = findRegions(frame, labelling, Ground{grid}, false);
-        tracker.follow(
-            frame, labelling,
-            {[&](Cell cell) { return !isNoData(frame.field.at(cell)); }, [] { return std::vector<Reading>{}; }},
-            minAreaKm2);
+        tracker.follow(frame, labelling, {[&](Cell cell) { return !isNoData(frame.field.at(cell)); }}, minAreaKm2);
         std::string text;
         for (const Region& region : frame.regions)
             text.append(std::to_string(region.id)).append(" ");

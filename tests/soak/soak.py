@@ -129,7 +129,7 @@ class Soak:
         status = self.process.wait(60)
         faults = f"{self.restarts} restarts of the broker, {self.sensors.cuts} cut sensors and {self.acts} turns of its users"
         return [
-            Finding(status == 0, f"after {faults}, SIGTERM gives the exit status {status}"),
+            Finding(status == verdict.was_impaired(journal), f"after {faults}, SIGTERM gives the exit status {status}"),
             verdict.readings(recording, ticks),
             *own,
             verdict.alerts(journal, self.webhook, ticks),

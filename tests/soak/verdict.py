@@ -60,6 +60,9 @@ def alerts(journal: Path, webhook: Webhook, ticks: int) -> Finding:
         return {each["id"]: int(datetime.fromisoformat(each[field]).timestamp() - START) // TICK for each in changes}
 
     raised, cleared = ticks_of("raised", "raised"), ticks_of("cleared", "time")
+    for each in sorted(webhook.messages.values(), key=lambda message: message["id"]):
+        if each["state"] == "merged" and each["into"] in cleared:
+            cleared[each["id"]] = cleared[each["into"]]
     half, ends = TICKS_A_CYCLE // 2, range(TICKS_A_CYCLE, ticks, TICKS_A_CYCLE)
     missed = sum(not any(end - half <= raised[id] < end <= cleared.get(id, 0) for id in raised) for end in ends)
     false = sum(not any(end - half <= tick < end + TICKS_A_WINDOW for end in ends) for tick in raised.values())
@@ -69,6 +72,11 @@ def alerts(journal: Path, webhook: Webhook, ticks: int) -> Finding:
         f"{len(ends)} hazards, {missed} of them missed or cleared early: {len(raised)} alerts raised at the webhook, "
         f"{false} of them false, and {len(cleared)} cleared; {waiting} messages undelivered",
     )
+
+
+def was_impaired(journal: Path) -> bool:
+    """The webhook's random failures may last long enough to count, which makes the exit status 1."""
+    return bool(rows_of(journal, "SELECT id FROM alerts WHERE rule = 'delivery failing'"))
 
 
 def level(samples: list[Sample], measure: str, slack: int) -> Finding:

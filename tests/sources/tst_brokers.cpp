@@ -62,22 +62,34 @@ private Q_SLOTS:
     void anAlertReachesATopicOnceTheBrokerIsBack() {
         Mosquitto broker;
         std::atomic<bool> hasFailed = false;
-        AlertManager alertManager{
-            {.targets = {broker.url("alerts")}}, {}, false, {.notice = [&](const Notice&) { hasFailed = true; }}};
-        alertManager.observe(std::vector<AlertManager::Source>{{"tcp", true, true}});
+        AlertManager alertManager{{{.targets = {broker.url("alerts")}}},
+                                  {.notice = [&](const Notice&) { hasFailed = true; }}};
+        alertManager.observe({{"tcp", true, true}}, {});
         QVERIFY(eventually([&] { return hasFailed.load(); }));
         QVERIFY(broker.start());
-        alertManager.finish(std::chrono::seconds{60});
+        alertManager.drain(std::chrono::seconds{60}, false);
 
         QProcess subscriber;
         const QStringList session{"-h", "127.0.0.1", "-p",     QString::number(broker.port), "-t", "alerts", "-q", "1",
                                   "-c", "-i",        "watcher"};
         QCOMPARE(quietly("mosquitto_sub", session + QStringList{"-E"}), 0);
-        alertManager.observe(std::vector<AlertManager::Source>{{"tcp", false, true}});
+        alertManager.observe({{"tcp", false, true}}, {});
         subscriber.start("mosquitto_sub", session + QStringList{"-C", "1"});
         QVERIFY(subscriber.waitForFinished(60'000));
         // Messages go in order, so the first has been taken.
         VERIFY_HAS(QString{subscriber.readAll()}, R"("state":"cleared","rule":"stale source","zone":"tcp")");
+    }
+
+    void anAlertThatABrokerRefusesDoesNotCountAsDelivered() {
+        const ScratchFolder folder;
+        Mosquitto broker{"allow_anonymous true\nacl_file " + folder.write("acl", "topic read #\n") + "\n"};
+        QVERIFY(broker.start());
+        AlertManager alertManager{{{.targets = {broker.url("alerts")}}}, {}};
+        alertManager.observe({{"tcp", true, true}}, {});
+        alertManager.drain(std::chrono::seconds{60}, false);
+        QVERIFY(!alertManager.reportUndelivered());
+        VERIFY_HAS(QString::fromStdString(alertManager.impairments().at(0).problem),
+                   "the broker answers: not authorized");
     }
 
     void mqttTakesWildcardsAndSurvivesARestart() {

@@ -6,6 +6,7 @@
 
 #include <QAbstractItemModelTester>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <QMenu>
 #include <QSignalSpy>
 #include <QTabWidget>
@@ -104,11 +105,14 @@ private Q_SLOTS:
         const QAbstractItemModelTester tester{desk.table("alerts").model()};
         QVERIFY(desk.lists("▲ Raised | ▲ Raised"));
         QVERIFY(desk.find("alertBanner").isVisible() && desk.table("alerts").isVisible());
-        VERIFY_HAS(desk.text("alertText"), "EXERCISE  ·  Severe  ·  alert: raised");
+        VERIFY_HAS(desk.text("alertText"), "EXERCISE  ·  Severe  ·  The value is 300 at ");
         desk.clickRow("alerts", 1);
         QVERIFY(!desk.find("closeAlert").isEnabled());
+        desk.find<QLineEdit>("operatorName").setText("night shift");
+        desk.find<QLineEdit>("operatorNote").setText("<b>a crew is on its way");
         desk.click("acknowledge");
         QVERIFY(desk.lists("▲ Raised | ▲ Raised, seen"));
+        VERIFY_HAS(desk.column("alerts", 7), "night shift: <b>a crew is on its way");
         desk.clickRow("alerts", 0);
         desk.find<QToolButton>("shelve").menu()->actions().at(0)->trigger();
         QVERIFY(desk.find("alertBanner").isHidden());
@@ -116,14 +120,12 @@ private Q_SLOTS:
         desk.clock->advance(16min);
         QVERIFY(Desk::until([&] { return desk.find("alertBanner").isVisible(); }));
 
-        // The one that came and went stays listed.
+        // The alert that has been seen leaves the list as it clears.
         QVERIFY(desk.stepsTo(2) && desk.stepsTo(3));
-        QVERIFY(desk.lists("? No data | ✓ Cleared"));
+        QVERIFY(desk.lists("? No data"));
         desk.shoot("alerts");
         desk.clickRow("alerts", 0);
         desk.click("closeAlert");
-        QVERIFY(desk.lists("✓ Cleared"));
-        desk.click("acknowledgeAll");
         QVERIFY(desk.lists("") && desk.find("alertBanner").isHidden());
     }
 
@@ -131,7 +133,7 @@ private Q_SLOTS:
         Console desk;
         std::string csv = "id,time,lon,lat,pm25 (µg/m³)\n";
         for (int second = 0;
-             const auto& values : {std::array{150, 1, 120}, {400, 1, 120}, {400, 300, 120}, {1, 1, 1}}) {
+             const auto& values : {std::array{150, 1, 120}, {150, 1, 190}, {400, 300, 120}, {1, 1, 1}}) {
             second += 60;
             for (std::size_t i = 0; i < values.size(); ++i)
                 csv += QString{"s%1,%2,%3,39.8,%4\n"}
@@ -146,15 +148,26 @@ private Q_SLOTS:
             {{"window", "1min"}, {"radius", "3km"}, {"neighbors", "1"}, {"above", "100"}, {"alert", "true"}}));
         QVERIFY(desk.lists("▲ Raised | ▲ Raised"));
         QVERIFY(Desk::until([&] { return desk.text("alertText").contains("of Chico"); }));
-        VERIFY_HAS(desk.text("alertText"), "pm25 above 100 µg/m³, latest peak 1");
+        VERIFY_HAS(desk.text("alertText"), "pm25 is 150 µg/m³ at a point ");
         VERIFY_HAS(desk.find("legend").accessibleName(), "Legend: pm25, µg/m³");
         QVERIFY(desk.stepsTo(2));
-        QVERIFY(desk.column("alerts", 5).contains(QRegularExpression{"Latest: 400 µg/m³ and [^;]+; 150 when raised"}));
-        QVERIFY(desk.stepsTo(3));
-        VERIFY_HAS(desk.column("alerts", 5), "Merged into #1; 120");
+        // The worst is first, also where no message says that it has become so.
+        QVERIFY(Desk::until([&] { return desk.column("alerts", 4) == "190 µg/m³ | 150 µg/m³"; }));
+        VERIFY_HAS(desk.text("alertText"), "pm25 is 190");
+        QVERIFY(desk.stepsTo(3) && desk.lists("▲ Raised"));
         desk.shoot("merged");
-        QVERIFY(desk.stepsTo(4) && desk.lists("✓ Cleared | ✓ Cleared"));
-        VERIFY_HAS(desk.column("alerts", 5), "Raised at 00:01, for 3 min");
+        // An alert that came and went stays listed until it is acknowledged.
+        QVERIFY(desk.stepsTo(4) && desk.lists("✓ Cleared"));
+        QCOMPARE(desk.column("alerts", 4), "was 400 µg/m³");
+        QCOMPARE(desk.column("alerts", 7), "Lasted 3 min");
+        desk.click("acknowledgeAll");
+        QVERIFY(desk.lists(""));
+    }
+
+    void theHeadlineCountsAReadingThatTheMapDoesNotShow() {
+        const Desk desk{"id,time,x,y,value\na,60,502100,4002100,1\nb,60,502101,4002100,101\n", settings()};
+        QVERIFY(desk.ready);
+        QCOMPARE(desk.text("findings"), "1 reading above 100 that the map does not show, the worst 101");
     }
 
     void theLeastAreaIsAControl() {
@@ -283,10 +296,10 @@ private Q_SLOTS:
     void anAlertWhoseRuleIsOffSaysSo() {
         const Console desk{{{"alert", "true"}}};
         QVERIFY(desk.lists("▲ Raised | ▲ Raised"));
-        VERIFY_HAS(desk.text("alertText"), "above 100, latest peak");
+        VERIFY_HAS(desk.text("alertText"), "above 100 since 00:01 UTC");
         desk.click("alerting");
         QVERIFY(Desk::until([&] { return desk.text("alertText").contains("no longer watched"); }));
-        VERIFY_HAS(desk.column("alerts", 5), "No rule watches it");
+        VERIFY_HAS(desk.column("alerts", 7), "No rule watches it");
     }
 
     void endingAWatchIsAskedAbout() {

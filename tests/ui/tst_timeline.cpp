@@ -95,7 +95,10 @@ private Q_SLOTS:
         QVERIFY(desk.shows(1min));
         desk.choose("speed", "Flat out");
         desk.press(Qt::Key_Space);
-        QVERIFY(Desk::until([&] { return desk.session.playback.isAtEnd() && changes.size() == 2; }));
+        QVERIFY(Desk::until([&] {
+            return desk.session.playback.isAtEnd() && !changes.empty() && !changes.back()[0].value<Alert>().isOpen();
+        }));
+        QCOMPARE(desk.timeline().alerts().size(), 1);
         const Timeline::Spell spell = desk.timeline().alerts().begin()->second;
         QVERIFY(spell.from == Time{2min} && spell.to == Time{5min});
         desk.shoot("timeline");

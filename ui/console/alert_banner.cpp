@@ -43,7 +43,7 @@ AlertBanner::AlertBanner(Session& session, AlertModel& model) {
     auto* quiet = new QTimer{this};
     quiet->setSingleShot(true);
     connect(&session.monitor, &MonitorModel::alertChanged, this, [this, quiet, &model](const Alert& alert) {
-        if (alert.state != AlertState::Cleared && !model.isShelved(alert) && !quiet->isActive()) {
+        if (alert.isOpen() && alert.change != AlertChange::Eased && !model.isShelved(alert) && !quiet->isActive()) {
             notify(model.summaryOf(alert));
             quiet->start(alert.exercise ? 30'000 : 1000);
         }

@@ -1,5 +1,6 @@
 #include "ui/console/alert_panel.h"
 
+#include "engine/base/platform.h"
 #include "ui/console/tables.h"
 #include "ui/map/map_view.h"
 #include "ui/models/alert_model.h"
@@ -7,21 +8,36 @@
 #include "ui/panels/labels.h"
 
 #include <QGridLayout>
+#include <QLineEdit>
 #include <QMenu>
 #include <QToolButton>
 
 namespace isofield {
 
 AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
-    : m_session{session}, m_model{model}, m_table{tableOf(&model, "alerts", "Alerts", {156, 70, 140, 170, 184})} {
+    : m_session{session}, m_model{model},
+      m_table{tableOf(&model, "alerts", "Alerts", {128, 104, 110, 170, 104, 92, 184})} {
     auto* layout = new QGridLayout{this};
     layout->setContentsMargins(14, 4, 14, 8);
-    layout->addWidget(m_table, 0, 0, 1, 5);
+    layout->addWidget(m_table, 0, 0, 1, 7);
     QLabel* note = plainLabel("alertNote", "hint");
     note->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     layout->addWidget(note, 1, 0);
     layout->setColumnStretch(0, 1);
     int column = 0;
+    const auto field = [&](const char* name, const QString& hint, int width) {
+        auto* made = new QLineEdit;
+        made->setObjectName(name);
+        made->setPlaceholderText(hint);
+        made->setAccessibleName(hint);
+        made->setToolTip("The journal keeps this with the next acknowledgement, shelving or closing");
+        made->setMaximumWidth(width);
+        layout->addWidget(made, 1, ++column);
+        return made;
+    };
+    m_name = field("operatorName", "Your name", 110);
+    m_name->setText(QString::fromStdString(userName()));
+    m_note = field("operatorNote", "Note for the journal", 220);
     const auto button = [&](const char* name, const QString& text, const QString& tip) {
         auto* made = new QToolButton;
         made->setObjectName(name);
@@ -42,20 +58,24 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
     for (const auto& [text, minutes] :
          {std::pair{"For 15 minutes", 15}, {"For an hour", 60}, {"For 8 hours", 480}, {"No longer", 0}})
         menu->addAction(text, this, [this, span = std::chrono::minutes{minutes}] {
-            m_session.monitor.actOnAlerts([&](AlertManager& alertManager) { alertManager.shelve(m_chosen, span); });
+            m_session.monitor.actOnAlerts(
+                [&](AlertManager& alertManager) { alertManager.shelve(m_chosen, span, takeNote()); });
         });
     m_shelve->setMenu(menu);
     m_shelve->setPopupMode(QToolButton::InstantPopup);
     connect(m_acknowledge, &QToolButton::clicked, this, [this] {
-        m_session.monitor.actOnAlerts([&](AlertManager& alertManager) { alertManager.acknowledge(m_chosen); });
+        m_session.monitor.actOnAlerts(
+            [&](AlertManager& alertManager) { alertManager.acknowledge(m_chosen, takeNote()); });
     });
     connect(m_close, &QToolButton::clicked, this, [this] {
-        m_session.monitor.actOnAlerts([&](AlertManager& alertManager) { alertManager.close(m_chosen); });
+        m_session.monitor.actOnAlerts([&](AlertManager& alertManager) { alertManager.close(m_chosen, takeNote()); });
     });
     connect(all, &QToolButton::clicked, this, [this] {
         m_session.monitor.actOnAlerts([&](AlertManager& alertManager) { // only the alerts on show
+            const OperatorNote by = takeNote();
             for (const Alert& alert : m_model.alerts())
-                alertManager.acknowledge(alert.id);
+                if (!alert.acknowledged)
+                    alertManager.acknowledge(alert.id, by);
         });
     });
 
@@ -64,8 +84,13 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
         refresh();
     });
     connect(m_table, &QTableView::activated, this, [this, &map] {
-        if (const auto extent = chosen() ? m_model.extentOf(*chosen()) : std::nullopt)
-            map.zoomTo(Projection{Crs{}, m_session.document.plan().grid().crs}.bounds(extent->bounds));
+        const Alert* alert = chosen();
+        if (!alert || !alert->extent || alert->extent->bounds.empty())
+            return;
+        const Grid& grid = m_session.document.plan().grid();
+        map.zoomTo(Projection{Crs{}, grid.crs}
+                       .bounds(alert->extent->bounds)
+                       .grownBy(alert->extent->areaKm2 > 0 ? 0 : 8 * grid.cell));
     });
     connect(&model, &QAbstractItemModel::modelReset, this, [this, note, all] {
         if (const Alert* alert = chosen())
@@ -84,6 +109,13 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
     refresh();
 }
 
+OperatorNote AlertPanel::takeNote() {
+    const QString name = m_name->text().trimmed();
+    OperatorNote by{name.isEmpty() ? userName() : name.toStdString(), m_note->text().trimmed().toStdString()};
+    m_note->clear();
+    return by;
+}
+
 const Alert* AlertPanel::chosen() const {
     const std::vector<Alert>& alerts = m_model.alerts();
     const auto found =
@@ -94,7 +126,7 @@ const Alert* AlertPanel::chosen() const {
 void AlertPanel::refresh() {
     const Alert* alert = chosen();
     m_acknowledge->setEnabled(alert && !alert->acknowledged);
-    m_shelve->setEnabled(alert && alert->state != AlertState::Cleared);
+    m_shelve->setEnabled(alert && alert->isOpen());
     m_close->setEnabled(alert && m_session.monitor.alertManager() &&
                         m_session.monitor.alertManager()->canClose(*alert));
 }

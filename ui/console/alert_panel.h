@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+class QLineEdit;
 class QTableView;
 class QToolButton;
 
@@ -20,11 +21,15 @@ public:
 
 private:
     [[nodiscard]] const Alert* chosen() const;
+    /// The operator's name and note. The note is then emptied.
+    [[nodiscard]] OperatorNote takeNote();
     void refresh();
 
     Session& m_session;
     AlertModel& m_model;
     QTableView* m_table;
+    QLineEdit* m_name;
+    QLineEdit* m_note;
     QToolButton* m_acknowledge;
     QToolButton* m_shelve;
     QToolButton* m_close;

@@ -60,8 +60,9 @@ void RegionPanel::zoomTo(int row) {
     const Grid& grid = m_session.layerModel.drawing()->frame->field.grid();
     Box box;
     if (!region.outline.empty()) {
-        for (const Corner corner : region.outline[0])
-            box.include(grid.pointAt(corner.column, corner.row));
+        for (const Ring& ring : region.outline)
+            for (const Corner corner : ring)
+                box.include(grid.pointAt(corner.column, corner.row));
         box = Projection{grid.crs, plane}.bounds(box);
     } else if (const auto centre = Projection{Crs{}, plane}(region.centroidLonLat)) {
         box.include(*centre);

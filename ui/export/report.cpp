@@ -110,7 +110,7 @@ QByteArray situationReport(const Situation& situation) {
     const auto rows = qsizetype((foot - page.top - 2 * 26) / rowHeight);
     const qsizetype forAlerts = std::max(
         std::min(2 * situation.alerts.size() - 1, std::max(rows / 2, rows - situation.regions.size())), qsizetype{2});
-    page.table("Alerts, as of " + situation.taken, situation.alerts, {17, 9, 24, 35, 24}, forAlerts,
+    page.table("Alerts, as of " + situation.taken, situation.alerts, {12, 13, 13, 27, 15, 12, 24}, forAlerts,
                situation.hasRules ? "No alert is open, and none waits to be acknowledged."
                                   : "No rule is on, so no alert can be raised.");
     page.table("Regions", situation.regions, {4, 13, 13, 10, 13, 11, 14, 34}, rows - forAlerts,

@@ -1,8 +1,8 @@
 #include "ui/models/alert_model.h"
 
 #include "engine/base/text.h"
-#include "engine/io/formats/writers/alert_messages.h"
-#include "ui/models/gazetteer.h"
+
+#include "engine/model/alert_text.h"
 #include "ui/models/palette.h"
 #include "ui/models/session.h"
 #include "ui/models/wording.h"
@@ -19,7 +19,7 @@ QString plain(const std::string& text) {
 QString levelOf(const Alert& alert) {
     QString level = severityNames.at(std::size_t(alert.severity));
     level[0] = level[0].toUpper();
-    return level;
+    return alert.level.empty() ? level : plain(alert.level);
 }
 
 QString numberOf(AlertId id) {
@@ -34,9 +34,7 @@ bool isUnwatched(const Session& session, const Alert& alert) {
 
 } // namespace
 
-AlertModel::AlertModel(Session& session, QObject* parent)
-    : QAbstractTableModel{parent}, m_session{session}, m_gazetteer{new Gazetteer{session, this}} {
-    connect(m_gazetteer, &Gazetteer::changed, this, &AlertModel::refresh);
+AlertModel::AlertModel(Session& session, QObject* parent) : QAbstractTableModel{parent}, m_session{session} {
     connect(&session.layerModel, &LayerModel::drawingChanged, this, &AlertModel::followFrames);
     connect(&session.history, &HistoryModel::presentChanged, this, &AlertModel::followFrames);
     connect(&session.monitor, &MonitorModel::alertsChanged, this, &AlertModel::refresh);
@@ -54,105 +52,85 @@ bool AlertModel::isShelved(const Alert& alert) const {
     return alert.shelvedUntil > m_session.context.clock->utc();
 }
 
-void AlertModel::refresh() {
+std::vector<Alert> AlertModel::present() const {
     const auto alertManager = m_session.monitor.alertManager();
     std::vector<Alert> alerts = alertManager ? alertManager->listed() : std::vector<Alert>{};
-    m_standings = alertManager ? alertManager->standings() : decltype(m_standings){};
-    m_places = alerts.empty() ? std::vector<Town>{} : m_gazetteer->places();
-    const auto rankOf = [&](const Alert& alert) {
-        const RuleEvaluator::Standing* standing = standingOf(alert);
-        return std::tuple{alert.state != AlertState::Cleared,
-                          wantsAttention(alert),
-                          alert.severity,
-                          !standing || standing->host == AlertId::None,
-                          alert.extent ? alert.extent->areaKm2 : HUGE_VAL,
-                          alert.id};
-    };
-    std::sort(alerts.begin(), alerts.end(), [&](const Alert& a, const Alert& b) { return rankOf(a) > rankOf(b); });
+    std::sort(alerts.begin(), alerts.end(), isWorse);
+    return alerts;
+}
+
+void AlertModel::refresh() {
     beginResetModel();
-    m_alerts = std::move(alerts);
+    m_alerts = present();
     endResetModel();
 }
 
-/// The rows keep their order, since an operator may be about to click one.
 void AlertModel::followFrames() {
-    const auto alertManager = m_session.monitor.alertManager();
-    if (!alertManager || m_alerts.empty())
+    if (m_alerts.empty())
         return;
-    m_standings = alertManager->standings();
-    Q_EMIT dataChanged(index(0, Place), index(rowCount() - 1, Detail));
-}
-
-const RuleEvaluator::Standing* AlertModel::standingOf(const Alert& alert) const {
-    const auto found = m_standings.find(alert.id);
-    return found == m_standings.end() || alert.state != AlertState::Raised ? nullptr : &found->second;
-}
-
-std::optional<Alert::Extent> AlertModel::extentOf(const Alert& alert) const {
-    const RuleEvaluator::Standing* standing = standingOf(alert);
-    return standing ? standing->extent : alert.extent;
-}
-
-QString AlertModel::placeOf(const Alert& alert, bool brief) const {
-    const std::optional<Alert::Extent> extent = extentOf(alert);
-    if (!alert.zone.empty() || !extent)
-        return plain(alert.zone);
-    const QString named = showWhereabouts(extent->peakLonLat, m_places), exact = showPlace(extent->peakLonLat);
-    return named.isEmpty() ? exact : brief ? named : named + ", " + exact;
+    std::vector<Alert> alerts = present();
+    if (!std::ranges::equal(alerts, m_alerts, {}, &Alert::id, &Alert::id))
+        return refresh();
+    m_alerts = std::move(alerts);
+    Q_EMIT dataChanged(index(0, State), index(rowCount() - 1, Detail));
 }
 
 QString AlertModel::summaryOf(const Alert& alert) const {
-    QStringList parts{alert.exercise ? "EXERCISE" : "", levelOf(alert), plain(headlineOf(alert))};
-    if (const RuleEvaluator::Standing* standing = standingOf(alert); standing && standing->condition.isSet()) {
-        const QString what = showMeasurand(standing->quantity, alert.unit) + (standing->passes ? " " : " was ") +
-                             showCondition(standing->condition, alert.unit);
-        parts += what.trimmed() + ", latest peak " + showValue(standing->extent.peak, standing->condition, {});
-    } else if (alert.extent && alert.state == AlertState::Raised) {
-        parts += showValue(alert.extent->peak, {}, alert.unit) + " when raised";
-    }
-    parts << (isUnwatched(m_session, alert) ? "no longer watched" : "")
-          << (alert.zone.empty() ? placeOf(alert, true) : "")
-          << QString::fromStdString(m_session.document.scene().zone.format(alert.time, "%H:%M %Z"));
+    QString severity = severityNames.at(std::size_t(alert.severity));
+    severity[0] = severity[0].toUpper();
+    QStringList parts{alert.exercise ? "EXERCISE" : "", severity,
+                      alert.extent && alert.rule != "alert" ? plain(alert.rule) : "",
+                      plain(sentenceFor(alert, m_session.document.scene().zone)),
+                      isUnwatched(m_session, alert) ? "no longer watched" : ""};
     parts.removeAll("");
     return parts.join("  ·  ");
 }
 
 QString AlertModel::detailOf(const Alert& alert) const {
+    QStringList parts;
     if (isUnwatched(m_session, alert))
-        return "No rule watches it, so it cannot clear; turn its rule on, or close it";
-    if (!alert.reason.empty() || !alert.extent)
-        return plain(alert.reason);
-    const RuleEvaluator::Standing* standing = standingOf(alert);
-    const auto figures = [&](const Alert::Extent& extent) {
-        return showValue(extent.peak, standing ? standing->condition : Condition{}, alert.unit) + " and " +
-               showNumber(extent.areaKm2) + " km²";
-    };
-    if (alert.state == AlertState::Cleared)
-        return "Raised at " + QString::fromStdString(m_session.document.scene().zone.format(alert.raised, "%H:%M")) +
-               ", for " + showDuration(alert.time - alert.raised) + "; " + figures(*alert.extent) + " then";
-    const QString when = alert.time == alert.raised ? " when raised" : " when last raised";
-    if (!standing)
-        return figures(*alert.extent) + when;
-    const QString earlier = "; " + showValue(alert.extent->peak, standing->condition, {}) + when;
-    if (standing->host != AlertId::None)
-        return "Merged into " + numberOf(standing->host) + earlier;
-    if (!standing->passes)
-        return "Not yet clear, at " + showValue(standing->extent.peak, standing->condition, alert.unit) + earlier;
-    return "Latest: " + figures(standing->extent) + (standing->extent.peak == alert.extent->peak ? "" : earlier);
+        parts += "No rule watches it, so it cannot clear; turn its rule on, or close it";
+    else if (!alert.reason.empty())
+        parts += plain(alert.reason);
+    else if (alert.state == AlertState::Cleared)
+        parts += "Lasted " + showDuration(alert.time - alert.raised);
+    else if (alert.settling)
+        parts += "Clear for now, and must stay so for a while";
+    else if (alert.extent && alert.condition.isSet())
+        parts += (plain(alert.quantity) +
+                  (alert.condition.passes(alert.extent->peak) ? " " : " not yet clear after being ") +
+                  showCondition(alert.condition, alert.unit))
+                     .trimmed();
+    parts << (alert.past ? "from a backlog" : "") << (alert.isOpen() ? plain(alert.doubt) : "")
+          << plain(alert.handledBy + (alert.note.empty() ? "" : ": " + alert.note));
+    parts.removeAll("");
+    return parts.join("  ·  ");
 }
 
 QString AlertModel::textOf(const Alert& alert, Column column) const {
     const TimeZone& zone = m_session.document.scene().zone;
+    // Figures that are not of the present must not look as if they were.
+    const bool isPresent = alert.state == AlertState::Raised && !alert.settling;
     switch (column) {
     case State:
-        return std::array{"▲ Raised", "? No data", "✓ Cleared"}.at(std::size_t(alert.state)) +
+        return (alert.settling
+                    ? "▽ Settling"
+                    : std::array{"▲ Raised", "? No data", "✓ Cleared", "Merged"}.at(std::size_t(alert.state))) +
                (isShelved(alert) ? ", shelved to " + QString::fromStdString(zone.format(alert.shelvedUntil, "%H:%M"))
                 : alert.acknowledged ? ", seen"
                                      : "");
     case Level: return levelOf(alert);
     case RuleName: return numberOf(alert.id) + "  " + plain(alert.rule);
-    case Place: return placeOf(alert, true);
-    case Since: return showTime(std::chrono::floor<std::chrono::seconds>(alert.time), zone, std::chrono::seconds{1});
+    case Place: return plain(alert.extent ? alert.place : alert.zone);
+    case Peak:
+        return alert.extent ? (isPresent ? "" : "was ") + showValue(alert.extent->peak, alert.condition, alert.unit)
+                            : "";
+    case Area:
+        return alert.extent && isPresent && alert.extent->areaKm2 > 0 ? showNumber(alert.extent->areaKm2) + " km²" : "";
+    case Since:
+        return showTime(
+            std::chrono::floor<std::chrono::seconds>(alert.state == AlertState::Raised ? alert.raised : alert.time),
+            zone, std::chrono::seconds{1});
     default: return detailOf(alert);
     }
 }
@@ -167,13 +145,21 @@ QVariant AlertModel::data(const QModelIndex& index, int role) const {
         return alert.state == AlertState::Cleared || isShelved(alert) ? theme::mutedText
                : alert.state == AlertState::Raised                    ? theme::problem
                                                                       : theme::doubt;
-    if (role == Qt::ToolTipRole && (index.column() == Detail || index.column() == Place))
-        return "<p>" + (index.column() == Place ? placeOf(alert, false) : detailOf(alert)).toHtmlEscaped() + "</p>";
+    if (role == Qt::ToolTipRole && index.column() == Place && alert.extent && std::isfinite(alert.extent->peakLonLat.x))
+        return plainTip(showPlace(alert.extent->peakLonLat) +
+                        (alert.sensor.empty() ? "" : "\nSensor " + plain(alert.sensor)));
+    if (role == Qt::ToolTipRole)
+        return "<p>" + (index.column() == Detail ? detailOf(alert) : summaryOf(alert)).toHtmlEscaped() + "</p>";
+    if (role == Qt::TextAlignmentRole && (index.column() == Peak || index.column() == Area))
+        return int{Qt::AlignRight | Qt::AlignVCenter};
     return role == Qt::DisplayRole ? textOf(alert, Column(index.column())) : QVariant{};
 }
 
 QVariant AlertModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    constexpr std::array<const char*, ColumnCount> names{"State", "Severity", "Rule", "Where", "Since", "Detail"};
+    constexpr std::array<const char*, ColumnCount> names{"State", "Level", "Rule",  "Where",
+                                                         "Peak",  "Area",  "Since", "Detail"};
+    if (role == Qt::TextAlignmentRole && (section == Peak || section == Area))
+        return int{Qt::AlignRight | Qt::AlignVCenter};
     return orientation == Qt::Horizontal && role == Qt::DisplayRole ? names.at(std::size_t(section)) : QVariant{};
 }
 

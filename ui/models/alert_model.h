@@ -6,14 +6,13 @@
 
 namespace isofield {
 
-class Gazetteer;
 class Session;
 
-/// The alerts that are up, or that no one has acknowledged, the most pressing first. GUI thread only.
+/// The alerts that are up, or that no one has acknowledged, the worst first. GUI thread only.
 class AlertModel final : public QAbstractTableModel {
     Q_OBJECT
 public:
-    enum Column { State, Level, RuleName, Place, Since, Detail, ColumnCount };
+    enum Column { State, Level, RuleName, Place, Peak, Area, Since, Detail, ColumnCount };
 
     AlertModel(Session& session, QObject* parent);
 
@@ -30,24 +29,18 @@ public:
     [[nodiscard]] bool isShelved(const Alert& alert) const;
     /// The alert is neither acknowledged nor shelved.
     [[nodiscard]] bool wantsAttention(const Alert& alert) const { return !alert.acknowledged && !isShelved(alert); }
-    /// Where the alert passes in the latest frame or, if that is not known, where it did when it was last raised.
-    [[nodiscard]] std::optional<Alert::Extent> extentOf(const Alert& alert) const;
     /// One line, for a banner.
     [[nodiscard]] QString summaryOf(const Alert& alert) const;
     void refresh();
 
 private:
     void followFrames();
-    [[nodiscard]] const RuleEvaluator::Standing* standingOf(const Alert& alert) const;
-    [[nodiscard]] QString placeOf(const Alert& alert, bool brief) const;
+    [[nodiscard]] std::vector<Alert> present() const;
     [[nodiscard]] QString detailOf(const Alert& alert) const;
     [[nodiscard]] QString textOf(const Alert& alert, Column column) const;
 
     Session& m_session;
-    Gazetteer* m_gazetteer;
-    std::vector<Town> m_places;
     std::vector<Alert> m_alerts;
-    std::map<AlertId, RuleEvaluator::Standing> m_standings;
 };
 
 } // namespace isofield

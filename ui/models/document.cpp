@@ -78,6 +78,10 @@ Document::Document(ModelContext& context) : m_context{context}, m_loader{context
         cancelLoading();
         Q_EMIT failed(error);
     });
+    connect(&m_loader, &JobLoader::mapGrown, this, [this](const std::shared_ptr<OpenJob>& job) {
+        if (job && job == m_job && !m_isInTrial)
+            replan();
+    });
     connect(&m_loader, &JobLoader::sourcesLost, this, [this](const std::shared_ptr<OpenJob>& job) {
         if (job != m_job || m_isReopening)
             return;

@@ -1,7 +1,6 @@
 #include "ui/models/job_loader.h"
 
 #include "engine/base/text.h"
-#include "ui/models/user_backdrop.h"
 
 #include <QCryptographicHash>
 #include <QDir>
@@ -24,11 +23,8 @@ std::string usualJournalFor(const QuerySpec& spec) {
 }
 
 std::vector<Town> placesOf(const Options& options) {
-    const std::string path = parseSettings(options).places;
-    std::vector<Town> places = path.empty() ? std::vector<Town>{} : UserBackdrop::read(path).places;
-    if (!path.empty() && places.empty())
-        throw IoError{path, "the file holds no points", "give each place as a point with a name"};
-    return places;
+    const std::string path = parseSettings(options).alerts.places;
+    return path.empty() ? std::vector<Town>{} : readPlaces(path);
 }
 
 bool shareASource(const Project& a, const Project& b) {
@@ -83,6 +79,9 @@ PipelineSetup JobLoader::setupFor(const std::shared_ptr<OpenJob>& job, const std
     };
     setup.onAlert = [this](const Alert& alert) {
         m_context.background.deliver([this, alert] { Q_EMIT alertChanged(alert); });
+    };
+    setup.onMapGrown = [this, weak = std::weak_ptr{job}] {
+        m_context.background.deliver([this, weak] { Q_EMIT mapGrown(weak.lock()); });
     };
     if (running)
         setup.previous = running->pipeline;

@@ -1,6 +1,7 @@
 #include "ui/models/region_model.h"
 
 #include "engine/base/text.h"
+#include "engine/geo/whereabouts.h"
 #include "engine/operators/regions/labelling.h"
 #include "ui/models/palette.h"
 #include "ui/models/wording.h"
@@ -102,7 +103,7 @@ QString RegionModel::textOf(const Row& row, Column column, bool whole) const {
         if (!region.headingDegrees)
             return region.metresPerSecond ? "still" : "–";
         return showNumber(roundToDigits(3.6 * *region.metresPerSecond, 2)) + " km/h " +
-               showBearing(*region.headingDegrees);
+               compassPointOf(*region.headingDegrees);
     case Sensors:
         if (row.unobserved || !m_frame->provenance)
             return row.unobserved ? "None: unobserved" : "–";

@@ -51,7 +51,7 @@ void Timeline::note(const Alert& alert) {
     if (!alert.extent) // a stale source's times are the wall clock's
         return;
     Spell& spell = m_alerts.try_emplace(alert.id, Spell{alert.raised}).first->second;
-    if (alert.state == AlertState::Cleared)
+    if (!alert.isOpen())
         spell.to = alert.time;
     else
         spell.blindFrom = alert.state == AlertState::NoData ? std::optional{alert.time} : std::nullopt;

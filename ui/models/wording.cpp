@@ -57,17 +57,8 @@ QString showReading(float value, const Frame& frame, bool unitToo) {
                      provenance.direct && unitToo ? frame.unit : "");
 }
 
-QString showMeasurand(const std::string& name, const std::string& unit) {
-    std::string_view bare = name;
-    if (name.ends_with("(" + unit + ")") || name.ends_with("[" + unit + "]"))
-        bare = trimmed(bare.substr(0, bare.size() - unit.size() - 2));
-    return lowerCase(bare) == "value" || bare == "val" ? "" : QString::fromStdString(printable(bare));
-}
-
 QString showQuantity(const Frame& frame) {
-    const QString name = frame.provenance && frame.provenance->direct
-                             ? showMeasurand(frame.provenance->measurand, frame.unit)
-                             : "",
+    const QString name = frame.provenance && frame.provenance->direct ? QString::fromStdString(quantityOf(frame)) : "",
                   unit = QString::fromStdString(printable(frame.unit));
     if (unit.isEmpty())
         return (name.isEmpty() ? "Value" : name) + " (no unit given)";
@@ -106,6 +97,13 @@ QString showCondition(const Condition& condition, const std::string& unit) {
 }
 
 QString showFindings(const Frame& frame) {
+    const QString unmapped =
+        frame.unmapped == 0
+            ? ""
+            : showCount(frame.unmapped, "reading") + " " + showCondition(frame.condition, frame.unit) +
+                  " that the map does not show, the worst " + showValue(frame.worstUnmapped.value, frame.condition, {});
+    if (frame.regions.empty() && frame.unmapped > 0)
+        return unmapped;
     if (frame.samples == frame.offGrid && !frame.map)
         return "No readings on the map in this window";
     if (!frame.hasRaster)
@@ -127,7 +125,7 @@ QString showFindings(const Frame& frame) {
         atLeast = atLeast || region.atLeast;
     }
     return showCount(frame.regions.size(), "region") + " " + condition + "  ·  " + (atLeast ? "at least " : "") +
-           showNumber(area) + " km²";
+           showNumber(area) + " km²" + (unmapped.isEmpty() ? "" : "\n" + unmapped);
 }
 
 QString showMisses(const Trace& trace) {
@@ -181,26 +179,6 @@ QString showFailure(const std::exception_ptr& failure, bool withPlace) {
     } catch (const std::exception& error) {
         return QString::fromUtf8(error.what());
     }
-}
-
-QString showBearing(double degrees) {
-    return std::array{"N", "NE", "E", "SE", "S", "SW", "W", "NW"}.at(std::size_t(std::lround(degrees / 45)) % 8);
-}
-
-QString showWhereabouts(Point lonLat, const std::vector<Town>& places) {
-    const Town* nearest = nullptr;
-    double least = 50'000;
-    for (const Town& place : places)
-        if (const double metres = chordMetres(place.position, lonLat); metres < least) {
-            least = metres;
-            nearest = &place;
-        }
-    if (!nearest)
-        return {};
-    const QString name = QString::fromStdString(printable(nearest->name));
-    return least < 100 ? "at " + name
-                       : showNumber(roundToDigits(least / 1000, 2)) + " km " +
-                             showBearing(bearingDegrees(nearest->position, lonLat)) + " of " + name;
 }
 
 QString showPlace(Point lonLat) {

@@ -17,8 +17,6 @@ namespace isofield {
 [[nodiscard]] QString showCell(float value, const Frame& frame);
 /// The value of one of a frame's readings.
 [[nodiscard]] QString showReading(float value, const Frame& frame, bool unitToo = true);
-/// A column's name without its unit; empty if the name is just "value".
-[[nodiscard]] QString showMeasurand(const std::string& name, const std::string& unit);
 /// The quantity and unit of a frame's cells: "pm25, µg/m³".
 [[nodiscard]] QString showQuantity(const Frame& frame);
 /// A selected value with its name: "centre: 1.23 µSv/h".
@@ -41,10 +39,6 @@ namespace isofield {
 [[nodiscard]] QString plainItem(const std::string& text);
 /// A failure as a message that says what went wrong and what to do.
 [[nodiscard]] QString showFailure(const std::exception_ptr& failure, bool withPlace = true);
-/// The compass point, such as "NW", for degrees clockwise from north.
-[[nodiscard]] QString showBearing(double degrees);
-/// Locates a point by the nearest place within 50 km: "3.2 km NW of Chico". Empty if there is none. All are in lon/lat.
-[[nodiscard]] QString showWhereabouts(Point lonLat, const std::vector<Town>& places);
 /// A position in words: "37.4214° N, 141.0325° E".
 [[nodiscard]] QString showPlace(Point lonLat);
 

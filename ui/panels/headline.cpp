@@ -69,9 +69,8 @@ Headline::Headline(const Session& session, QWidget* parent)
     connect(&session.monitor, &MonitorModel::alertsChanged, this,
             [this] { // the banner goes once alerts are acknowledged
                 const auto alertManager = m_session.monitor.alertManager();
-                const auto up =
-                    std::ranges::count_if(alertManager ? alertManager->listed() : std::vector<Alert>{},
-                                          [](const Alert& alert) { return alert.state != AlertState::Cleared; });
+                const auto up = std::ranges::count_if(alertManager ? alertManager->listed() : std::vector<Alert>{},
+                                                      [](const Alert& alert) { return alert.isOpen(); });
                 m_standing->setText("▲  " + showCount(std::size_t(up), "alert") + " up now");
                 m_standing->setVisible(up > 0);
             });

@@ -136,9 +136,8 @@ void PlanControls::addAlerting() {
     m_alerting = new QCheckBox{"Raise alerts"};
     m_alerting->setObjectName("alerting");
     m_form->addRow(m_alerting);
-    addField("Clear at", "clear",
-             "An alert clears once all its cells are back to this value; by default, the threshold");
-    addField("Hold for", "hold", "How long a region must last before it raises an alert, such as 10min");
+    addField("Clear at", "clear", "An alert clears once all of it is back to this value; by default, the threshold");
+    addField("Hold for", "hold", "How long a hazard must be seen to last before it raises an alert, such as 10min");
     addField("Least area", "min-area", "In km²: smaller regions are not listed, and raise no alert");
     m_fields["min-area"]->setPlaceholderText("any km²");
     m_fields["clear"]->setPlaceholderText("the threshold");

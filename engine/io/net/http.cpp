@@ -72,6 +72,21 @@ public:
         return outcome;
     }
 
+    /// Returns the answer, or throws Declined or IoError.
+    std::string makeOnce(const std::stop_token& stop) {
+        const Outcome outcome = make(stop);
+        if (outcome.fault != CURLE_OK)
+            throw IoError{"", outcome.problem(), ""};
+        if (outcome.status / 100 == 2)
+            return std::move(answer);
+        curl_off_t seconds = 0;
+        curl_easy_getinfo(m_curl.get(), CURLINFO_RETRY_AFTER, &seconds);
+        // 408, 425 and 429 ask for the same request later.
+        const bool isFinal =
+            outcome.status / 100 == 4 && outcome.status != 408 && outcome.status != 425 && outcome.status != 429;
+        throw Declined{outcome.problem(), isFinal, std::chrono::seconds{std::clamp<curl_off_t>(seconds, 0, 3600)}};
+    }
+
     std::string answer;
 
 private:
@@ -134,18 +149,22 @@ private:
 
 } // namespace
 
-void postToHttp(const Address& address, const LinkOptions& options, const std::string& id, const std::string& body,
-                const std::stop_token& stop) {
+std::string postToHttp(const Address& address, const LinkOptions& options, const std::string& id,
+                       const std::string& body, const std::stop_token& stop) {
     const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers{
         curl_slist_append(curl_slist_append(nullptr, "Content-Type: application/json"),
-                          ("Idempotency-Key: " + id).c_str()),
+                          ("Idempotency-Key: " + id).c_str()), // curl leaves out a header that is empty
+
         curl_slist_free_all};
     HttpRequest request{address, options};
     request.set(CURLOPT_FOLLOWLOCATION, 0L); // a redirected POST would go on as a GET, and seem delivered
     request.set(CURLOPT_HTTPHEADER, headers.get());
     request.set(CURLOPT_POSTFIELDS, body.c_str());
-    if (const std::string problem = request.make(stop).problem(); !problem.empty())
-        throw IoError{"", problem, ""};
+    return request.makeOnce(stop);
+}
+
+std::string fetch(const Address& address, const LinkOptions& options, const std::stop_token& stop) {
+    return HttpRequest{address, options}.makeOnce(stop);
 }
 
 std::unique_ptr<Receiver> pollHttp(const Address& address, const LinkOptions& options) {

@@ -19,8 +19,8 @@ namespace isofield {
 [[nodiscard]] std::unique_ptr<Sender> publishToMqtt(const Address& address, const LinkOptions& options);
 [[nodiscard]] std::unique_ptr<Sender> produceToKafka(const Address& address, const LinkOptions& options);
 
-void postToHttp(const Address& address, const LinkOptions& options, const std::string& id, const std::string& body,
-                const std::stop_token& stop);
+std::string postToHttp(const Address& address, const LinkOptions& options, const std::string& id,
+                       const std::string& body, const std::stop_token& stop);
 void postToMqtt(const Address& address, const LinkOptions& options, const std::string& body,
                 const std::stop_token& stop);
 

@@ -121,9 +121,14 @@ std::unique_ptr<Receiver> subscribeToMqtt(const Address& address, const LinkOpti
 
 void postToMqtt(const Address& address, const LinkOptions& options, const std::string& body,
                 const std::stop_token& stop) {
-    MqttClient client{address, options, {groupOf({})}, stop};
-    client.publish(body);
-    client.awaitReceipts(0, stop);
+    std::optional<MqttClient> client;
+    try {
+        client.emplace(address, options, MqttClient::Session{.clientId = groupOf({}), .isVersion5 = true}, stop);
+    } catch (const IoError&) { // a broker without version 5 says so, or just hangs up
+        client.emplace(address, options, MqttClient::Session{groupOf({})}, stop);
+    }
+    client->publish(body);
+    client->awaitReceipts(0, stop);
 }
 
 std::unique_ptr<Sender> publishToMqtt(const Address& address, const LinkOptions& options) {

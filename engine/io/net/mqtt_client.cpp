@@ -5,6 +5,7 @@
 #include "engine/io/net/links.h"
 
 #include <mosquitto.h>
+#include <mqtt_protocol.h>
 
 #include <mutex>
 #include <utility>
@@ -32,6 +33,8 @@ MqttClient::MqttClient(const Address& address, const LinkOptions& options, Sessi
     if (!m_client)
         throw Refused{address.name, inQuotes(m_session.clientId) + " cannot be a client id", "give another --group"};
     setCallbacks();
+    if (m_session.isVersion5)
+        mosquitto_int_option(m_client.get(), MOSQ_OPT_PROTOCOL_VERSION, MQTT_PROTOCOL_V5);
     if (!address.user.empty()) {
         const auto password = passwordFor(address, options);
         check(mosquitto_username_pw_set(m_client.get(), address.user.c_str(), password ? password->c_str() : nullptr));
@@ -68,7 +71,11 @@ void MqttClient::setCallbacks() {
     mosquitto_subscribe_callback_set(client, [](mosquitto*, void* owner, int, int count, const int* granted) {
         self(owner).m_grantedQos = count > 0 ? granted[0] : 0x80;
     });
-    mosquitto_publish_callback_set(client, [](mosquitto*, void* owner, int) { --self(owner).m_unreceipted; });
+    mosquitto_publish_v5_callback_set(client, [](mosquitto*, void* owner, int, int reason, const mosquitto_property*) {
+        --self(owner).m_unreceipted;
+        if (reason >= MQTT_RC_UNSPECIFIED && self(owner).m_refusal == 0)
+            self(owner).m_refusal = reason;
+    });
     mosquitto_message_callback_set(client, [](mosquitto*, void* owner, const mosquitto_message* message) {
         try {
             self(owner).m_gotMessage = true;
@@ -96,8 +103,14 @@ void MqttClient::check(int result) const {
     if (m_untrusted)
         throw Refused{m_address.name, "the broker's certificate is not trusted for this host",
                       "give its authority with --ca-file"};
-    if (const int answer = m_connectionAnswer.value_or(0); answer != 0 && answer != 3) // 3 is "not just now"
-        throw Refused{m_address.name, asClause(mosquitto_connack_string(answer)),
+    const int answer = m_connectionAnswer.value_or(0);
+    const char* refusal =
+        answer >= MQTT_RC_UNSPECIFIED ? mosquitto_reason_string(answer) : mosquitto_connack_string(answer);
+    if (answer == CONNACK_REFUSED_SERVER_UNAVAILABLE || answer == CONNACK_REFUSED_PROTOCOL_VERSION ||
+        answer == MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION)
+        throw IoError{m_address.name, asClause(refusal), ""};
+    if (answer != 0)
+        throw Refused{m_address.name, asClause(refusal),
                       "put the user in the URL, and the password in ISOFIELD_PASSWORD or --password-file"};
     if (result != MOSQ_ERR_SUCCESS)
         throw IoError{m_address.name, reason.empty() ? asClause(mosquitto_strerror(result)) : reason,
@@ -134,6 +147,9 @@ void MqttClient::publish(std::string_view payload) {
 
 void MqttClient::awaitReceipts(std::size_t most, const std::stop_token& stop) {
     await([&] { return m_unreceipted <= most; }, stop);
+    if (m_refusal != 0)
+        throw Declined{"the broker answers: " + asClause(mosquitto_reason_string(m_refusal)),
+                       m_refusal != MQTT_RC_QUOTA_EXCEEDED && m_refusal != MQTT_RC_UNSPECIFIED};
 }
 
 } // namespace isofield

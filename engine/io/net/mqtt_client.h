@@ -9,7 +9,7 @@ struct mosquitto;
 
 namespace isofield {
 
-/// One connection to an MQTT 3.1.1 broker, at QoS 1, for one thread.
+/// One connection to an MQTT broker, at QoS 1, for one thread.
 class MqttClient {
 public:
     /// A fault that trying again will not mend, such as a wrong password.
@@ -24,6 +24,8 @@ public:
         /// The broker keeps the subscription and its messages while the client is away.
         bool lasting = false;
         std::function<void(const Message&)> onMessage{};
+        /// Only under version 5 does a broker say that it has refused a message. Otherwise the version is 3.1.1.
+        bool isVersion5 = false;
     };
 
     /// Returns once the broker has accepted the connection. All calls throw Refused or IoError.
@@ -33,7 +35,7 @@ public:
     /// Subscribes to the address's topic, and returns once the broker has agreed.
     void subscribe(const std::stop_token& stop);
     void publish(std::string_view payload);
-    /// Waits until no more than `most` messages lack the broker's receipt.
+    /// Waits until no more than `most` messages lack the broker's receipt. Throws Declined if it has refused one.
     void awaitReceipts(std::size_t most, const std::stop_token& stop = {});
     /// Does the traffic that is due, waiting up to that long for some. True if a message came.
     bool pump(int timeoutMs);
@@ -50,6 +52,7 @@ private:
     std::optional<int> m_connectionAnswer;
     std::optional<int> m_grantedQos;
     std::size_t m_unreceipted = 0;
+    int m_refusal = 0; // the reason code of the first message that was refused
     bool m_gotMessage = false;
     bool m_untrusted = false;
     std::exception_ptr m_failure; // nothing may be thrown through the library

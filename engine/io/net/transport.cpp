@@ -41,10 +41,12 @@ std::unique_ptr<Receiver> openReceiver(const Address& address, const LinkOptions
     return consumeKafka(address, options);
 }
 
-void post(const Address& address, const LinkOptions& options, const std::string& id, const std::string& body,
-          const std::stop_token& stop) {
-    address.scheme == Address::Scheme::Http ? postToHttp(address, options, id, body, stop)
-                                            : postToMqtt(address, options, body, stop);
+std::string post(const Address& address, const LinkOptions& options, const std::string& id, const std::string& body,
+                 const std::stop_token& stop) {
+    if (address.scheme == Scheme::Http)
+        return postToHttp(address, options, id, body, stop);
+    postToMqtt(address, options, body, stop);
+    return {};
 }
 
 std::unique_ptr<Sender> openSender(const Address& address, const LinkOptions& options) {

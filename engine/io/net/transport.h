@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/errors.h"
 #include "engine/model/address.h"
 #include "engine/model/live_options.h"
 
@@ -85,10 +86,26 @@ public:
     virtual void finish() {}
 };
 
-/// Sends one JSON message to a webhook or an MQTT topic, and returns once the other side has taken it. A webhook gets
-/// `id` as its Idempotency-Key. Throws an Error, which holds no secret.
-void post(const Address& address, const LinkOptions& options, const std::string& id, const std::string& body,
-          const std::stop_token& stop);
+/// The other side has answered, and has not taken a message.
+class Declined final : public Error {
+public:
+    Declined(const std::string& cause, bool forGood, Duration wait = {})
+        : Error{"", cause, ""}, isFinal{forGood}, retryAfter{wait} {}
+    [[nodiscard]] int exitStatus() const override { return 1; }
+
+    /// The same message will never be taken.
+    bool isFinal;
+    /// How long the other side has asked to be left alone.
+    Duration retryAfter;
+};
+
+/// Sends one JSON message to a webhook or an MQTT topic, and returns a webhook's answer once the other side has taken
+/// the message. A webhook gets `id`, if there is one, as its Idempotency-Key. Throws Declined or another Error, which
+/// holds no secret.
+std::string post(const Address& address, const LinkOptions& options, const std::string& id, const std::string& body,
+                 const std::stop_token& stop);
+/// The body of an HTTP address. Throws as `post` does.
+[[nodiscard]] std::string fetch(const Address& address, const LinkOptions& options, const std::stop_token& stop);
 
 /// Opens a sender to a TCP, UDP, MQTT or Kafka address. Throws an Error.
 [[nodiscard]] std::unique_ptr<Sender> openSender(const Address& address, const LinkOptions& options);

@@ -4,8 +4,10 @@
 
 #include <sqlite3.h>
 
+#include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <utility>
 
 namespace isofield {
 namespace {
@@ -40,6 +42,14 @@ void Statement::bind(int place, std::int64_t value) {
     sqlite3_bind_int64(m_statement.get(), place, value);
 }
 
+void Statement::bind(int place, std::optional<std::int64_t> value) {
+    value ? sqlite3_bind_int64(m_statement.get(), place, *value) : sqlite3_bind_null(m_statement.get(), place);
+}
+
+void Statement::bind(int place, double value) {
+    sqlite3_bind_double(m_statement.get(), place, value);
+}
+
 void Statement::bind(int place, const std::string& value) {
     sqlite3_bind_text64(m_statement.get(), place, value.data(), value.size(), SQLITE_STATIC, SQLITE_UTF8);
 }
@@ -51,6 +61,14 @@ void Statement::bind(int place, std::span<const std::byte> value) {
 
 std::int64_t Statement::integer(int column) const {
     return sqlite3_column_int64(m_statement.get(), column);
+}
+
+double Statement::real(int column) const {
+    return isNull(column) ? NAN : sqlite3_column_double(m_statement.get(), column);
+}
+
+bool Statement::isNull(int column) const {
+    return sqlite3_column_type(m_statement.get(), column) == SQLITE_NULL;
 }
 
 std::string Statement::text(int column) const {
@@ -82,22 +100,46 @@ Database::Database(const std::string& path, const FileFormat& format, Access acc
     const auto check = [&] {
         if (integerOf("PRAGMA application_id") != format.applicationId)
             throw IoError{path, std::string{"this file is not an isofield "} + format.name, "give another name"};
-        if (const std::int64_t version = integerOf("PRAGMA user_version"); version > format.version)
+        if (const std::int64_t version = integerOf("PRAGMA user_version"); version > format.version())
             throw IoError{path,
                           std::string{"this "} + format.name + " has format " + std::to_string(version) +
-                              ", and this isofield knows formats up to " + std::to_string(format.version),
+                              ", and this isofield knows formats up to " + std::to_string(format.version()),
                           "use a newer isofield"};
     };
     if (access == Access::Read) {
         check();
+        if (integerOf("PRAGMA user_version") < format.version()) {
+            copyToMemory();
+            migrate(format);
+        }
         return;
     }
     transact([&] {
         if (integerOf("SELECT count(*) FROM sqlite_master") == 0)
-            execute(format.schema + ("PRAGMA application_id = " + std::to_string(format.applicationId)) +
-                    "; PRAGMA user_version = " + std::to_string(format.version));
+            execute(format.schema +
+                    ("PRAGMA user_version = 1; PRAGMA application_id = " + std::to_string(format.applicationId)));
         check();
+        migrate(format);
     });
+}
+
+void Database::migrate(const FileFormat& format) {
+    for (auto version = std::max<std::int64_t>(integerOf("PRAGMA user_version"), 1); version < format.version();
+         ++version)
+        execute(format.migrations[std::size_t(version - 1)] + ("PRAGMA user_version = " + std::to_string(version + 1)));
+}
+
+void Database::copyToMemory() {
+    sqlite3* memory = nullptr;
+    sqlite3_open(":memory:", &memory);
+    const auto file = std::exchange(m_file, {memory, sqlite3_close_v2});
+    sqlite3_db_config(memory, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+    sqlite3_db_config(memory, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+    sqlite3_backup* backup = sqlite3_backup_init(memory, "main", file.get(), "main");
+    const bool isWhole = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+    if (sqlite3_backup_finish(backup) != SQLITE_OK || !isWhole)
+        fail(m_path, memory);
+    m_isCopy = true;
 }
 
 bool Database::hasFormat(const std::string& path, const FileFormat& format) {

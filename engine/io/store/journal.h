@@ -1,12 +1,13 @@
 #pragma once
 
 #include "engine/io/store/database.h"
-#include "engine/model/alert.h"
+#include "engine/model/incident.h"
 
 namespace isofield {
 
 /// An SQLite file that holds alerts, their history, the state of their rules, and the messages that are still to be
-/// delivered. Use it on one thread at a time. Every call may throw IoError.
+/// delivered. It has a write-ahead log, so that no reader holds up its writer. Use it on one thread at a time. Every
+/// call may throw IoError.
 class Journal {
 public:
     Journal(const std::string& path, Database::Access access);
@@ -15,50 +16,72 @@ public:
     struct Entry {
         /// The entry's number, counted from 1.
         std::int64_t number = 0;
-        /// The alert as it stood afterwards.
-        Alert alert;
-        /// The event: the name of a state, or "acknowledged", "shelved" or "closed".
+        AlertId alert = AlertId::None;
+        /// The event: the name of a state or a change, or "renewed", "acknowledged", "shelved" or "closed".
         std::string what;
-        /// When the entry was written, by the wall clock.
+        /// The alert's time, and when the entry was written by the wall clock.
+        Time time;
         Time written;
-        /// The message to send to each target, by the target's key.
-        std::map<std::string, std::string> messages{};
+        std::string reason{};
+        std::string text{};
+        OperatorNote by{};
     };
     struct Message {
+        /// The target's key, and the number of the entry that the message tells of.
+        std::string target;
         std::int64_t number = 0;
+        std::string id;
         std::string body;
     };
+    /// The end of a message's delivery.
+    struct Receipt {
+        std::string target;
+        std::int64_t number = 0;
+        /// Why the target has refused the message for good; empty if it has taken it.
+        std::string refusal{};
+    };
     /// An operator's command, queued for the process that keeps the journal.
-    struct Order {
-        AlertId alert;
+    struct Command {
+        AlertId alert = AlertId::None;
+        /// "acknowledge", "shelve" or "close".
         std::string what;
+        OperatorNote by;
+        Duration shelveFor{};
+        std::int64_t number = 0;
+    };
+    /// All that one transaction writes.
+    struct Changes {
+        std::vector<Entry> entries{};
+        std::map<AlertId, AlertRecord> alerts{};
+        std::map<std::string, RuleState> rules{};
+        std::vector<Message> messages{};
+        std::vector<Receipt> receipts{};
+        /// The commands up to this number have been carried out.
+        std::int64_t commandsDone = 0;
+
+        [[nodiscard]] bool empty() const;
+        void add(Changes later);
     };
 
-    /// A string that is unique to this journal.
-    [[nodiscard]] std::string token();
+    /// The file has an older format, and has been opened only for reading.
+    [[nodiscard]] bool isOutdated() const { return m_file.isCopy(); }
     /// The alerts in order of id: all of them, or only those for which `Alert::isListed` holds.
-    [[nodiscard]] std::vector<Alert> alerts(bool all);
+    [[nodiscard]] std::vector<AlertRecord> alerts(bool all);
+    [[nodiscard]] std::vector<Entry> entries();
     [[nodiscard]] AlertId lastAlert();
     [[nodiscard]] std::int64_t lastEntry();
-    /// The number and the time of the latest entry that changed an alert's state, if there is one.
-    [[nodiscard]] std::optional<std::pair<std::int64_t, Time>> lastChangeOf(AlertId id);
-    [[nodiscard]] Evidence evidenceOf(const std::string& rule);
+    [[nodiscard]] std::map<std::string, RuleState> rules();
+    /// The messages that no target has taken or refused, oldest first.
+    [[nodiscard]] std::vector<Message> undelivered();
+    [[nodiscard]] std::vector<Command> commands();
 
-    /// Writes the entries and the rules' evidence in one transaction.
-    void write(const std::vector<Entry>& entries, const std::map<std::string, const Evidence*>& evidence);
-
-    /// The oldest message that has not been delivered to `target`.
-    [[nodiscard]] std::optional<Message> nextFor(const std::string& target);
-    void markDelivered(const std::string& target, std::int64_t number);
-    [[nodiscard]] std::int64_t undelivered();
-
-    void addOrder(const Order& order);
-    [[nodiscard]] std::vector<Order> applyQueuedCommands();
+    void write(const Changes& changes);
+    void addCommand(const Command& command);
 
 private:
-    void writeAlert(const Alert& alert);
-    void writeEvidence(const std::string& rule, const Evidence& evidence);
-    [[nodiscard]] std::int64_t integerOf(const char* sql);
+    void writeAlert(const AlertRecord& record);
+    void writeRule(const std::string& rule, const RuleState& state);
+    void readIncidents(const std::string& rule, RuleState& state);
 
     std::string m_path;
     Database m_file;

@@ -11,7 +11,7 @@ namespace isofield {
 
 static_assert(std::endian::native == std::endian::little, "the columns of a batch are stored little-endian");
 
-const FileFormat recordingFormat{"recording", 0x4953'4F52, 1, R"(
+const FileFormat recordingFormat{"recording", 0x4953'4F52, R"(
     CREATE TABLE runs (id INTEGER PRIMARY KEY, started TEXT NOT NULL, sources TEXT NOT NULL, crs TEXT NOT NULL,
                        unit TEXT NOT NULL, simulated INTEGER NOT NULL);
     CREATE TABLE settings (run INTEGER NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (run, name));

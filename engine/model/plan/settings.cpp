@@ -4,6 +4,7 @@
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
 #include "engine/geo/grid.h"
+#include "engine/model/levels.h"
 #include "engine/model/plan/option_values.h"
 #include "engine/model/reading.h"
 
@@ -73,6 +74,13 @@ void setEncoding(Settings& s, Text text) {
     s.read.encoding = text;
 }
 
+/// CAP forbids these characters in a sender.
+void setSender(Settings& s, Text text) {
+    if (text.empty() || text != printable(text) || text.find_first_of(" ,<&") != std::string::npos)
+        throw BadValue{"give a name such as monitor@example.org, without a space, a comma, < or &"};
+    s.alerts.sender = text;
+}
+
 std::string readPath(Text text) {
     return text.empty() ? throw BadValue{"give a path"} : text;
 }
@@ -129,6 +137,10 @@ const OptionSpec specs[] = {
     {reading, "scale", "F", "Factor applied to values on reading", setScale},
     {reading, "missing", "A,B", "More markers of a missing value",
      [](Settings& s, Text t) { s.read.missing = split(t, ','); }},
+    {reading, "sentinels", "on|off", "Take codes such as -999 and 9999 as missing values (default: on)",
+     [](Settings& s, Text t) {
+         s.read.sentinels = readChoice(t, {"off", "on"}) == 1;
+     }},
 
     {reading, "filter", "COLUMN=VALUE", "Use only such rows, or with != only the others; may be repeated", addFilter,
      Form::Repeatable},
@@ -205,8 +217,8 @@ const OptionSpec specs[] = {
 
     {alertGroup, "min-area", "KM2", "Keep smaller regions out of the table, the events and the alerts",
      [](Settings& s, Text t) { s.alerts.minAreaKm2 = readNumber(t, 0, 1e9); }},
-    {alertGroup, "places", "FILE", "Named points, for the window to list in each region",
-     [](Settings& s, Text t) { s.places = readPath(t); }},
+    {alertGroup, "places", "FILE", "Named points, to say where alerts are and to list in each region",
+     [](Settings& s, Text t) { s.alerts.places = readPath(t); }},
     {alertGroup, "alert", "", "Make the predicate a rule that raises alerts",
      [](Settings& s, Text t) {
          s.alerting = readChoice(t, {"false", "true"}) == 1;
@@ -218,11 +230,17 @@ const OptionSpec specs[] = {
      [](Settings& s, Text t) {
          s.rule.severity = Severity(readChoice(t, {severityNames.begin(), severityNames.end()}));
      }},
-    {alertGroup, "clear", "V", "An alert clears once all its cells are back to V (default: the threshold)",
+    {alertGroup, "clear", "V", "An alert clears once all of it is back to V (default: the threshold)",
      [](Settings& s, Text t) { s.rule.clear = readThreshold(t); }},
-    {alertGroup, "hold", "DURATION", "How long a region must last before it raises an alert",
+    {alertGroup, "hold", "DURATION", "How long a hazard must be seen to last before it raises an alert",
      [](Settings& s, Text t) { s.rule.hold = readDuration(t, 0s); }},
-    {alertGroup, "zones", "FILE", "Named polygons that each alert by themselves (default: each region does)",
+    {alertGroup, "settle", "DURATION",
+     "How long all must stay clear before an alert clears (default: only stations that keep coming back wait)",
+     [](Settings& s, Text t) { s.rule.settle = readDuration(t, 0s); }},
+    {alertGroup, "alert-levels", "LEVELS",
+     "Levels that an alert climbs and falls through: dose, pm25, or such as Watch=50:moderate,Leave=120:extreme",
+     [](Settings& s, Text t) { setAlertLevels(s.rule, t); }},
+    {alertGroup, "zones", "FILE", "Named polygons that each alert by themselves (default: each incident does)",
      [](Settings& s, Text t) { s.rule.zones = readPath(t); }},
     {alertGroup, "exercise", "", "Mark the alerts of live sources as exercises, as those of replays and demos are",
      [](Settings& s, Text t) {
@@ -232,12 +250,14 @@ const OptionSpec specs[] = {
     {alertGroup, "journal", "FILE", "Keep alerts in this file, across restarts",
      [](Settings& s, Text t) { s.alerts.journal = readPath(t); }},
     {alertGroup, "notify", "TARGET",
-     "Send alerts to http[s]://URL, mqtt[s]://HOST/TOPIC or cap:FOLDER; may be repeated",
+     "Send alerts to http[s]://URL, mqtt[s]://HOST/TOPIC, alertmanager[s]://HOST:PORT or cap:FOLDER; may be repeated",
      [](Settings& s, Text t) { s.alerts.targets.push_back(t); }, Form::Repeatable},
+    {alertGroup, "sender", "NAME",
+     "Name of this installation in CAP and Alertmanager (default: made from the machine's id)", setSender},
 };
 
 void checkTogether(const Options& options, const Settings& settings) {
-    for (const std::string name : {"rule", "severity", "clear", "hold", "zones"})
+    for (const std::string name : {"rule", "severity", "clear", "hold", "settle", "alert-levels", "zones"})
         if (options.contains(name) && !options.contains("alert"))
             throw UsageError{"--" + name, "there is no rule for this option to apply to", "give --alert too"};
     if (options.contains("cell") && options.contains("size"))

@@ -52,8 +52,6 @@ struct Settings {
     /// Whether the predicate raises alerts, as `rule`.
     bool alerting = false;
     Rule rule{"alert"};
-    /// A file of places to name in regions.
-    std::string places;
 };
 
 struct OptionSpec {

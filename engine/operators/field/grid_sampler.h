@@ -27,6 +27,12 @@ public:
     [[nodiscard]] virtual std::size_t offGrid() const = 0;
     /// The readings that may matter, in no promised order.
     [[nodiscard]] virtual std::vector<Reading> readings() const = 0;
+    /// Those of `readings` that pass.
+    [[nodiscard]] virtual std::vector<Reading> readingsThatPass(const Condition& condition) const {
+        std::vector<Reading> found = readings();
+        std::erase_if(found, [&](const Reading& reading) { return !condition.passes(reading.value); });
+        return found;
+    }
 
     [[nodiscard]] virtual Seeds seeds(const Condition& condition, const Workers& workers) const = 0;
     /// How many cells away a reading can matter.

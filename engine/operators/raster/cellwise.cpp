@@ -74,7 +74,7 @@ Stage::RowSpan Cellwise::rowsFor(std::size_t input, int row) const {
     return row < m_inputs[input].firstInside ? RowSpan{need.top, need.top} : RowSpan{need.bottom, need.bottom};
 }
 
-const float* Cellwise::fetch(const Input& input, const Rows& rows, Cell first, int count, float* room) const {
+const float* Cellwise::fetch(const Input& input, const CellRows& rows, Cell first, int count, float* room) const {
     const int row = input.rows[std::size_t(first.row - m_box.top)];
     const int* columns = &input.columns[std::size_t(first.column - m_box.left)];
     if (row >= 0 && input.inStep && !input.clip)
@@ -94,7 +94,7 @@ const float* Cellwise::fetch(const Input& input, const Rows& rows, Cell first, i
     return room;
 }
 
-void Cellwise::makeRow(int row, std::span<const Rows> inputs, const Rows& out) const {
+void Cellwise::makeRow(int row, std::span<const CellRows> inputs, const CellRows& out) const {
     thread_local std::vector<float> registers;
     thread_local std::vector<const float*> results;
     registers.resize(std::max(registers.size(), m_program.size() * piece));
@@ -125,7 +125,8 @@ void Cellwise::makeRow(int row, std::span<const Rows> inputs, const Rows& out) c
     }
 }
 
-void Cellwise::make(int top, int bottom, std::span<const Rows> inputs, const Rows& out, const Workers& workers) const {
+void Cellwise::make(int top, int bottom, std::span<const CellRows> inputs, const CellRows& out,
+                    const Workers& workers) const {
     forEachRow(top, bottom, std::size_t(m_box.width()) / 4, workers, [&](int row) { makeRow(row, inputs, out); });
 }
 

@@ -27,7 +27,7 @@ public:
     void setNumber(Step step, float value);
 
     [[nodiscard]] RowSpan rowsFor(std::size_t input, int row) const override;
-    void make(int top, int bottom, std::span<const Rows> inputs, const Rows& out,
+    void make(int top, int bottom, std::span<const CellRows> inputs, const CellRows& out,
               const Workers& workers) const override;
 
 private:
@@ -56,8 +56,9 @@ private:
 
     Step add(Instruction instruction);
     Step add(Input input);
-    [[nodiscard]] const float* fetch(const Input& input, const Rows& rows, Cell first, int count, float* room) const;
-    void makeRow(int row, std::span<const Rows> inputs, const Rows& out) const;
+    [[nodiscard]] const float* fetch(const Input& input, const CellRows& rows, Cell first, int count,
+                                     float* room) const;
+    void makeRow(int row, std::span<const CellRows> inputs, const CellRows& out) const;
 
     Grid m_grid;
     std::vector<Input> m_inputs;

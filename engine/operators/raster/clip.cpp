@@ -9,8 +9,9 @@ namespace {
 /// Finds the kept cells as boxes that do not overlap.
 class KeptBoxFinder {
 public:
-    KeptBoxFinder(const Grid& grid, const Crs& crs)
-        : m_grid{grid}, m_crs{crs}, m_projection{grid.crs, crs, 10 * grid.cell} {}
+    KeptBoxFinder(const Grid& grid, const Crs& crs) : KeptBoxFinder{grid, crs, {grid.crs, crs, 10 * grid.cell}} {}
+    KeptBoxFinder(const Grid& grid, Crs crs, OneToOneProjection projection)
+        : m_grid{grid}, m_crs{std::move(crs)}, m_projection{std::move(projection)} {}
 
     /// Asks `keeps` of each cell, with its centre on the plane and in the CRS.
     template <class Keeps>
@@ -121,13 +122,23 @@ KeptBoxFinder cellsOf(const Grid& grid, Polyline points) {
 
 Clip::Clip(const Grid& grid, const Place& place) : m_grid{grid} {
     KeptBoxFinder found = std::visit([&](const auto& kind) { return cellsOf(grid, kind); }, place);
-    m_box = found.bounds;
-    if (m_box.empty())
+    if (found.bounds.empty())
         throw UsageError{"RESTRICT", "the place keeps no cell of the grid",
                          "check that the place has longitude first, and lies within --extent"};
+    keep(std::move(found.kept), found.bounds);
+}
+
+Clip::Clip(const Grid& grid, const Area& area, const CellBox& box, const OneToOneProjection& toArea) : m_grid{grid} {
+    KeptBoxFinder finder{grid, area.crs(), toArea};
+    finder.search(box, area);
+    keep(std::move(finder.kept), finder.bounds);
+}
+
+void Clip::keep(std::vector<CellBox> boxes, const CellBox& bounds) {
+    m_box = bounds;
     m_runs.resize(std::size_t(m_box.height()));
-    std::sort(found.kept.begin(), found.kept.end(), [](const CellBox& a, const CellBox& b) { return a.left < b.left; });
-    for (const CellBox& box : found.kept)
+    std::sort(boxes.begin(), boxes.end(), [](const CellBox& a, const CellBox& b) { return a.left < b.left; });
+    for (const CellBox& box : boxes)
         for (int row = box.top; row < box.bottom; ++row) {
             std::vector<Run>& runs = m_runs[std::size_t(row - m_box.top)];
             if (runs.empty() || runs.back().right < box.left)

@@ -16,6 +16,9 @@ public:
 
     /// Throws UsageError if the place keeps no cell, or more than an image may have.
     Clip(const Grid& grid, const Place& place);
+    /// The cells within `box` that an area keeps, which may be none. Many areas can share `toArea`, which takes the
+    /// grid's CRS to theirs.
+    Clip(const Grid& grid, const Area& area, const CellBox& box, const OneToOneProjection& toArea);
 
     [[nodiscard]] const Grid& grid() const { return m_grid; }
     [[nodiscard]] const CellBox& box() const { return m_box; }
@@ -24,6 +27,8 @@ public:
     [[nodiscard]] std::size_t count() const { return m_count; }
 
 private:
+    void keep(std::vector<CellBox> boxes, const CellBox& bounds);
+
     Grid m_grid;
     CellBox m_box;
     std::vector<std::vector<Run>> m_runs; // for each row of the box

@@ -7,8 +7,8 @@
 namespace isofield {
 namespace {
 
-/// Views a raster as Rows. The cast is safe, because stages do not write to their inputs.
-Rows rowsOf(const Raster& raster, Cell first) {
+/// Views a raster as `CellRows`. The cast is safe, because stages do not write to their inputs.
+CellRows rowsOf(const Raster& raster, Cell first) {
     return {const_cast<float*>(raster.cells().data()), first, raster.grid().columns};
 }
 
@@ -109,10 +109,10 @@ void Pass::makeRoom(Part& part, int bottom) {
         return;
     part.ringRows = std::min(int(std::bit_ceil(unsigned(bottom - first))), part.box.height());
     auto ring = std::make_unique_for_overwrite<float[]>(std::size_t(part.ringRows) * std::size_t(part.box.width()));
-    const Rows rows{ring.get(),
-                    {part.box.left, part.box.top},
-                    part.box.width(),
-                    part.ringRows == part.box.height() ? -1 : part.ringRows - 1};
+    const CellRows rows{ring.get(),
+                        {part.box.left, part.box.top},
+                        part.box.width(),
+                        part.ringRows == part.box.height() ? -1 : part.ringRows - 1};
     for (int row = first; row < part.next; ++row)
         std::copy_n(part.rows.at(part.box.left, row), part.box.width(), rows.at(part.box.left, row));
     part.ring = std::move(ring);
@@ -159,7 +159,7 @@ void Pass::makeReadyRows(Part& part, const Workers& workers) {
             return;
         std::ignore = route(part, bottom);
         makeRoom(part, bottom);
-        std::vector<Rows> inputs(part.inputs.size());
+        std::vector<CellRows> inputs(part.inputs.size());
         std::transform(part.inputs.begin(), part.inputs.end(), inputs.begin(),
                        [&](Slot input) { return (*this)[input].rows; });
         part.stage->make(part.next, bottom, inputs, part.rows, workers);

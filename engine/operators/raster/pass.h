@@ -66,7 +66,7 @@ private:
         std::string failure;
         /// The first row that has not been read or made yet.
         int next = 0;
-        Rows rows;
+        CellRows rows;
         std::unique_ptr<float[]> ring;
         int ringRows = 0;
         /// The uses that have had rows, and may need them still.

@@ -13,7 +13,8 @@ Stage::RowSpan Reducer::rowsFor(std::size_t, int row) const {
     return {row * m_factor, std::min((row + 1) * m_factor, m_needs[0].bottom)};
 }
 
-void Reducer::make(int top, int bottom, std::span<const Rows> inputs, const Rows& out, const Workers& workers) const {
+void Reducer::make(int top, int bottom, std::span<const CellRows> inputs, const CellRows& out,
+                   const Workers& workers) const {
     const CellBox& need = m_needs[0];
     forEachRow(top, bottom, std::size_t(need.width()) * std::size_t(m_factor), workers, [&](int row) {
         // Sums down the columns first, which the compiler can vectorise.

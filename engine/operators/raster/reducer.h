@@ -10,7 +10,7 @@ public:
     Reducer(const Grid& from, int factor, const CellBox& box);
 
     [[nodiscard]] RowSpan rowsFor(std::size_t input, int row) const override;
-    void make(int top, int bottom, std::span<const Rows> inputs, const Rows& out,
+    void make(int top, int bottom, std::span<const CellRows> inputs, const CellRows& out,
               const Workers& workers) const override;
 
 private:

@@ -6,7 +6,7 @@
 namespace isofield {
 
 /// Some rows of a raster, addressed by the cells of its whole grid. They may lie in a ring.
-struct Rows {
+struct CellRows {
     float* cells = nullptr;
     /// The cell at `cells`.
     Cell first{};
@@ -36,7 +36,7 @@ public:
     };
     [[nodiscard]] virtual RowSpan rowsFor(std::size_t input, int row) const = 0;
     /// Writes the rows from `top` up to but without `bottom`.
-    virtual void make(int top, int bottom, std::span<const Rows> inputs, const Rows& out,
+    virtual void make(int top, int bottom, std::span<const CellRows> inputs, const CellRows& out,
                       const Workers& workers) const = 0;
 
 protected:

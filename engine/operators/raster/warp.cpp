@@ -178,7 +178,8 @@ Stage::RowSpan Warp::rowsFor(std::size_t, int row) const {
     return m_spans[std::size_t(row / side - m_box.top / side)];
 }
 
-void Warp::make(int top, int bottom, std::span<const Rows> inputs, const Rows& out, const Workers& workers) const {
+void Warp::make(int top, int bottom, std::span<const CellRows> inputs, const CellRows& out,
+                const Workers& workers) const {
     constexpr std::size_t blocksInTask = 64;
     Lattice lattice{*this};
     std::map<int, Band> passing;

@@ -28,7 +28,7 @@ public:
     [[nodiscard]] std::vector<Cell> sourceCells() const;
 
     [[nodiscard]] RowSpan rowsFor(std::size_t input, int row) const override;
-    void make(int top, int bottom, std::span<const Rows> inputs, const Rows& out,
+    void make(int top, int bottom, std::span<const CellRows> inputs, const CellRows& out,
               const Workers& workers) const override;
 
 private:

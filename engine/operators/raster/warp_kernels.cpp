@@ -62,7 +62,7 @@ HWY_INLINE Floats amidFour(Floats a, Floats b, Floats c, Floats d, Floats across
     return hn::IfThenElse(good, whole, hn::IfThenElse(hn::IsFinite(partial), partial, all(noData)));
 }
 
-HWY_INLINE Ints offsetOf(const Rows& rows, Ints column, Ints row) {
+HWY_INLINE Ints offsetOf(const CellRows& rows, Ints column, Ints row) {
     return hn::And(row - allInts(rows.first.row), allInts(rows.mask)) * allInts(int(rows.stride)) +
            (column - allInts(rows.first.column));
 }
@@ -130,7 +130,7 @@ private:
         return hn::IfThenElse(hn::RebindMask(FloatTag{}, hn::And(x == column, y == row)), load(x, y), all(noData));
     }
 
-    Rows m_rows;
+    CellRows m_rows;
     CellBox m_readable;
     Cell m_origin;
 };
@@ -163,7 +163,7 @@ void resampleBlock(const WarpJob& job, const WarpBlock& block, const CellBox& pa
 void blendBlock(const WarpJob& job, const WarpBlock& given, const CellBox& part) {
     const FloatTag tag;
     const WarpBlock block = given; // no store can change a copy
-    const Rows source = job.source;
+    const CellRows source = job.source;
     const auto lanes = std::ptrdiff_t(hn::Lanes(tag)), first = std::ptrdiff_t{part.top % side} * side,
                end = first + std::ptrdiff_t{part.height()} * side;
     HWY_ALIGN std::int32_t north[WarpBlock::cells], south[WarpBlock::cells];

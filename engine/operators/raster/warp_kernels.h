@@ -34,7 +34,7 @@ struct WarpBlock {
 
 struct WarpJob {
     Resampling resampling = Resampling::Nearest;
-    Rows source;
+    CellRows source;
     /// The cells that may be read, which hold all of the source that the blocks reach.
     CellBox readable;
     /// The blocks from west to east, starting with the one that holds the first column of `part`.
@@ -42,7 +42,7 @@ struct WarpJob {
     const float* exact = nullptr;
     /// The cells to write, all within one row of blocks.
     CellBox part;
-    Rows out;
+    CellRows out;
 };
 
 /// Resamples one part of a warp. A cell has no data where the source cell that holds it has none. Bilinear weighs those

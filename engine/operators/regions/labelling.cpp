@@ -23,6 +23,11 @@ std::size_t firstRunOf(std::vector<CellRun>& runs, std::size_t run) {
     return run;
 }
 
+void joinRuns(std::vector<CellRun>& runs, std::size_t one, std::size_t other) {
+    const std::size_t a = firstRunOf(runs, one), b = firstRunOf(runs, other);
+    runs[std::max(a, b)].region = std::min(a, b);
+}
+
 } // namespace
 
 std::vector<CellRun>::const_iterator firstRunFrom(const std::vector<CellRun>& runs, Cell cell) {
@@ -44,12 +49,12 @@ Labelling labelRegions(const CellMask& mask, const Grid& grid) {
         const std::size_t rowStart = runs.size();
         appendRuns(mask.row(row), row, grid.columns, runs);
         for (std::size_t here = rowStart; above < rowStart && here < runs.size();) {
-            if (runs[above].left < runs[here].right && runs[here].left < runs[above].right) {
-                const std::size_t a = firstRunOf(runs, above), b = firstRunOf(runs, here);
-                runs[std::max(a, b)].region = std::min(a, b);
-            }
+            if (runs[above].left < runs[here].right && runs[here].left < runs[above].right)
+                joinRuns(runs, above, here);
             ++(runs[above].right < runs[here].right ? above : here);
         }
+        if (runs.size() > rowStart && runs[rowStart].left == 0 && runs.back().right == grid.columns && grid.wraps())
+            joinRuns(runs, rowStart, runs.size() - 1);
         above = rowStart;
     }
     for (std::size_t run = 0; run < runs.size(); ++run)

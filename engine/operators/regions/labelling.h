@@ -14,7 +14,8 @@ struct CellRun {
     std::size_t region = 0;
 };
 
-/// The 4-connected regions of a mask, numbered from 0 by their first cell in row order.
+/// The 4-connected regions of a mask, numbered from 0 by their first cell in row order. On a grid that goes round the
+/// globe, they join across its seam.
 struct Labelling {
     /// In row order.
     std::vector<CellRun> runs;

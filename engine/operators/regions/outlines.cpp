@@ -82,7 +82,11 @@ private:
         return run != noRun && m_runs[run].region == region;
     }
 
-    [[nodiscard]] bool endsObservation(Cell cell) const { return !onGrid(cell) || isNoData(m_field.at(cell)); }
+    [[nodiscard]] bool endsObservation(Cell cell) const {
+        if (const Grid& grid = m_field.grid(); !onGrid(cell) && grid.wraps())
+            cell.column = (cell.column + grid.columns) % grid.columns;
+        return !onGrid(cell) || isNoData(m_field.at(cell));
+    }
 
     const Raster& m_field;
     const std::vector<CellRun>& m_runs;

@@ -2,8 +2,10 @@
 
 #include "engine/operators/regions/labelling.h"
 #include "engine/operators/regions/outlines.h"
+#include "engine/operators/regions/peak_finder.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace isofield {
 namespace {
@@ -11,8 +13,10 @@ namespace {
 struct RegionSums {
     double squareMetres = 0;
     Point moment; // in cells, weighted by area
-    float extreme = -std::numeric_limits<float>::infinity();
-    Cell peak;
+    /// The area in the grid's western half, and whether the region touches the western and the eastern border.
+    double westernSquareMetres = 0;
+    bool touchesWest = false;
+    bool touchesEast = false;
 };
 
 bool anyNoData(const float* begin, const float* end) {
@@ -24,18 +28,20 @@ bool anyNoData(const float* begin, const float* end) {
 
 bool endsObservation(const Raster& field, const CellRun& run) {
     const Grid& grid = field.grid();
-    if (run.row == 0 || run.row == grid.rows - 1 || run.left == 0 || run.right == grid.columns)
+    if (run.row == 0 || run.row == grid.rows - 1 || ((run.left == 0 || run.right == grid.columns) && !grid.wraps()))
         return true;
     const float *above = field.row(run.row - 1), *here = field.row(run.row), *below = field.row(run.row + 1);
-    return isNoData(here[run.left - 1]) || isNoData(here[run.right]) ||
+    return isNoData(here[(run.left == 0 ? grid.columns : run.left) - 1]) ||
+           isNoData(here[run.right == grid.columns ? 0 : run.right]) ||
            anyNoData(above + run.left, above + run.right) || anyNoData(below + run.left, below + run.right);
 }
 
-bool anyBeyond(const float* begin, const float* end, float sign, float extreme) {
-    int found = 0;
-    for (const float* cell = begin; cell < end; ++cell)
-        found |= int(sign * *cell > extreme);
-    return found != 0;
+/// A region across the seam has its western cells counted one turn farther east.
+Point centroidOf(const RegionSums& sums, const Grid& grid) {
+    const bool crossesSeam = sums.touchesWest && sums.touchesEast && grid.wraps();
+    const double column =
+        (sums.moment.x + (crossesSeam ? sums.westernSquareMetres * grid.columns : 0)) / sums.squareMetres;
+    return grid.pointAt(crossesSeam ? std::fmod(column, grid.columns) : column, sums.moment.y / sums.squareMetres);
 }
 
 } // namespace
@@ -47,7 +53,7 @@ std::vector<Region> findRegions(const Frame& frame, const Ground& ground, bool w
 std::vector<Region> findRegions(const Frame& frame, const Labelling& labelling, const Ground& ground,
                                 bool withOutlines) {
     const Grid& grid = ground.grid();
-    const float sign = frame.seeksLows() ? -1 : 1;
+    std::vector<PeakFinder> peaks(labelling.regions, PeakFinder{frame.seeksLows()});
     std::vector<Region> regions(labelling.regions);
     std::vector<RegionSums> tallies(labelling.regions);
     for (const CellRun& run : labelling.runs) {
@@ -61,33 +67,79 @@ std::vector<Region> findRegions(const Frame& frame, const Labelling& labelling, 
         tally.moment.x += stretch.squareMetres * stretch.middleColumn;
         tally.moment.y += stretch.squareMetres * (run.row + 0.5);
 
-        const float* cells = frame.field.row(run.row);
-        if (!anyBeyond(cells + run.left, cells + run.right, sign, tally.extreme))
-            continue;
-        for (int column = run.left; column < run.right; ++column)
-            if (sign * cells[column] > tally.extreme) {
-                tally.extreme = sign * cells[column];
-                tally.peak = {column, run.row};
-            }
+        tally.westernSquareMetres += 2 * stretch.middleColumn < grid.columns ? stretch.squareMetres : 0;
+        tally.touchesWest = tally.touchesWest || run.left == 0;
+        tally.touchesEast = tally.touchesEast || run.right == grid.columns;
+        peaks[run.region].add(frame.field, run);
     }
 
     Polyline places;
-    for (const RegionSums& tally : tallies)
-        places.insert(places.end(),
-                      {grid.pointAt(tally.moment.x / tally.squareMetres, tally.moment.y / tally.squareMetres),
-                       grid.centreOf(tally.peak)});
+    for (std::size_t i = 0; i < regions.size(); ++i) {
+        regions[i].peakCell = peaks[i].cell();
+        places.insert(places.end(), {centroidOf(tallies[i], grid), grid.centreOf(regions[i].peakCell)});
+    }
     places = ground.lonLat(places);
     for (std::size_t i = 0; i < regions.size(); ++i) {
         regions[i].id = int(i) + 1;
         regions[i].areaKm2 = tallies[i].squareMetres / 1e6;
         regions[i].centroidLonLat = places[2 * i];
-        regions[i].peak = frame.field.at(tallies[i].peak);
-        regions[i].peakCell = tallies[i].peak;
+        regions[i].peak = frame.field.at(regions[i].peakCell);
         regions[i].peakLonLat = places[2 * i + 1];
     }
     if (withOutlines)
         traceOutlines(labelling, frame.field, regions);
     return regions;
+}
+
+std::vector<SensorInRegion> placeReadings(Frame& frame, const Labelling& labelling, const Ground& ground,
+                                          const std::vector<Reading>& passing) {
+    const float sign = frame.seeksLows() ? -1 : 1;
+    const auto keepWorse = [&](const Reading*& worst, const Reading& reading) {
+        if (!worst || std::tuple{sign * reading.value, reading.time, reading.position.x, reading.position.y} >
+                          std::tuple{sign * worst->value, worst->time, worst->position.x, worst->position.y})
+            worst = &reading;
+    };
+    const Grid& grid = ground.grid();
+    std::vector<std::size_t> rowStarts(std::size_t(grid.rows) + 1);
+    for (const CellRun& run : labelling.runs)
+        ++rowStarts[std::size_t(run.row) + 1];
+    std::partial_sum(rowStarts.begin(), rowStarts.end(), rowStarts.begin());
+
+    std::vector<SensorInRegion> sensors;
+    sensors.reserve(passing.size());
+    std::vector<const Reading*> worst(labelling.regions);
+    const Reading* worstUnmapped = nullptr;
+    for (const Reading& reading : passing) {
+        const std::optional<Cell> cell = grid.cellAt(reading.position);
+        if (!cell || !frame.passing.at(*cell)) {
+            ++frame.unmapped;
+            keepWorse(worstUnmapped, reading);
+            continue;
+        }
+        const CellRun* runs = labelling.runs.data();
+        const std::size_t region =
+            std::partition_point(runs + rowStarts[std::size_t(cell->row)], runs + rowStarts[std::size_t(cell->row) + 1],
+                                 [&](const CellRun& run) { return run.right <= cell->column; })
+                ->region;
+        keepWorse(worst[region], reading);
+        if (reading.id != SensorId::None)
+            sensors.push_back({reading.id, std::uint32_t(region)});
+    }
+
+    Polyline places;
+    for (const Reading* reading : worst)
+        if (reading)
+            places.push_back(reading->position);
+    places = ground.lonLat(places);
+    for (std::size_t region = 0, next = 0; region < worst.size(); ++region)
+        if (worst[region])
+            frame.regions[region].peakLonLat = places[next++];
+    if (worstUnmapped) {
+        frame.worstUnmapped = *worstUnmapped;
+        const Point place = worstUnmapped->position;
+        frame.worstUnmapped.position = std::isfinite(place.x) ? ground.lonLat(place) : place;
+    }
+    return sensors;
 }
 
 std::size_t regionHolding(const CellMask& passing, const Grid& grid, Cell cell) {

@@ -12,6 +12,17 @@ namespace isofield {
 [[nodiscard]] std::vector<Region> findRegions(const Frame& frame, const Labelling& labelling, const Ground& ground,
                                               bool withOutlines);
 
+/// A sensor whose reading passes, and the place of its region among a frame's.
+struct SensorInRegion {
+    SensorId id = SensorId::None;
+    std::uint32_t region = 0;
+};
+
+/// Moves each region's peak position to the worst of the `passing` readings in it, and counts in the frame those that
+/// lie in none. Returns the sensors of the others.
+std::vector<SensorInRegion> placeReadings(Frame& frame, const Labelling& labelling, const Ground& ground,
+                                          const std::vector<Reading>& passing);
+
 /// The place among those regions of the one that holds a passing cell.
 [[nodiscard]] std::size_t regionHolding(const CellMask& passing, const Grid& grid, Cell cell);
 

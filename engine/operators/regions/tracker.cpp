@@ -2,6 +2,7 @@
 
 #include "engine/geo/ground.h"
 
+#include <bitset>
 #include <unordered_set>
 #include <utility>
 
@@ -46,16 +47,11 @@ public:
 
     State take(double minAreaKm2) && {
         link();
-        if (!m_frame.regions.empty() || !m_before.tracks.empty())
-            m_readings = m_sight.readings();
+
         for (std::size_t i = 0; i < m_frame.regions.size(); ++i)
             inherit(i, minAreaKm2);
-        for (const Reading& reading : m_readings)
-            if (const auto cell = reading.id != SensorId::None && m_frame.condition.passes(reading.value)
-                                      ? m_after.grid.cellAt(reading.position)
-                                      : std::nullopt)
-                if (const CellRun* run = runHolding(m_after.runs, *cell))
-                    m_after.tracks[run->region].sensors.push_back(reading.id);
+        for (const auto& [id, region] : m_sight.sensors)
+            m_after.tracks[region].sensors.push_back(id);
         tellOfChanges();
         seeToTheRest();
         return std::move(m_after);
@@ -143,15 +139,21 @@ private:
         }
     }
 
-    [[nodiscard]] bool isOutOfSight(const Track& track, const std::optional<Cell>& peak) {
-        if (!peak || !m_sight.hasData(*peak))
-            return true;
-        if (!track.sensors.empty() && m_reporting.empty())
-            for (const Reading& reading : m_readings)
-                m_reporting.insert(reading.id);
-        return !track.sensors.empty() && !m_readings.empty() &&
-               std::none_of(track.sensors.begin(), track.sensors.end(),
-                            [&](SensorId id) { return m_reporting.contains(id); });
+    /// The sensors of these earlier tracks that have no reading in the window.
+    [[nodiscard]] std::unordered_set<SensorId> silentSensorsOf(const std::vector<std::size_t>& tracks) const {
+        constexpr std::size_t slots = 1 << 14; // a first sieve, which spares most readings the look-up
+        std::bitset<slots> mayBeWanted;
+        std::unordered_set<SensorId> silent;
+        for (const std::size_t track : tracks)
+            for (const SensorId id : m_before.tracks[track].sensors) {
+                silent.insert(id);
+                mayBeWanted[std::size_t(id) % slots] = true;
+            }
+        for (const auto& [pane, begin, end] : silent.empty() ? std::span<const PaneSlice>{} : m_sight.readings)
+            for (const SensorId id : std::span{pane->id}.subspan(begin, end - begin))
+                if (mayBeWanted[std::size_t(id) % slots])
+                    silent.erase(id);
+        return silent;
     }
 
     /// Deals with the earlier tracks that no region overlaps.
@@ -164,12 +166,16 @@ private:
             return m_before.tracks[a].region.cells > m_before.tracks[b].region.cells;
         });
         const std::size_t seen = m_after.tracks.size();
+        const std::unordered_set<SensorId> silent = silentSensorsOf(orphans);
         for (const std::size_t old : orphans) {
             Track track = m_before.tracks[old];
             const auto peak = m_before.grid.crs == m_after.grid.crs
                                   ? m_after.grid.cellAt(m_before.grid.centreOf(track.peak))
                                   : std::nullopt;
-            if (!isOutOfSight(track, peak)) {
+            const bool isSilent =
+                !track.sensors.empty() && std::all_of(track.sensors.begin(), track.sensors.end(),
+                                                      [&](SensorId id) { return silent.contains(id); });
+            if (peak && m_sight.hasData(*peak) && !isSilent) {
                 if (track.counts)
                     m_frame.events.push_back({RegionEvent::Kind::Vanish, track.region.id});
             } else if (m_after.tracks.size() - seen < mostUnobserved) {
@@ -202,8 +208,6 @@ private:
     std::vector<CellRun> m_oldRuns;
     std::vector<std::vector<std::size_t>> m_children; // of each old track, the new regions that overlap it
     std::vector<std::vector<std::size_t>> m_parents;
-    std::vector<Reading> m_readings;
-    std::unordered_set<SensorId> m_reporting;
 };
 
 void Tracker::adopt(const Tracker& other) {

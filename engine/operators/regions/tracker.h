@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/model/frame.h"
-#include "engine/operators/regions/labelling.h"
+#include "engine/operators/regions/regions.h"
 
 #include <functional>
 #include <map>
@@ -17,8 +16,10 @@ public:
     /// What tells a region that is gone from one that is no longer seen.
     struct Sight {
         std::function<bool(Cell)> hasData;
-        /// The readings behind the frame, if its cells are of their values. It may give none.
-        std::function<std::vector<Reading>()> readings;
+        /// The window's readings, and the sensors that pass in each region. Both are empty unless the frame's cells are
+        /// of the readings' values.
+        std::vector<PaneSlice> readings{};
+        std::vector<SensorInRegion> sensors{};
     };
 
     /// Sets the frame's events and unobserved regions, and its regions' ids and motion. `labelling` is theirs.

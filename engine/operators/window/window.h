@@ -11,17 +11,7 @@
 
 namespace isofield {
 
-/// A batch that is sorted by time and lies on the grid's plane. All windows that overlap it share it, so a slide
-/// copies, reads and projects nothing.
-using Pane = std::shared_ptr<const ReadingBatch>;
-
 struct Scan;
-
-struct PaneSlice {
-    Pane pane;
-    std::size_t begin = 0;
-    std::size_t end = 0;
-};
 
 struct Window {
     Time start{};

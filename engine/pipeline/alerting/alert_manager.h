@@ -1,122 +1,94 @@
 #pragma once
 
 #include "engine/alerts/rule_evaluator.h"
-#include "engine/base/clock.h"
-#include "engine/base/platform.h"
-#include "engine/io/store/journal.h"
-#include "engine/pipeline/alerting/target.h"
+#include "engine/geo/whereabouts.h"
+#include "engine/pipeline/alerting/alert_dispatcher.h"
+#include "engine/pipeline/alerting/watched_layer.h"
 
-#include <thread>
+#include <set>
 
 namespace isofield {
 
-/// Applies rules to frames, keeps the journal, and sends each change on. Any thread may call it.
-///
-/// Each target has a thread that sends its messages in order, and tries again until each is taken.
+/// Applies rules to frames, raises the system alerts, and takes operators' actions. Any thread may call it, and no call
+/// but `drain` waits for a disk or a target.
 class AlertManager {
 public:
-    static constexpr const char* staleRule = "stale source";
-    /// For a live feed that stays earlier than what the rules have seen. Closing that alert lets them start over.
-    static constexpr const char* behindRule = "feed behind its journal";
-    /// For a reading that would raise an alert if a live feed's fitted map reached it.
-    static constexpr const char* beyondRule = "reading beyond the map";
+    /// Without a journal, nothing outlasts the manager. Throws an Error.
+    AlertManager(const AlertSetup& setup, AlertListener listener,
+                 std::shared_ptr<Clock> clock = std::make_shared<Clock>());
 
-    struct Listener {
-        /// Hears each change of state once that is in the journal, and must not call the manager.
-        std::function<void(const Alert&)> changed = [](const Alert&) {};
-        NoticeSink notice = [](const Notice&) {};
+    /// What the rules watch.
+    struct Watch {
+        /// The rules, the least area and the places count.
+        AlertOptions options;
+        std::vector<WatchedLayer> layers;
+        /// The map, unless the user has chosen its extent.
+        std::optional<Grid> fittedMap{};
     };
+    /// Throws an Error, and changes nothing, for rules that cannot work.
+    void watch(const Watch& watch);
 
-    /// Without a journal, nothing outlasts the manager. `exercise` marks the alerts that it raises. Throws an Error.
-    AlertManager(const AlertOptions& options, const LinkOptions& link, bool exercise, Listener listener,
-                 std::shared_ptr<const Clock> clock = std::make_shared<Clock>());
-    ~AlertManager();
+    /// Returns the positions, on the map's plane, of the alerts' readings that lie off the map.
+    Polyline observe(const Frames& frames);
 
-    struct Layer {
-        std::size_t query = 0;
-        std::string name;
-        /// The condition of the layer's predicate, if it has one.
-        std::optional<Condition> condition;
-        /// The layer's cells are neither truths nor classes.
-        bool hasNumbers = true;
-    };
-    /// Says which layer each rule watches from now on. Throws UsageError, and changes nothing, if one has none.
-    void watch(const std::vector<Rule>& rules, const std::vector<Layer>& layers, double minAreaKm2);
-    /// The map of a live feed, if no one chose its extent.
-    void setFittedMap(std::optional<Grid> map);
-    /// For each rule, the query of the layer that it would watch. Throws what `watch` would.
-    static std::vector<std::size_t> check(const std::vector<Rule>& rules, const std::vector<Layer>& layers);
-
-    void observe(const Frames& frames);
     struct Source {
         std::string name;
         bool stale = false;
         bool hasSpoken = false;
     };
-    /// Takes the health of the sources, a few times a second, and carries out what `isofield alerts` has asked.
-    void observe(const std::vector<Source>& sources);
-    /// Applies the acknowledge and close commands that are queued in the journal. Nothing is done before the rules are
-    /// known.
-    void applyQueuedCommands();
+    /// Takes the health of the sources and all that impairs the monitor, a few times a second. Also carries out what
+    /// `isofield alerts` has asked, once the rules are known.
+    void observe(const std::vector<Source>& sources, const std::vector<Impairment>& impairments);
+    /// What impairs the journal and the deliveries.
+    [[nodiscard]] std::vector<Impairment> impairments() const { return m_dispatcher.impairments(); }
 
-    void acknowledge(AlertId id);
-    void shelve(AlertId id, Duration duration);
+    void acknowledge(AlertId id, const OperatorNote& by);
+    void shelve(AlertId id, Duration duration, const OperatorNote& by);
     /// Clears an alert that has no data, or whose rule is gone, on the operator's word.
-    void close(AlertId id);
+    void close(AlertId id, const OperatorNote& by);
     [[nodiscard]] bool canClose(const Alert& alert) const;
 
-    /// The alerts that are up or have yet to be acknowledged, by id.
-    [[nodiscard]] std::vector<Alert> listed() const;
-    /// How the raised alerts stand, as far as a frame has shown them since their rule was last changed.
-    [[nodiscard]] std::map<AlertId, RuleEvaluator::Standing> standings() const;
-    /// Waits this long at most for the messages to go out, and warns of any that have not.
-    void finish(Duration patience);
+    /// The alerts that are open or have yet to be acknowledged, as they stand now, by id.
+    [[nodiscard]] std::vector<Alert> listed() const { return m_dispatcher.listed(); }
+
+    /// Waits for the journal, and for the messages for as long as they keep going out within `patience`. With
+    /// `signsOff`, the targets learn that the monitor ends on purpose.
+    void drain(Duration patience, bool signsOff) { m_dispatcher.drain(patience, signsOff); }
+    /// Warns of the messages that have not been sent. Returns whether all have been taken.
+    bool reportUndelivered() const { return m_dispatcher.reportUndelivered(); }
 
 private:
     struct Watched {
-        RuleEvaluator watch;
-        Layer layer;
+        RuleEvaluator evaluator;
+        WatchedLayer layer;
     };
 
-    void record(Alert alert, const std::string& what);
-    void save();
-    void deliver(const Target& target, const std::stop_token& stop);
-    [[nodiscard]] bool isOrphan(const Alert& alert) const;
+    [[nodiscard]] RuleState stateOf(const std::string& rule) const;
+    void take(AlertReport report, const Frame& frame);
+    void announce(Alert alert, const std::string& except = {});
+    void syncSystemAlerts(const std::vector<Impairment>& present, const std::function<bool(const Alert&)>& isOver);
+    void carryOut(const Journal::Command& command);
+    void close(Alert alert, const OperatorNote& by);
 
-    // In blind_spots.cpp.
-    [[nodiscard]] const Alert* blindSpot(const std::string& rule, const std::string& zone = {}) const;
-    void raiseBlindSpot(Alert alert);
-    void watchTheClock(Time now);
-    void lookBeyond(const Frame& frame, const Rule& rule);
+    AlertSetup m_setup;
+    NoticeSink m_notice;
+    std::shared_ptr<Clock> m_clock;
 
-    Listener m_listener;
-    std::shared_ptr<const Clock> m_clock;
-    bool m_exercise;
-    bool m_isKept;
-    std::vector<Target> m_targets;
-    std::optional<FileLock> m_lock;
-    Journal m_journal;
-    std::string m_token;
-
-    mutable std::recursive_mutex m_mutex;
-    std::condition_variable_any m_changed;
+    std::mutex m_mutex; // of all below but the names
     std::vector<Watched> m_watched;
-    double m_minAreaKm2 = 0;
-    std::map<AlertId, Alert> m_alerts;
-    std::map<AlertId, std::pair<std::int64_t, Time>> m_lastChanges; // their entries and wall times
-    std::vector<std::string> m_sources;
-    AlertId m_lastAlert;
-    std::int64_t m_lastEntry;
-    std::vector<Journal::Entry> m_unsaved;
-    std::size_t m_told = 0; // of those
-    bool m_isFailing = false;
-    std::size_t m_over = 0; // listed alerts that are cleared
+    std::map<std::string, RuleState> m_unwatched; // of rules that have been turned off
+
+    Whereabouts m_whereabouts;
     /// Whether the latest frame was too early to count, once one has come, and since when frames have been.
     std::optional<bool> m_isBehind;
     Clock::Instant m_behindSince;
-    std::optional<Grid> m_fittedMap;
-    std::optional<Point> m_stray; // in lon/lat, of the reading beyond it that has raised an alert
-    std::vector<std::jthread> m_senders;
+    std::map<AlertId, std::string> m_untoldTargets; // of the alerts of failing deliveries
+
+    mutable std::mutex m_namesMutex;
+    std::set<std::string> m_ruleNames;
+    std::set<std::string> m_sourceNames;
+
+    AlertDispatcher m_dispatcher;
 };
 
 } // namespace isofield

@@ -1,43 +1,43 @@
 #include "engine/pipeline/alerting/target.h"
 
 #include "engine/base/errors.h"
+#include "engine/base/platform.h"
 #include "engine/base/text.h"
-#include "engine/base/whole_file.h"
-#include "engine/io/net/transport.h"
-#include "engine/model/reading.h"
 
 namespace isofield {
+namespace {
 
-Target::Target(const std::string& text, LinkOptions options) : m_options{std::move(options)} {
-    m_options.group.clear(); // it is the source's, and a broker takes one client of a name
-    if (text.starts_with("cap:") && text.size() > 4) {
-        m_name = m_folder = text.substr(4);
-        std::error_code error;
-        std::filesystem::create_directories(m_folder, error);
-        if (error)
-            throw IoError{m_folder, "cannot make this folder: " + lowerCase(error.message()),
-                          "give another to --notify"};
-    } else {
-        m_address = parseAddress(text);
-        if (m_address.scheme != Address::Scheme::Http && m_address.scheme != Address::Scheme::Mqtt)
-            throw UsageError{"--notify", inQuotes(withoutSecrets(text)) + " cannot take alerts",
-                             "give http[s]://URL, mqtt[s]://HOST/TOPIC or cap:FOLDER"};
-        if (m_address.scheme == Address::Scheme::Mqtt && m_address.path.find_first_of("#+") != std::string::npos)
-            throw UsageError{"--notify", "a topic to publish to cannot have a wildcard", "name one topic"};
-        // A webhook's path is often its secret.
-        m_name = m_address.name.substr(0, m_address.scheme == Address::Scheme::Http
-                                              ? m_address.name.find('/', m_address.name.find("://") + 3)
-                                              : std::string::npos);
-    }
+std::uint64_t hashOfText(const std::string& text) {
     std::uint64_t hash = 0;
-    for (const char c : takesCap() ? std::filesystem::weakly_canonical(m_folder).string() : text)
+    for (const char c : text)
         hash = scrambled(hash ^ std::uint8_t(c));
-    m_key = std::to_string(hash);
+    return hash;
 }
 
-void Target::send(const std::string& id, const std::string& body, const std::stop_token& stop) const {
-    takesCap() ? writeWholeFile(std::filesystem::path{m_folder} / (id + ".xml"), body)
-               : post(m_address, m_options, id, body, stop);
+} // namespace
+
+Target::Target(std::string name, const std::string& identity)
+    : m_name{std::move(name)}, m_key{std::to_string(hashOfText(identity))} {}
+
+std::unique_ptr<Target> makeTarget(const std::string& text, TargetContext context) {
+    constexpr std::pair<const char*, decltype(&makeCapTarget)> kinds[] = {{"cap:", makeCapTarget},
+                                                                          {"http://", makeJsonTarget},
+                                                                          {"https://", makeJsonTarget},
+                                                                          {"mqtt://", makeJsonTarget},
+                                                                          {"mqtts://", makeJsonTarget},
+                                                                          {"alertmanager://", makeAlertmanagerTarget},
+                                                                          {"alertmanagers://", makeAlertmanagerTarget}};
+    surviveFailedWrites();
+    context.link.group.clear(); // it is the source's, and a broker takes one client of a name
+    for (const auto& [prefix, make] : kinds)
+        if (lowerCase(text).starts_with(prefix) && lowerCase(text) != prefix)
+            return make(text, context);
+    throw UsageError{"--notify", inQuotes(withoutSecrets(text)) + " cannot take alerts",
+                     "give http[s]://URL, mqtt[s]://HOST/TOPIC, alertmanager[s]://HOST:PORT or cap:FOLDER"};
+}
+
+std::string defaultSender() {
+    return "isofield-" + std::to_string(hashOfText("sender " + machineIdentity()) % 1'000'000'000'000);
 }
 
 } // namespace isofield

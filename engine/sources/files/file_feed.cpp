@@ -7,6 +7,7 @@
 #include "engine/sources/files/spool.h"
 #include "engine/sources/listed_stations.h"
 #include "engine/sources/reject_log.h"
+#include "engine/sources/sentinel_screen.h"
 #include "engine/sources/sources.h"
 #include "engine/sources/swapped_positions.h"
 #include "engine/sources/time_span.h"
@@ -29,16 +30,16 @@ public:
     [[nodiscard]] RowCounts rows(Time) const override { return counts; }
 
     [[nodiscard]] std::shared_ptr<const std::vector<Station>> stations() const override {
-        std::call_once(m_stationsFound, [&] {
-            StationRegistry registry{description.crs};
-            for (const auto cursor = read(dawnOfTime);
-                 const auto batch = listed.empty() ? cursor->next() : std::nullopt;)
-                if (!registry.add(*batch, sensorNames))
-                    break;
-            m_stations =
-                std::make_shared<const std::vector<Station>>(listed.empty() ? registry.expectedStations() : listed);
-        });
+        std::call_once(m_stationsFound, [&] { m_stations = findStations(); });
         return m_stations;
+    }
+
+    [[nodiscard]] std::shared_ptr<const std::vector<Station>> findStations() const {
+        StationRegistry registry{description.crs};
+        for (const auto cursor = read(dawnOfTime); const auto batch = listed.empty() ? cursor->next() : std::nullopt;)
+            if (!registry.add(*batch))
+                break;
+        return std::make_shared<const std::vector<Station>>(listed.empty() ? registry.expectedStations() : listed);
     }
 
     FeedInfo description;
@@ -77,7 +78,9 @@ public:
             m_doneBytes += sizeOf(path);
         }
         m_feed->spool.seal();
-        for (const auto& doubt : {m_hints.wordsWarning(m_options), m_hints.junkWarning()})
+        judgeSuspects();
+        for (const auto& doubt : {m_hints.wordsWarning(m_options), m_hints.junkWarning(),
+                                  m_sentinels ? m_sentinels->report() : std::nullopt})
             if (doubt)
                 warn(*doubt);
         if (m_feed->counts.used == 0)
@@ -110,7 +113,60 @@ private:
     /// The first file's CRS is the feed's.
     const Crs& feedCrsGiven(const Crs& own) { return m_crs ? *m_crs : m_crs.emplace(own); }
 
-    void keep(ReadingBatch readings, const Crs& crs, unsigned worker) {
+    /// The first call comes before any thread needs the screen.
+    SentinelScreen& sentinels() {
+        if (!m_sentinels)
+            m_sentinels.emplace(m_options, m_feed->sensorNames, *m_crs, [this] {
+                return m_ordinaryStations = m_ordinaryStations ? m_ordinaryStations : m_feed->findStations();
+            });
+        return *m_sentinels;
+    }
+
+    /// Whether a code is a real value depends on the readings before it, which are in order only once all are read.
+    void judgeSuspects() {
+        if (m_suspects.empty())
+            return;
+        m_suspects.seal();
+        m_feed->description.crs = *m_crs;
+        const auto ordinary = m_feed->spool.read(dawnOfTime);
+        std::optional<ReadingBatch> context = ordinary->next();
+        std::size_t noted = 0;
+        Spool real;
+        for (const auto cursor = m_suspects.read(dawnOfTime); auto suspects = cursor->next();) {
+            m_workers.throwIfStopped();
+            const auto countWanted = [&] {
+                return m_options.where && m_options.whereOnlyCounts
+                           ? RowProgram{*m_options.where, m_feed->sensorNames, *m_crs}
+                                 .filter(*suspects, 0, suspects->size())
+                                 .size()
+                           : suspects->size();
+            };
+            const std::size_t rows = suspects->size(), wanted = countWanted();
+            suspects->keepIf([&](std::size_t row) {
+                while (context && context->time[noted] <= suspects->time[row]) {
+                    sentinels().note(*context, noted);
+                    if (++noted == context->size()) {
+                        context = ordinary->next();
+                        noted = 0;
+                    }
+                }
+                sentinels().note(*suspects, row);
+                return sentinels().admit(*suspects, row);
+            });
+            RowCounts& counts = m_feed->counts;
+            const std::size_t stillWanted = countWanted();
+            counts.missing += rows - suspects->size();
+            counts.used += stillWanted - wanted;
+            counts.filtered += (suspects->size() - stillWanted) - (rows - wanted);
+            real.add(*suspects);
+        }
+        real.seal();
+        for (const auto cursor = real.read(dawnOfTime); const auto batch = cursor->next();)
+            spool(*batch, 0);
+        m_feed->spool.seal();
+    }
+
+    void keep(ReadingBatch readings, const Crs& crs, unsigned worker, bool isScreened = false) {
         if (crs != *m_crs) {
             Projection{crs, *m_crs}.apply(readings.x, readings.y);
             if (!std::all_of(readings.x.begin(), readings.x.end(), [](double x) { return std::isfinite(x); }))
@@ -118,6 +174,12 @@ private:
                               "save them all in lon/lat"};
         }
         readings.sortByTime();
+        if (!isScreened)
+            m_suspects.add(m_sentinels->takeSuspects(readings));
+        spool(readings, worker);
+    }
+
+    void spool(const ReadingBatch& readings, unsigned worker) {
         m_surveys[worker].values.add(readings.value);
         m_surveys[worker].times.add(readings.time);
         if (!m_crs->isProjected())
@@ -130,6 +192,7 @@ private:
         Layout layout;
         m_files.layOut(table->head(), layout);
         feedCrsGiven(layout.crs);
+        sentinels();
         std::size_t lineShift = 0;
         for (Pieces pieces = table->nextPieces(), following; !pieces.empty(); pieces = std::exchange(following, {})) {
             std::vector<ParsedRows> parsed(pieces.size());
@@ -243,7 +306,7 @@ private:
             if (m_options.where && !m_options.whereOnlyCounts)
                 batch = std::move(wanted);
             feedCrsGiven(run.crs);
-            keep(std::move(batch), run.crs, 0);
+            keep(std::move(batch), run.crs, 0, /*isScreened=*/true);
             showProgress(share * double(sizeOf(path)));
         });
     }
@@ -294,8 +357,7 @@ private:
                  (counts.rejected > m_rejects.size() && !m_listener.rejects ? "; --rejects FILE lists them all" : ""));
         if (!m_options.exclude.empty() && counts.filtered == 0)
             warn("no row has an id of --exclude (" + listNames(m_options.exclude) + ")");
-        for (const auto& doubt :
-             {m_hints.unitsWarning(m_options), m_hints.sentinels.warning(), survey.positions.warning()})
+        for (const auto& doubt : {m_hints.unitsWarning(m_options), survey.positions.warning()})
             if (doubt)
                 warn(*doubt);
         const FeedInfo& info = m_feed->description;
@@ -314,6 +376,9 @@ private:
     std::optional<Crs> m_crs;
     std::vector<Survey> m_surveys; // for each worker
     RowHints m_hints;
+    std::optional<SentinelScreen> m_sentinels;
+    Spool m_suspects; // the readings that hold a code
+    SentinelScreen::Stations m_ordinaryStations;
     std::vector<std::string> m_recordedColumns;
     std::vector<std::string> m_rejects;
     bool m_warnedOfQuotes = false;

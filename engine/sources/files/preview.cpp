@@ -3,6 +3,7 @@
 #include "engine/base/encoding.h"
 #include "engine/io/store/recording.h"
 #include "engine/sources/files/file_set.h"
+#include "engine/sources/sentinel_screen.h"
 #include "engine/sources/sources.h"
 
 namespace isofield {
@@ -12,11 +13,15 @@ void addRows(Table& table, const Layout& layout, const ReadOptions& options, Pre
     SensorNames names;
     RowParser parser{layout, options, names};
     RowHints hints;
+    SentinelScreen sentinels{options, names, layout.crs, [] { return nullptr; }};
     preview.rows.clear();
     forEachRecord(table, [&](const Record& record) {
         ParsedRows parsed;
         parser.parse(record, parsed);
         hints.add(parsed.hints);
+        const std::size_t coded = std::min<std::size_t>(sentinels.screen(parsed.readings), parsed.counts.used);
+        parsed.counts.used -= coded;
+        parsed.counts.missing += coded;
         if (parsed.counts.rows() == 0)
             return true;
         Preview::Row& row = preview.rows.emplace_back();
@@ -31,7 +36,7 @@ void addRows(Table& table, const Layout& layout, const ReadOptions& options, Pre
         return preview.rows.size() < Preview::mostRows;
     });
     preview.unit = hints.unit(options);
-    for (const auto& doubt : {hints.unitsWarning(options), hints.sentinels.warning()})
+    for (const auto& doubt : {hints.unitsWarning(options), sentinels.report()})
         if (doubt)
             preview.notices.push_back({Notice::Level::Warning, *doubt});
 }

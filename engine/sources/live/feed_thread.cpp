@@ -103,6 +103,7 @@ void RunningFeed::applyRequests() {
     }
     if (requests.reading) {
         m_intake->setExcluded(idsOf(requests.reading->exclude, m_names));
+        m_sentinels->setColumns(*requests.reading);
         m_run.columns = requests.reading->columns;
         if (m_recorder)
             m_recorder->describe(m_run);
@@ -132,8 +133,10 @@ bool RunningFeed::takeMessages() {
 
 void RunningFeed::take(std::size_t source, SourceMessage& message) {
     const PartitionId partition{source, message.partition};
-    if (message.kind == SourceMessage::Kind::Readings)
+    if (message.kind == SourceMessage::Kind::Readings) {
+        screen(source, message.readings);
         return m_intake->add(partition, std::move(message.readings));
+    }
     if (message.kind != SourceMessage::Kind::End)
         return m_intake->setPartition(partition, message.kind == SourceMessage::Kind::Assigned);
 
@@ -149,6 +152,17 @@ void RunningFeed::take(std::size_t source, SourceMessage& message) {
         m_intake->endSource(source);
     if (const SourceStatus status = m_sources[source]->log().status(); message.failure)
         m_notice({Notice::Level::Warning, status.name + " has failed, and the other sources go on: " + status.detail});
+}
+
+void RunningFeed::screen(std::size_t source, ReadingBatch& readings) {
+    if (m_kinds[source].trusted) // files have been screened as they were read
+        return;
+    const std::size_t codesBefore = m_sentinels->codesSeen();
+    SourceLog& log = m_sources[source]->log();
+    if (const std::size_t removed = m_sentinels->screen(readings); removed > 0)
+        log.add({.missing = removed});
+    if (m_sentinels->codesSeen() > codesBefore)
+        log.tell({Notice::Level::Warning, printable(log.status().name + ": " + m_sentinels->report().value())});
 }
 
 void RunningFeed::publish(Window window) {

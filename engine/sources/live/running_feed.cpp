@@ -64,6 +64,7 @@ RunningFeed::RunningFeed(const std::vector<std::string>& sources, ReadOptions re
     }
 
     m_survey.emplace(read, m_info.crs, m_stations, m_names, m_notice);
+    m_sentinels.emplace(read, m_names, m_info.crs, [this] { return m_draft.findings.stations; });
     m_intake.emplace(m_kinds, live, m_info.crs, m_names, *m_clock, intakeListener());
     m_draft.standings.resize(m_sources.size());
     m_draft.rates.resize(m_sources.size());
@@ -219,7 +220,8 @@ LiveStatus RunningFeed::status() const {
             source.lag = present - *standing.newest;
     }
     if (m_recorder)
-        status.recording = {m_recordingPath, m_recorder->progress().kept, m_recorder->progress().failing};
+        status.recording = {m_recordingPath, m_recorder->progress().kept, m_recorder->progress().failing,
+                            m_recorder->progress().lost};
     return status;
 }
 

@@ -6,6 +6,7 @@
 #include "engine/sources/live/live_source.h"
 #include "engine/sources/live/rate_meter.h"
 #include "engine/sources/live/survey.h"
+#include "engine/sources/sentinel_screen.h"
 
 namespace isofield {
 
@@ -82,6 +83,7 @@ private:
     void applyRequests();
     bool takeMessages();
     void take(std::size_t source, SourceMessage& message);
+    void screen(std::size_t source, ReadingBatch& readings);
     void publish(Window window);
     void checkHealth();
     void survey();
@@ -107,6 +109,7 @@ private:
     std::vector<Intake::Source> m_kinds;
     std::optional<Intake> m_intake;
     std::optional<LiveSurvey> m_survey;
+    std::optional<SentinelScreen> m_sentinels;
     std::shared_ptr<WindowQueue> m_queue;
     Report m_draft;
     RecordedRun m_run;

@@ -41,6 +41,7 @@ struct LiveStatus {
         std::string path;
         std::uint64_t kept = 0;
         bool failing = false;
+        std::uint64_t lost = 0;
     };
     std::optional<Recording> recording;
 

@@ -14,7 +14,7 @@ constexpr std::uint64_t positionsChecked = 100'000;
 
 void LiveSurvey::add(const ReadingBatch& readings) {
     m_values.add(readings.value);
-    m_registry.add(readings, m_names);
+    m_registry.add(readings);
     if (m_lonLat && m_seen < positionsChecked)
         m_positions.add(readings);
     m_seen += readings.size();
@@ -34,7 +34,7 @@ const LiveSurvey::Findings& LiveSurvey::update(const RowHints& hints, std::uint6
     m_findings.unit = hints.unit(m_options);
     m_findings.quantity = hints.quantity;
     warnOnce(m_warnedOfUnits, hints.unitsWarning(m_options));
-    warnOnce(m_warnedOfSentinels, hints.sentinels.warning());
+
     if (m_lonLat && m_seenAtCheck < positionsChecked && m_seen >= 10 * m_seenAtCheck) {
         m_seenAtCheck = m_seen;
         warnOnce(m_warnedOfPositions, m_positions.warning());

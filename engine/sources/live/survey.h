@@ -48,7 +48,7 @@ private:
     bool m_warnedOfUnits = false;
     bool m_warnedOfWords = false;
     bool m_warnedOfJunk = false;
-    bool m_warnedOfSentinels = false;
+
     bool m_warnedOfPositions = false;
     Findings m_findings;
 };

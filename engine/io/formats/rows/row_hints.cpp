@@ -19,7 +19,7 @@ void RowHints::add(const RowHints& other) {
         unitColumn = other.unitColumn;
     if (quantity.empty())
         quantity = other.quantity;
-    sentinels.add(other.sentinels);
+
     if (junk.empty())
         junk = other.junk;
     wordsSeen.insert(other.wordsSeen.begin(), other.wordsSeen.end());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/io/formats/rows/sentinels.h"
 #include "engine/model/read_options.h"
 
 #include <set>
@@ -18,7 +17,7 @@ struct RowHints {
     /// The name of the value column, if it says more than "value".
     std::string quantity;
     std::set<std::string, std::less<>> filteredOut;
-    Sentinels sentinels;
+
     /// Places among the options' bare words.
     std::set<std::size_t> wordsSeen;
     /// A cell that is taken for null because it is no number, as in "'oops' in column 'b'".

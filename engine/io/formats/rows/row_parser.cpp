@@ -184,10 +184,6 @@ inline void RowParser::keep(Reading& reading, double number) {
     reading.value = float(number * m_options.scale);
     if (m_columns && !isWanted(reading))
         return;
-    m_out->hints.sentinels.add(number);
-    for (std::size_t i = 0; i < m_options.columns.size(); ++i)
-        if (m_options.columns[i].measured && m_options.columns[i].type <= ValueType::Float)
-            m_out->hints.sentinels.add(m_columns->cells()[i]);
     store(reading);
     if (m_out->counts.used++ == 0)
         m_out->hints.quantity = m_quantity;

@@ -118,12 +118,26 @@ std::shared_ptr<const StationList::Places> StationList::placesFor(const std::str
         }
         m_places[key] = std::make_shared<const Places>(std::move(places));
     }
+    m_latestKey = key;
     return m_latest = m_places[key];
 }
 
 std::shared_ptr<const StationList::Places> StationList::places() const {
     const std::lock_guard lock{m_mutex};
     return m_latest;
+}
+
+std::vector<std::pair<std::string, std::string>> StationList::titles() const {
+    const std::lock_guard lock{m_mutex};
+    std::vector<std::pair<std::string, std::string>> titles;
+    for (const char* name : {"name", "stationname", "sitename", "locationname", "station", "site", "title", "label"})
+        for (const std::size_t column : ColumnNames{m_header}.called(name)) {
+            for (std::size_t row = 0; m_latest && column != m_latestKey && row < m_columns[column].size(); ++row)
+                titles.emplace_back(m_columns[m_latestKey][row], m_columns[column][row]);
+            if (!titles.empty())
+                return titles;
+        }
+    return titles;
 }
 
 } // namespace isofield

@@ -36,6 +36,8 @@ public:
                                                           std::span<const std::string> ids) const;
     /// The places that were last asked for, if any were.
     [[nodiscard]] std::shared_ptr<const Places> places() const;
+    /// For the ids of `places`, what people call the stations. Empty if the file has no other column of names.
+    [[nodiscard]] std::vector<std::pair<std::string, std::string>> titles() const;
 
     [[nodiscard]] const Crs& crs() const { return m_crs; }
     [[nodiscard]] const Polyline& positions() const { return m_positions; }
@@ -56,6 +58,7 @@ private:
     mutable std::mutex m_mutex;
     mutable std::map<std::size_t, std::shared_ptr<const Places>> m_places; // by column
     mutable std::shared_ptr<const Places> m_latest;
+    mutable std::size_t m_latestKey = 0;
 };
 
 } // namespace isofield

@@ -28,6 +28,30 @@ Polyline placeOnGlobe(const Ring& ring, const Ground& ground) {
     return points;
 }
 
+/// Whether a ring encloses the cell to the south-east of a corner.
+bool encloses(const Ring& ring, Corner corner) {
+    bool inside = false;
+    for (std::size_t i = 0; i < ring.size(); ++i)
+        inside ^= ring[i].column > corner.column &&
+                  (ring[i].row > corner.row) != (ring[(i + 1) % ring.size()].row > corner.row);
+    return inside;
+}
+
+/// Each outer ring of an outline, with its holes.
+std::vector<std::vector<Ring>> polygonsOf(const std::vector<Ring>& outline) {
+    std::vector<std::vector<Ring>> polygons;
+    for (const Ring& ring : outline) {
+        if (cellsWithin(ring) > 0) {
+            polygons.push_back({ring});
+            continue;
+        }
+        std::find_if(polygons.begin(), polygons.end() - 1, [&](const std::vector<Ring>& polygon) {
+            return encloses(polygon[0], ring[0]);
+        })->push_back(ring);
+    }
+    return polygons;
+}
+
 using isofield::coordinatesOf;
 
 template <class Part>
@@ -47,17 +71,18 @@ std::string coordinatesOf(Point point) {
 std::string geometryOf(const Region& region, const Ground& ground) {
     constexpr double vastKm2 = 1e8;
     const auto isVast = [&](const Ring& ring) {
-        double cells = 0;
-        for (std::size_t i = 0; i < ring.size(); ++i)
-            cells += double(ring[i].column) * (ring[(i + 1) % ring.size()].row - ring[i].row);
-        return std::abs(cells) * std::pow(ground.grid().cellMetres() / 1000, 2) * ground.grid().aspect > vastKm2;
+        return std::abs(cellsWithin(ring)) * std::pow(ground.grid().cellMetres() / 1000, 2) * ground.grid().aspect >
+               vastKm2;
     };
-    std::vector<Ring> rings = region.outline; // the outer ring is the largest, so it stays first
-    const auto vastRings = std::size_t(std::stable_partition(rings.begin(), rings.end(), isVast) - rings.begin());
-    Polygon polygon;
-    for (const Ring& ring : rings)
-        polygon.push_back(placeOnGlobe(ring, ground));
-    const std::vector<Polygon> parts = cutAtAntimeridian(std::move(polygon), ground.worstDistortion() > 1, vastRings);
+    std::vector<Polygon> parts;
+    for (std::vector<Ring>& rings : polygonsOf(region.outline)) { // the outer ring is the largest, so it stays first
+        const auto vastRings = std::size_t(std::stable_partition(rings.begin(), rings.end(), isVast) - rings.begin());
+        Polygon polygon;
+        for (const Ring& ring : rings)
+            polygon.push_back(placeOnGlobe(ring, ground));
+        for (Polygon& part : cutAtAntimeridian(std::move(polygon), ground.worstDistortion() > 1, vastRings))
+            parts.push_back(std::move(part));
+    }
     const bool single = parts.size() == 1;
     return JsonObject{}
         .text("type", single ? "Polygon" : "MultiPolygon")

@@ -114,6 +114,13 @@ std::string frameLine(const Frame& frame, bool withTiming) {
         .raw("events", listOf(frame.events, eventText));
     if (!frame.unobserved.empty())
         line.raw("unobserved", listOf(frame.unobserved, regionText));
+    if (const Reading& worst = frame.worstUnmapped; frame.unmapped > 0)
+        line.raw("unmapped", JsonObject{}
+                                 .count("readings", frame.unmapped)
+                                 .number("peak", worst.value)
+                                 .number("peak_lon", roundToDecimals(worst.position.x, 6))
+                                 .number("peak_lat", roundToDecimals(worst.position.y, 6))
+                                 .done());
     if (!frame.name.empty() && frame.hasRaster)
         line.text("name", frame.name);
     if (frame.query > 0)
