@@ -277,6 +277,8 @@ void IncidentJudge::reportSeen(Incident& incident, const Evidence& evidence, boo
         extent.areaKm2 = incident.areaKm2;
     incident.areaKm2 = extent.areaKm2;
     incident.clearSince.reset();
+    if (!isPreview && std::isnan(incident.toldAreaKm2))
+        incident.toldAreaKm2 = extent.areaKm2;
 
     AlertChange change = changeLevel(incident, extent.peak);
     const bool passes = evidence.cellsPass || m_view.raising.passes(extent.peak);
@@ -297,7 +299,8 @@ void IncidentJudge::reportSeen(Incident& incident, const Evidence& evidence, boo
     if (!report.isNews)
         return;
     incident.toldPeak = extent.peak;
-    incident.toldAreaKm2 = extent.areaKm2;
+    // A preview without passing cells has measured no area, so the first whole frame's area is no doubling.
+    incident.toldAreaKm2 = isPreview && extent.areaKm2 == 0 ? NAN : extent.areaKm2;
     if (m_options.withOutlines && (isNew || !isPreview))
         report.alert.outline = outlineOf(evidence, m_view);
 }

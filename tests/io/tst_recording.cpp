@@ -121,7 +121,7 @@ private Q_SLOTS:
         QVERIFY(program.awaits(R"("frame":18,)"));
 
         QCOMPARE(limitTo(RLIM_INFINITY), 0);
-        QCOMPARE(pipe(program, linesFor(201, 210)), 0);
+        QCOMPARE(pipe(program, linesFor(201, 210)), 1);
         VERIFY_HAS(program.err, "recording again");
         QCOMPARE(framesOf(program).size(), 21);
         QVERIFY(countIn(path) >= 200 && countIn(path) < 2100);

@@ -102,7 +102,7 @@ QByteArray situationReport(const Situation& situation) {
     if (!situation.cautions.empty())
         page.text(situation.cautions.join(' '), 10, QFont::DemiBold, red, 3);
     if (!situation.findings.isEmpty())
-        page.text(situation.findings, 12, QFont::DemiBold, black);
+        page.text(situation.findings, 12, QFont::DemiBold, black, 4);
     page.picture(situation.map, 350);
     page.text(situation.method, 8, QFont::Normal, grey);
 
@@ -110,7 +110,7 @@ QByteArray situationReport(const Situation& situation) {
     const auto rows = qsizetype((foot - page.top - 2 * 26) / rowHeight);
     const qsizetype forAlerts = std::max(
         std::min(2 * situation.alerts.size() - 1, std::max(rows / 2, rows - situation.regions.size())), qsizetype{2});
-    page.table("Alerts, as of " + situation.taken, situation.alerts, {12, 13, 13, 27, 15, 12, 24}, forAlerts,
+    page.table("Alerts, as of " + situation.taken, situation.alerts, {11, 12, 20, 24, 14, 11, 24}, forAlerts,
                situation.hasRules ? "No alert is open, and none waits to be acknowledged."
                                   : "No rule is on, so no alert can be raised.");
     page.table("Regions", situation.regions, {4, 13, 13, 10, 13, 11, 14, 34}, rows - forAlerts,
