@@ -32,8 +32,8 @@ struct Sighting {
 
 /// One frame as one rule sees it: the cells that pass, and the readings behind them.
 struct RuleFrame {
-    /// `frame`, `rule` and `ground` must outlive this object.
-    RuleFrame(const Frame& frame, const Rule& rule, const Ground& ground, double minAreaKm2);
+    /// The three references must outlive this object.
+    RuleFrame(const Frame& shown, const Rule& applied, const Ground& beneath, double leastAreaKm2);
 
     /// Whether any of these cells passes as part of a region that is large enough.
     [[nodiscard]] bool anyRaises(const CellList& cells) const;

@@ -123,7 +123,8 @@ Rule ruleOf(const TomlTable& table) {
     } catch (const BadValue& wanted) {
         table.refuse("severity", std::string{"is none that is known; "} + wanted.what());
     }
-    if (table.has("settle") && !(rule.settle = parseDuration(table.text("settle"))))
+    rule.settle = table.has("settle") ? parseDuration(table.text("settle")) : std::nullopt;
+    if (table.has("settle") && !rule.settle)
         table.refuse("settle", "must be a duration such as \"0s\" or \"30min\"");
     try {
         setAlertLevels(rule, text("levels"));

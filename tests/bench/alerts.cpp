@@ -13,7 +13,7 @@ std::string hotNetwork(int side, int rounds = 20) {
             for (int column = 0; column < side; ++column)
                 text += join({"s" + std::to_string(row * side + column), std::to_string(60 * round),
                               formatNumber(10 + 0.01 * column), formatNumber(45 + 0.01 * row),
-                              row % 2 == 0 && column % 2 == 0 ? "100\n" : "10\n"},
+                              row % 2 == 1 && column % 2 == 1 ? "100\n" : "10\n"},
                              ",");
     return text;
 }
@@ -38,8 +38,8 @@ void measureAlerts(Scoreboard& board, const std::filesystem::path& programFolder
     const std::string round = folder.write("round.csv", hotNetwork(32, 1));
     const std::vector<std::vector<std::string>> jobs{
         {folder.write("idle.csv", hotNetwork(2, 1)), "--above=50"},
-        {folder.write("small.csv", hotNetwork(44)), "--above=50"},
-        {folder.write("large.csv", hotNetwork(140)), "--above=50"},
+        {folder.write("small.csv", hotNetwork(45)), "--above=50"},
+        {folder.write("large.csv", hotNetwork(141)), "--above=50"},
         {round, "--above=500"},
         {round, "--above=500", "--zones", folder.write("zones.geojson", smallZones(zones))}};
     std::vector<std::vector<double>> times(jobs.size());

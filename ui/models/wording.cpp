@@ -97,11 +97,11 @@ QString showCondition(const Condition& condition, const std::string& unit) {
 }
 
 QString showFindings(const Frame& frame) {
-    const QString unmapped =
-        frame.unmapped == 0
-            ? ""
-            : showCount(frame.unmapped, "reading") + " " + showCondition(frame.condition, frame.unit) +
-                  " that the map does not show, the worst " + showValue(frame.worstUnmapped.value, frame.condition, {});
+    QString unmapped = frame.unmapped == 0
+                           ? ""
+                           : showCount(frame.unmapped, "reading") + " " + showCondition(frame.condition, frame.unit) +
+                                 " that the map does not show, the worst " +
+                                 showValue(frame.worstUnmapped.value, frame.condition, {});
     if (frame.regions.empty() && frame.unmapped > 0)
         return unmapped;
     if (frame.samples == frame.offGrid && !frame.map)

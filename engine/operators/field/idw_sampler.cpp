@@ -24,14 +24,7 @@ public:
     [[nodiscard]] std::size_t offGrid() const override { return m_index.offGrid(); }
 
     [[nodiscard]] std::vector<Reading> readingsThatPass(const Condition& condition) const override {
-        const float floor = condition.floor(), ceiling = condition.ceiling();
-        const Samples& samples = m_index.samples();
-        std::vector<Reading> found;
-        for (int row = 0; row < m_index.buckets().rows; ++row)
-            for (auto [i, end] = m_index.run(row); i < end; ++i)
-                if (samples.value[i] > floor && samples.value[i] < ceiling)
-                    found.push_back(m_index.reading(samples.origin[i]));
-        return found;
+        return m_index.readingsBetween(condition.floor(), condition.ceiling());
     }
 
     [[nodiscard]] std::vector<Reading> readings() const override {

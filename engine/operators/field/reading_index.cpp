@@ -70,6 +70,35 @@ Reading ReadingIndex::reading(std::uint32_t origin) const {
     return (*chunk.pane)[chunk.begin + m_entries[origin].place()];
 }
 
+/// Marks put the readings back into the order of their panes, since fetching them by bucket misses the cache each time.
+std::vector<Reading> ReadingIndex::readingsBetween(float floor, float ceiling) const {
+    std::vector<std::uint64_t> origins(m_window.size() / 64 + 1);
+    std::size_t count = 0;
+    for (int row = 0; row < m_buckets.rows; ++row)
+        for (auto [i, end] = run(row); i < end; ++i)
+            if (m_samples.value[i] > floor && m_samples.value[i] < ceiling) {
+                origins[m_samples.origin[i] / 64] |= std::uint64_t{1} << m_samples.origin[i] % 64;
+                ++count;
+            }
+    const auto forEachMark = [](std::span<const std::uint64_t> words, std::size_t from, std::size_t to, auto visit) {
+        for (std::size_t word = from / 64; 64 * word < to; ++word)
+            for (std::uint64_t bits = words[word]; bits != 0; bits &= bits - 1)
+                if (const std::size_t at = 64 * word + std::size_t(std::countr_zero(bits)); at >= from && at < to)
+                    visit(at);
+    };
+    std::vector<Reading> found;
+    found.reserve(count);
+    for (const Chunk& chunk : m_chunks) {
+        std::array<std::uint64_t, chunkLength / 64> places{};
+        forEachMark(origins, chunk.first, chunk.first + chunk.size, [&](std::size_t origin) {
+            places[m_entries[origin].place() / 64] |= std::uint64_t{1} << m_entries[origin].place() % 64;
+        });
+        forEachMark(places, 0, chunk.size,
+                    [&](std::size_t place) { found.push_back((*chunk.pane)[chunk.begin + place]); });
+    }
+    return found;
+}
+
 std::vector<float> ReadingIndex::byOrigin(std::span<const float> values) const {
     std::vector<float> ordered(values.size());
     for (const Chunk& chunk : m_chunks)

@@ -40,6 +40,8 @@ public:
     [[nodiscard]] SampleRun run(int row) const { return run(row, 0, m_buckets.columns - 1); }
 
     [[nodiscard]] Reading reading(std::uint32_t origin) const;
+    /// The readings of the samples whose values lie strictly between these two.
+    [[nodiscard]] std::vector<Reading> readingsBetween(float floor, float ceiling) const;
     /// Reorders values, one for each reading of a window of one whole pane, so that origins index them.
     [[nodiscard]] std::vector<float> byOrigin(std::span<const float> values) const;
     /// Whether the repeats rule had to break a tie by the readings' values.

@@ -228,10 +228,12 @@ void AlertDispatcher::publish() {
         if (!m_news.empty())
             m_journal->awaitWritten(std::chrono::milliseconds{250});
     }
-    for (Journal::Message& message : messages)
-        std::find_if(m_queues.begin(), m_queues.end(), [&](const DeliveryQueue& queue) {
-            return queue.target().key() == message.target;
-        })->add(std::move(message));
+    for (Journal::Message& message : messages) {
+        const auto queue = std::find_if(m_queues.begin(), m_queues.end(), [&](const DeliveryQueue& each) {
+            return each.target().key() == message.target;
+        });
+        queue->add(std::move(message));
+    }
     for (const Alert& alert : std::exchange(m_news, {}))
         m_listener.changed(alert);
 }
