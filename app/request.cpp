@@ -2,7 +2,6 @@
 #include "engine/base/text.h"
 #include "engine/base/text_file.h"
 #include "engine/base/thread_pool.h"
-#include "engine/base/whole_file.h"
 #include "engine/model/levels.h"
 #include "engine/model/plan/option_values.h"
 #include "engine/query/parser.h"
@@ -80,7 +79,7 @@ bool Request::savesProject(const Project& job) const {
                          "end it in .isofield"};
     if (job.spec.streams.empty())
         throw UsageError{"--save-project", "no source is given", "name a file, a folder or a URL"};
-    writeWholeFile(*file, job.text(*file));
+    job.save(*file);
     return true;
 }
 

@@ -9,6 +9,7 @@
 #include "engine/pipeline/frame_files.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace isofield {
@@ -25,12 +26,15 @@ FileKinds kindsOf(const Request& request) {
     return {wanted[0], wanted[1], wanted[2], wanted[3]};
 }
 
-/// A name that users typed, as that of a folder.
-std::string folderFor(const Output& output) {
+/// A name that users typed, as that of a folder which is not among those `taken`, on any file system.
+std::string folderFor(const Output& output, std::set<std::string>& taken) {
     std::string name = (output.query > 0 ? std::to_string(output.query) + "-" : "") + output.name;
     std::replace_if(
         name.begin(), name.end(), [](char c) { return c == '/' || c == '.' || (c >= 0 && c < ' '); }, '_');
-    return name;
+    std::string folder = name;
+    for (int count = 2; !taken.insert(lowerCase(folder)).second; ++count)
+        folder = name + "-" + std::to_string(count);
+    return folder;
 }
 
 /// One `isofield run`.
@@ -79,7 +83,7 @@ public:
                 return feed->status().ended && feed->status().rows().used == 0;
             };
             if (std::none_of(live.feeds.begin(), live.feeds.end(), hasEndedEmpty)) {
-                const PlannedJob job = plan(stop);
+                PlannedJob job = plan(stop);
                 if (m_request.own.contains("explain")) {
                     printFit(job);
                     printOutput(job.explanation + (job.plan.map ? "For each frame:\n" + explainFrames(job.plan) : ""));
@@ -113,14 +117,26 @@ private:
         return job;
     }
 
-    /// One raster has the folder to itself, and several have one each within it.
-    void openFiles(const Plan& plan) {
+    /// One raster has the folder to itself, and several have one each within it. Returns the first frame's number: a
+    /// live run goes on after the frames that are there.
+    std::size_t openFiles(const Plan& plan) {
         std::vector<Output> rasters = plan.outputs();
         std::erase_if(rasters, [&](const Output& output) { return plan[output.node].flow != Flow::Raster; });
-        for (const Output& output : m_folder ? rasters : std::vector<Output>{})
-            m_files.try_emplace({output.query, output.name},
-                                std::filesystem::path{*m_folder} / (rasters.size() > 1 ? folderFor(output) : ""),
-                                m_kinds, printNotice);
+        std::set<std::string> taken;
+        std::size_t firstFree = 0;
+        for (const Output& output : m_folder ? rasters : std::vector<Output>{}) {
+            const auto folder = std::filesystem::path{*m_folder} / (rasters.size() > 1 ? folderFor(output, taken) : "");
+            const FrameFiles& files = m_files.try_emplace({output.query, output.name}, folder, m_kinds).first->second;
+            firstFree = std::max(firstFree, files.firstFreeNumber());
+        }
+        if (firstFree > 0)
+            printNotice(m_isLive ? Notice{Notice::Level::Note,
+                                          *m_folder + " holds frames of an earlier run, so the numbers go on at " +
+                                              std::to_string(firstFree)}
+                                 : Notice{Notice::Level::Warning,
+                                          *m_folder + " holds frames of an earlier run; any that this run does not "
+                                                      "replace stay there, so prefer an empty folder"});
+        return m_isLive ? firstFree : 0;
     }
 
     void publish(const FramePtr& shared) {
@@ -146,13 +162,13 @@ private:
     }
 
     /// Plays to the end, to the last frame that is wanted, or to an interrupt.
-    void play(const PlannedJob& job, const std::stop_token& interrupt) {
-        openFiles(job.plan);
+    void play(PlannedJob& job, const std::stop_token& interrupt) {
         m_isLive = !m_pipeline->liveSources().empty();
-        const auto onFrames = [this, most = m_request.mostFrames()](const Frames& frames) {
+        job.firstFrame = openFiles(job.plan);
+        const auto onFrames = [this, most = m_request.mostFrames(), first = job.firstFrame](const Frames& frames) {
             for (const FramePtr& frame : frames) {
                 publish(frame);
-                if (frame->number + 1 == most && !frame->preview)
+                if (frame->number + 1 - first == most && !frame->preview)
                     m_executor->finish();
             }
         };

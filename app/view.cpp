@@ -116,6 +116,7 @@ int viewCommand(const Request& request) {
         QObject::connect(&session.playback, &PlaybackModel::ended, [&] {
             if (!screenshot)
                 return endWith(nullptr);
+            Q_EMIT session.monitor.alertsChanged(); // the list would otherwise follow a moment after the map
             window.whenDrawn([&] {
                 try {
                     saveScreenshot(window, *screenshot);

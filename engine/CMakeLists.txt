@@ -4,7 +4,8 @@ isofield_module(engine/model USES base geo)
 # Every module above the model may use all three.
 isofield_module_group(common base geo model)
 
-isofield_module(engine/io/net USES common LINKS Boost::headers OpenSSL::SSL PkgConfig::mosquitto PkgConfig::rdkafka PkgConfig::curl)
+isofield_module(engine/io/net USES common LINKS Boost::headers OpenSSL::SSL PkgConfig::mosquitto PkgConfig::rdkafka PkgConfig::curl
+    simdjson::simdjson)
 # Asio would otherwise compile Boost.DateTime for the timers of its TLS stream.
 target_compile_definitions(isofield_net PRIVATE BOOST_ASIO_DISABLE_BOOST_DATE_TIME)
 isofield_module(engine/io/store USES common LINKS SQLite::SQLite3)

@@ -192,6 +192,8 @@ void IncidentJudge::remember(Incident& incident, const Hazard& hazard, const Evi
     if (frame.preview) {
         if (evidence.isSeen())
             incident.previewedAt = std::min(m_view.now, frame.end);
+        for (const std::size_t i : evidence.sightings) // a reading may be stamped ahead of its preview
+            incident.previewedAt = std::max(incident.previewedAt, m_view.sightings[i].last.time);
         if (isNew && evidence.sightings.empty())
             incident.passed = incident.footprint = evidence.cells;
         return;

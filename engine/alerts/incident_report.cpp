@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/geo/simple_cover.h"
+#include "engine/model/alert_text.h"
 #include "engine/operators/regions/outlines.h"
 
 #include <set>
@@ -14,6 +15,18 @@ std::string listOf(const std::set<std::string>& names) {
     const std::size_t named = std::min(names.size(), mostNamed);
     return join({names.begin(), std::next(names.begin(), std::ptrdiff_t(named))}) +
            (named < names.size() ? " and " + formatCount(names.size() - named) + " more" : "");
+}
+
+/// Empty if nothing speaks against the reading's time.
+std::string doubtOfTime(const Reading& reading, const FieldInputs& inputs) {
+    const ClockOffsets none, &clocks = inputs.clocks ? *inputs.clocks : none;
+    if (const auto own = clocks.sensors.find(sensorKeyOf(reading)); own != clocks.sensors.end())
+        return "the sensor's clock is " + describeOffset(own->second) +
+               " the rest of the feed, so the time is that of the reading's arrival";
+    if (reading.time > inputs.end || (reading.time <= inputs.start && !inputs.untimely.empty()))
+        return "the reading is stamped " + describeOffset(reading.time - inputs.end) +
+               " the rest of the feed, so its clock may be wrong, and the map does not show it";
+    return clocks.feed ? "the feed's clock is " + describeOffset(*clocks.feed) + " the present; check --timezone" : "";
 }
 
 } // namespace
@@ -44,7 +57,7 @@ void measure(Alert& alert, const HazardState& hazard, const RuleFrame& view) {
             const double middle = extent.bounds.empty() ? lon : extent.bounds.centre().x;
             extent.bounds.include({middle + wrappedLongitude(lon - middle), lat});
         }
-        alert.since = reading.time;
+        alert.since = std::min(reading.time, view.frame.end);
         alert.sensor = names.nameOf(reading.id);
         alert.place = names.titleOf(reading.id);
         if (reading.isDoubtful && isPlaced) {
@@ -55,6 +68,8 @@ void measure(Alert& alert, const HazardState& hazard, const RuleFrame& view) {
         } else if (!view.cellOf(*worst)) {
             alert.doubt = "the sensor's position lies outside the map, away from the other sensors, and may be wrong";
         }
+        if (const std::string ofTime = doubtOfTime(reading, view.fields[0].inputs()); !ofTime.empty())
+            alert.doubt += (alert.doubt.empty() ? "" : "; ") + ofTime;
     }
     alert.extent = extent;
 }

@@ -76,7 +76,7 @@ void RuleEvaluator::moveToPlane(const Crs& plane) {
     m_toLayer.reset();
 }
 
-std::vector<SensorWindow> RuleEvaluator::windowsOf(const Frame& frame) {
+std::vector<SensorWindow> RuleEvaluator::windowsOf(const Frame& frame, const Condition& hazard) {
     const Grid& map = frame.map ? *frame.map : frame.field.grid();
     if (!frame.fieldInputs.empty() && map.crs != m_state.plane)
         moveToPlane(map.crs);
@@ -88,7 +88,7 @@ std::vector<SensorWindow> RuleEvaluator::windowsOf(const Frame& frame) {
             sensors = {inputs.names, StationRegistry{map.crs}};
             m_passedBefore.reset();
         }
-        const std::size_t readings = windows.emplace_back(inputs, sensors.registry, map).entries().size();
+        const std::size_t readings = windows.emplace_back(inputs, sensors.registry, map, hazard).entries().size();
         // Ids may come and go without end. An exceedance outlasts its sensor's place in the registry.
         if (!frame.preview && sensors.registry.sensors().size() > 200'000 + 4 * readings)
             sensors.registry.forgetSilentSince(inputs.start - frame.memory);
@@ -144,11 +144,11 @@ RuleEvaluator::Outcome RuleEvaluator::observe(const Frame& frame, AlertId& lastI
                 "the rule " + inQuotes(m_rule.name) + " does not see " + countOf(frame.offGrid, "reading") +
                     " beyond the map; to watch there too, widen --extent",
                 true});
-    view.fields = windowsOf(frame);
+    view.fields = windowsOf(frame, view.isDirect ? view.raising : Condition{});
     if (!view.fields.empty() && m_state.plane != view.grid.crs && !m_toLayer)
         m_toLayer.emplace(m_state.plane, view.grid.crs);
     const auto isNew = [&](const Reading& reading) {
-        return reading.time > m_state.seenUntil ||
+        return reading.time > m_state.seenUntil || reading.time <= view.fields[0].inputs().start ||
                (m_passedBefore &&
                 !std::binary_search(m_passedBefore->begin(), m_passedBefore->end(), identityOf(reading)));
     };
@@ -176,7 +176,12 @@ void RuleEvaluator::closeFrame(const RuleFrame& view) {
     if (view.frame.preview)
         return;
     std::erase_if(m_state.relapseUntil, [&](const auto& each) { return each.second < view.frame.start; });
-    m_state.seenUntil = view.frame.end;
+    Time latest = m_state.seenUntil;
+    for (const SensorWindow& field : view.frame.cutShort ? std::span{view.fields} : std::span<const SensorWindow>{})
+        for (const Reading& reading : field.entries())
+            latest = std::max(latest, reading.time);
+    // After a restart, the rest of a window that was cut short must still be judged.
+    m_state.seenUntil = view.frame.cutShort ? std::min(latest, view.frame.end) : view.frame.end;
     m_state.raising = view.raising;
     m_state.holding = view.holding;
     m_nextNumber = view.frame.number + 1;

@@ -47,7 +47,7 @@ private:
 
     void moveToGrid(const Grid& grid, const NoticeSink& notice);
     void moveToPlane(const Crs& plane);
-    [[nodiscard]] std::vector<SensorWindow> windowsOf(const Frame& frame);
+    [[nodiscard]] std::vector<SensorWindow> windowsOf(const Frame& frame, const Condition& hazard = {});
     void breakHolds(const RuleFrame& view, bool isFirst);
     [[nodiscard]] bool isExtentChosen() const;
     void closeFrame(const RuleFrame& view);

@@ -2,10 +2,14 @@
 
 namespace isofield {
 
-SensorWindow::SensorWindow(const FieldInputs& inputs, StationRegistry& registry, const Grid& map)
+SensorWindow::SensorWindow(const FieldInputs& inputs, StationRegistry& registry, const Grid& map,
+                           const Condition& hazard)
     : m_inputs{&inputs}, m_registry{&registry}, m_metre{map.cell / map.cellMetres()},
       m_placeSide{std::max(map.cell, StationRegistry::wanderMetres * m_metre)} {
-    const std::vector<Reading> readings = readingsIn(inputs.slices);
+    std::vector<Reading> readings = readingsIn(inputs.slices);
+    for (const Reading& reading : hazard.isSet() ? readingsIn(inputs.untimely) : std::vector<Reading>{})
+        if (hazard.passes(reading.value))
+            readings.push_back(reading);
     std::vector<std::pair<std::uint64_t, const Reading*>> order;
     order.reserve(readings.size());
     for (const Reading& reading : readings)

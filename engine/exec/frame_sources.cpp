@@ -35,6 +35,7 @@ void FrameSources::describe(Frame& frame, std::optional<Sensors>* known) {
             continue;
         const auto& windows = *graph.find<CutWindows>(id);
         frame.samples += windows.observations()->window().size();
+        frame.cutShort = frame.cutShort || windows.observations()->window().cutShort;
         noteFeed(windows.feed());
         const auto field =
             std::find_if(m_fields.begin(), m_fields.end(), [&](NodeId each) { return windowsOf(each) == id; });
@@ -111,6 +112,11 @@ std::vector<FieldInputs> FrameSources::fieldInputsOf(const Frame& frame) const {
         inputs.end = observations.window().end;
         inputs.names = {windows.feed(), &windows.feed()->names()};
         inputs.slices = observations.component({field.value, field.type}).window.slices;
+        inputs.clocks = observations.window().clocks;
+        if (const std::vector<PaneSlice>& untimely = observations.window().untimely; !untimely.empty())
+            inputs.untimely = ObservationField{{inputs.start, inputs.end, untimely}, *inputs.names, true}
+                                  .component({field.value, field.type})
+                                  .window.slices;
     };
     for (const NodeId id : m_fields) {
         const Interpolate& own = graph.find<Interpolate>(id)->descriptor();

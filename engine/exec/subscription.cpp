@@ -44,6 +44,7 @@ void Subscription::check(const BoundPlans& bound) {
 Subscription::Subscription(BoundPlans bound, Listener listener, Options options)
     : m_listener{std::move(listener)}, m_options{std::move(options)} {
     check(bound);
+    m_number = m_nextNumber = m_options.firstNumber;
     replace(std::move(bound));
 }
 

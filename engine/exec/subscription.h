@@ -49,6 +49,7 @@ public:
         bool tracksFromStart = false;
         /// For each of the plans' window specs, the cells that they read of a scan. Empty shares no scan.
         std::vector<CellBox> scanBoxes{};
+        std::size_t firstNumber = 0;
     };
 
     /// Throws std::invalid_argument for plans that do not go together.

@@ -41,6 +41,21 @@ std::size_t endOfPassword(std::string_view rest) {
     return isAllDigits(rest.substr(colon + 1, slash - colon - 1)) ? rest.npos : at;
 }
 
+/// Keys are long runs of letters and digits with some of each, or UUIDs.
+bool looksLikeKey(std::string part) {
+    if (part.size() == 36 && std::count(part.begin(), part.end(), '-') == 4)
+        std::erase(part, '-');
+    std::size_t letters = 0, digits = 0;
+    for (const char c : part) {
+        const bool isLetter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+        letters = isLetter || isDigit(c) ? letters + isLetter : 0;
+        digits = isLetter || isDigit(c) ? digits + !isLetter : 0;
+        if (letters + digits >= 16 && letters > 0 && digits > 0)
+            return true;
+    }
+    return false;
+}
+
 void readHostAndPort(std::string authority, Address& address) {
     const bool listens = address.scheme == Scheme::Tcp || address.scheme == Scheme::Udp;
     if (listens && isAllDigits(authority))
@@ -76,6 +91,11 @@ std::string withoutSecrets(const std::string& source) {
         rest.erase(rest.find(':'), at - rest.find(':'));
     if (const std::size_t query = rest.find('?'); query != std::string::npos && lowerCase(source).starts_with("http"))
         rest = rest.substr(0, query) + "?…";
+    std::vector<std::string> parts = split(rest, '/');
+    for (std::size_t i = 1; i < parts.size() && lowerCase(source).starts_with("http"); ++i)
+        if (const std::size_t end = parts[i].find('?'); looksLikeKey(parts[i].substr(0, end)))
+            parts[i].replace(0, end, "…");
+    rest = join(parts, "/");
     return source.substr(0, start) + rest;
 }
 
@@ -94,6 +114,10 @@ Address parseAddress(const std::string& source) {
     if (endOfPassword(rest) != std::string::npos)
         throw UsageError{address.name, "a password in a URL shows in lists of processes and in histories",
                          "leave only the user there, and give the password in ISOFIELD_PASSWORD or --password-file"};
+    if (known->scheme == Scheme::Http && (rest.ends_with("?…") || rest.find("/…") != std::string::npos))
+        throw UsageError{address.name,
+                         "the project keeps the secret part of this URL in its .secrets file, which lacks it",
+                         "put the whole URL on a line of that file beside the project, or give it on the command line"};
     address.scheme = known->scheme;
     address.secure = known->secure;
     address.port = known->port;

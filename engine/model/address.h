@@ -28,7 +28,8 @@ struct Address {
 /// Parses "-" or a URL, and takes anything else for a file. Throws UsageError for a bad URL or one with a password.
 [[nodiscard]] Address parseAddress(const std::string& source);
 
-/// Removes a URL's password, and the query of an HTTP URL, which often holds a key.
+/// Removes a URL's password. In an HTTP URL, "…" takes the place of the query, which often holds a key, and of each
+/// part of the path that looks like one.
 [[nodiscard]] std::string withoutSecrets(const std::string& source);
 
 /// Like `parseAddress`, and also takes "alertmanager[s]://HOST[:PORT][/PATH]", as the HTTP address of its API.

@@ -36,6 +36,16 @@ std::string placeText(const Alert& alert) {
 
 } // namespace
 
+std::string describeOffset(Duration offset) {
+    using namespace std::chrono;
+    const Duration size = abs(offset);
+    const std::string length = size >= 48h     ? countOf(std::uint64_t(round<days>(size).count()), "day")
+                               : size >= 55min ? formatNumber(std::round(toSeconds(size) / 360) / 10) + " h"
+                               : size >= 2min  ? std::to_string(round<minutes>(size).count()) + " min"
+                                               : std::to_string(ceil<seconds>(size).count()) + " s";
+    return length + (offset < Duration{} ? " behind" : " ahead of");
+}
+
 std::string sentenceFor(const Alert& alert, const TimeZone& zone) {
     if (!alert.extent) {
         std::string subject = alert.rule + (alert.zone.empty() ? "" : " (" + alert.zone + ")");

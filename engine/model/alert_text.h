@@ -8,4 +8,7 @@ namespace isofield {
 /// Unhealthy (55.4) since 09:00 PST".
 [[nodiscard]] std::string sentenceFor(const Alert& alert, const TimeZone& zone);
 
+/// "3 min ahead of" or "1.5 h behind", rounded as people would say it.
+[[nodiscard]] std::string describeOffset(Duration offset);
+
 } // namespace isofield

@@ -52,6 +52,10 @@ struct FieldInputs {
     /// The names of the readings' sensors. Null if the field has no window as of the frame.
     std::shared_ptr<const SensorNames> names{};
     std::vector<PaneSlice> slices{};
+    /// The readings of a live feed that have come too late for their windows or, in a preview, ahead of it.
+    std::vector<PaneSlice> untimely{};
+    /// May be null.
+    std::shared_ptr<const ClockOffsets> clocks{};
 };
 
 /// All that is known of one window: its raster layer, and the readings, values and events behind and beside it. The
@@ -66,6 +70,8 @@ struct Frame : RasterLayer {
     Duration slide{};
     /// A seek has led to this frame, and so it raises no alert.
     bool sought = false;
+    /// A live feed ended before it had passed the window's end, so a later run may have more of its readings.
+    bool cutShort = false;
 
     /// The window's readings, before the repeats rule.
     std::size_t samples = 0;

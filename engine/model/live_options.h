@@ -17,6 +17,8 @@ struct LinkOptions {
     std::string keyFile;
     /// A file of librdkafka's properties.
     std::string kafkaConfig;
+    /// A file of headers for HTTP sources.
+    std::string headerFile;
     Duration poll = std::chrono::seconds{10};
 
     friend bool operator==(const LinkOptions&, const LinkOptions&) = default;
@@ -24,7 +26,9 @@ struct LinkOptions {
 
 /// How live sources move the clock. Unset options follow the feed's reporting interval.
 struct LiveOptions {
-    Duration lateness = std::chrono::seconds{2};
+    static constexpr Duration leastFittedLateness = std::chrono::seconds{2};
+
+    std::optional<Duration> lateness{};
     std::optional<Duration> stale{};
     /// How far one sensor can move the clock on its own.
     std::optional<Duration> maxLead{};

@@ -3,10 +3,12 @@
 #include "engine/base/text.h"
 #include "engine/base/toml_table.h"
 #include "engine/base/toml_text.h"
+#include "engine/base/whole_file.h"
 #include "engine/model/address.h"
 #include "engine/model/levels.h"
 #include "engine/model/plan/operators.h"
 #include "engine/model/plan/option_values.h"
+#include "engine/model/project_secrets.h"
 
 namespace isofield {
 namespace {
@@ -201,12 +203,20 @@ Project Project::load(const fs::path& path) {
             table.refuse("name", "must differ from that of every other rule");
         project.rules.push_back(rule);
     }
+    restoreSecrets(project, path);
     return moved(project, [&](const std::string& own) { return (path.parent_path() / own).string(); });
+}
+
+void Project::save(const fs::path& path) const {
+    const std::string whole = text(path);
+    Project shared = *this;
+    saveSecrets(path, takeSecrets(shared));
+    writeWholeFile(path, whole);
 }
 
 std::string Project::text(const fs::path& path) const {
     const fs::path folder = fs::weakly_canonical(fs::absolute(path).parent_path());
-    const Project saved = moved(*this, [&](const std::string& own) {
+    Project saved = moved(*this, [&](const std::string& own) {
         // The path's last part may be a link that is meant to move, or end in #BAND.
         const fs::path whole = fs::absolute(own);
         const std::string relative =
@@ -217,6 +227,7 @@ std::string Project::text(const fs::path& path) const {
         std::ignore = parseAddress(text); // it refuses a password
     for (const std::string& text : parseSettings(options).alerts.targets)
         std::ignore = parseTargetAddress(text);
+    takeSecrets(saved);
 
     std::string text = tomlLine("format", std::to_string(format)), streams, parameters, settings;
     for (const auto& [name, sources] : saved.spec.streams)

@@ -19,8 +19,11 @@ struct Project {
 
     /// A project's paths count from its own folder. Throws IoError, with the line.
     [[nodiscard]] static Project load(const std::filesystem::path& path);
-    /// The text of the project, for saving at that path. Throws UsageError for a URL with a password.
+    /// The text of the project for that path, without the secret parts of its URLs. Throws UsageError for a URL with a
+    /// password.
     [[nodiscard]] std::string text(const std::filesystem::path& path) const;
+    /// Writes the text, and the URLs' secrets in a file beside it. Throws an Error.
+    void save(const std::filesystem::path& path) const;
 
     /// The project with all that `other` gives in place of its own.
     [[nodiscard]] Project overriddenBy(const Project& other) const;

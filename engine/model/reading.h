@@ -6,7 +6,9 @@
 
 #include <bit>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -108,6 +110,14 @@ struct PaneSlice {
     Pane pane;
     std::size_t begin = 0;
     std::size_t end = 0;
+};
+
+/// The clocks that a live feed has found to be wrong. Each offset is the clock's time less the right one.
+struct ClockOffsets {
+    /// By `sensorKeyOf`. These sensors' readings have the time at which they arrived in the feed.
+    std::map<std::uint64_t, Duration> sensors;
+    /// Set if all the times of a source are whole hours from the present.
+    std::optional<Duration> feed;
 };
 
 [[nodiscard]] std::vector<Reading> readingsIn(const std::vector<PaneSlice>& slices);

@@ -16,20 +16,19 @@ std::string nameOf(const std::string& kind, std::size_t frame, const std::string
 
 } // namespace
 
-FrameFiles::FrameFiles(std::filesystem::path folder, FileKinds kinds, const NoticeSink& notice)
-    : m_folder{std::move(folder)}, m_kinds{kinds} {
+FrameFiles::FrameFiles(std::filesystem::path folder, FileKinds kinds) : m_folder{std::move(folder)}, m_kinds{kinds} {
     std::error_code error;
     std::filesystem::create_directories(m_folder, error);
     if (error)
         throw IoError{m_folder.string(), "cannot make this folder: " + lowerCase(error.message()),
                       "give another --out"};
-    for (const char* name : {"field-000000.tif", "result-000000.tif", "regions-000000.geojson", "map-000000.png"})
-        if (std::filesystem::exists(m_folder / name, error)) {
-            notice({Notice::Level::Warning, m_folder.string() +
-                                                " holds frames of an earlier run; any that this run does "
-                                                "not replace stay there, so prefer an empty folder"});
-            break;
-        }
+    for (const auto& entry : std::filesystem::directory_iterator{m_folder, error}) {
+        const std::string stem = entry.path().stem().string(), kind = stem.substr(0, stem.find('-')),
+                          number = stem.substr(std::min(kind.size() + 1, stem.size()));
+        if ((kind == "field" || kind == "result" || kind == "regions" || kind == "map") && number.size() >= 6 &&
+            number.size() <= 15 && isAllDigits(number))
+            m_firstFreeNumber = std::max<std::size_t>(m_firstFreeNumber, std::stoull(number) + 1);
+    }
 }
 
 void FrameFiles::write(const Frame& frame, const ProjectView& view) {

@@ -22,15 +22,18 @@ struct FileKinds {
 /// Writes the numbered files of `--out`.
 class FrameFiles {
 public:
-    /// Makes the folder, and warns if it holds frames already. Throws IoError.
-    FrameFiles(std::filesystem::path folder, FileKinds kinds, const NoticeSink& notice);
+    /// Makes the folder. Throws IoError.
+    FrameFiles(std::filesystem::path folder, FileKinds kinds);
 
+    /// One more than the highest number among the frames that the folder held at the start; 0 if it held none.
+    [[nodiscard]] std::size_t firstFreeNumber() const { return m_firstFreeNumber; }
     /// `view` gives the style of a PNG.
     void write(const Frame& frame, const ProjectView& view);
 
 private:
     std::filesystem::path m_folder;
     FileKinds m_kinds;
+    std::size_t m_firstFreeNumber = 0;
     std::optional<Ground> m_ground;
     std::string m_wkt;
 };

@@ -27,9 +27,9 @@ struct PipelineSetup {
     std::function<void(const Alert&)> onAlert{};
     /// Hears that a live source of a shared pipeline has failed for good.
     std::function<void(std::exception_ptr)> onFailure = [](const std::exception_ptr&) {};
-    /// In interactive use, hears that the next plan will have a map that has grown to reach a hazard. In other uses,
-    /// the pipeline changes its plans by itself.
-    std::function<void()> onMapGrown = [] {};
+    /// In interactive use, hears that the next plan will be fitted anew to a live feed, or have a map that has grown to
+    /// reach a hazard. In other uses, the pipeline changes its plans by itself.
+    std::function<void()> onFitChanged = [] {};
     /// Hears the listed alerts after the rules have seen each batch of frames.
     std::function<void(const std::vector<Alert>&)> onListed{};
     /// The journal of live sources whose options name none. Empty keeps none.
@@ -75,6 +75,8 @@ struct PlannedJob : FittedPlan {
     std::optional<Grid> fittedMap{};
     /// What a recording keeps of the options.
     Options recordedOptions{};
+    /// The number of the first frame, which a front end may set.
+    std::size_t firstFrame = 0;
     /// Some query leaves its window to the options.
     bool usesDefaultWindow = true;
     /// In interactive use: the rules' zones, the streams' columns as far as they are known, the image streams, and

@@ -3,12 +3,14 @@
 #include "engine/alerts/zones.h"
 #include "engine/base/text.h"
 
+#include "engine/exec/lead_in.h"
 #include "engine/io/sim/scenario.h"
 #include "engine/model/plan/subplan.h"
 #include "engine/pipeline/admission.h"
 #include "engine/pipeline/alerting/rule_runner.h"
 #include "engine/pipeline/executor_pool.h"
 #include "engine/pipeline/map_growth.h"
+#include "engine/pipeline/refit_schedule.h"
 #include "engine/sources/filtered_feed.h"
 #include "engine/sources/record_feed.h"
 
@@ -35,8 +37,8 @@ Plan toleratingMissingValues(const Plan& plan, const Feeds& feeds) {
 } // namespace
 
 struct Pipeline::State {
-    State(Project job, PipelineSetup given, ThreadPool* shared, unsigned threads)
-        : project{std::move(job)}, setup{std::move(given)},
+    State(Pipeline& pipeline, Project job, PipelineSetup given, ThreadPool* shared, unsigned threads)
+        : owner{pipeline}, project{std::move(job)}, setup{std::move(given)},
           ownPool{shared ? nullptr : std::make_unique<ThreadPool>(threads)}, pool{shared ? *shared : *ownPool},
           planner{setup.clock, setup.use == Use::Shared},
           rules{{setup.onAlert, setup.load.notice}, setup.clock, [this] { return liveSources(); }} {
@@ -66,7 +68,7 @@ struct Pipeline::State {
     [[nodiscard]] AlertOptions alertsOf(const Project& job) const {
         if (!setup.onAlert)
             return {};
-        AlertOptions alerts = isofield::alertsOf(parseSettings(job.options), job.rules);
+        AlertOptions alerts = isofield::alertsOf(parseSettings(planner.withStreamPresets(job.options)), job.rules);
         if (alerts.journal.empty() && !liveSources().empty())
             alerts.journal = setup.liveJournal;
         return alerts;
@@ -158,7 +160,7 @@ struct Pipeline::State {
         if (step && step->from != step->to)
             setup.load.notice({Notice::Level::Note, "the map grows to reach a reading that raises an alert beyond it"});
         if (step && setup.use == Use::Interactive)
-            return setup.onMapGrown();
+            return setup.onFitChanged();
         const std::lock_guard lock{mutex};
         for (OwnSubscription& each : step && step->from != step->to ? std::span{own} : std::span<OwnSubscription>{})
             if (const SubscriptionPtr running = each.subscription.lock(); running && !running->isCancelled()) {
@@ -166,6 +168,55 @@ struct Pipeline::State {
                     plan = onGrownMap(plan, *step);
                 each.executor->replace(*running, each.bound, {}, /*republishes=*/false);
             }
+    }
+
+    /// Tells the live feeds how far their frames have been used, and fits again once they have shown more of
+    /// themselves.
+    void followFeeds(const Frame& latest) {
+        const LiveSources open = liveSources();
+        if (open.feeds.empty() || latest.cutShort)
+            return;
+        for (const auto& feed : latest.preview ? std::vector<std::shared_ptr<LiveFeed>>{} : open.feeds)
+            feed->acknowledge(latest.start, latest.end);
+        const std::unique_lock lock{planning, std::try_to_lock};
+        if (!latest.preview)
+            judgedThrough = latest.end;
+        const LiveStatus status = open.status().value();
+        const Clock::Instant began = setup.clock->now();
+        if (!lock || !mayRefit || status.ended || !refits.isDue(status.rows().used, began))
+            return;
+        try {
+            const bool changes = planner.updateFit({pool, {}});
+            refits.noteLook(status.rows().used, began, setup.clock->now());
+            for (const auto& feed : changes ? open.feeds : std::vector<std::shared_ptr<LiveFeed>>{})
+                feed->resumeAfter(std::max(judgedThrough.load(), latest.start));
+            if (changes)
+                setup.use == Use::Interactive ? setup.onFitChanged() : adopt(owner.plan({.needs = needs}, {}));
+        } catch (const Error& error) {
+            mayRefit = false;
+            setup.load.notice({Notice::Level::Warning, std::string{"the map stays as it was fitted: "} + error.what()});
+        }
+    }
+
+    /// Each of the job's own subscriptions goes on with its queries' part of the new plan.
+    void adopt(const PlannedJob& job) {
+        setup.load.notice(
+            {Notice::Level::Note, "fitted again, now that more is known of the feed: " + asCommandLine(job.fitted)});
+        for (const auto& feed : liveSources().feeds)
+            feed->setSettings(job.recordedOptions);
+        rules.watch(watchOf(job));
+        const std::lock_guard lock{mutex};
+        for (OwnSubscription& each : own) {
+            const std::vector<Output> outputs = each.bound.plans[0].outputs();
+            const auto isOwn = [&](std::size_t query) {
+                return std::any_of(outputs.begin(), outputs.end(),
+                                   [&](const Output& output) { return output.query == query; });
+            };
+            if (const SubscriptionPtr running = each.subscription.lock(); running && !running->isCancelled()) {
+                each.bound.plans = {subplanOf(job.plan, isOwn).value()};
+                each.executor->replace(*running, each.bound, {}, /*republishes=*/false);
+            }
+        }
     }
 
     /// Returns the executor.
@@ -179,8 +230,8 @@ struct Pipeline::State {
         return player;
     }
 
-    [[nodiscard]] SubscriptionPtr subscriptionFor(const BoundPlans& bound, SubscriptionListener listener,
-                                                  bool isClient) {
+    [[nodiscard]] SubscriptionPtr subscriptionFor(const BoundPlans& bound, SubscriptionListener listener, bool isClient,
+                                                  std::size_t firstFrame = 0) {
         if (!isClient)
             listener.frames = [this, publish = listener.frames](const Frames& made) {
                 reached = made.back()->end;
@@ -192,19 +243,27 @@ struct Pipeline::State {
                     applyRules(made);
                 if (alertsFirst)
                     publish(made);
+                followFeeds(*made.back());
             };
         return std::make_shared<Subscription>(
             bound, std::move(listener),
             Subscription::Options{isClient, true,
-                                  setup.use == Use::Shared ? scanBoxesOf(bound.plans[0]) : std::vector<CellBox>{}});
+                                  setup.use == Use::Shared ? scanBoxesOf(bound.plans[0]) : std::vector<CellBox>{},
+                                  firstFrame});
     }
 
+    Pipeline& owner;
     Project project;
     PipelineSetup setup;
     std::unique_ptr<ThreadPool> ownPool;
     ThreadPool& pool;
     QueryPlanner planner;
     std::optional<Duration> listeningTime;
+    std::recursive_mutex planning; // of the planner and the next three members, once frames come
+    FrameNeeds needs;              // of the latest plan
+    bool mayRefit = false;         // operators over time would forget their past
+    RefitSchedule refits;
+    std::atomic<Time> judgedThrough{dawnOfTime}; // the end of the latest whole frame of live readings
     std::shared_ptr<SharedScan::Counter> scanReads = std::make_shared<SharedScan::Counter>();
 
     struct OwnSubscription {
@@ -237,7 +296,7 @@ PipelineSpec PipelineSpec::ofProject(const std::filesystem::path& path) {
 }
 
 Pipeline::Pipeline(Project project, PipelineSetup setup, ThreadPool& pool)
-    : m_state{std::make_unique<State>(std::move(project), std::move(setup), &pool, 0)} {}
+    : m_state{std::make_unique<State>(*this, std::move(project), std::move(setup), &pool, 0)} {}
 
 Pipeline::Pipeline(const PipelineSpec& spec, NoticeSink notice, const std::stop_token& stop) {
     PipelineSetup setup{.onAlert = spec.onAlert};
@@ -247,7 +306,7 @@ Pipeline::Pipeline(const PipelineSpec& spec, NoticeSink notice, const std::stop_
         {.streams = spec.streams, .queries = spec.queries, .parameters = spec.parameters, .focus = spec.focus},
         spec.options,
         spec.rules};
-    m_state = std::make_unique<State>(project, setup, nullptr, std::min(spec.threads, ThreadPool::mostThreads));
+    m_state = std::make_unique<State>(*this, project, setup, nullptr, std::min(spec.threads, ThreadPool::mostThreads));
 
     open(stop);
     awaitFit(stop);
@@ -335,6 +394,7 @@ void Pipeline::awaitFit(const std::stop_token& stop) const {
 
 PlannedJob Pipeline::plan(const PlanRequest& request, const std::stop_token& stop) {
     State& state = *m_state;
+    const std::lock_guard lock{state.planning};
     QueryPlanner& planner = state.planner;
     const Workers workers{state.pool, stop};
     const Project& project = request.job ? *request.job : state.project;
@@ -380,8 +440,11 @@ PlannedJob Pipeline::plan(const PlanRequest& request, const std::stop_token& sto
         std::ignore = Evaluator{job.plan};
     if (!job.options.contains("extent") && planner.firstSensorStream())
         job.fittedMap = job.defaults.grid;
-    if (!request.isTrial)
+    if (!request.isTrial) {
         state.growth.apply(job);
+        state.mayRefit = hasPlan && !leadInOf(job.plan).spansTime();
+        state.needs = request.needs;
+    }
     job.recordedOptions = state.recordedOptions(job.options, job.fitted);
     job.usesDefaultWindow = planner.usesDefaultWindow();
     if (isInteractive) {
@@ -403,6 +466,7 @@ PlannedJob Pipeline::plan(const PlanRequest& request, const std::stop_token& sto
 }
 
 void Pipeline::forgetFit() {
+    const std::lock_guard lock{m_state->planning};
     m_state->planner.forgetFit();
 }
 
@@ -414,7 +478,7 @@ Executor* Pipeline::start(const PlannedJob& job, SubscriptionListener listener, 
     state.makeExecutors(job);
     if (job.bound.plans.empty())
         return nullptr;
-    state.subscription = state.subscriptionFor(job.bound, std::move(listener), false);
+    state.subscription = state.subscriptionFor(job.bound, std::move(listener), false, job.firstFrame);
     state.executor = &state.addOwn(state.subscription, job.bound);
     return state.executor;
 }
@@ -441,11 +505,13 @@ void Pipeline::pauseRules(bool paused) {
 }
 
 StreamDirectory Pipeline::directory() const {
+    const std::lock_guard lock{m_state->planning};
     return m_state->planner.directory();
 }
 
 BoundPlans Pipeline::planFurther(const std::string& text, FrameNeeds needs, const QueryLimits& limits,
                                  const StreamDirectory& directory, const std::stop_token& stop) {
+    const std::lock_guard lock{m_state->planning};
     SourceCatalog& sources = m_state->planner.sources();
     const Query query = parseQuery({"query", text});
     checkCrsNames(query, directory);

@@ -207,7 +207,7 @@ const Grid* QueryPlanner::imageGrid() const {
     return nullptr;
 }
 
-void QueryPlanner::makeFitter(const Workers& workers) {
+std::vector<std::shared_ptr<const Feed>> QueryPlanner::feedsToFit(const Workers& workers) const {
     std::vector<std::shared_ptr<const Feed>> feeds;
     std::vector<std::pair<std::string, std::optional<Formula>>> seen;
     for (const StreamWindowSpec& spec : sensorWindowSpecsOf(m_draft)) {
@@ -224,7 +224,20 @@ void QueryPlanner::makeFitter(const Workers& workers) {
                           [](const auto& feed) { return feed->read(dawnOfTime)->next().has_value(); });
     while (feeds.size() > 1 && !feeds.back()->read(dawnOfTime)->next())
         feeds.pop_back();
-    m_fitter.emplace(feeds);
+    return feeds;
+}
+
+bool QueryPlanner::updateFit(const Workers& workers) {
+    return m_fitter && m_fitter->hasFitted() && m_fitter->update(feedsToFit(workers), workers);
+}
+
+Options QueryPlanner::withStreamPresets(const Options& options) const {
+    const std::optional<std::string> stream = firstSensorStream();
+    const auto feed = stream ? m_sources.feeds().find(*stream) : m_sources.feeds().end();
+    Options presets = feed == m_sources.feeds().end() ? Options{} : feed->second->info().presets;
+    if (options.contains("above") || options.contains("below")) // a clearing level belongs to its threshold
+        presets.erase("clear");
+    return withPresets(options, presets);
 }
 
 FittedDefaults QueryPlanner::fit(Options options, const Workers& workers) {
@@ -232,10 +245,10 @@ FittedDefaults QueryPlanner::fit(Options options, const Workers& workers) {
     if (!stream)
         return {.defaults = defaultsOver(*imageGrid(), parseSettings(options))};
     if (!m_fitter)
-        makeFitter(workers);
+        m_fitter.emplace(feedsToFit(workers));
     options = withOwnWindow(std::move(options));
     // A field that meets an image is best interpolated on that image's own plane.
-    const Options all = withPresets(options, m_sources.feeds().at(*stream)->info().presets);
+    const Options all = withStreamPresets(options);
     const bool adopts =
         !all.contains("crs") && !all.contains("extent") && imageGrid() &&
         std::any_of(m_draft.nodes().begin(), m_draft.nodes().end(),
@@ -262,7 +275,7 @@ Plan QueryPlanner::optimised(const Plan& written, bool optimise, Algorithm algor
 FittedPlan QueryPlanner::plan(const Options& options, FrameNeeds needs, const Workers& workers) {
     const Settings settings = parseSettings(options);
     FittedPlan made{fit(options, workers)};
-    m_minAreaKm2 = settings.alerts.minAreaKm2;
+    m_minAreaKm2 = parseSettings(withStreamPresets(options)).alerts.minAreaKm2;
     m_fittedScope = m_scope;
     m_fittedScope.defaults = made.defaults;
     m_fittedScope.isDraft = false;

@@ -67,6 +67,10 @@ public:
     [[nodiscard]] FittedPlan plan(const Options& options, FrameNeeds needs, const Workers& workers);
     /// The next plan is fitted anew, on a live feed's latest readings.
     void forgetFit() { m_fitter.reset(); }
+    /// Looks at the live feeds' latest readings. Returns whether the next plan will be fitted otherwise.
+    [[nodiscard]] bool updateFit(const Workers& workers);
+    /// The options, with those that the first stream of readings brings along.
+    [[nodiscard]] Options withStreamPresets(const Options& options) const;
 
     // These calls follow `plan`.
 
@@ -82,7 +86,7 @@ private:
     void openStreams(const Settings& settings, const Workers& workers, const LoadListener& listener);
     [[nodiscard]] TimeWindow givenWindowOf(const std::string& stream, const Settings& settings) const;
     [[nodiscard]] FittedDefaults fit(Options options, const Workers& workers);
-    void makeFitter(const Workers& workers);
+    [[nodiscard]] std::vector<std::shared_ptr<const Feed>> feedsToFit(const Workers& workers) const;
     [[nodiscard]] Plan optimised(const Plan& written, bool optimise, Algorithm algorithm) const;
     /// The grid of the draft's first image, or null.
     [[nodiscard]] const Grid* imageGrid() const;

@@ -69,14 +69,15 @@ private Q_SLOTS:
         QCOMPARE(replay.lines().back()["used"], 301);
     }
 
-    void readingsThatTurnOutADayAheadAreNotReplayed() {
+    void aReadingThatTurnsOutADayAheadIsReplayedAtItsArrival() {
         const std::string path = m_folder.path("ahead.sqlite");
         Program live{QStringList{"run", "-", "--record", path.c_str()} + settled};
         live.process.write("bad,86400,15,50,999\n");
         QVERIFY(eventually([&] { return countIn(path) == 1; }));
         QCOMPARE(pipe(live, linesFor(1, 10)), 0);
-        QCOMPARE(live.lines().back()["rejected"], 1);
-        QCOMPARE(countIn(path), 100);
+        QCOMPARE(live.lines().back()["used"], 101);
+        QCOMPARE(countIn(path), 101);
+        QVERIFY(readingsIn(path).find("bad 1970-01-01T00:00:") != std::string::npos);
     }
 
     void aFileIsRecordedWithWhatWasFitted() {
@@ -117,14 +118,14 @@ private Q_SLOTS:
         };
         QCOMPARE(limitTo(std::filesystem::file_size(path)), 0);
         program.process.write(linesFor(11, 200).c_str());
-        QVERIFY(program.awaits("the recording is losing readings, but monitoring goes on"));
+        QVERIFY(program.awaits("the recording cannot be written, but monitoring goes on"));
         QVERIFY(program.awaits(R"("frame":18,)"));
 
         QCOMPARE(limitTo(RLIM_INFINITY), 0);
         QCOMPARE(pipe(program, linesFor(201, 210)), 1);
         VERIFY_HAS(program.err, "recording again");
         QCOMPARE(framesOf(program).size(), 21);
-        QVERIFY(countIn(path) >= 200 && countIn(path) < 2100);
+        QCOMPARE(countIn(path), 2100);
     }
 
     /// Made from the description in docs/formats.md, so that no change to the writer can hide a change of format.

@@ -1,6 +1,6 @@
 #include "engine/io/net/connection.h"
 #include "tests/program.h"
-#include "tests/sources/kafka_mock.h"
+
 #include "tests/sources/watch.h"
 #include "tests/support/scratch_folder.h"
 
@@ -152,7 +152,7 @@ private Q_SLOTS:
         VERIFY_HAS(untrusting.err, "--ca-file");
         Program mistaken{{"run", url.c_str(), "--ca-file", certificate.c_str()}, {"ISOFIELD_PASSWORD=hunter3"}};
         QCOMPARE(mistaken.finish(), 1);
-        VERIFY_HAS(mistaken.err, "not authorised");
+        VERIFY_HAS(mistaken.err, "not authorized");
         QVERIFY(!(untrusting.err + mistaken.err).contains("hunter"));
 
         const Options options{{"ca-file", certificate},
@@ -166,45 +166,50 @@ private Q_SLOTS:
         QVERIFY(contentsOf(folder.path("kept")).find("hunter") == std::string::npos);
     }
 
-    void kafkaMergesPartitionsAndAGroupGoesOnWhereItStopped() {
-#ifdef __SANITIZE_THREAD__
-        QSKIP("GCC 12's ThreadSanitizer crashes in librdkafka's C11 threads");
-#endif
-        const KafkaMock kafka;
+    void aBurstOfMessagesArrivesWhole() {
+        Mosquitto broker;
+        QVERIFY(broker.start());
+        Watch watch{{broker.url("dose")}};
+        QVERIFY(watch.reaches(LinkState::Connected));
         const ScratchFolder folder;
-        // The mock waits out the session of a member that has left.
-        const Options options{
-            {"group", "watchers"},
-            {"kafka-config", folder.write("kafka", "session.timeout.ms=4000\nheartbeat.interval.ms=500\n")}};
-        const auto sendEach = [&](int first, int last) {
-            const auto sender = openSender(parseAddress(kafka.url()), {});
-            for (int second = first; second <= last; ++second)
-                sender->send(linesFor(second, second));
-            sender->finish();
-        };
-        for (const int first : {1, 201}) {
-            sendEach(first, first + 199);
-            Watch watch{{kafka.url()}, options};
-            QVERIFY(watch.counts(2000));
-            QCOMPARE(watch.source().detail, "reading 3 partitions");
-            QCOMPARE(watch.finish(), Sizes(20, 100));
-            QCOMPARE(watch.feed->rows({}), RowCounts{.used = 2000});
-        }
+        QProcess publisher;
+        publisher.setStandardInputFile(folder.write("lines", linesFor(1, 3600)).c_str());
+        publisher.start("mosquitto_pub",
+                        {"-h", "127.0.0.1", "-p", QString::number(broker.port), "-q", "1", "-t", "dose", "-l"});
+        QVERIFY(publisher.waitForFinished(120'000));
+        QVERIFY(watch.counts(36'000));
+        QCOMPARE(watch.finish(), Sizes(360, 100));
     }
 
-    void kafkaRidesOutItsBrokerBeingDown() {
-#ifdef __SANITIZE_THREAD__
-        QSKIP("GCC 12's ThreadSanitizer crashes in librdkafka's C11 threads");
-#endif
-        const KafkaMock kafka;
-        Watch watch{{kafka.url()}};
+    void aStalledEngineLeavesMessagesWithTheBroker() {
+        Mosquitto broker;
+        QVERIFY(broker.start());
+        Watch watch{{broker.url("dose")}, {}, false};
         QVERIFY(watch.reaches(LinkState::Connected));
-        rd_kafka_mock_broker_set_down(kafka.cluster, 1);
-        QVERIFY(watch.reaches(LinkState::Retrying));
-        rd_kafka_mock_broker_set_up(kafka.cluster, 1);
-        sendTo(kafka.url(), linesFor(1, 10));
-        QVERIFY(watch.counts(100));
-        QCOMPARE(watch.source().state, LinkState::Connected);
+        constexpr int seconds = 180'000; // more than isofield gathers
+        sendTo(broker.url("dose"), linesFor(1, seconds));
+        QVERIFY(eventually([&] { return !watch.source().reasons.empty(); }));
+        watch.consume();
+        QVERIFY(watch.counts(10ULL * seconds));
+        QCOMPARE(watch.finish(), Sizes(seconds / 10, 100));
+    }
+
+    void aBareNumberIsAReadingOfItsTopicUnlessItWasRetained() {
+        Mosquitto broker;
+        QVERIFY(broker.start());
+        const auto publish = [&](const char* topic, const char* text, const char* flag) {
+            return quietly("mosquitto_pub", {"-h", "127.0.0.1", "-p", QString::number(broker.port), "-q", "1", "-t",
+                                             topic, flag, "-m", text});
+        };
+        QCOMPARE(publish("air/a", "900", "-r"), 0);
+        const ScratchFolder folder;
+        Program program{{"run", broker.url("air/#").c_str(), "--window=1min", "--above=50", "--alert", "--size=32",
+                         "--stations", folder.write("stations.csv", "id,lon,lat\nair/a,10,50\nair/b,11,50\n").c_str()}};
+        QVERIFY(program.awaits("has no time, so its age is unknown"));
+        QCOMPARE(publish("air/b", "60.5\n", "--quiet"), 0);
+        QVERIFY(program.awaits(R"("sensor":"air/b")"));
+        VERIFY_HAS(program.out, R"("peak":60.5)");
+        QVERIFY(!program.out.contains("air/a"));
     }
 };
 

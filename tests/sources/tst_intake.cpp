@@ -27,14 +27,15 @@ void addTo(Contents& contents, const Window& window) {
 struct Rig {
     explicit Rig(Time start, WindowShape shape = TimeWindow{10s, 10s}, std::size_t sources = 1,
                  LiveOptions options = {})
-        : origin{start}, intake{std::vector<Intake::Source>(sources),
-                                std::move(options),
-                                {},
-                                names,
-                                clock,
-                                {.window = [this](const Window& window) {
-                                    addTo(window.specIndex == watched ? windows : others, window);
-                                }}} {
+        : origin{start},
+          intake{std::vector<Intake::Source>(sources),
+                 std::move(options),
+                 {},
+                 names,
+                 clock,
+                 {.window =
+                      [this](const Window& window) { addTo(window.specIndex == watched ? windows : others, window); },
+                  .wrongClock = [this](std::size_t, const SensorClocks::WrongTime&) { ++named; }}} {
         intake.setWindows({{shape}}, {});
     }
 
@@ -48,6 +49,15 @@ struct Rig {
         for (int sensor = first; sensor < last; ++sensor)
             batch.add(reading(sensor, time));
         intake.add({source}, batch);
+    }
+
+    void addInBatches(const std::vector<Reading>& arrivals, SeededRng& rng, int longest) {
+        for (std::size_t next = 0; next < arrivals.size();) {
+            ReadingBatch batch;
+            for (int size = int(rng.uniform(1, longest)); size > 0 && next < arrivals.size(); --size)
+                batch.add(arrivals[next++]);
+            intake.add({0}, batch);
+        }
     }
 
     void wait(Duration duration) {
@@ -73,8 +83,20 @@ struct Rig {
     Contents windows;
     Contents others;
     int count = 0;
+    /// How often a sensor was found to have a wrong clock.
+    std::size_t named = 0;
     Intake intake;
 };
+
+/// 300 readings with gaps and stragglers.
+std::vector<Reading> unevenArrivals(Rig& rig, SeededRng& rng, int sensors) {
+    std::vector<Reading> arrivals;
+    for (Duration time = 100s; arrivals.size() < 300;
+         time += rng.uniform() < 0.02 ? 60s : 1s * int(rng.uniform(0, 1.4)))
+        arrivals.push_back(rig.reading(int(rng.uniform(0, sensors)),
+                                       time - (rng.uniform() < 0.2 ? 1s * int(rng.uniform(0, 15)) : 0s)));
+    return arrivals;
+}
 
 /// The plain twin: it meets the readings one at a time, and keeps them all.
 Contents plainWindows(const std::vector<Reading>& arrivals, TimeWindow shape, Duration lateness, std::uint64_t& late) {
@@ -113,6 +135,7 @@ private Q_SLOTS:
         m_origin = ManualClock::start - std::chrono::days{days};
     }
 
+    /// One sensor is its own majority, so each of its readings moves the event time, as in the twin.
     void stragglersAndLatenessMatchThePlainTwinHoweverBatched() {
         for (std::uint64_t seed = 1; seed <= 150; ++seed) {
             SeededRng rng{seed};
@@ -120,22 +143,119 @@ private Q_SLOTS:
             const TimeWindow shape{slide * int(rng.uniform(1, 4)), slide};
             const Duration lateness = 1s * int(rng.uniform(0, 4));
             Rig rig{m_origin, shape, 1, {.lateness = lateness}};
-            std::vector<Reading> arrivals;
-            for (Duration time = 100s; arrivals.size() < 300;
-                 time += rng.uniform() < 0.02 ? 60s : 1s * int(rng.uniform(0, 1.4)))
-                arrivals.push_back(rig.reading(int(rng.uniform(0, 20)),
-                                               time - (rng.uniform() < 0.2 ? 1s * int(rng.uniform(0, 15)) : 0s)));
-            for (std::size_t next = 0; next < arrivals.size();) {
-                ReadingBatch batch;
-                for (int size = int(rng.uniform(1, 40)); size > 0 && next < arrivals.size(); --size)
-                    batch.add(arrivals[next++]);
-                rig.intake.add({0}, batch);
-            }
+            const std::vector<Reading> arrivals = unevenArrivals(rig, rng, 1);
+            rig.addInBatches({arrivals[0]}, rng, 1);
+            rig.wait(1s); // the first reading is held for that long
+            rig.addInBatches({arrivals.begin() + 1, arrivals.end()}, rng, 40);
             std::uint64_t late = 0;
             const Contents wanted = plainWindows(arrivals, shape, lateness, late);
             QCOMPARE(rig.finish(), (RowCounts{.used = 300 - late, .late = late}));
             QVERIFY2(rig.windows == wanted, qPrintable(QString::number(seed)));
         }
+    }
+
+    void clocksAndTheFittedWaitDoNotDependOnBatches() {
+        for (std::uint64_t seed = 1; seed <= 100; ++seed) {
+            SeededRng rng{seed};
+            Rig batched{m_origin, TimeWindow{4s, 2s}}, single{m_origin, TimeWindow{4s, 2s}};
+            std::vector<Reading> arrivals = unevenArrivals(batched, rng, 20);
+            for (Reading& reading : std::span{arrivals}.subspan(60))
+                reading.time += reading.id == SensorId{3} ? 2min : reading.id == SensorId{4} ? -3min : 0min;
+            batched.addInBatches(arrivals, rng, 40);
+            single.addInBatches(arrivals, rng, 1);
+            QCOMPARE(batched.finish(), single.finish());
+            QVERIFY2(batched.windows == single.windows, qPrintable(QString::number(seed)));
+        }
+    }
+
+    void noMinorityOfWrongClocksMovesTheTimeOrCostsTheOthersAReading() {
+        for (const int wrong : {1, 5, 17})
+            for (const Duration offset : std::array<Duration, 6>{30s, 3min, 1h, 48h, -20min, -48h})
+                for (const bool areFirst : {false, true}) {
+                    Rig rig{m_origin - 1h};
+                    for (int round = 0; round <= 40; ++round) {
+                        for (const bool isWrong : {areFirst, !areFirst})
+                            isWrong ? rig.say(0, wrong, 10s * round + (round >= 10 ? offset : 0s))
+                                    : rig.say(wrong, 36, 10s * round);
+                        rig.wait(1s);
+                        QVERIFY(rig.lastEnd() < 10s * round);
+                    }
+                    QCOMPARE(rig.lastEnd(), 390s);
+                    QCOMPARE(rig.windows.back().second.size(), 36U);
+                    QCOMPARE(rig.named, std::size_t(wrong));
+                    // Only a slow clock's first reports are late, until its offset is known.
+                    QVERIFY(rig.finish().late <= (offset < 0s ? 3U * unsigned(wrong) : 0U));
+                }
+    }
+
+    void theWaitFitsADelayThatManyShowAndFallsBackAfterIt() {
+        Rig rig{m_origin};
+        for (int round = 0; round < 200; ++round) {
+            rig.say(0, 20, 10s * round);
+            rig.say(20, 30, 10s * round - (round < 40 ? 30s : 0s));
+            rig.wait(1s);
+            if (round == 39)
+                QCOMPARE(rig.intake.standingOf(0).lateness, 38s);
+        }
+        QCOMPARE(rig.intake.standingOf(0).lateness, 2s);
+        QCOMPARE(rig.named, 0U);
+        QCOMPARE(rig.finish().late, 30U); // those from before the feed's first window
+    }
+
+    void aFeedThatIsWholeHoursOffIsNoticedAndABacklogIsNot() {
+        for (const Duration offset : std::array<Duration, 4>{2h, -5h, 0h, -90min}) {
+            Rig rig{ManualClock::start + offset};
+            for (int round = 0; round < 3; ++round) {
+                rig.say(0, 10, 1min * round);
+                rig.wait(1s);
+                rig.wait(59s);
+            }
+            QCOMPARE(rig.intake.standingOf(0).hoursOff,
+                     offset == 2h || offset == -5h ? std::optional{offset} : std::nullopt);
+        }
+        Rig backlog{ManualClock::start - 3h};
+        for (int minute = 0; minute < 180; ++minute) {
+            backlog.say(0, 10, 1min * minute);
+            backlog.wait(100ms);
+            QVERIFY(!backlog.intake.standingOf(0).hoursOff);
+        }
+    }
+
+    void aFeedOfOneReportAMinuteIsNeverStale() {
+        Rig rig{ManualClock::start, TimeWindow{2h, 10s}};
+        for (int second = 0; second < 300; ++second) {
+            if (second % 60 == 50)
+                rig.say(0, 10, 1s * second);
+            rig.wait(1s);
+            QVERIFY(!rig.intake.standingOf(0).stale);
+        }
+        rig.wait(3min);
+        QVERIFY(rig.intake.standingOf(0).stale);
+    }
+
+    void aBrokersPartitionHoldsItsWindowsUntilItIsAtItsEnd() {
+        const ManualClock clock{false};
+        const SensorNames names;
+        Time lastEnd = dawnOfTime;
+        Intake intake{
+            {{.replays = true}}, {}, {}, names, clock, {.window = [&](const Window& window) { lastEnd = window.end; }}};
+        intake.setWindows({{TimeWindow{10s, 10s}}}, {});
+        for (const int partition : {0, 1})
+            intake.setPartition({0, partition}, true);
+        for (int second = 0; second <= 4100; ++second) {
+            ReadingBatch batch;
+            for (int sensor = 0; sensor < (second == 4100 ? int{Intake::comfortableReadings} : 10); ++sensor)
+                batch.add({SensorId(sensor % 10), m_origin + 1s * second, {1, 1}, 1});
+            QVERIFY(intake.partitionsAhead(0).empty());
+            intake.add({0, 0}, std::move(batch));
+        }
+        intake.tick();
+        QCOMPARE(lastEnd, dawnOfTime);
+        QVERIFY(intake.partitionsAhead(0) == std::set{0});
+        for (int times = 0; times < 2; ++times)
+            intake.reachEnd({0, 1});
+        intake.tick();
+        QCOMPARE(lastEnd, m_origin + 4090s);
     }
 
     void countWindowsAreThoseOfAFile() {
@@ -182,7 +302,7 @@ private Q_SLOTS:
             rig.wait(1s);
         }
         QCOMPARE(rig.lastEnd(), 50s);
-        QCOMPARE(rig.finish(), (RowCounts{.used = 60U * std::uint64_t(good), .rejected = 60U + unsigned(alone)}));
+        QCOMPARE(rig.finish(), (RowCounts{.used = 60U * std::uint64_t(good) + unsigned(60 + alone)}));
         QCOMPARE(rig.lastEnd(), 60s);
     }
 
@@ -193,7 +313,7 @@ private Q_SLOTS:
                 rig.say(99, 100, 24h + 1min * minute);
             for (int minute = 0; minute < 5; ++minute)
                 rig.say(0, good, 1min * minute);
-            QCOMPARE(rig.finish(), (RowCounts{.used = 5U * std::uint64_t(good), .rejected = 5}));
+            QCOMPARE(rig.finish(), (RowCounts{.used = 5U * std::uint64_t(good) + 5}));
         }
     }
 
@@ -262,7 +382,7 @@ private Q_SLOTS:
         QCOMPARE(rig.finish(), RowCounts{.used = 244});
     }
 
-    void oneWildTimeCostsOnlyItself() {
+    void oneWildTimeIsMended() {
         for (const int sensors : {1, 4})
             for (const int place : {0, 7, 19}) {
                 Rig rig{m_origin};
@@ -271,7 +391,8 @@ private Q_SLOTS:
                         rig.say(0, 1, 24h * 400);
                     rig.say(0, sensors, 1s * second);
                 }
-                QCOMPARE(rig.finish(), (RowCounts{.used = 20U * std::uint64_t(sensors), .rejected = 1}));
+                QCOMPARE(rig.finish(), (RowCounts{.used = 20U * std::uint64_t(sensors) + 1}));
+                QCOMPARE(rig.lastEnd(), 20s);
             }
     }
 

@@ -204,7 +204,7 @@ private Q_SLOTS:
         desk.shoot("connecting");
         desk.clock->advance(10s);
         QVERIFY(Desk::until([&] { return desk.session.document.isLive() && desk.session.layerModel.drawing(); }));
-        QCOMPARE(desk.session.document.job().fitted.at("window"), "5min");
+        QCOMPARE(desk.session.document.job().fitted.at("window"), "2h");
         QVERIFY(desk.find("threshold").isEnabled());
         QCOMPARE(desk.find<QLineEdit>("threshold").text(), "100");
 

@@ -17,6 +17,7 @@ AlertBanner::AlertBanner(Session& session, AlertModel& model) {
     hide();
     QLabel* text = plainLabel("alertText");
     text->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    text->setWordWrap(true);
     auto* list = new QToolButton;
     list->setObjectName("listAlerts");
     list->setText("Show the list");

@@ -51,7 +51,7 @@ ConnectDialog::ConnectDialog(QWidget* parent)
     left.addText("Unit", "unit");
     right.addHeading("Clock");
     right.addText("Window", "window", "fitted");
-    right.addText("Lateness", "lateness", "2s");
+    right.addText("Lateness", "lateness", "fitted");
     right.addText("Stale after", "stale", "three reports, at least 10s");
     right.addText("Poll every", "poll", "10s");
     right.addHeading("Access and storage");

@@ -1,6 +1,5 @@
 #include "ui/dialogs/file_menu.h"
 
-#include "engine/base/whole_file.h"
 #include "engine/io/formats/imagery/image_source.h"
 #include "engine/sources/sources.h"
 #include "ui/dialogs/connect_dialog.h"
@@ -207,7 +206,7 @@ void FileMenu::chooseWhereToSave(const std::function<void()>& then) {
 
 void FileMenu::saveAs(const QString& path, const std::function<void()>& then) {
     try {
-        writeWholeFile(path.toStdString(), m_project().text(path.toStdString()));
+        m_project().save(path.toStdString());
         m_projectPath = path;
         remember();
         m_kept = std::make_shared<const Project>(m_project());

@@ -150,16 +150,16 @@ QVariant AlertModel::data(const QModelIndex& index, int role) const {
                         (alert.sensor.empty() ? "" : "\nSensor " + plain(alert.sensor)));
     if (role == Qt::ToolTipRole)
         return "<p>" + (index.column() == Detail ? detailOf(alert) : summaryOf(alert)).toHtmlEscaped() + "</p>";
-    if (role == Qt::TextAlignmentRole && (index.column() == Peak || index.column() == Area))
-        return int{Qt::AlignRight | Qt::AlignVCenter};
+    if (role == Qt::TextAlignmentRole && index.column() >= Peak && index.column() <= Since)
+        return QVariant{((index.column() == Since ? Qt::AlignHCenter : Qt::AlignRight) | Qt::AlignVCenter).toInt()};
     return role == Qt::DisplayRole ? textOf(alert, Column(index.column())) : QVariant{};
 }
 
 QVariant AlertModel::headerData(int section, Qt::Orientation orientation, int role) const {
     constexpr std::array<const char*, ColumnCount> names{"State", "Level", "Rule",  "Where",
                                                          "Peak",  "Area",  "Since", "Detail"};
-    if (role == Qt::TextAlignmentRole && (section == Peak || section == Area))
-        return int{Qt::AlignRight | Qt::AlignVCenter};
+    if (role == Qt::TextAlignmentRole && section >= Peak && section <= Since)
+        return QVariant{((section == Since ? Qt::AlignHCenter : Qt::AlignRight) | Qt::AlignVCenter).toInt()};
     return orientation == Qt::Horizontal && role == Qt::DisplayRole ? names.at(std::size_t(section)) : QVariant{};
 }
 

@@ -78,7 +78,7 @@ Document::Document(ModelContext& context) : m_context{context}, m_loader{context
         cancelLoading();
         Q_EMIT failed(error);
     });
-    connect(&m_loader, &JobLoader::mapGrown, this, [this](const std::shared_ptr<OpenJob>& job) {
+    connect(&m_loader, &JobLoader::fitChanged, this, [this](const std::shared_ptr<OpenJob>& job) {
         if (job && job == m_job && !m_isInTrial)
             replan();
     });

@@ -80,8 +80,8 @@ PipelineSetup JobLoader::setupFor(const std::shared_ptr<OpenJob>& job, const std
     setup.onAlert = [this](const Alert& alert) {
         m_context.background.deliver([this, alert] { Q_EMIT alertChanged(alert); });
     };
-    setup.onMapGrown = [this, weak = std::weak_ptr{job}] {
-        m_context.background.deliver([this, weak] { Q_EMIT mapGrown(weak.lock()); });
+    setup.onFitChanged = [this, weak = std::weak_ptr{job}] {
+        m_context.background.deliver([this, weak] { Q_EMIT fitChanged(weak.lock()); });
     };
     if (running)
         setup.previous = running->pipeline;

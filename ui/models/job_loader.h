@@ -77,7 +77,7 @@ Q_SIGNALS:
     /// A job closed its live sources for a load that has come to nothing, and must be opened again.
     void sourcesLost(const std::shared_ptr<isofield::OpenJob>& job);
     /// The job's next plan will have a map that has grown to reach a hazard.
-    void mapGrown(const std::shared_ptr<isofield::OpenJob>& job);
+    void fitChanged(const std::shared_ptr<isofield::OpenJob>& job);
     // These signals come from every job that is open.
     void noticed(const isofield::Notice& notice);
     void alertChanged(const isofield::Alert& alert);

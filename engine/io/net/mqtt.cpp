@@ -11,6 +11,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Connects under version 5 where the broker has it.
+std::unique_ptr<MqttClient> connectToMqtt(const Address& address, const LinkOptions& options,
+                                          MqttClient::Session session, const std::stop_token& stop) {
+    try {
+        session.isVersion5 = true;
+        return std::make_unique<MqttClient>(address, options, session, stop);
+    } catch (const IoError&) { // a broker without version 5 says so, or just hangs up
+        session.isVersion5 = false;
+        return std::make_unique<MqttClient>(address, options, session, stop);
+    }
+}
+
 class MqttSubscriber final : public Receiver {
 public:
     MqttSubscriber(Address address, LinkOptions options)
@@ -24,8 +36,7 @@ public:
             m_clientId += "-" + m_address.path;
     }
 
-    /// A broker drops what a slow client does not take, and tells no one.
-    [[nodiscard]] bool canWait() const override { return false; }
+    [[nodiscard]] bool keepsLittle() const override { return true; }
 
     void run(Inbox& inbox, const std::stop_token& stop) override {
         while (!stop.stop_requested()) {
@@ -37,6 +48,10 @@ public:
                     throw;
                 retryAfter(refusal, inbox, stop);
             } catch (const IoError& fault) {
+                // The link may have been given up in the middle of a message that takes longer than the keep-alive.
+                if (const auto last = std::exchange(m_lastMessage, {});
+                    last && std::chrono::steady_clock::now() - *last >= 1s * m_keepAliveSeconds)
+                    m_keepAliveSeconds = std::min(2 * m_keepAliveSeconds, 960);
                 retryAfter(fault, inbox, stop);
             }
         }
@@ -48,15 +63,19 @@ private:
             if (!repeatsLast(message))
                 inbox.addMessage(message);
         };
-        MqttClient client{m_address, m_options, {m_clientId, true, onMessage}, stop};
-        client.subscribe(stop);
+        const auto client =
+            connectToMqtt(m_address, m_options, {m_clientId, true, onMessage, false, m_keepAliveSeconds}, stop);
+        client->subscribe(stop);
         m_everSubscribed = true;
         inbox.setState(LinkState::Connected, "subscribed");
+        m_lastMessage = std::chrono::steady_clock::now();
         pumpUntil(stop, [&](int timeoutMs) {
-            const bool any = client.pump(timeoutMs);
-            for (int count = 0; any && count < 1000 && client.pump(0); ++count) {
+            const bool any = client->pump(timeoutMs);
+            for (int count = 0; any && count < 1000 && client->pump(0); ++count) {
             }
             inbox.flush();
+            if (any)
+                m_lastMessage = std::chrono::steady_clock::now();
             return any;
         });
     }
@@ -86,7 +105,9 @@ private:
     LinkOptions m_options;
     std::string m_clientId;
     bool m_everSubscribed = false;
-    std::unordered_map<std::size_t, std::size_t> m_lastOnTopic; // hashes
+    int m_keepAliveSeconds = MqttClient::Session{}.keepAliveSeconds;
+    std::optional<std::chrono::steady_clock::time_point> m_lastMessage; // of the present connection
+    std::unordered_map<std::size_t, std::size_t> m_lastOnTopic;         // hashes
 };
 
 class MqttPublisher final : public Sender {
@@ -121,12 +142,7 @@ std::unique_ptr<Receiver> subscribeToMqtt(const Address& address, const LinkOpti
 
 void postToMqtt(const Address& address, const LinkOptions& options, const std::string& body,
                 const std::stop_token& stop) {
-    std::optional<MqttClient> client;
-    try {
-        client.emplace(address, options, MqttClient::Session{.clientId = groupOf({}), .isVersion5 = true}, stop);
-    } catch (const IoError&) { // a broker without version 5 says so, or just hangs up
-        client.emplace(address, options, MqttClient::Session{groupOf({})}, stop);
-    }
+    const auto client = connectToMqtt(address, options, {groupOf({})}, stop);
     client->publish(body);
     client->awaitReceipts(0, stop);
 }

@@ -6,6 +6,8 @@
 
 #include <mosquitto.h>
 #include <mqtt_protocol.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 
 #include <mutex>
 #include <utility>
@@ -13,8 +15,14 @@
 namespace isofield {
 namespace {
 
-/// The shortest keep-alive that libmosquitto takes. A link that died silently is noticed within twice this time.
-constexpr int keepAliveSeconds = 5;
+/// MQTT's own pings queue behind a large message, so TCP's probes notice a link that has died silently, in 11 s.
+void probeWhileIdle(int socket) {
+    for (const auto& [level, option, value] : {std::tuple<int, int, int>{SOL_SOCKET, SO_KEEPALIVE, 1},
+                                               {IPPROTO_TCP, TCP_KEEPIDLE, 5},
+                                               {IPPROTO_TCP, TCP_KEEPINTVL, 2},
+                                               {IPPROTO_TCP, TCP_KEEPCNT, 3}})
+        setsockopt(socket, level, option, &value, sizeof value);
+}
 
 mosquitto* newClient(const MqttClient::Session& session, void* owner) {
     static std::once_flag once;
@@ -44,8 +52,20 @@ MqttClient::MqttClient(const Address& address, const LinkOptions& options, Sessi
     mosquitto_int_option(m_client.get(), MOSQ_OPT_TCP_NODELAY, 1);
     // The library waits minutes for a host that does not answer, and cannot be stopped meanwhile.
     const std::string reachable = reachableEndpoint(address, stop).host;
-    check(mosquitto_connect(m_client.get(), (address.secure ? address.host : reachable).c_str(), address.port,
-                            keepAliveSeconds));
+    mosquitto_property* properties = nullptr;
+    if (m_session.isVersion5 && m_session.lasting) {
+        mosquitto_property_add_int32(&properties, MQTT_PROP_SESSION_EXPIRY_INTERVAL,
+                                     options.group.empty() ? 3600 : UINT32_MAX);
+        // Mosquitto drops what exceeds this many unanswered messages by a thousand.
+        mosquitto_property_add_int16(&properties, MQTT_PROP_RECEIVE_MAXIMUM, 65'000);
+    }
+    const int result = mosquitto_connect_bind_v5(m_client.get(), (address.secure ? address.host : reachable).c_str(),
+                                                 address.port, m_session.keepAliveSeconds, nullptr, properties);
+    const int cause = errno;
+    mosquitto_property_free_all(&properties);
+    errno = cause;
+    check(result);
+    probeWhileIdle(mosquitto_socket(m_client.get()));
     await([&] { return m_connectionAnswer.has_value(); }, stop);
 }
 

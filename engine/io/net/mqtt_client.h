@@ -24,8 +24,11 @@ public:
         /// The broker keeps the subscription and its messages while the client is away.
         bool lasting = false;
         std::function<void(const Message&)> onMessage{};
-        /// Only under version 5 does a broker say that it has refused a message. Otherwise the version is 3.1.1.
+        /// Only under version 5 does a broker say that it has refused a message, and send more than a few at once.
+        /// Otherwise the version is 3.1.1.
         bool isVersion5 = false;
+        /// A message must arrive whole within about this time.
+        int keepAliveSeconds = 60;
     };
 
     /// Returns once the broker has accepted the connection. All calls throw Refused or IoError.

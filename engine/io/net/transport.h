@@ -5,7 +5,9 @@
 #include "engine/model/live_options.h"
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <set>
 #include <stop_token>
 #include <string_view>
 
@@ -38,6 +40,12 @@ struct Message {
     bool retained = false;
     /// The payload is a server's whole answer, which may repeat rows of the one before.
     bool polled = false;
+    /// The answer has further pages, the last of which is followed by a polled message without this mark.
+    bool hasMore = false;
+    /// When a broker took the message, which then stands for the time of its arrival.
+    std::optional<Time> stamp{};
+    /// Where the partition goes on after this message. Set if the broker is to be told what has been used.
+    std::optional<std::int64_t> nextOffset{};
 };
 
 /// Where a receiver puts what it gets. A call may wait for the engine, if the receiver can wait.
@@ -50,10 +58,24 @@ public:
     virtual void endChannel(ChannelId channel, ChannelEnd how) = 0;
     virtual void addMessage(const Message& message) = 0;
     virtual void setPartition(int partition, bool assigned) = 0;
+    /// Says that the broker has just had no more messages in the partition.
+    virtual void reachEnd(int partition) = 0;
+    /// Says why a part of the source cannot be had; an empty `problem` once it can.
+    virtual void setGap(const std::string& part, const std::string& problem) = 0;
     /// Counts messages that never reached the receiver.
     virtual void addLost(std::uint64_t count) = 0;
     /// Passes on what has gathered. Receivers call it after each burst, and several times a second while idle.
     virtual void flush() = 0;
+
+    struct Wishes {
+        /// For some partitions, the offset before which no message will be needed again.
+        std::map<int, std::int64_t> used{};
+        /// The partitions that should not be read for now.
+        std::set<int> paused{};
+    };
+    [[nodiscard]] virtual Wishes takeWishes() = 0;
+    /// Whether an answer that has not changed is news, since its readings take the time of their arrival.
+    [[nodiscard]] virtual bool wantsRepeats() const = 0;
 };
 
 class Receiver {
@@ -62,6 +84,8 @@ public:
 
     /// Whether the other side slows down when it is not read. Otherwise what is not read in time is lost uncounted.
     [[nodiscard]] virtual bool canWait() const { return true; }
+    /// Whether the other side keeps only so much for a receiver that waits, which should then wait as late as it can.
+    [[nodiscard]] virtual bool keepsLittle() const { return false; }
     /// The port of a receiver that listens.
     [[nodiscard]] virtual std::optional<int> port() const { return std::nullopt; }
     /// Receives until the source ends or `stop` is triggered. Retries after passing faults; others throw an Error.

@@ -16,22 +16,49 @@ constexpr std::size_t mostBatchesWaiting = 128;
 
 Recorder::Recorder(const std::string& path, std::string sources, const SensorNames& names, NoticeSink notice)
     : m_file{path, recordingFormat, Database::Access::Write}, m_path{path}, m_sources{std::move(sources)},
-      m_names{names}, m_notice{std::move(notice)}, m_thread{[this](const std::stop_token& stop) { serve(stop); }} {}
+      m_names{names}, m_notice{std::move(notice)} {
+    m_file.execute("PRAGMA journal_mode = WAL"); // so that no reader holds up a commit
+    m_thread = std::jthread{[this](const std::stop_token& stop) { serve(stop); }};
+}
 
 Recorder::~Recorder() {
     m_thread.request_stop();
     m_thread.join();
+    try {
+        m_file.execute("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE"); // it then opens in a read-only folder
+    } catch (const IoError&) { // a reader has the file open, which is whole in either mode
+    }
     if (m_progress.lost > 0)
         m_notice({Notice::Level::Warning,
                   m_path + " lacks " + countOf(m_progress.lost, "reading") + " that could not be written"});
 }
 
+void Recorder::skipRepeats(SensorNames& names) {
+    const std::lock_guard lock{m_mutex};
+    m_recorded.load(m_path, names);
+}
+
 void Recorder::add(const ReadingBatch& batch) {
     const std::lock_guard lock{m_mutex};
+    m_recorded.empty() ? queue(batch) : queue(m_recorded.takeNews(batch));
+}
+
+void Recorder::addEarly(const ReadingBatch& batch) {
+    const std::lock_guard lock{m_mutex};
+    queue(m_recorded.addHeld(batch));
+}
+
+void Recorder::withdrawEarly(const ReadingBatch& batch) {
+    const std::lock_guard lock{m_mutex};
+    const ReadingBatch recorded = m_recorded.takeHeld(batch);
+    m_retracted.append(recorded, 0, recorded.size());
+}
+
+void Recorder::queue(const ReadingBatch& batch) {
     m_added += batch.size();
     for (std::size_t begin = 0, end = 0; begin < batch.size(); begin = end) {
         if (m_waiting.empty() || m_waiting.back().size() == batchLength) {
-            if (m_waiting.size() == mostBatchesWaiting) {
+            if (m_waiting.size() >= mostBatchesWaiting) {
                 m_overflow += batch.size() - begin;
                 return;
             }
@@ -58,7 +85,8 @@ void Recorder::flush() {
     std::unique_lock lock{m_mutex};
     ++m_flushing;
     m_changed.notify_all();
-    m_changed.wait(lock, [&, added = m_added] { return m_progress.kept + m_progress.lost >= added; });
+    m_changed.wait(lock,
+                   [&, added = m_added] { return m_progress.kept + m_progress.lost >= added || m_progress.failing; });
     --m_flushing;
 }
 
@@ -70,10 +98,11 @@ Recorder::Progress Recorder::progress() const {
 void Recorder::serve(const std::stop_token& stop) {
     for (bool last = false; !last;) {
         std::unique_lock lock{m_mutex};
-        m_changed.wait_for(lock, stop, std::chrono::milliseconds{250},
-                           [&] { return m_waiting.size() > (m_flushing > 0 ? 0 : mostBatchesWaiting / 8); });
+        m_changed.wait_for(lock, stop, std::chrono::milliseconds{250}, [&] {
+            return !m_progress.failing && m_waiting.size() > (m_flushing > 0 ? 0 : mostBatchesWaiting / 8);
+        });
         last = stop.stop_requested();
-        const std::vector<ReadingBatch> batches = std::exchange(m_waiting, {});
+        std::vector<ReadingBatch> batches = std::exchange(m_waiting, {});
         const std::uint64_t overflow = std::exchange(m_overflow, 0);
         const ReadingBatch retracted = std::exchange(m_retracted, {});
         const RecordedRun run = m_run;
@@ -86,12 +115,18 @@ void Recorder::serve(const std::stop_token& stop) {
             readings += batch.size();
         try {
             commit(batches, retracted, run);
-            report(readings, {});
+            report(readings, overflow,
+                   overflow > 0 ? m_path + ": the disk is too slow for the feed; record on a faster one" : "");
         } catch (const std::exception& error) {
-            report(readings, error.what());
+            report(0, overflow + (last ? readings : 0), error.what());
+            lock.lock();
+            std::swap(batches, m_waiting);
+            for (const ReadingBatch& later : batches) {
+                m_added -= later.size();
+                queue(later);
+            }
+            m_retracted.append(retracted, 0, retracted.size());
         }
-        if (overflow > 0)
-            report(overflow, m_path + ": the disk is too slow for the feed; record on a faster one");
     }
 }
 
@@ -153,17 +188,16 @@ void Recorder::writeRun(const RecordedRun& run, std::int64_t& id) {
         m_file.prepare("INSERT INTO settings VALUES (?, ?, ?)").with(id, name, value).step();
 }
 
-void Recorder::report(std::uint64_t readings, const std::string& failure) {
+void Recorder::report(std::uint64_t kept, std::uint64_t lost, const std::string& failure) {
     const Progress before = progress();
-    const bool failing = !failure.empty() || (before.failing && readings == 0);
+    const bool failing = !failure.empty() || (before.failing && kept == 0);
     if (failing && !before.failing)
-        m_notice({Notice::Level::Warning, "the recording is losing readings, but monitoring goes on: " + failure});
+        m_notice({Notice::Level::Warning, "the recording cannot be written, but monitoring goes on: " + failure});
     if (!failing && before.failing)
         m_notice({Notice::Level::Note,
-                  m_path + ": recording again, with " + countOf(before.lost, "reading") + " lost so far"});
+                  m_path + ": recording again, with " + countOf(before.lost + lost, "reading") + " lost so far"});
     const std::lock_guard lock{m_mutex};
-    (failing ? m_progress.lost : m_progress.kept) += readings;
-    m_progress.failing = failing;
+    m_progress = {before.kept + kept, before.lost + lost, failing};
     m_changed.notify_all();
 }
 

@@ -122,18 +122,24 @@ RecordedRun columnsRecordedIn(const std::string& path) {
     return all;
 }
 
-void readRecording(const std::string& path, SensorNames& names,
-                   const std::function<void(const RecordedRun&, ReadingBatch&, double)>& visit) {
+bool readRecording(const std::string& path, SensorNames& names,
+                   const std::function<void(const RecordedRun&, ReadingBatch&, double)>& visit,
+                   std::optional<std::int64_t> latest) {
     Database file{path, recordingFormat, Database::Access::Read};
     Statement newest = file.prepare("SELECT max(id) FROM batches");
     const std::int64_t last = newest.step() ? newest.integer(0) : 0;
     newest.reset();
+    std::int64_t skipped = 0; // the id of the last batch that is left out
+    Statement sizes = file.prepare("SELECT id, readings FROM batches ORDER BY id DESC");
+    for (std::int64_t readings = 0; latest && skipped == 0 && sizes.step(); readings += sizes.integer(1))
+        skipped = readings >= *latest ? sizes.integer(0) : 0;
+    sizes.reset();
 
     std::map<std::int64_t, Run> runs;
     Statement next =
         file.prepare("SELECT id, run, readings, sensor, time, x, y, value, extra FROM batches WHERE id > ? AND "
                      "id <= ? ORDER BY id LIMIT 1");
-    for (std::int64_t id = 0; next.with(id, last).step();) {
+    for (std::int64_t id = skipped; next.with(id, last).step();) {
         id = next.integer(0);
         const std::int64_t runId = next.integer(1);
         ReadingBatch batch;
@@ -162,6 +168,7 @@ void readRecording(const std::string& path, SensorNames& names,
             refuseDamage(path, "batch " + std::to_string(id));
         visit(runs[runId].description, batch, double(id) / double(last));
     }
+    return skipped > 0;
 }
 
 } // namespace isofield

@@ -33,8 +33,10 @@ struct RecordedRun {
 [[nodiscard]] RecordedRun columnsRecordedIn(const std::string& path);
 
 /// Visits the batches in the order of recording, with ids from `names` and the share that is done. Reading does not
-/// hold up a recorder that is writing to the file. Throws IoError.
-void readRecording(const std::string& path, SensorNames& names,
-                   const std::function<void(const RecordedRun&, ReadingBatch&, double)>& visit);
+/// hold up a recorder that is writing to the file. With `latest`, it starts with the batch that leaves about that many
+/// readings, and returns whether there are earlier ones. Throws IoError.
+bool readRecording(const std::string& path, SensorNames& names,
+                   const std::function<void(const RecordedRun&, ReadingBatch&, double)>& visit,
+                   std::optional<std::int64_t> latest = {});
 
 } // namespace isofield

@@ -152,13 +152,14 @@ const OptionSpec specs[] = {
          s.read.follow = readChoice(t, {"false", "true"}) == 1;
      },
      Form::Flag},
-    {live, "lateness", "DURATION", "How long a window waits for stragglers, in the readings' time (default: 2s)",
+    {live, "lateness", "DURATION",
+     "How long a window waits for stragglers, in the readings' time (default: fitted, at least 2s)",
      [](Settings& s, Text t) { s.live.lateness = readDuration(t, 0s); }},
     {live, "stale", "DURATION",
      "Silence after which a source is stale (default: three reporting intervals, at least 10s)",
      [](Settings& s, Text t) { s.live.stale = readDuration(t, 1ms); }},
     {live, "max-lead", "DURATION",
-     "How far one sensor may be ahead of the rest (default: three reporting intervals, at least 5min)",
+     "A reading farther ahead of the rest has a wrong time (default: two reporting intervals, at least 5min)",
      [](Settings& s, Text t) { s.live.maxLead = readDuration(t, 1ms); }},
     {live, "poll", "DURATION", "How often an HTTP source is fetched (default: 10s)",
      [](Settings& s, Text t) { s.live.link.poll = readDuration(t, 100ms); }},
@@ -168,6 +169,8 @@ const OptionSpec specs[] = {
      [](Settings& s, Text t) { s.live.record = readPath(t); }},
     {link, "password-file", "FILE", "Password of the user in the URL (default: ISOFIELD_PASSWORD)",
      [](Settings& s, Text t) { s.live.link.passwordFile = readPath(t); }},
+    {link, "header-file", "FILE", "Headers for HTTP sources, such as an API key, as Name: value lines",
+     [](Settings& s, Text t) { s.live.link.headerFile = readPath(t); }},
     {link, "ca-file", "FILE", "Authorities to trust for TLS (default: the system's)",
      [](Settings& s, Text t) { s.live.link.caFile = readPath(t); }},
     {link, "cert-file", "FILE", "Client certificate for TLS",
@@ -256,8 +259,10 @@ const OptionSpec specs[] = {
      "Name of this installation in CAP and Alertmanager (default: made from the machine's id)", setSender},
 };
 
+constexpr std::array ruleOptions{"rule", "severity", "clear", "hold", "settle", "alert-levels", "zones"};
+
 void checkTogether(const Options& options, const Settings& settings) {
-    for (const std::string name : {"rule", "severity", "clear", "hold", "settle", "alert-levels", "zones"})
+    for (const std::string name : ruleOptions)
         if (options.contains(name) && !options.contains("alert"))
             throw UsageError{"--" + name, "there is no rule for this option to apply to", "give --alert too"};
     if (options.contains("cell") && options.contains("size"))
@@ -287,6 +292,10 @@ Options withPresets(const Options& options, Options presets) {
             presets.erase(withdrawn);
     if (options.contains("crs") && presets.contains("crs") && options.at("crs") != presets.at("crs"))
         presets.erase("extent");
+    if (!options.contains("alert") && !presets.contains("alert"))
+        for (const char* name : ruleOptions)
+            presets.erase(name);
+
     for (const auto& [name, text] : options)
         presets[name] = text;
     return presets;

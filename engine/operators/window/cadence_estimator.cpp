@@ -35,6 +35,14 @@ void CadenceEstimator::thin(Time newest) {
     std::erase_if(m_sensors, [&](const auto& sensor) { return scrambled(sensor.first + 1) > m_limit; });
 }
 
+std::vector<Time> CadenceEstimator::latestSince(Time time, Clock::Instant heard) const {
+    std::vector<Time> times;
+    for (const auto& [sensor, last] : m_sensors)
+        if (last.time >= time && last.heard >= heard)
+            times.push_back(last.time);
+    return times;
+}
+
 std::size_t CadenceEstimator::countSince(Time time) const {
     const auto sampled =
         std::count_if(m_sensors.begin(), m_sensors.end(), [&](auto& s) { return s.second.time >= time; });

@@ -9,11 +9,16 @@ namespace isofield {
 /// Estimates how many sensors are reporting and how often, from a sample of about a thousand of them.
 class CadenceEstimator {
 public:
-    void add(std::uint64_t sensor, Time time, Clock::Instant now) {
-        if (scrambled(sensor + 1) <= m_limit)
-            remember(sensor, time, now);
+    /// Returns whether the sensor is in the sample.
+    bool add(std::uint64_t sensor, Time time, Clock::Instant now) {
+        if (scrambled(sensor + 1) > m_limit)
+            return false;
+        remember(sensor, time, now);
+        return true;
     }
 
+    /// The latest time of each sensor in the sample, if that is at or after `time` and came at or after `heard`.
+    [[nodiscard]] std::vector<Time> latestSince(Time time, Clock::Instant heard) const;
     [[nodiscard]] bool knows(std::uint64_t sensor) const { return m_sensors.contains(sensor); }
     /// How many sensors have a reading at or after `time`.
     [[nodiscard]] std::size_t countSince(Time time) const;

@@ -128,9 +128,14 @@ void ClockGuard::accept(const SensorData& reading) {
     }
 }
 
+void ClockGuard::reject(const SensorData& reading) {
+    m_verdict.rejected.addRow(reading);
+    m_verdict.rejectedAfter.push_back(m_verdict.accepted.size());
+}
+
 void ClockGuard::holdAhead(const SensorData& reading) {
     if (m_convicted.contains(sensorKeyOf(reading)) && reading.time > reference() + m_allowance)
-        return m_verdict.rejected.addRow(reading);
+        return reject(reading);
     if (m_ahead.readings.empty())
         m_electorate.reset();
     const std::size_t before = m_ahead.sensors.size();
@@ -215,7 +220,7 @@ void ClockGuard::convict(Duration headway) {
             caughtUp.push_back(reading);
         } else if (reference() - sensor.front > headway) {
             m_convicted.insert(sensorKeyOf(reading));
-            m_verdict.rejected.addRow(reading);
+            reject(reading);
         } else {
             m_ahead.add(reading, sensor.front, pending.since);
         }
@@ -318,7 +323,8 @@ void ClockGuard::decideAtEnd() {
     if (stands && !isVetoed(start, voters))
         return jump(start, false);
     const ReadingBatch readings = std::exchange(m_ahead, {}).readings;
-    m_verdict.rejected.append(readings, 0, readings.size());
+    for (std::size_t i = 0; i < readings.size(); ++i)
+        reject(readings.row(i));
 }
 
 void ClockGuard::finish() {

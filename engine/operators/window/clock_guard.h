@@ -2,17 +2,18 @@
 
 #include "engine/model/method.h"
 #include "engine/operators/window/cadence_estimator.h"
+#include <array>
 #include <unordered_set>
 #include <utility>
 
 namespace isofield {
 
-/// Keeps sensors with wrong clocks from moving the clock of one source or partition.
+/// Tells a gap in the readings of one source or partition from a time that is far wrong.
 ///
 /// The front is the latest time accepted. A reading beyond it by more than the allowance is held. If most sensors
-/// follow, the feed has jumped, and it is accepted; if the others go on as they were, it is rejected. A front that
-/// rests on only a few sensors is given up again when more sensors turn out to be far behind it. docs/live.md has the
-/// figures.
+/// follow, the feed has jumped, and it is accepted; if the others go on as they were, its time is rejected. A front
+/// that rests on only a few sensors is given up again when more sensors turn out to be far behind it. docs/live.md has
+/// the figures.
 class ClockGuard {
 public:
     struct Rules {
@@ -38,6 +39,8 @@ public:
         ReadingBatch retracted;
         ReadingBatch accepted;
         ReadingBatch rejected;
+        /// For each rejected reading, how many had been accepted before it.
+        std::vector<std::size_t> rejectedAfter;
     };
 
     void setRules(const Rules& rules) { m_rules = rules; }
@@ -55,6 +58,9 @@ public:
     [[nodiscard]] std::size_t sensors() const;
     [[nodiscard]] const CadenceEstimator& cadence() const { return m_cadence; }
     [[nodiscard]] std::size_t held() const { return m_ahead.readings.size() + m_behind.readings.size(); }
+    [[nodiscard]] std::array<const ReadingBatch*, 2> heldReadings() const {
+        return {&m_ahead.readings, &m_behind.readings};
+    }
 
 private:
     /// Readings that wait for a decision.
@@ -88,6 +94,7 @@ private:
     void offer(const SensorData& reading);
 
     void accept(const SensorData& reading);
+    void reject(const SensorData& reading);
     void holdAhead(const SensorData& reading);
     void holdBehind(const SensorData& reading);
     void jump(Time to, bool onTrial);

@@ -48,7 +48,7 @@ bool EventClock::isStale(PartitionId partition, Clock::Instant now) const {
 bool EventClock::isAwaited(const Partition& partition, Clock::Instant now) const {
     const bool outlived =
         m_lastHeard - partition.heard >= (partition.progress == dawnOfTime ? Duration{1} : partition.staleAfter / 2);
-    return !outlived || now - partition.graceFrom < partition.staleAfter;
+    return partition.isAlwaysAwaited || !outlived || now - partition.graceFrom < partition.staleAfter;
 }
 
 Time EventClock::reachedBesides(PartitionId partition, Clock::Instant now) const {

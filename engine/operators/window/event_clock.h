@@ -27,6 +27,9 @@ public:
     void open(PartitionId partition, Clock::Instant now);
     void close(PartitionId partition);
     void setStaleAfter(PartitionId partition, Duration silence) { m_partitions.at(partition).staleAfter = silence; }
+    /// Waits for the partition however long it is silent, since its broker keeps its readings and tells when it has
+    /// none.
+    void awaitAlways(PartitionId partition) { m_partitions.at(partition).isAlwaysAwaited = true; }
 
     void hear(PartitionId partition, Clock::Instant now);
     /// Notes that the partition has passed `time`.
@@ -51,6 +54,7 @@ private:
         Clock::Instant graceFrom;
         Time progress = dawnOfTime;
         Duration staleAfter = std::chrono::seconds{10};
+        bool isAlwaysAwaited = false;
     };
 
     [[nodiscard]] bool isAwaited(const Partition& partition, Clock::Instant now) const;

@@ -6,6 +6,8 @@
 namespace isofield {
 namespace {
 
+constexpr std::size_t mostUntimely = 65'536;
+
 /// Of the windows in a gap between readings, only the first is given.
 class TimeWindower final : public Windower {
 public:
@@ -23,15 +25,15 @@ public:
         if (begin == end)
             return;
         const auto [earliest, latest] = std::minmax_element(&batch.time[begin], &batch.time[end - 1] + 1);
-        if (*latest <= horizon())
-            return;
         if (*earliest > horizon())
             m_unsorted.append(batch, begin, end);
         else
             for (std::size_t i = begin; i < end; ++i)
-                if (batch.time[i] > horizon())
-                    m_unsorted.addRow(batch.row(i));
-        m_latest = std::max(m_latest, *latest);
+                (batch.time[i] > horizon() ? m_unsorted : m_late).addRow(batch.row(i));
+        if (m_late.size() > 2 * mostUntimely)
+            m_late.keepIf([first = m_late.size() - mostUntimely](std::size_t i) { return i >= first; });
+        if (*latest > horizon())
+            m_latest = std::max(m_latest, *latest);
         m_changed = true;
         if (m_unsorted.size() >= smallPaneReadings)
             seal();
@@ -52,6 +54,7 @@ public:
         Window window = windowEndingAt(m_open);
         m_changed = m_changed && m_open < openEndFor(m_latest);
         m_inGap = window.slices.empty();
+        m_late = {};
         m_open += m_shape.slide;
         std::erase_if(m_panes, [&](const Pane& pane) { return pane->time.back() <= horizon(); });
         return window;
@@ -67,6 +70,12 @@ public:
         seal();
         Window window = windowEndingAt(openEndFor(std::min(m_latest, limit)));
         window.preview = true;
+        std::vector<PaneSlice> ahead;
+        for (const Pane& pane : m_panes)
+            if (pane->time.back() > window.end)
+                ahead.push_back({pane, pane->countUpTo(window.end), pane->size()});
+        if (Window{.slices = ahead}.size() <= mostUntimely) // more are a backlog, whose windows will come
+            window.untimely.insert(window.untimely.end(), ahead.begin(), ahead.end());
         return window;
     }
 
@@ -97,6 +106,12 @@ private:
         for (const Pane& pane : m_panes)
             if (const std::size_t first = pane->countUpTo(window.start), last = pane->countUpTo(end); first < last)
                 window.slices.push_back({pane, first, last});
+        if (!m_late.empty()) {
+            ReadingBatch late = m_late;
+            m_toPlane.apply(late.x, late.y);
+            late.sortByTime();
+            window.untimely = {{std::make_shared<const ReadingBatch>(std::move(late)), 0, m_late.size()}};
+        }
         return window;
     }
 
@@ -108,6 +123,7 @@ private:
     bool m_changed = false;   // since the last preview
     std::deque<Pane> m_panes; // panes may overlap in time
     ReadingBatch m_unsorted;
+    ReadingBatch m_late; // since the last window closed, in the source's CRS
 };
 
 } // namespace

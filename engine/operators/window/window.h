@@ -17,7 +17,7 @@ struct Window {
     Time start{};
     Time end{};
     /// The slices may overlap in time.
-    std::vector<PaneSlice> slices;
+    std::vector<PaneSlice> slices{};
     /// The window is still open.
     bool preview = false;
     /// The index of its window spec, among those that its source was asked for.
@@ -26,6 +26,11 @@ struct Window {
     bool moreInBatch = false;
     /// An image stream's window has a scan in place of readings.
     std::shared_ptr<const Scan> scan{};
+
+    // These members are a live feed's, and mean what those of Frame and FieldInputs do.
+    bool cutShort = false;
+    std::vector<PaneSlice> untimely{};
+    std::shared_ptr<const ClockOffsets> clocks{};
 
     [[nodiscard]] std::size_t size() const {
         std::size_t total = 0;

@@ -22,8 +22,8 @@ public:
     /// Shares `pane` with the windows, without a copy. The pane is not empty, and starts no earlier than the previous
     /// one ended. Count windows count its readings in the order that they have.
     virtual void add(Pane pane) = 0;
-    /// Copies `batch` from `begin` up to `end`, in any order and in the source's CRS. Ignores readings at or before
-    /// the horizon.
+    /// Copies `batch` from `begin` up to `end`, in any order and in the source's CRS. Readings at or before
+    /// the horizon are in no window, but the next time window has them as untimely.
     virtual void addUnsorted(const ReadingBatch& batch, std::size_t begin, std::size_t end) = 0;
 
     /// Closes the next window, if it ends at or before `watermark`.

@@ -10,9 +10,9 @@ namespace {
 
 bool isImpairment(const Alert& alert) {
     using namespace system_rule;
-    return std::ranges::count(
-               std::array{journalFailing, recordingFailing, outputFailing, deliveryFailing, readingsDropped},
-               alert.rule) > 0;
+    return std::ranges::count(std::array{journalFailing, recordingFailing, outputFailing, deliveryFailing,
+                                         readingsDropped, sourceIncomplete},
+                              alert.rule) > 0;
 }
 
 /// Takes over what a frame cannot know of an alert.
@@ -149,7 +149,9 @@ void AlertManager::take(AlertReport report, const Frame& frame) {
     const Duration usualLag =
         std::max<Duration>(std::chrono::hours{1}, 3 * std::max(frame.end - frame.start,
                                                                std::min<Duration>(frame.slide, std::chrono::days{7})));
-    alert.past = m_setup.isLive && !m_setup.isExercise && m_clock->utc() - alert.time > usualLag;
+    const auto clocks = frame.fieldInputs.empty() ? nullptr : frame.fieldInputs[0].clocks;
+    const Duration offset = clocks ? clocks->feed.value_or(Duration{}) : Duration{};
+    alert.past = m_setup.isLive && !m_setup.isExercise && m_clock->utc() + offset - alert.time > usualLag;
     if (before && before->past && !alert.past && !report.isNews && !alert.settling) {
         report.isNews = true;
         alert.change = AlertChange::Current;

@@ -14,6 +14,8 @@ inline constexpr const char* recordingFailing = "recording failing";
 inline constexpr const char* outputFailing = "output failing";
 inline constexpr const char* deliveryFailing = "delivery failing";
 inline constexpr const char* readingsDropped = "readings dropped";
+/// For a source that delivers only some of its readings, such as a topic with a partition out of reach.
+inline constexpr const char* sourceIncomplete = "source incomplete";
 } // namespace system_rule
 
 /// Something that a monitor should do, and at present cannot.

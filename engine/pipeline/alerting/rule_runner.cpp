@@ -65,6 +65,8 @@ std::vector<Impairment> RuleRunner::impairmentsOf(const LiveStatus& status, cons
         all.push_back({system_rule::recordingFailing, status.recording->path, "readings are not being recorded"});
     const std::lock_guard lock{m_mutex};
     for (const SourceStatus& source : status.sources) {
+        for (const auto& [part, problem] : source.gaps)
+            all.push_back({system_rule::sourceIncomplete, source.name + ", " + part, problem});
         Drops& drops = m_drops[source.name];
         if (source.rows.dropped > drops.count)
             drops = {source.rows.dropped, m_clock->now()};

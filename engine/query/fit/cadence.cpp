@@ -76,9 +76,19 @@ Duration roundDurationUp(Duration duration) {
     return found != round.end() ? *found : ceilDuration(duration, 24h);
 }
 
+bool Cadence::supersedes(const Cadence& earlier) const {
+    if (interval && earlier.interval)
+        return *interval > 3 * *earlier.interval / 2 || 2 * *interval < *earlier.interval;
+    return !earlier.interval && (interval || (live && 2 * window({}).size < earlier.window({}).size));
+}
+
 TimeWindow Cadence::window(std::optional<Duration> slide) const {
-    if (live && !interval)
-        return {std::clamp<Duration>(2 * slide.value_or(0s), 5min, longestDuration), slide.value_or(10s)};
+    if (live && !interval) {
+        constexpr double mostReadings = 2e6;
+        const double seconds = mostReadings * std::max(toSeconds(span), 10.0) / double(readings + 1);
+        const Duration guess = isSurvey ? 5min : roundDurationUp(1s * int(std::clamp(seconds, 300.0, 7200.0)));
+        return {std::clamp<Duration>(2 * slide.value_or(0s), guess, longestDuration), slide.value_or(10s)};
+    }
     if (!slide && span == 0s)
         return {1s, 1s};
     const Duration hundredth = ceilDuration(span, 100us) / 100;
@@ -115,8 +125,13 @@ Cadence measureCadence(const Feed& feed, const Workers& workers) {
         !countedPlaces || (byPlace.sensors() > 10 * byId.sensors() && byPlace.sensors() > readings / 20);
     // One sensor is at one place at a time; many places at an instant are many sensors that lack ids.
     const bool oneAtATime = 2 * (byId.total() + byId.sensors()) > readings;
-    Cadence cadence{std::nullopt, feed.info().usualLast - feed.info().usualFirst, false, feed.info().live};
-    if (byId.sensors() <= fewSensors && manyPlaces && oneAtATime && journeys.mostTravel())
+    Cadence cadence{std::nullopt,
+                    feed.info().usualLast - feed.info().usualFirst,
+                    false,
+                    feed.info().live,
+                    byId.sensors() <= fewSensors && manyPlaces && oneAtATime && journeys.mostTravel(),
+                    readings};
+    if (cadence.isSurvey)
         return cadence;
     const auto ofIds = byId.median(), ofPlaces = countedPlaces ? byPlace.median() : std::nullopt;
     cadence.interval = (anyId && ofIds) || !ofPlaces ? ofIds : ofPlaces;

@@ -14,10 +14,15 @@ struct Cadence {
     bool idsNumberRows = false;
     /// Only the start of the feed is known.
     bool live = false;
+    bool isSurvey = false;
+    std::uint64_t readings = 0;
 
     /// A network slides by its interval and holds two slides. A survey slides by 1/100 of its span and holds all of it.
-    /// A live feed that shows no interval has five minutes, sliding by ten seconds.
+    /// A live feed that shows no interval slides by ten seconds. A live survey holds five minutes, and a network two
+    /// hours, which hourly stations need, or less if that would be millions of readings.
     [[nodiscard]] TimeWindow window(std::optional<Duration> slide) const;
+    /// Whether this later measure of a live feed shows that the window of an earlier one does not suit it.
+    [[nodiscard]] bool supersedes(const Cadence& earlier) const;
 };
 
 [[nodiscard]] Cadence measureCadence(const Feed& feed, const Workers& workers);

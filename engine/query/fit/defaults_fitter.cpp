@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <filesystem>
 
 namespace isofield {
 namespace {
@@ -229,6 +230,32 @@ DefaultsFitter::DefaultsFitter(const std::vector<std::shared_ptr<const Feed>>& f
         m_surveys.push_back({feed});
 }
 
+bool DefaultsFitter::update(const std::vector<std::shared_ptr<const Feed>>& feeds, const Workers& workers) {
+    bool changes = false;
+    for (std::size_t i = 0; i < feeds.size(); ++i) {
+        if (!feeds[i]->read(dawnOfTime)->next()) // such feeds come last
+            break;
+        if (i == m_surveys.size()) { // a feed that had no readings at first
+            m_surveys.push_back({feeds[i]});
+            changes = true;
+        }
+        Survey& survey = m_surveys[i];
+        if (const Cadence now = survey.cadence ? measureCadence(*feeds[i], workers) : Cadence{};
+            survey.cadence && now.supersedes(*survey.cadence)) {
+            survey.cadence = now;
+            changes = true;
+        }
+        for (auto& [crs, known] : survey.footprints)
+            changes = known.takeIn(PositionSample{*feeds[i], workers}.footprintOn(Crs::parse(crs).value(), workers)) ||
+                      changes;
+    }
+    return changes;
+}
+
+bool DefaultsFitter::hasFitted() const {
+    return m_surveys[0].cadence || !m_surveys[0].footprints.empty();
+}
+
 FittedDefaults DefaultsFitter::fit(const Options& options, const Workers& workers) {
     return Fit{*this, parseSettings(options, m_surveys[0].feed->info().presets), workers}.make();
 }
@@ -244,11 +271,16 @@ Options settingsToRecord(Options given, Options fitted, const Options& presets) 
     fitted.erase("time-scale"); // it follows the window and the radius, also when a replay has others
     given = withPresets(given, presets);
     given.merge(fitted);
+    // What says where alerts go, or whether there are any, is not for a replay to decide.
+    constexpr std::array<std::string_view, 9> kept{"exclude", "min-area", "rule",         "severity", "clear",
+                                                   "hold",    "settle",   "alert-levels", "zones"};
     for (const OptionSpec& spec : optionSpecs())
-        if (const std::string_view group = spec.group, name = spec.name;
+        if (const std::string_view group = spec.group;
             (group == readingGroup || group == liveGroup || group == linkGroup || group == alertGroup) &&
-            name != "exclude")
+            std::count(kept.begin(), kept.end(), spec.name) == 0)
             given.erase(spec.name);
+    if (given.contains("zones"))
+        given["zones"] = std::filesystem::absolute(given.at("zones")).string();
     return given;
 }
 

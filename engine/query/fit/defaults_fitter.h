@@ -23,6 +23,11 @@ public:
 
     /// Throws UsageError for options that cannot work.
     [[nodiscard]] FittedDefaults fit(const Options& options, const Workers& workers);
+    /// Whether any fit has depended on the readings.
+    [[nodiscard]] bool hasFitted() const;
+    /// Takes later samples of the same live feeds. Returns whether they show enough news for later fits to differ. The
+    /// plane stays, and the map only grows.
+    bool update(const std::vector<std::shared_ptr<const Feed>>& feeds, const Workers& workers);
 
 private:
     class Fit;

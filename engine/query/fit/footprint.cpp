@@ -51,6 +51,18 @@ double medianSpacing(Polyline points, const Box& bounds) {
 
 } // namespace
 
+bool Footprint::takeIn(const Footprint& later) {
+    // The map reaches at least twice this far beyond the bounds.
+    const Box covered = bounds.grownBy(std::max(spacing, bounds.longerSide() / 128));
+    if (covered.contains(later.bounds.at(0, 0)) && covered.contains(later.bounds.at(1, 1)) &&
+        (3 * later.spacing >= 2 * spacing || spacing <= bounds.longerSide() / 128 || later.bounds.longerSide() == 0))
+        return false;
+    bounds.include(later.bounds.at(0, 0));
+    bounds.include(later.bounds.at(1, 1));
+    spacing = later.bounds.longerSide() > 0 ? later.spacing : spacing;
+    return true;
+}
+
 PositionSample::PositionSample(const Feed& feed, const Workers& workers) : m_feed{feed} {
     // Keeps the positions with the lowest hashes.
     std::map<std::uint64_t, Point> kept;

@@ -13,6 +13,10 @@ struct Footprint {
     /// The median distance from a distinct position to its nearest other; 0 where there is only one, or so many that
     /// it is sure to be under 1/128 of the longer side.
     double spacing = 0;
+
+    /// Takes in a later footprint of the same feed, if that has sensors beyond the bounds or much closer together.
+    /// Returns whether it has.
+    bool takeIn(const Footprint& later);
 };
 
 /// The distinct positions of a feed, in bounded memory and whatever the order of its rows.

@@ -1,6 +1,8 @@
 #include "engine/sources/live/decoder.h"
 
 #include "engine/base/errors.h"
+#include "engine/base/text.h"
+#include "engine/io/formats/writers/json.h"
 
 #include <algorithm>
 #include <utility>
@@ -62,6 +64,10 @@ void Decoder::readMessage(const Message& message, ParsedRows& out) {
         TextStream stream{m_context.options.encoding};
         stream.add(message.payload, append);
         stream.finish(append);
+        const std::string_view text = m_messageText, bare = trimmed(text.substr(0, text.find_last_not_of("\r\n") + 1));
+        m_wasNumber = !message.topic.empty() && bare.size() < 40 && parseNumber(bare);
+        if (m_wasNumber)
+            m_messageText = readingOfNumber(bare, message.topic);
         m_messages.readMessage(m_messageText, message.topic, out);
     });
 }
@@ -69,22 +75,67 @@ void Decoder::readMessage(const Message& message, ParsedRows& out) {
 void Decoder::addMessage(const Message& message, ParsedRows& out) {
     if (message.payload.size() > Message::largest)
         return out.reject({.text = message.payload}, [] { return "the message is larger than 16 MiB"; });
-    const bool mayRepeat = message.polled && m_context.options.time != "arrival";
-    if (const std::size_t hash = mayRepeat ? std::hash<std::string_view>{}(message.payload) : 0;
-        mayRepeat && std::exchange(m_lastAnswer, hash) == hash)
-        return;
+    if (message.polled && !stampsOnArrival())
+        return addPage(message, out);
 
     ReadingBatch earlier = std::exchange(out.readings, {});
     readMessage(message, out);
-
     ReadingBatch own = std::exchange(out.readings, std::move(earlier));
-    if (mayRepeat && !own.empty()) {
+    if (message.retained && (stampsOnArrival() || m_wasNumber) && !own.empty()) {
         out.counts.used -= own.size();
-        keepNews(own);
-        out.counts.used += own.size();
+        return out.reject(
+            {.text = message.payload},
+            [&] {
+                return "the message that the broker retained on " + inQuotes(message.topic) +
+                       " has no time, so its age is unknown";
+            },
+            own.size());
     }
     own.sortByTime();
     out.readings.append(own, 0, own.size());
+}
+
+std::string Decoder::readingOfNumber(std::string_view number, std::string_view topic) const {
+    const ReadOptions& options = m_context.options;
+    JsonObject reading;
+    if (options.id != "topic")
+        reading.text(options.id.empty() ? "id" : options.id, topic);
+    if (!stampsOnArrival())
+        reading.text(options.time.empty() ? "time" : options.time, formatTime(m_context.now));
+    return reading.raw(options.value.empty() ? "value" : options.value, formatNumber(parseNumber(number).value()))
+        .done();
+}
+
+void Decoder::addPage(const Message& page, ParsedRows& out) {
+    const std::size_t hash = std::hash<std::string_view>{}(page.payload);
+    if (m_pages.insert(hash).second && !m_pagesBefore.contains(hash) && !page.payload.empty()) {
+        ParsedRows rows;
+        rows.mostRejects = SIZE_MAX;
+        readMessage(page, rows);
+        if (m_rejected.size() > 1'000'000)
+            m_rejected.clear();
+        std::vector<std::size_t> hashes;
+
+        for (RejectedRow& row : rows.rejects)
+            if (m_rejected.contains(hashes.emplace_back(std::hash<std::string>{}(row.text + row.reason))))
+                --rows.counts.rejected;
+            else if (out.rejects.size() < out.mostRejects)
+                out.rejects.push_back(std::move(row));
+        m_rejected.insert(hashes.begin(), hashes.end());
+        rows.counts.used = 0;
+        out.counts += rows.counts;
+        out.hints.add(rows.hints);
+
+        m_answer.append(rows.readings, 0, rows.readings.size());
+    }
+    if (page.hasMore)
+        return;
+    m_pagesBefore = std::exchange(m_pages, {});
+    ReadingBatch news = std::exchange(m_answer, {});
+    keepNews(news);
+    news.sortByTime();
+    out.counts.used += news.size();
+    out.readings.append(news, 0, news.size());
 }
 
 void Decoder::keepNews(ReadingBatch& readings) {

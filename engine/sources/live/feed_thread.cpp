@@ -1,6 +1,7 @@
 // The part of RunningFeed that runs on its own thread.
 
 #include "engine/base/text.h"
+#include "engine/model/alert_text.h"
 #include "engine/sources/live/running_feed.h"
 
 #include <algorithm>
@@ -36,28 +37,26 @@ Intake::Listener RunningFeed::intakeListener() {
         if (!m_draft.firstReading)
             m_draft.firstReading = m_clock->now();
     };
-    const auto setAside = [this](std::size_t source, const ReadingBatch& readings, Time front) {
-        SourceLog& log = m_sources[source]->log();
-        std::vector<RejectedRow> rows;
-        for (std::size_t i = 0; i < (log.listsRejects() ? readings.size() : 1); ++i) {
-            const Reading reading = readings[i];
-            const std::string name = m_names.nameOf(reading.id), time = formatTime(reading.time);
-            rows.push_back({0,
-                            "the clock of " + (name.empty() ? "a sensor" : "sensor " + inQuotes(name)) +
-                                " is ahead: it says " + time + " while the rest are at " + formatTime(front) +
-                                "; set it, or raise --max-lead",
-                            join({name, time, formatNumber(reading.position.x), formatNumber(reading.position.y),
-                                  formatNumber(reading.value)},
-                                 ",")});
-        }
-        log.add({}, rows);
+    const auto wrongClock = [this](std::size_t source, const SensorClocks::WrongTime& wrong) {
+        constexpr std::size_t mostNamedAtOnce = 20;
+        const std::string name = m_names.nameOf(wrong.reading.id);
+        m_sources[source]->log().explain(
+            m_clocksNamed++ < mostNamedAtOnce ? "clock of " + name : "clock",
+            "the clock of " + (name.empty() ? "a sensor" : "sensor " + inQuotes(name)) + " is " +
+                (wrong.offset > 0s ? "fast: it says " : "slow, or its readings are delayed: it says ") +
+                formatTime(wrong.reading.time) + ", " + describeOffset(wrong.offset) +
+                " the rest, so its readings get the time of their arrival; set its clock");
     };
     return {[this](Window window) { publish(std::move(window)); }, accepted,
             [this](const ReadingBatch& readings) {
                 if (m_recorder)
                     m_recorder->retract(readings);
             },
-            setAside};
+            [this](const ReadingBatch& readings) {
+                if (m_recorder)
+                    m_recorder->withdrawEarly(readings);
+            },
+            wrongClock};
 }
 
 void RunningFeed::serve() {
@@ -113,7 +112,7 @@ void RunningFeed::applyRequests() {
         if (const auto earlier = std::exchange(m_queue, requests.windows->queue))
             earlier->close();
         m_intake->setWindows(requests.windows->specs, requests.windows->plane,
-                             /*repeatsLast=*/!requests.windows->isHandover);
+                             /*repeatsLast=*/!requests.windows->isHandover, requests.windows->after);
     }
 }
 
@@ -135,8 +134,13 @@ void RunningFeed::take(std::size_t source, SourceMessage& message) {
     const PartitionId partition{source, message.partition};
     if (message.kind == SourceMessage::Kind::Readings) {
         screen(source, message.readings);
-        return m_intake->add(partition, std::move(message.readings));
+        m_intake->add(partition, std::move(message.readings));
+        if (!message.marks.empty())
+            m_sources[source]->mark(*message.partition, message.marks, m_intake->frontOf(partition));
+        return;
     }
+    if (message.kind == SourceMessage::Kind::AtEnd)
+        return m_intake->reachEnd(partition, m_onArrival ? std::optional{m_clock->utc()} : std::nullopt);
     if (message.kind != SourceMessage::Kind::End)
         return m_intake->setPartition(partition, message.kind == SourceMessage::Kind::Assigned);
 
@@ -184,6 +188,10 @@ void RunningFeed::checkHealth() {
         now - m_lastHealthCheck >= betweenHealthChecks) {
         m_lastHealthCheck = now;
         m_intake->tick();
+        if (m_recorder)
+            m_intake->forEachHeld([&](const ReadingBatch& readings) { m_recorder->addEarly(readings); });
+        for (std::size_t source = 0; source < m_sources.size(); ++source)
+            m_sources[source]->pause(m_intake->partitionsAhead(source));
     }
     if (now - m_lastSurvey >= 1s || m_draft.ended)
         survey();
@@ -225,7 +233,14 @@ void RunningFeed::reportChanges(std::size_t source, const Intake::Standing& stan
     const Intake::Standing before = std::exchange(m_draft.standings[source], standing);
     SourceLog& log = m_sources[source]->log();
     if (standing.rows.late > before.rows.late)
-        log.explain("late", "readings came after their last window had closed; to wait for them, raise --lateness");
+        log.explain("late", "readings came after their last window had closed, so they are on no map, but still raise "
+                            "alerts; to wait for them, raise --lateness");
+    if (standing.lateness > std::max(before.lateness, LiveOptions::leastFittedLateness) && before.lateness > 0s)
+        log.explain("lateness", "readings come out of order, so windows now wait " + formatDuration(standing.lateness) +
+                                    " for them; to choose the wait, give --lateness");
+    if (standing.hoursOff && standing.hoursOff != before.hoursOff)
+        log.explain("hours", "its times are " + describeOffset(*standing.hoursOff) +
+                                 " the present; if they are local times, give their zone with --timezone");
     if (standing.rows.dropped > before.rows.dropped)
         log.explain("dropped", "dropping readings, since the open windows hold " + formatCount(Intake::mostReadings) +
                                    "; use a shorter --window");

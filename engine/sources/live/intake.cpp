@@ -10,13 +10,33 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration leastStale = 10s;
+/// Until a sensor has reported twice, a source may be silent for this long before its first reading, and after it.
+constexpr Duration longestFirstWait = 90s, longestGuessedSilence = 15min;
+
+/// Puts the rejected readings back among the accepted ones, and returns their indices.
+std::vector<std::size_t> mergeRejected(ClockGuard::Verdict& verdict) {
+    std::vector<std::size_t> places;
+    if (verdict.rejected.empty())
+        return places;
+    const ReadingBatch accepted = std::exchange(verdict.accepted, {});
+    std::size_t next = 0;
+    for (std::size_t i = 0; i < verdict.rejected.size(); ++i) {
+        const std::size_t end = std::clamp(verdict.rejectedAfter[i], next, accepted.size());
+        verdict.accepted.append(accepted, std::exchange(next, end), end);
+        places.push_back(verdict.accepted.size());
+        verdict.accepted.addRow(verdict.rejected.row(i));
+    }
+    verdict.accepted.append(accepted, next, accepted.size());
+    return places;
+}
 
 } // namespace
 
 Intake::Intake(const std::vector<Source>& sources, LiveOptions options, Crs crs, const SensorNames& names,
                const Clock& clock, Listener listener)
     : m_sources{sources}, m_options{std::move(options)}, m_crs{std::move(crs)}, m_names{names}, m_clock{clock},
-      m_listener{std::move(listener)}, m_events{clock.now()}, m_standings(sources.size()), m_lastOfUse{clock.utc()} {
+      m_listener{std::move(listener)}, m_events{clock.now()}, m_standings(sources.size()), m_slips(sources.size()),
+      m_lastOfUse{clock.utc()} {
     for (std::size_t source = 0; source < sources.size(); ++source)
         partitionOf({source});
 }
@@ -25,6 +45,8 @@ Intake::Partition& Intake::partitionOf(PartitionId id) {
     const auto [found, isNew] = m_partitions.try_emplace(id, Partition{{}, m_clock.now()});
     if (isNew) {
         m_events.open(id, m_clock.now());
+        if (id.partition && m_sources[id.source].replays)
+            m_events.awaitAlways(id);
         configure(id, found->second);
     }
     return found->second;
@@ -48,15 +70,21 @@ void Intake::configure(PartitionId id, Partition& partition) {
     // A partition that has fallen silent keeps its allowance, although its times then drift from the wall clock's.
     if (partition.staleAfter == 0s || m_clock.now() - partition.lastSpoke < 2s)
         m_events.setStaleAfter(id, partition.staleAfter = staleAfter(id, partition));
+    partition.guard.setRules({m_options.maxLead, mainWindow(), partition.staleAfter, m_clock.utc()});
+}
+
+TimeWindow Intake::mainWindow() const {
     const auto* timed = m_mainSpec ? std::get_if<TimeWindow>(&m_mainSpec->shape) : &m_options.window;
-    partition.guard.setRules({m_options.maxLead, timed ? *timed : TimeWindow{}, partition.staleAfter, m_clock.utc()});
+    return timed ? *timed : TimeWindow{};
 }
 
 void Intake::add(PartitionId id, ReadingBatch batch) {
     Partition& partition = partitionOf(id);
     m_standings[id.source].rows.filtered += dropSensors(batch, m_excluded);
-    if (m_sources[id.source].trusted)
-        return admit(id, partition, std::move(batch));
+    if (m_sources[id.source].trusted) {
+        std::vector<Time> progress = batch.time;
+        return admit(id, partition, std::move(batch), std::move(progress));
+    }
 
     if (m_partitions.size() > 1 && !partition.guard.front())
         partition.guard.setCorroboration(corroborationFor(id));
@@ -75,16 +103,12 @@ std::optional<ClockGuard::Corroboration> Intake::corroborationFor(PartitionId id
 
 void Intake::applyVerdict(PartitionId id, Partition& partition) {
     ClockGuard::Verdict verdict = partition.guard.take();
-    if (!verdict.retracted.empty())
+    if (!verdict.retracted.empty()) {
+        partition.clocks = {};
         retract(id, verdict.retracted);
+    }
     if (partition.sensors == 0 || !verdict.retracted.empty())
         partition.sensors = partition.guard.sensors();
-    if (!verdict.rejected.empty()) {
-        m_standings[id.source].rows.rejected += verdict.rejected.size();
-        m_listener.setAside(
-            id.source, verdict.rejected,
-            partition.guard.front().value_or(corroborationFor(id).value_or(ClockGuard::Corroboration{}).front));
-    }
     // These sensors may outvote a partition that has had the clock to itself, and must do so before they count as late.
     if (!verdict.accepted.empty() && verdict.accepted.time.back() < m_reached - partition.guard.lead()) {
         partition.sensors = partition.guard.sensors();
@@ -92,10 +116,51 @@ void Intake::applyVerdict(PartitionId id, Partition& partition) {
             if (otherId != id && other.sensors <= partition.sensors)
                 review(otherId, other);
     }
-    admit(id, partition, std::move(verdict.accepted));
+    const std::vector<std::size_t> farAhead = mergeRejected(verdict);
+    partition.clocks.setRules({lateness(), !m_options.lateness, partition.guard.lead(), partition.staleAfter,
+                               m_clock.utc(), farAhead.empty() ? dawnOfTime : majority(&SensorClocks::time),
+                               mainWindow().slide});
+    SensorClocks::Outcome outcome = partition.clocks.pass(verdict.accepted, farAhead, m_clock.now());
+    if (!outcome.restamped.empty())
+        m_listener.restamped(outcome.restamped);
+    for (const SensorClocks::WrongTime& each : outcome.found)
+        m_listener.wrongClock(id.source, each);
+    admit(id, partition, std::move(verdict.accepted), std::move(outcome.progress));
 }
 
-void Intake::admit(PartitionId id, Partition& partition, ReadingBatch readings) {
+Time Intake::majority(Time (SensorClocks::*timeOf)() const) const {
+    std::vector<std::pair<Time, std::size_t>> votes;
+    for (const bool takesStale : {false, true}) {
+        for (const auto& [id, partition] : m_partitions)
+            if (const Time time = m_sources[id.source].trusted ? m_events.progressOf(id) : (partition.clocks.*timeOf)();
+                time > dawnOfTime && (takesStale || !m_events.isStale(id, m_clock.now())))
+                votes.emplace_back(time, partition.sensors);
+        if (!votes.empty())
+            break;
+    }
+    std::size_t all = 0, seen = 0;
+    for (const auto& [time, sensors] : votes)
+        all += sensors;
+    std::sort(votes.begin(), votes.end());
+    for (const auto& [time, sensors] : votes)
+        if (seen += sensors; 2 * seen > all)
+            return time;
+    return votes.empty() ? dawnOfTime : votes.back().first;
+}
+
+/// The partition catches up only with the progress at its previous end, since the broker's word takes time to come.
+void Intake::reachEnd(PartitionId id, std::optional<Time> arrivalTime) {
+    const auto found = m_partitions.find(id);
+    if (found == m_partitions.end())
+        return;
+    Partition& partition = found->second;
+    const Time progress =
+        std::exchange(partition.progressAtEnd, arrivalTime.value_or(majority(&SensorClocks::progress)));
+    if (progress > dawnOfTime && partition.guard.held() == 0)
+        m_events.advance(id, progress - partition.lag);
+}
+
+void Intake::admit(PartitionId id, Partition& partition, ReadingBatch readings, std::vector<Time> progress) {
     if (readings.empty())
         return;
     m_listener.accepted(readings);
@@ -103,7 +168,10 @@ void Intake::admit(PartitionId id, Partition& partition, ReadingBatch readings) 
     const std::size_t count = readings.size();
     const Time latest = *std::max_element(readings.time.begin(), readings.time.end());
     std::optional<Time>& newest = m_standings[id.source].newest;
-    newest = std::max(latest, newest.value_or(latest));
+    const Time reached = m_sources[id.source].trusted ? latest : partition.clocks.time();
+    newest = std::max(reached, newest.value_or(reached));
+    if (const Time granted = m_events.progressOf(id); partition.progressAtEnd > dawnOfTime && progress[0] < granted)
+        partition.lag = std::min(partition.lag + (granted - progress[0]), partition.guard.lead());
 
     // A partition that returns is waited for, but one that sends nothing but late readings is as good as silent.
     const bool ofUse = !m_windower || latest > m_windower->horizon();
@@ -113,8 +181,9 @@ void Intake::admit(PartitionId id, Partition& partition, ReadingBatch readings) 
         m_lastOfUse = m_clock.utc();
     partition.lastSpoke = now;
 
-    Step step{id.source, std::move(readings), m_events.progressOf(id), m_events.reachedBesides(id, now)};
-    m_events.advance(id, latest);
+    Step step{id.source, std::move(readings), m_events.progressOf(id), m_events.reachedBesides(id, now),
+              std::move(progress)};
+    m_events.advance(id, step.progress.back());
     if (m_history.size() + count > mostReadings) {
         m_standings[id.source].rows.dropped += count;
         step = {id.source, {}, m_events.reached(now)};
@@ -143,7 +212,7 @@ void Intake::addToWindows(const Step& step) {
     closeUpTo(std::min(own, step.others));
     Time due = m_windower->nextClose() + wait;
     for (std::size_t i = 0; i < readings.size(); ++i) {
-        own = std::max(own, readings.time[i]);
+        own = std::max(own, step.progress[i]);
         if (std::min(own, step.others) >= due) {
             late += m_windower->addUnsorted(readings, std::exchange(begin, i + 1), i + 1);
             closeUpTo(std::min(own, step.others));
@@ -164,9 +233,21 @@ void Intake::closeUpTo(Time reached) {
 void Intake::emitThrough(Time watermark) {
     while (std::optional<Window> window = m_windower->next(watermark)) {
         const Clock::Instant before = m_clock.now();
+        addClocksTo(*window);
+        window->cutShort = watermark == endOfStream && window->end >= m_lastTime;
         m_listener.window(std::move(*window));
         m_events.excuse(m_clock.now() - before);
     }
+}
+
+void Intake::addClocksTo(Window& window) const {
+    ClockOffsets offsets;
+    for (const auto& [id, partition] : m_partitions)
+        partition.clocks.addOffsetsTo(offsets);
+    for (const TimeZoneSlip& slip : m_slips)
+        offsets.feed = offsets.feed ? offsets.feed : slip.offset();
+    if (!offsets.sensors.empty() || offsets.feed)
+        window.clocks = std::make_shared<const ClockOffsets>(std::move(offsets));
 }
 
 void Intake::retract(PartitionId id, const ReadingBatch& readings) {
@@ -180,7 +261,13 @@ void Intake::retract(PartitionId id, const ReadingBatch& readings) {
 
     m_history.remove(isRetracted);
     for (Step& step : m_early) {
-        step.readings.keepIf([&](std::size_t i) { return !isRetracted(step.readings[i]); });
+        std::vector<Time> progress;
+        step.readings.keepIf([&](std::size_t i) {
+            if (!isRetracted(step.readings[i]))
+                progress.push_back(step.progress[i] >= first ? dawnOfTime : step.progress[i]);
+            return !isRetracted(step.readings[i]);
+        });
+        step.progress = std::move(progress);
         step.own = step.own >= first ? dawnOfTime : step.own;
         step.others = step.others >= first && step.others != Time::max() ? dawnOfTime : step.others;
     }
@@ -202,7 +289,7 @@ void Intake::retract(PartitionId id, const ReadingBatch& readings) {
         makeWindowers(/*keepsExisting=*/false);
 }
 
-void Intake::makeWindowers(bool keepsExisting) {
+void Intake::makeWindowers(bool keepsExisting, std::optional<Time> after) {
     const Projection toPlane{m_crs, m_plane};
     std::optional<ReadingBatch> history;
     std::vector<MultiWindower::Part> parts;
@@ -219,19 +306,20 @@ void Intake::makeWindowers(bool keepsExisting) {
         if (!history)
             history = recent();
         part.addUnsorted(*history, 0, history->size());
-        part.windower->skipThrough(m_reached - watermarkLag());
+        part.windower->skipThrough(std::min(m_reached - watermarkLag(), after.value_or(endOfStream)));
         parts.push_back(std::move(part));
     }
     m_windower.emplace(std::move(parts));
 }
 
-void Intake::setWindows(const std::vector<WindowSpec>& specs, const Crs& plane, bool repeatsLast) {
+void Intake::setWindows(const std::vector<WindowSpec>& specs, const Crs& plane, bool repeatsLast,
+                        std::optional<Time> after) {
     const bool keepsExisting = m_windower && plane == m_plane && !(m_finished && repeatsLast);
     if (!m_windower) // the early steps bring these readings again
         m_history.remove([](const Reading&) { return true; });
     m_specs = specs;
     m_plane = plane;
-    makeWindowers(keepsExisting);
+    makeWindowers(keepsExisting, after);
     if (std::find(specs.begin(), specs.end(), m_mainSpec) == specs.end()) {
         m_mainSpec = specs[0];
         for (auto& [id, partition] : m_partitions) {
@@ -293,6 +381,8 @@ void Intake::review(PartitionId id, Partition& partition) {
     partition.guard.setCorroboration(corroborationFor(id));
     partition.guard.tick(m_clock.now());
     applyVerdict(id, partition);
+    partition.clocks.tick(m_clock.now());
+    m_events.advance(id, partition.clocks.progress());
 }
 
 /// A small partition that is well ahead of the largest must not have the preview to itself.
@@ -302,16 +392,21 @@ std::vector<Window> Intake::preview() {
         if (partition.guard.front() && !m_events.isStale(id, m_clock.now()) &&
             (!largest || partition.sensors > largest->sensors))
             largest = &partition;
-    Time limit = Time::max();
+    Time limit = largest ? dawnOfTime : Time::max();
     for (const auto& [id, partition] : m_partitions)
-        if (largest && m_events.progressOf(id) > *largest->guard.front() + largest->guard.lead())
-            limit = *largest->guard.front();
-    return m_windower ? m_windower->preview(limit) : std::vector<Window>{};
+        if (const Time time = std::max(partition.clocks.time(), m_events.progressOf(id));
+            largest && time <= largest->clocks.time() + largest->guard.lead())
+            limit = std::max(limit, time);
+    std::vector<Window> windows = m_windower ? m_windower->preview(limit) : std::vector<Window>{};
+    for (Window& window : windows)
+        addClocksTo(window);
+    return windows;
 }
 
 void Intake::advanceTo(Time time) {
     const auto holdsAny = [](const auto& partition) { return partition.second.guard.held() > 0; };
-    if (m_windower && !m_finished && std::none_of(m_partitions.begin(), m_partitions.end(), holdsAny))
+    if (m_windower && !m_finished && std::none_of(m_partitions.begin(), m_partitions.end(), holdsAny) &&
+        std::none_of(m_sources.begin(), m_sources.end(), std::mem_fn(&Source::replays)))
         closeUpTo(time);
 }
 
@@ -323,6 +418,14 @@ void Intake::tick() {
     for (auto& [id, partition] : m_partitions) {
         configure(id, partition);
         review(id, partition);
+    }
+    for (std::size_t source = 0; source < m_sources.size(); ++source) {
+        const Partition* largest = nullptr;
+        for (const PartitionId id : partitionsOf(source))
+            if (const Partition& each = m_partitions.at(id); each.sensors > (largest ? largest->sensors : 0))
+                largest = &each;
+        if (largest)
+            m_slips[source].note(largest->clocks.time(), largest->guard.cadence().interval().value_or(0s), m_clock);
     }
     if (m_windower)
         closeUpTo(m_events.reached(m_clock.now()));
@@ -339,9 +442,11 @@ void Intake::finish() {
         partition.guard.finish();
         applyVerdict(id, partition);
     }
-    for (std::size_t source = 0; source < m_sources.size(); ++source)
-        endSource(source);
     m_finished = true;
+    for (Standing& standing : m_standings)
+        standing.ended = true;
+    for (const auto& [id, partition] : m_partitions)
+        m_lastTime = std::max({m_lastTime, partition.clocks.time(), m_events.progressOf(id)});
     if (m_windower)
         emitThrough(endOfStream);
 }
@@ -361,19 +466,57 @@ bool Intake::wants(std::size_t source) {
     return false;
 }
 
+std::set<int> Intake::partitionsAhead(std::size_t source) const {
+    std::set<int> ahead;
+    if (m_history.size() < comfortableReadings || !m_windower)
+        return ahead;
+    const Time needed = std::max(m_windower->nextClose() + watermarkLag(), m_events.reached(m_clock.now()));
+    for (const PartitionId id : partitionsOf(source))
+        if (id.partition && m_partitions.at(id).clocks.progress() > needed)
+            ahead.insert(*id.partition);
+    return ahead;
+}
+
+std::optional<Time> Intake::frontOf(PartitionId id) const {
+    const auto found = m_partitions.find(id);
+    if (found == m_partitions.end() || found->second.guard.held() > 0)
+        return std::nullopt;
+    return std::max(found->second.guard.front().value_or(dawnOfTime), found->second.clocks.time());
+}
+
+void Intake::forEachHeld(const std::function<void(const ReadingBatch&)>& visit) const {
+    for (const auto& [id, partition] : m_partitions)
+        for (const ReadingBatch* readings : partition.guard.heldReadings())
+            visit(*readings);
+}
+
+/// A silence is no sign of a fault while nothing shows how often the sensors report.
+bool Intake::isStale(PartitionId id) const {
+    const Partition& partition = m_partitions.at(id);
+    const std::optional<Time> front = partition.guard.front();
+    Duration grace = front ? longestGuessedSilence : longestFirstWait;
+    if (const Duration given = m_options.window.size; given > 0s)
+        grace = front && abs(m_clock.utc() - *front) > given + longestGuessedSilence ? 0s : std::min(grace, given);
+    if (m_options.stale || partition.guard.cadence().interval() || m_sources[id.source].trusted)
+        grace = 0s;
+    return m_events.isStale(id, m_clock.now()) && m_clock.now() - partition.lastSpoke >= grace;
+}
+
 Intake::Standing Intake::standingOf(std::size_t source) const {
     Standing standing = m_standings[source];
     const std::vector<PartitionId> ids = partitionsOf(source);
-    for (const PartitionId id : ids)
+    for (const PartitionId id : ids) {
         standing.held += m_partitions.at(id).guard.held();
-    standing.stale = !standing.ended && std::all_of(ids.begin(), ids.end(), [&](PartitionId id) {
-        return m_events.isStale(id, m_clock.now());
-    });
+        standing.lateness = std::max(standing.lateness, lateness() + m_partitions.at(id).clocks.fittedWait());
+    }
+    standing.hoursOff = m_slips[source].offset();
+    standing.stale =
+        !standing.ended && std::all_of(ids.begin(), ids.end(), [&](PartitionId id) { return isStale(id); });
     return standing;
 }
 
 std::optional<Time> Intake::silentSince() const {
-    const auto isHeard = [&](const auto& partition) { return !m_events.isStale(partition.first, m_clock.now()); };
+    const auto isHeard = [&](const auto& partition) { return !isStale(partition.first); };
     return m_finished || std::any_of(m_partitions.begin(), m_partitions.end(), isHeard) ? std::nullopt
                                                                                         : std::optional{m_lastOfUse};
 }

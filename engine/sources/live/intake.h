@@ -4,7 +4,11 @@
 #include "engine/operators/window/clock_guard.h"
 #include "engine/operators/window/event_clock.h"
 #include "engine/operators/window/multi_windower.h"
+#include "engine/operators/window/sensor_clocks.h"
 #include "engine/sources/live/history.h"
+#include "engine/sources/live/time_zone_slip.h"
+
+#include <set>
 
 namespace isofield {
 
@@ -20,12 +24,14 @@ public:
     struct Listener {
         /// Receives each closed window, and may block.
         std::function<void(Window)> window = [](const Window&) {};
-        /// Receives all readings that pass the clock guards, late or not.
+        /// Receives all readings once their times are settled, late or not.
         std::function<void(const ReadingBatch&)> accepted = [](const ReadingBatch&) {};
-        /// Receives accepted readings that a guard has since withdrawn.
+        /// Receives accepted readings that a guard has since withdrawn. They are accepted again later.
         std::function<void(const ReadingBatch&)> retracted = [](const ReadingBatch&) {};
-        /// Receives rejected readings, with the time that the rest of the feed had reached.
-        std::function<void(std::size_t source, const ReadingBatch&, Time)> setAside = [](auto, const auto&, auto) {};
+        /// Receives readings as they came, before they are accepted with another time.
+        std::function<void(const ReadingBatch&)> restamped = [](const ReadingBatch&) {};
+        /// Hears of each sensor that is found to have a wrong clock.
+        std::function<void(std::size_t source, const SensorClocks::WrongTime&)> wrongClock = [](auto, const auto&) {};
     };
 
     /// What a source is like.
@@ -34,13 +40,19 @@ public:
         bool trusted = false;
         /// The source cannot deliver more often than this.
         Duration period{};
+        /// A broker keeps the source's readings, and tells when a partition has no more.
+        bool replays = false;
     };
 
     struct Standing {
-        /// Rows that were rejected by the guard, late, dropped or used. Held readings are in no count yet.
+        /// Rows that were excluded, late, dropped or used. Held readings are in no count yet.
         RowCounts rows;
         std::size_t held = 0;
         std::optional<Time> newest;
+        /// How long the windows wait for the source's stragglers.
+        Duration lateness{};
+        /// Set if the source's times are whole hours from the present.
+        std::optional<Duration> hoursOff;
         bool stale = false;
         bool ended = false;
     };
@@ -54,13 +66,17 @@ public:
     /// In a later call with the same plane, each spec that stays carries on untouched. A new spec starts from the
     /// history, with the first window that is still open. After `finish`, `repeatsLast` treats all specs as new, so
     /// that their last windows come again.
-    void setWindows(const std::vector<WindowSpec>& specs, const Crs& plane, bool repeatsLast = false);
+    /// With `after`, a new spec starts with its first window that ends later, even if that could have closed.
+    void setWindows(const std::vector<WindowSpec>& specs, const Crs& plane, bool repeatsLast = false,
+                    std::optional<Time> after = {});
     /// Takes these sensors out of the open windows, and puts back those that are no longer named.
     void setExcluded(const std::vector<SensorId>& sensors);
 
     void add(PartitionId id, ReadingBatch batch);
     /// Assigns or revokes a broker's partition. Once a source has such partitions, it has no default one.
     void setPartition(PartitionId id, bool assigned);
+    /// Notes that a broker has just had no more readings in this partition, which then holds no window open.
+    void reachEnd(PartitionId id, std::optional<Time> arrivalTime = {});
     void endSource(std::size_t source);
     /// Rechecks staleness, and closes the windows that stale sources held open.
     void tick();
@@ -73,6 +89,11 @@ public:
     void advanceTo(Time time);
     /// False while the source should wait. That does not count as its silence.
     [[nodiscard]] bool wants(std::size_t source);
+    /// The source's partitions that should wait for its others.
+    [[nodiscard]] std::set<int> partitionsAhead(std::size_t source) const;
+    /// No reading of the partition so far has a later time. Nullopt while some are held.
+    [[nodiscard]] std::optional<Time> frontOf(PartitionId id) const;
+    void forEachHeld(const std::function<void(const ReadingBatch&)>& visit) const;
     [[nodiscard]] Standing standingOf(std::size_t source) const;
     /// When a reading was last of use, if every source that has not ended is stale.
     [[nodiscard]] std::optional<Time> silentSince() const;
@@ -91,6 +112,10 @@ private:
         Duration staleAfter{};
         /// The number of sensors, as last counted.
         std::size_t sensors = 0;
+        SensorClocks clocks{};
+        /// The feed's progress when the partition was last at its end, and how far its readings have lagged that.
+        Time progressAtEnd = dawnOfTime;
+        Duration lag{};
     };
 
     /// Readings of one partition, or none, and the clock as they found it.
@@ -99,25 +124,34 @@ private:
         ReadingBatch readings;
         Time own = dawnOfTime;
         Time others = Time::max();
+        /// For each reading, the partition's progress after it.
+        std::vector<Time> progress{};
     };
 
     Partition& partitionOf(PartitionId id);
     [[nodiscard]] std::vector<PartitionId> partitionsOf(std::size_t source) const;
     void closePartition(PartitionId id);
     [[nodiscard]] std::optional<ClockGuard::Corroboration> corroborationFor(PartitionId id) const;
+    /// Zero for count windows, and while the window is still to be fitted.
+    [[nodiscard]] TimeWindow mainWindow() const;
     void configure(PartitionId id, Partition& partition);
     [[nodiscard]] Duration staleAfter(PartitionId id, const Partition& partition) const;
     void review(PartitionId id, Partition& partition);
     void applyVerdict(PartitionId id, Partition& partition);
-    void admit(PartitionId id, Partition& partition, ReadingBatch readings);
+    void admit(PartitionId id, Partition& partition, ReadingBatch readings, std::vector<Time> progress);
+    /// The median sensor's, over all partitions that are not stale.
+    [[nodiscard]] Time majority(Time (SensorClocks::*timeOf)() const) const;
+    [[nodiscard]] bool isStale(PartitionId id) const;
+    void addClocksTo(Window& window) const;
     void retract(PartitionId id, const ReadingBatch& readings);
     void take(Step step);
     void addToWindows(const Step& step);
     /// How far the watermark stays behind the event clock.
-    [[nodiscard]] Duration watermarkLag() const { return std::max(m_options.lateness, Duration{1}); }
+    [[nodiscard]] Duration watermarkLag() const { return std::max(lateness(), Duration{1}); }
+    [[nodiscard]] Duration lateness() const { return m_options.lateness.value_or(LiveOptions::leastFittedLateness); }
     void closeUpTo(Time reached);
     void emitThrough(Time watermark);
-    void makeWindowers(bool keepsExisting);
+    void makeWindowers(bool keepsExisting, std::optional<Time> after = {});
 
     std::vector<Source> m_sources;
     LiveOptions m_options;
@@ -129,9 +163,11 @@ private:
     std::map<PartitionId, Partition> m_partitions;
     EventClock m_events;
     std::vector<Standing> m_standings; // for each source
+    std::vector<TimeZoneSlip> m_slips; // for each source
     Time m_lastOfUse;                  // by the wall clock
     Time m_reached = dawnOfTime;
     bool m_finished = false;
+    Time m_lastTime = dawnOfTime; // the event time at which the feed finished
 
     std::vector<WindowSpec> m_specs;
     Crs m_plane;

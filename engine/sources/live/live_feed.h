@@ -42,6 +42,11 @@ public:
     virtual void setReading(const ReadOptions& options) = 0;
     /// Stores these settings in the recording.
     virtual void setSettings(const std::map<std::string, std::string>& settings) = 0;
+    /// Says that the frames of the window from `start` to `end`, and of all earlier ones, have been put to use. A
+    /// broker is told only of readings that no later window needs.
+    virtual void acknowledge(Time start, Time end) = 0;
+    /// The new specs of the next call of `windows` start right after this time, so that a change skips no reading.
+    virtual void resumeAfter(Time time) = 0;
     /// Stops receiving. What has arrived is used, the open windows close, and the windows end.
     virtual void finish() = 0;
     /// Stops receiving and waits for the end, but makes no more windows. The counts and the recording are then final.

@@ -25,9 +25,29 @@ public:
 
     void addMessage(const Message& message) override {
         ParsedRows& rows = rowsOf(message.partition);
+        const std::size_t before = rows.readings.size();
+        if (message.stamp)
+            m_decoder.setNow(*message.stamp);
         m_decoder.addMessage(message, rows);
+        if (message.nextOffset)
+            m_marks[message.partition].push_back(
+                {rows.readings.size() > before ? rows.readings.time.back() : dawnOfTime, *message.nextOffset});
         limit(rows);
     }
+
+    void reachEnd(int partition) override {
+        handOver(true);
+        m_source.send({SourceMessage::Kind::AtEnd, partition});
+    }
+
+    void setGap(const std::string& part, const std::string& problem) override { m_source.m_log.setGap(part, problem); }
+
+    Wishes takeWishes() override {
+        const std::lock_guard lock{m_source.m_mutex};
+        return {std::exchange(m_source.m_wishes.used, {}), m_source.m_wishes.paused};
+    }
+
+    [[nodiscard]] bool wantsRepeats() const override { return m_decoder.stampsOnArrival(); }
 
     void setPartition(int partition, bool assigned) override {
         handOver(true);
@@ -41,18 +61,20 @@ public:
                                    " that came too fast, each counted as one row; send by TCP, which can be slowed");
     }
 
-    void flush() override { handOver(m_source.m_receiver->canWait()); }
+    void flush() override { handOver(m_source.m_receiver->canWait() && !m_source.m_receiver->keepsLittle()); }
 
     void handOver(bool waiting) {
         for (auto& [partition, rows] : m_gathered) {
             if (rows.counts.rows() > rows.counts.used)
                 m_source.m_log.add(rows.counts, rows.rejects);
-            if (rows.counts.rows() > 0)
+            if (rows.counts.rows() > 0 || !rows.hints.quantity.empty())
                 m_source.m_log.addHints(rows.hints);
-            const auto message = rows.readings.empty()
-                                     ? nullptr
-                                     : std::make_shared<SourceMessage>(SourceMessage{
-                                           SourceMessage::Kind::Readings, partition, std::move(rows.readings)});
+            std::vector<ReplayMarks::Mark> marks = std::exchange(m_marks[partition], {});
+            const auto message =
+                rows.readings.empty() && marks.empty()
+                    ? nullptr
+                    : std::make_shared<SourceMessage>(SourceMessage{
+                          .partition = partition, .readings = std::move(rows.readings), .marks = std::move(marks)});
             rows = {};
             if (message && waiting)
                 m_source.send(std::move(*message));
@@ -79,6 +101,11 @@ private:
             flush();
         if (rows.readings.size() <= mostGathered)
             return;
+        if (m_source.m_receiver->canWait()) {
+            m_source.m_log.explain("waiting", "the engine is behind, so the broker has to keep the messages; it keeps "
+                                              "those of QoS 1, up to its own limit");
+            return handOver(true);
+        }
         const std::size_t excess = rows.readings.size() - mostGathered;
         ReadingBatch::forEachArray(rows.readings, [](auto& column) { column.resize(mostGathered); });
         m_source.m_log.add({.dropped = excess});
@@ -90,6 +117,7 @@ private:
     LiveSource& m_source;
     Decoder m_decoder;
     std::map<std::optional<int>, ParsedRows> m_gathered;
+    std::map<std::optional<int>, std::vector<ReplayMarks::Mark>> m_marks;
 };
 
 LiveSource::LiveSource(const std::string& name, std::unique_ptr<Receiver> receiver, Surroundings surroundings)
@@ -138,6 +166,22 @@ void LiveSource::setReading(const ReadOptions& options) {
     const std::lock_guard lock{m_mutex};
     m_reading = options;
     m_reading->whereOnlyCounts = false;
+}
+
+void LiveSource::mark(int partition, std::span<const ReplayMarks::Mark> marks, std::optional<Time> front) {
+    const std::lock_guard lock{m_mutex};
+    m_marks.add(partition, marks, front);
+}
+
+void LiveSource::acknowledge(Time time) {
+    const std::lock_guard lock{m_mutex};
+    for (const auto& [partition, offset] : m_marks.takeThrough(time))
+        m_wishes.used[partition] = offset;
+}
+
+void LiveSource::pause(std::set<int> partitions) {
+    const std::lock_guard lock{m_mutex};
+    m_wishes.paused = std::move(partitions);
 }
 
 void LiveSource::send(SourceMessage message) {

@@ -2,6 +2,7 @@
 
 #include "engine/base/bounded_queue.h"
 #include "engine/sources/feed.h"
+#include "engine/sources/live/replay_marks.h"
 #include "engine/sources/live/row_shape.h"
 #include "engine/sources/live/source_log.h"
 #include <thread>
@@ -10,20 +11,22 @@ namespace isofield {
 
 /// What a source hands to the intake.
 struct SourceMessage {
-    enum class Kind { Readings, Assigned, Revoked, End };
+    enum class Kind { Readings, Assigned, Revoked, AtEnd, End };
 
     Kind kind = Kind::Readings;
     std::optional<int> partition{};
     ReadingBatch readings{};
     /// Why the source ended, if it failed.
     std::exception_ptr failure{};
+    std::vector<ReplayMarks::Mark> marks{};
 };
 
 /// One source of a live feed: a thread that receives and parses, and the bounded queue that it fills.
 class LiveSource {
 public:
     static constexpr std::size_t mostQueued = 32;
-    /// A source that cannot wait gathers this many readings behind a full queue, and drops the rest.
+    /// Behind a full queue, a source that cannot wait gathers this many readings and drops the rest, and one whose
+    /// broker keeps little gathers as many before it waits.
     static constexpr std::size_t mostGathered = 1'000'000;
 
     /// What the sources of a feed share. All must outlive them.
@@ -48,6 +51,11 @@ public:
     void stop() { m_receiving.request_stop(); }
     [[nodiscard]] bool isStopping() const { return m_receiving.stop_requested(); }
     void setReading(const ReadOptions& options);
+    /// Takes the marks of a message that has reached the intake.
+    void mark(int partition, std::span<const ReplayMarks::Mark> marks, std::optional<Time> front);
+    /// Lets a broker know that the readings up to this time will not be needed again.
+    void acknowledge(Time time);
+    void pause(std::set<int> partitions);
 
     /// The next queued message, or null.
     [[nodiscard]] std::shared_ptr<SourceMessage> take() { return m_queue.tryPop(); }
@@ -69,6 +77,8 @@ private:
     BoundedQueue<SourceMessage> m_queue{mostQueued};
     std::mutex m_mutex;
     std::optional<ReadOptions> m_reading; // not yet passed on
+    ReplayMarks m_marks;
+    Inbox::Wishes m_wishes;
     std::stop_source m_receiving;
     std::stop_source m_sending;
     std::thread m_thread;

@@ -59,7 +59,14 @@ RunningFeed::RunningFeed(const std::vector<std::string>& sources, ReadOptions re
     if (!live.record.empty()) {
         std::vector<std::string> names(sources.size());
         std::transform(sources.begin(), sources.end(), names.begin(), withoutSecrets);
+        const auto repeats = [](const std::string& source) {
+            using enum Address::Scheme;
+            const Address::Scheme scheme = parseAddress(source).scheme;
+            return scheme != StandardInput && scheme != Tcp && scheme != Udp;
+        };
         m_recorder.emplace(live.record, join(names, "\n"), m_names, m_notice);
+        if (std::any_of(sources.begin(), sources.end(), repeats))
+            m_recorder->skipRepeats(m_names);
         m_recorder->describe(m_run);
     }
 
@@ -90,7 +97,8 @@ void RunningFeed::openSources(const std::vector<std::string>& sources, const Rea
         }
         const Address address = parseAddress(source);
         m_sources.push_back(std::make_unique<LiveSource>(address.name, openReceiver(address, live.link), surroundings));
-        m_kinds.push_back({.period = address.scheme == Address::Scheme::Http ? live.link.poll : Duration{}});
+        m_kinds.push_back({.period = address.scheme == Address::Scheme::Http ? live.link.poll : Duration{},
+                           .replays = address.scheme == Address::Scheme::Kafka});
     }
     if (files.empty())
         return;
@@ -124,7 +132,12 @@ std::unique_ptr<WindowSource> RunningFeed::windows(const std::vector<WindowSpec>
         const std::lock_guard lock{m_mutex};
         if (m_requests.windows) // the feed's thread never saw that request
             m_requests.windows->queue->close();
-        m_requests.windows = {specs, plane, queue, !std::exchange(m_reader, subscription->reading()).expired()};
+        m_requests.windows = {specs, plane, queue, !std::exchange(m_reader, subscription->reading()).expired(),
+                              std::exchange(m_resumeAfter, {})};
+        m_longestWindow = {};
+        for (const WindowSpec& spec : specs)
+            if (const auto* timed = std::get_if<TimeWindow>(&spec.shape))
+                m_longestWindow = std::max(m_longestWindow, timed->size);
     }
     wake();
     return subscription;
@@ -165,7 +178,7 @@ LiveFeed::Kept RunningFeed::kept(const Workers& workers) const {
     info.scene.range = range();
     if (m_recorder)
         m_recorder->flush();
-    const bool isRecorded = m_recorder && m_recorder->progress().lost == 0;
+    const bool isRecorded = m_recorder && m_recorder->progress().lost == 0 && !m_recorder->progress().failing;
 
     std::vector<ReadingBatch> pages;
     std::unique_lock lock{m_working};
@@ -241,6 +254,19 @@ void RunningFeed::setSettings(const std::map<std::string, std::string>& settings
         m_requests.settings = settings;
     }
     wake();
+}
+
+void RunningFeed::acknowledge(Time start, Time end) {
+    std::unique_lock lock{m_mutex};
+    const Time used = std::min(start - Duration{m_longestWindow == Duration{}}, end - m_longestWindow);
+    lock.unlock();
+    for (const auto& source : m_sources)
+        source->acknowledge(used);
+}
+
+void RunningFeed::resumeAfter(Time time) {
+    const std::lock_guard lock{m_mutex};
+    m_resumeAfter = time;
 }
 
 void RunningFeed::finish() {

@@ -37,6 +37,8 @@ public:
     [[nodiscard]] LiveStatus status() const override;
     void setReading(const ReadOptions& options) override;
     void setSettings(const std::map<std::string, std::string>& settings) override;
+    void acknowledge(Time start, Time end) override;
+    void resumeAfter(Time time) override;
     void finish() override;
     void close() override;
     void checkOutcome(bool interrupted) const override;
@@ -51,6 +53,7 @@ private:
         std::shared_ptr<WindowQueue> queue;
         /// The earlier source of windows was still being read.
         bool isHandover = false;
+        std::optional<Time> after{};
     };
 
     /// What other threads ask of the feed's thread.
@@ -102,6 +105,8 @@ private:
     mutable bool m_woken = false;
     mutable Requests m_requests;
     mutable std::weak_ptr<const void> m_reader; // expires when the latest source of windows ends or is destroyed
+    mutable std::optional<Time> m_resumeAfter;
+    mutable Duration m_longestWindow{}; // of the latest specs
     Report m_report;
 
     // For the feed's thread. Another takes `m_working` only to copy the latest readings.
@@ -115,6 +120,7 @@ private:
     RecordedRun m_run;
     std::size_t m_sourcesEnded = 0;
     bool m_onArrival = false;
+    std::size_t m_clocksNamed = 0;
     Clock::Instant m_lastHealthCheck;
     Clock::Instant m_lastSurvey;
     Clock::Instant m_lastPreview;

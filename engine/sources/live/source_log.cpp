@@ -32,6 +32,17 @@ void SourceLog::setState(LinkState state, const std::string& detail) {
                   true});
 }
 
+void SourceLog::setGap(const std::string& part, const std::string& problem) {
+    std::unique_lock lock{m_mutex};
+    const bool changes = problem.empty() ? m_status.gaps.erase(part) > 0
+                                         : m_status.gaps.insert_or_assign(part, printable(problem)).second;
+    lock.unlock();
+    if (changes)
+        m_notice({problem.empty() ? Notice::Level::Note : Notice::Level::Warning,
+                  printable(m_status.name + ", " + part + ": " + (problem.empty() ? "complete again" : problem)),
+                  true});
+}
+
 void SourceLog::report(const std::string& kind, const std::string& text, std::vector<Notice>& notices) {
     if (m_status.reasons.empty() || m_status.reasons.back() != text)
         m_status.reasons.push_back(text);

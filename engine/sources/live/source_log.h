@@ -15,6 +15,7 @@ public:
               const Clock& clock);
 
     void setState(LinkState state, const std::string& detail);
+    void setGap(const std::string& part, const std::string& problem);
     /// Counts all that is not used, and passes on the reasons.
     void add(RowCounts counts, std::span<const RejectedRow> rejects = {});
     void addHints(const RowHints& hints);

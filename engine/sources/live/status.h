@@ -4,6 +4,7 @@
 #include "engine/model/reading.h"
 #include "engine/model/scene.h"
 #include <deque>
+#include <map>
 #include <set>
 
 namespace isofield {
@@ -29,6 +30,8 @@ struct SourceStatus {
     std::set<std::string> columns;
     /// Why rows were left out, the latest last.
     std::deque<std::string> reasons;
+    /// For each part of the source that cannot be had at present, why not.
+    std::map<std::string, std::string> gaps;
 };
 
 struct LiveStatus {

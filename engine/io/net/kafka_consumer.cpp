@@ -1,0 +1,247 @@
+#include "engine/base/text.h"
+#include "engine/io/net/kafka_client.h"
+#include "engine/io/net/kafka_statistics.h"
+
+#include <utility>
+
+namespace isofield {
+namespace {
+
+using namespace std::chrono_literals;
+
+using PartitionList = std::unique_ptr<rd_kafka_topic_partition_list_t, void (*)(rd_kafka_topic_partition_list_t*)>;
+
+class KafkaConsumer final : public Receiver {
+public:
+    KafkaConsumer(const Address& address, const LinkOptions& options)
+        : m_address{address}, m_hasGroup{!options.group.empty()} {
+        KafkaConfiguration configuration =
+            configureKafka(address, options,
+                           {{"group.id", groupOf(options)},
+                            {"enable.auto.commit", m_hasGroup ? "true" : "false"},
+                            {"enable.auto.offset.store", "false"},
+                            {"auto.offset.reset", "earliest"},
+                            {"enable.partition.eof", "true"},
+                            {"session.timeout.ms", "10000"},
+                            {"socket.timeout.ms", "10000"},
+                            {"max.poll.interval.ms", "86400000"}, // the engine may be slow
+                            {"topic.metadata.refresh.interval.ms", "2000"},
+                            {"statistics.interval.ms", "250"},
+                            {"queued.max.messages.kbytes", "16384"},
+                            {"fetch.wait.max.ms", "100"}});
+        rd_kafka_conf_set_opaque(configuration.get(), this);
+        rd_kafka_conf_set_rebalance_cb(configuration.get(), [](rd_kafka_t* client, rd_kafka_resp_err_t event,
+                                                               rd_kafka_topic_partition_list_t* list, void* consumer) {
+            static_cast<KafkaConsumer*>(consumer)->rebalance(client, event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS,
+                                                             *list);
+        });
+        rd_kafka_conf_set_stats_cb(configuration.get(), [](rd_kafka_t*, char* json, std::size_t size, void* consumer) {
+            static_cast<KafkaConsumer*>(consumer)->m_statistics.assign(json, size);
+            return 0;
+        });
+        rd_kafka_conf_set_error_cb(configuration.get(), [](rd_kafka_t*, int fault, const char*, void* consumer) {
+            // One broker of several may come and go, which the statistics show.
+            if (fault != RD_KAFKA_RESP_ERR__TRANSPORT && fault != RD_KAFKA_RESP_ERR__RESOLVE)
+                static_cast<KafkaConsumer*>(consumer)->m_fault = rd_kafka_resp_err_t(fault);
+        });
+        m_client = startKafka(RD_KAFKA_CONSUMER, std::move(configuration), address);
+        rd_kafka_poll_set_consumer(m_client.get());
+        if (address.path.starts_with('^') || rd_kafka_subscribe(m_client.get(), listOf(RD_KAFKA_PARTITION_UA).get()))
+            throw UsageError{address.name, "this is no topic's name", "name one topic in each source"};
+    }
+
+    void run(Inbox& inbox, const std::stop_token& stop) override {
+        while (!stop.stop_requested()) {
+            for (int count = 0; count < 1000 && take(inbox, count == 0 ? patienceMs : 0); ++count) {
+            }
+            inbox.flush();
+            if (!m_statistics.empty())
+                review(partitionsIn(std::exchange(m_statistics, {}), m_address.path), inbox);
+            grant(inbox.takeWishes());
+        }
+        grant(inbox.takeWishes());
+        // Closing commits the offsets, and would wait long for brokers that are gone.
+        if (m_healthy)
+            rd_kafka_consumer_close(m_client.get());
+        rd_kafka_destroy_flags(m_client.release(), RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+    }
+
+private:
+    using Instant = std::chrono::steady_clock::time_point;
+
+    /// A partition that is out of reach or another member's for less time than this is only changing hands.
+    static constexpr Duration handover = 3s;
+    /// How long a loss is reported.
+    static constexpr Duration lossReported = 1min;
+
+    struct Partition {
+        /// The offset of the next message to read, once it is known.
+        std::optional<std::int64_t> next;
+        bool isAtEnd = false;
+        bool isPaused = false;
+        std::optional<Instant> absentSince;
+        std::string loss;
+        Instant lostAt;
+    };
+
+    [[nodiscard]] PartitionList listOf(int partition, std::int64_t offset = RD_KAFKA_OFFSET_INVALID) const {
+        PartitionList list{rd_kafka_topic_partition_list_new(1), rd_kafka_topic_partition_list_destroy};
+        rd_kafka_topic_partition_list_add(list.get(), m_address.path.c_str(), partition)->offset = offset;
+        return list;
+    }
+
+    bool take(Inbox& inbox, int timeoutMs) {
+        const std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)> message{
+            rd_kafka_consumer_poll(m_client.get(), timeoutMs), rd_kafka_message_destroy};
+        // New partitions join before old ones leave, so that the clock never runs free between them.
+        if (m_assigned != m_announced) {
+            for (const int partition : m_assigned)
+                inbox.setPartition(partition, true);
+            for (const int partition : std::exchange(m_announced, m_assigned))
+                if (!m_assigned.contains(partition))
+                    inbox.setPartition(partition, false);
+            m_healthy = false;
+        }
+        if (const rd_kafka_resp_err_t fault = std::exchange(m_fault, RD_KAFKA_RESP_ERR_NO_ERROR))
+            showFault(fault, inbox);
+        if (!message)
+            return false;
+        if (message->err && message->err != RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+            showFault(message->err, inbox);
+            return false;
+        }
+        m_everHealthy = true;
+        if (!std::exchange(m_healthy, true))
+            inbox.setState(LinkState::Connected, "reading " + countOf(m_assigned.size(), "partition"));
+
+        Partition& partition = m_partitions[message->partition];
+        if (partition.next && message->offset > *partition.next)
+            checkForLoss(message->partition, partition);
+        partition.isAtEnd = message->err != RD_KAFKA_RESP_ERR_NO_ERROR;
+        partition.next = message->offset + !partition.isAtEnd;
+        if (const std::int64_t stamp = rd_kafka_message_timestamp(message.get(), nullptr); !partition.isAtEnd)
+            inbox.addMessage(
+                {.payload = {static_cast<const char*>(message->payload), message->len},
+                 .topic = m_address.path,
+                 .partition = message->partition,
+                 .stamp = stamp > 0 && stamp < std::int64_t{1} << 47 ? std::optional{Time{1ms * stamp}} : std::nullopt,
+                 .nextOffset = m_hasGroup ? partition.next : std::nullopt});
+        return true;
+    }
+
+    /// Compaction and transactions leave gaps between offsets too, but none before the start of the log.
+    void checkForLoss(int number, Partition& partition) const {
+        std::int64_t first = -1, end = -1;
+        rd_kafka_get_watermark_offsets(m_client.get(), m_address.path.c_str(), number, &first, &end);
+        if (first < 0)
+            rd_kafka_query_watermark_offsets(m_client.get(), m_address.path.c_str(), number, &first, &end, 2000);
+        if (first <= *partition.next)
+            return;
+        partition.loss = "the broker deleted " + countOf(std::uint64_t(first - *partition.next), "message") +
+                         " before isofield read them, so a hazard may have been missed; lengthen the topic's retention";
+        partition.lostAt = std::chrono::steady_clock::now();
+    }
+
+    void review(const std::map<int, PartitionStatistics>& statistics, Inbox& inbox) {
+        const Instant now = std::chrono::steady_clock::now();
+        if (m_hasJoined && m_hasGroup)
+            inbox.setGap("its group",
+                         m_assigned.empty()
+                             ? "other members of the group read all partitions; give each monitor a --group of its own"
+                             : "");
+        for (const auto& [number, known] : m_hasJoined ? statistics : std::map<int, PartitionStatistics>{}) {
+            Partition& partition = m_partitions[number];
+            const bool isOwn = m_assigned.contains(number);
+            partition.absentSince = isOwn && (known.isReachable || partition.isPaused)
+                                        ? std::nullopt
+                                        : std::optional{partition.absentSince.value_or(now)};
+            const bool isAbsent = partition.absentSince && now - *partition.absentSince >= handover;
+            if (now - partition.lostAt >= lossReported)
+                partition.loss.clear();
+            inbox.setGap("partition " + std::to_string(number),
+                         !isAbsent ? partition.loss
+                         : isOwn
+                             ? "its leader cannot be reached, so its readings are missing and the windows wait for them"
+                             : "another member of the group reads it, so its readings are on no map here; give each "
+                               "monitor a --group of its own");
+            if (isOwn && partition.isAtEnd && known.isFresh && !m_isRebalancing && known.end <= partition.next)
+                inbox.reachEnd(number);
+        }
+    }
+
+    void grant(const Inbox::Wishes& wishes) {
+        for (const auto& [number, offset] : wishes.used)
+            rd_kafka_offsets_store(m_client.get(), listOf(number, offset).get());
+        for (const int number : m_assigned)
+            if (const bool pauses = wishes.paused.contains(number);
+                std::exchange(m_partitions[number].isPaused, pauses) != pauses)
+                (pauses ? rd_kafka_pause_partitions : rd_kafka_resume_partitions)(m_client.get(), listOf(number).get());
+    }
+
+    void showFault(rd_kafka_resp_err_t fault, Inbox& inbox) {
+        const bool refused = fault == RD_KAFKA_RESP_ERR__AUTHENTICATION || fault == RD_KAFKA_RESP_ERR__SSL ||
+                             fault == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
+                             fault == RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED;
+        if ((refused && !m_everHealthy) || fault == RD_KAFKA_RESP_ERR__FATAL)
+            throw IoError{m_address.name, reasonFor(fault), "check the user, the password, --group and --ca-file"};
+
+        m_healthy = false;
+        inbox.setState(LinkState::Retrying, reasonFor(fault));
+    }
+
+    /// A partition goes on where this run has got to, which is further than what it has committed.
+    void resume(rd_kafka_t* client, rd_kafka_topic_partition_list_t& list) {
+        const std::span partitions{list.elems, std::size_t(list.cnt)};
+        const auto isNew = [&](const rd_kafka_topic_partition_t& each) { return !m_partitions[each.partition].next; };
+        if (m_hasGroup && std::any_of(partitions.begin(), partitions.end(), isNew))
+            rd_kafka_committed(client, &list, 5000);
+        for (rd_kafka_topic_partition_t& each : partitions) {
+            Partition& partition = m_partitions[each.partition];
+            if (!partition.next && each.offset >= 0)
+                partition.next = each.offset;
+            each.offset = partition.next.value_or(RD_KAFKA_OFFSET_INVALID);
+            partition.isAtEnd = false;
+            m_assigned.insert(each.partition);
+        }
+    }
+
+    void rebalance(rd_kafka_t* client, bool gains, rd_kafka_topic_partition_list_t& list) {
+        const bool stepwise = std::string_view{rd_kafka_rebalance_protocol(client)} == "COOPERATIVE";
+        // An eager rebalance takes all partitions away, and then says what is left.
+        if (gains && !stepwise)
+            m_assigned.clear();
+        if (gains)
+            resume(client, list);
+        for (const rd_kafka_topic_partition_t& each :
+             std::span{list.elems, std::size_t(stepwise && !gains ? list.cnt : 0)})
+            m_assigned.erase(each.partition);
+        m_hasJoined = m_hasJoined || gains;
+        m_isRebalancing = !gains && !stepwise;
+        if (!stepwise)
+            rd_kafka_assign(client, gains ? &list : nullptr);
+        else if (rd_kafka_error_t* fault =
+                     (gains ? rd_kafka_incremental_assign : rd_kafka_incremental_unassign)(client, &list))
+            rd_kafka_error_destroy(fault);
+    }
+
+    Address m_address;
+    bool m_hasGroup;
+    std::map<int, Partition> m_partitions;
+    std::set<int> m_assigned;
+    std::set<int> m_announced;
+    std::string m_statistics; // not yet reviewed
+    rd_kafka_resp_err_t m_fault = RD_KAFKA_RESP_ERR_NO_ERROR;
+    bool m_hasJoined = false;
+    bool m_isRebalancing = false;
+    bool m_healthy = false;
+    bool m_everHealthy = false;
+    KafkaClient m_client{nullptr, rd_kafka_destroy};
+};
+
+} // namespace
+
+std::unique_ptr<Receiver> consumeKafka(const Address& address, const LinkOptions& options) {
+    return std::make_unique<KafkaConsumer>(address, options);
+}
+
+} // namespace isofield
