@@ -188,6 +188,18 @@ private Q_SLOTS:
                 }
     }
 
+    void aSensorThatAlwaysReportsAfterALullHasNoWrongClock() {
+        Rig rig{m_origin};
+        for (int second = 0; second < 600; ++second) {
+            if (second % 60 < 5)
+                rig.say(0, 10, 1s * second);
+            if (second % 60 == 12)
+                rig.say(10, 11, 1s * second);
+            rig.wait(1s);
+        }
+        QCOMPARE(rig.named, 0U);
+    }
+
     void theWaitFitsADelayThatManyShowAndFallsBackAfterIt() {
         Rig rig{m_origin};
         for (int round = 0; round < 200; ++round) {

@@ -75,7 +75,7 @@ private Q_SLOTS:
         Program program{run(kafka) + QStringList{"--stale=1s"}};
         QVERIFY(program.awaits(R"("type":"frame","frame":0)"));
         rd_kafka_mock_broker_set_down(kafka.cluster, 3);
-        QVERIFY(program.awaits(", partition 2\""));
+        QVERIFY(program.awaits("its leaders): partition 2 cannot be reached"));
         QVERIFY(kafka.produce(0, linesFor(21, 55) + "9,56,19,50,700\n"));
         QVERIFY(kafka.produce(2, "far,25,15,49.5,900\n"));
         QVERIFY(program.awaits(R"("peak":700)"));

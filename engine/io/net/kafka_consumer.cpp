@@ -80,8 +80,6 @@ private:
         bool isAtEnd = false;
         bool isPaused = false;
         std::optional<Instant> absentSince;
-        std::string loss;
-        Instant lostAt;
     };
 
     [[nodiscard]] PartitionList listOf(int partition, std::int64_t offset = RD_KAFKA_OFFSET_INVALID) const {
@@ -130,43 +128,50 @@ private:
     }
 
     /// Compaction and transactions leave gaps between offsets too, but none before the start of the log.
-    void checkForLoss(int number, Partition& partition) const {
+    void checkForLoss(int number, const Partition& partition) {
         std::int64_t first = -1, end = -1;
         rd_kafka_get_watermark_offsets(m_client.get(), m_address.path.c_str(), number, &first, &end);
         if (first < 0)
             rd_kafka_query_watermark_offsets(m_client.get(), m_address.path.c_str(), number, &first, &end, 2000);
         if (first <= *partition.next)
             return;
-        partition.loss = "the broker deleted " + countOf(std::uint64_t(first - *partition.next), "message") +
-                         " before isofield read them, so a hazard may have been missed; lengthen the topic's retention";
-        partition.lostAt = std::chrono::steady_clock::now();
+        m_lost += std::uint64_t(first - *partition.next);
+        m_lostAt = std::chrono::steady_clock::now();
     }
 
     void review(const std::map<int, PartitionStatistics>& statistics, Inbox& inbox) {
         const Instant now = std::chrono::steady_clock::now();
-        if (m_hasJoined && m_hasGroup)
-            inbox.setGap("its group",
-                         m_assigned.empty()
-                             ? "other members of the group read all partitions; give each monitor a --group of its own"
-                             : "");
+        std::vector<std::string> unreachable, taken;
         for (const auto& [number, known] : m_hasJoined ? statistics : std::map<int, PartitionStatistics>{}) {
             Partition& partition = m_partitions[number];
-            const bool isOwn = m_assigned.contains(number);
-            partition.absentSince = isOwn && (known.isReachable || partition.isPaused)
-                                        ? std::nullopt
-                                        : std::optional{partition.absentSince.value_or(now)};
-            const bool isAbsent = partition.absentSince && now - *partition.absentSince >= handover;
-            if (now - partition.lostAt >= lossReported)
-                partition.loss.clear();
-            inbox.setGap("partition " + std::to_string(number),
-                         !isAbsent ? partition.loss
-                         : isOwn
-                             ? "its leader cannot be reached, so its readings are missing and the windows wait for them"
-                             : "another member of the group reads it, so its readings are on no map here; give each "
-                               "monitor a --group of its own");
+            const bool isOwn = m_assigned.contains(number),
+                       isThere = isOwn && (known.isReachable || partition.isPaused);
+            partition.absentSince = isThere ? std::nullopt : std::optional{partition.absentSince.value_or(now)};
+            if (partition.absentSince && now - *partition.absentSince >= handover)
+                (isOwn ? unreachable : taken).push_back(std::to_string(number));
             if (isOwn && partition.isAtEnd && known.isFresh && !m_isRebalancing && known.end <= partition.next)
                 inbox.reachEnd(number);
         }
+        const auto nameOfAll = [](const std::vector<std::string>& numbers) {
+            return numbers.empty() ? "all partitions"
+                                   : (numbers.size() == 1 ? "partition " : "partitions ") + join(numbers);
+        };
+        inbox.setGap("its leaders",
+                     unreachable.empty()
+                         ? ""
+                         : nameOfAll(unreachable) +
+                               " cannot be reached, so readings are missing and the windows wait for them");
+        inbox.setGap("its group", taken.empty() && !(m_hasJoined && m_hasGroup && m_assigned.empty())
+                                      ? ""
+                                      : "another member reads " + nameOfAll(taken) +
+                                            ", so readings are on no map here; give each monitor a --group of its own");
+        m_lost = now - m_lostAt < lossReported ? m_lost : 0;
+        inbox.setGap(
+            "its retention",
+            m_lost == 0
+                ? ""
+                : "the broker deleted " + countOf(m_lost, "message") +
+                      " before isofield read them, so a hazard may have been missed; lengthen the topic's retention");
     }
 
     void grant(const Inbox::Wishes& wishes) {
@@ -230,6 +235,8 @@ private:
     std::set<int> m_assigned;
     std::set<int> m_announced;
     std::string m_statistics; // not yet reviewed
+    std::uint64_t m_lost = 0; // messages, lately
+    Instant m_lostAt;
     rd_kafka_resp_err_t m_fault = RD_KAFKA_RESP_ERR_NO_ERROR;
     bool m_hasJoined = false;
     bool m_isRebalancing = false;

@@ -54,7 +54,11 @@ bool SensorClocks::judge(const Reading& reading, bool isFarAhead, Outcome& outco
         const bool isSampled = vote(sensor, reading.time);
         if (isSampled && m_rules.fitsLateness && -offset > m_rules.lateness && -offset <= m_rules.lead)
             noteStraggler(sensor, -offset);
-        if (reading.time <= m_limit && -offset <= std::max(3 * jitter / 2, m_rules.lateness + m_wait)) {
+        // A reading that comes after a lull may be ahead by as much, unless the wall clock speaks against it.
+        const Time credible = std::min(m_limit + std::chrono::floor<Duration>(m_now - m_moved),
+                                       m_hasPassedPresent ? Time::max() : m_rules.present + presentSlack);
+        if (reading.time <= std::max(m_limit, credible) &&
+            -offset <= std::max(3 * jitter / 2, m_rules.lateness + m_wait)) {
             m_streaks.erase(sensor);
             return false;
         }
@@ -110,7 +114,10 @@ bool SensorClocks::countVotes() {
 }
 
 void SensorClocks::advanceTo(Time time) {
-    m_time = std::max(m_time, time);
+    if (time <= m_time)
+        return;
+    m_time = time;
+    m_moved = m_now;
     if (m_time > m_delaysEnd) {
         m_wait = neededWait();
         m_delays.clear();

@@ -84,6 +84,7 @@ private:
     Time m_limit = dawnOfTime; // the latest time that is in step with the majority
     Time m_newest = dawnOfTime;
     Time m_time = dawnOfTime;
+    Clock::Instant m_moved{};
     Time m_progress = dawnOfTime;
     bool m_hasPassedPresent = false;
     std::unordered_map<std::uint64_t, Streak> m_streaks;

@@ -45,7 +45,8 @@ public:
     /// Says that the frames of the window from `start` to `end`, and of all earlier ones, have been put to use. A
     /// broker is told only of readings that no later window needs.
     virtual void acknowledge(Time start, Time end) = 0;
-    /// The new specs of the next call of `windows` start right after this time, so that a change skips no reading.
+    /// The new specs of the next call of `windows` start right after this time, or after the last acknowledged window,
+    /// so that a change skips no reading.
     virtual void resumeAfter(Time time) = 0;
     /// Stops receiving. What has arrived is used, the open windows close, and the windows end.
     virtual void finish() = 0;

@@ -259,6 +259,8 @@ void RunningFeed::setSettings(const std::map<std::string, std::string>& settings
 void RunningFeed::acknowledge(Time start, Time end) {
     std::unique_lock lock{m_mutex};
     const Time used = std::min(start - Duration{m_longestWindow == Duration{}}, end - m_longestWindow);
+    if (m_resumeAfter)
+        m_resumeAfter = end;
     lock.unlock();
     for (const auto& source : m_sources)
         source->acknowledge(used);
