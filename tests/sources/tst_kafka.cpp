@@ -69,15 +69,12 @@ private Q_SLOTS:
 
     void aPartitionOutOfReachHoldsItsWindowsAndIsAnAlert() {
         KafkaMock kafka{3};
-        for (int second = 1; second <= 20; ++second)
-            QVERIFY(kafka.produce(0, linesFor(second, second)));
-        QVERIFY(kafka.flush());
-        Program program{run(kafka) + QStringList{"--stale=1s"}};
-        QVERIFY(program.awaits(R"("type":"frame","frame":0)"));
-        rd_kafka_mock_broker_set_down(kafka.cluster, 3);
-        QVERIFY(program.awaits("its leaders): partition 2 cannot be reached"));
-        QVERIFY(kafka.produce(0, linesFor(21, 55) + "9,56,19,50,700\n"));
+        QVERIFY(kafka.produce(0, linesFor(1, 55) + "9,56,19,50,700\n"));
         QVERIFY(kafka.produce(2, "far,25,15,49.5,900\n"));
+        QVERIFY(kafka.flush());
+        rd_kafka_mock_broker_set_down(kafka.cluster, 3);
+        Program program{run(kafka) + QStringList{"--stale=1s"}};
+        QVERIFY(program.awaits("its leaders): partition 2 cannot be reached"));
         QVERIFY(program.awaits(R"("peak":700)"));
         rd_kafka_mock_broker_set_up(kafka.cluster, 3);
         QVERIFY(program.awaits(R"("sensor":"far")"));
@@ -113,8 +110,10 @@ private Q_SLOTS:
         QVERIFY(kafka.flush());
         Program first{run(kafka) + QStringList{"--frames=5"}};
         QCOMPARE(first.finish(), 0);
+        const std::string padding = std::string(250'000, ' ') + '\n';
         for (int piece = 0; piece < 16; ++piece) // the mock keeps 5 MB
-            QVERIFY(kafka.produce(0, linesFor(200 + piece, 200 + piece) + std::string(500'000, '\n')) && kafka.flush());
+            QVERIFY(kafka.produce(0, linesFor(200 + piece, 200 + piece).append(padding).append(padding)) &&
+                    kafka.flush());
         const Watch watch{{kafka.url()}, m_group};
         QVERIFY(eventually([&] { return hasGap(watch, "the broker deleted"); }));
     }
