@@ -33,7 +33,7 @@ inline void unite(CellList& cells, const CellList& more) {
     cells = std::move(all);
 }
 
-/// Those of the cells that are set in a mask.
+/// Returns the cells of the list that are set in the mask.
 [[nodiscard]] CellList among(const CellList& cells, const CellMask& mask, const Grid& grid);
 
 /// The cells as runs, each with the region 0.

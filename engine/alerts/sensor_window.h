@@ -9,7 +9,7 @@
 namespace isofield {
 
 /// The readings of one field in one window, by sensor and by place. It decides which readings measure a place again.
-/// One thread at a time.
+/// A SensorWindow is for one thread at a time.
 class SensorWindow {
 public:
     static constexpr std::size_t noSighting = SIZE_MAX;

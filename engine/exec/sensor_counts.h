@@ -6,7 +6,7 @@
 
 namespace isofield {
 
-/// Of each sensor's latest readings at its places, those that lie beyond `box` and pass.
+/// Returns the readings that pass, lie beyond `box`, and are their sensor's latest at their place.
 [[nodiscard]] std::vector<Reading> latestPassingOutside(const Window& window, const Box& box,
                                                         const Condition& condition);
 

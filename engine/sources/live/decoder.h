@@ -9,7 +9,7 @@
 namespace isofield {
 
 /// Turns the streams and messages of one live source into readings. A fault costs only its own line or message.
-/// One thread at a time.
+/// A decoder is for one thread at a time.
 class Decoder {
 public:
     explicit Decoder(DecodeContext context) : m_context{std::move(context)} {}

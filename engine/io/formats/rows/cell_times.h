@@ -46,7 +46,7 @@ struct TimeStyle {
     TimeFormat format = TimeFormat::Unix;
 };
 
-/// One thread at a time.
+/// Reads the times in a table's cells. A reader is for one thread at a time.
 class TimeReader {
 public:
     explicit TimeReader(TimeStyle style);
