@@ -1,6 +1,7 @@
 #!/bin/sh
 # Fuzzes the readers, the live clock and queries with libFuzzer, for the given seconds (default: 300).
-# With a second argument, it starts from the seeds of that way alone: 0 is files, 1 streams and 4 queries.
+# With a second argument, such as '0 1', it keeps to those ways to read: 0 is files, 1 streams, 2 messages, 3 the clock,
+# 4 queries, 5 URLs, 6 netCDF and 7 the metadata of rasters.
 # With a third, it starts from the seeds that match that pattern alone.
 # Needs clang-16 and libclang-rt-16-dev. What it finds belongs in tests/fuzz/seeds.txt, which the tests run.
 set -eu
@@ -11,11 +12,13 @@ cmake --build build-fuzz --target fuzzer
 
 corpus=build-fuzz/corpus$(echo "$*" | cksum | cut -d" " -f1)
 mkdir -p "$corpus"
+ways=${2:-0 1 2 3 4 5 6 7}
 number=0
 grep -e "${3:-}" tests/fuzz/seeds.txt | while IFS= read -r seed; do
-    for way in ${2:-0 1 2 3 4 5}; do # the codes of these digits pick the ways to read
+    for way in $ways; do # the codes of these digits pick the ways to read
         number=$((number + 1))
         printf '%s0%b' "$way" "$seed" >"$corpus/seed-$number"
     done
 done
-build-fuzz/tests/fuzzer -max_total_time="${1:-300}" -max_len=2048 -timeout=5 -artifact_prefix=build-fuzz/ "$corpus"
+case $ways in *6*) export ASAN_OPTIONS=detect_leaks=0 ;; esac # HDF5 1.10 leaks a few bytes of a file with texts
+ISOFIELD_FUZZ_WAYS=$ways build-fuzz/tests/fuzzer -max_total_time="${1:-300}" -max_len=2048 -timeout=5 -artifact_prefix=build-fuzz/ "$corpus"

@@ -39,19 +39,19 @@ bool ExceedanceReview::follow(Exceedance& exceedance, const SensorWindow& field,
             clear.push_back(&entry);
             return;
         }
-        findings.followed.push_back(entry.sighting);
+        findings.followed.push_back(field.sightingOf(entry));
         if (wasPassing)
-            findings.unbroken.push_back(entry.sighting);
+            findings.unbroken.push_back(field.sightingOf(entry));
         if (!holds ||
             std::pair{entry.time, m_view.sign * entry.value} > std::pair{holds->time, m_view.sign * holds->value})
             holds = &entry;
     });
 
-    if (const auto own = field.entriesOf(exceedance.sensor);
-        !own.empty() && !own.back().isDoubtful &&
-        (own.back().mobility == Mobility::Moving ||
-         (own.back().mobility == Mobility::Fixed && exceedance.mobility == Mobility::Unknown)))
-        exceedance.mobility = own.back().mobility;
+    if (const SensorSeries* own = field.seriesOf(exceedance.sensor))
+        if (const SensorWindow::Entry& latest = own->entries().back();
+            !latest.isDoubtful && (latest.mobility == Mobility::Moving ||
+                                   (latest.mobility == Mobility::Fixed && exceedance.mobility == Mobility::Unknown)))
+            exceedance.mobility = latest.mobility;
     if (holds && holds->time > exceedance.time) {
         // The later reading leaves an exceedance of its own in this one's place.
         if (!frame.preview && (exceedance.isDoubtful || exceedance.mobility == Mobility::Unknown) && !exceedance.endsAt)

@@ -7,13 +7,6 @@
 #include <utility>
 
 namespace isofield {
-namespace {
-
-std::uint64_t identityOf(const Reading& reading) {
-    return scrambled(hashOf(reading.id, reading.position) + std::uint64_t(reading.time.time_since_epoch().count()));
-}
-
-} // namespace
 
 RuleEvaluator::RuleEvaluator(Rule rule, std::vector<Zone> zones, Options options, RuleState state)
     : m_rule{std::move(rule)}, m_zones{std::move(zones)}, m_options{std::move(options)}, m_state{std::move(state)} {}
@@ -72,26 +65,25 @@ void RuleEvaluator::moveToPlane(const Crs& plane) {
             if (std::isfinite(each.position.x))
                 each.position = projection(each.position).value_or(Point{HUGE_VAL, HUGE_VAL});
     m_sensors.clear();
-    m_passedBefore.reset();
     m_toLayer.reset();
 }
 
-std::vector<SensorWindow> RuleEvaluator::windowsOf(const Frame& frame, const Condition& hazard) {
+std::vector<SensorWindow> RuleEvaluator::windowsOf(const Frame& frame, const Condition& raising,
+                                                   const Condition& holding) {
     const Grid& map = frame.map ? *frame.map : frame.field.grid();
     if (!frame.fieldInputs.empty() && map.crs != m_state.plane)
         moveToPlane(map.crs);
     std::vector<SensorWindow> windows;
     for (const FieldInputs& inputs : frame.fieldInputs) {
-        Sensors& sensors =
-            m_sensors.try_emplace(inputs.label, Sensors{inputs.names, StationRegistry{map.crs}}).first->second;
-        if (inputs.names && inputs.names != sensors.names) {
-            sensors = {inputs.names, StationRegistry{map.crs}};
-            m_passedBefore.reset();
-        }
-        const std::size_t readings = windows.emplace_back(inputs, sensors.registry, map, hazard).entries().size();
+        auto known = m_sensors.find(inputs.label);
+        if (known == m_sensors.end() || (inputs.names && inputs.names != known->second.names))
+            known = m_sensors.insert_or_assign(inputs.label, Sensors{inputs.names, WindowSeries{map.crs}}).first;
+        WindowSeries& series = known->second.series;
+        series.follow(inputs, raising, holding);
+        windows.emplace_back(inputs, series, map);
         // Ids may come and go without end. An exceedance outlasts its sensor's place in the registry.
-        if (!frame.preview && sensors.registry.sensors().size() > 200'000 + 4 * readings)
-            sensors.registry.forgetSilentSince(inputs.start - frame.memory);
+        if (!frame.preview && series.registry().sensors().size() > 200'000 + 4 * sizeOf(inputs.slices))
+            series.registry().forgetSilentSince(inputs.start - frame.memory);
     }
     return windows;
 }
@@ -144,13 +136,12 @@ RuleEvaluator::Outcome RuleEvaluator::observe(const Frame& frame, AlertId& lastI
                 "the rule " + inQuotes(m_rule.name) + " does not see " + countOf(frame.offGrid, "reading") +
                     " beyond the map; to watch there too, widen --extent",
                 true});
-    view.fields = windowsOf(frame, view.isDirect ? view.raising : Condition{});
+    view.fields = view.isDirect ? windowsOf(frame, view.raising, view.holding) : windowsOf(frame);
     if (!view.fields.empty() && m_state.plane != view.grid.crs && !m_toLayer)
         m_toLayer.emplace(m_state.plane, view.grid.crs);
     const auto isNew = [&](const Reading& reading) {
         return reading.time > m_state.seenUntil || reading.time <= view.fields[0].inputs().start ||
-               (m_passedBefore &&
-                !std::binary_search(m_passedBefore->begin(), m_passedBefore->end(), identityOf(reading)));
+               view.fields[0].series().hasComeSinceJudged(reading);
     };
     findSightings(view, {isNew, isExtentChosen(), m_toLayer ? &*m_toLayer : nullptr});
     breakHolds(view, isFirst);
@@ -178,18 +169,15 @@ void RuleEvaluator::closeFrame(const RuleFrame& view) {
     std::erase_if(m_state.relapseUntil, [&](const auto& each) { return each.second < view.frame.start; });
     Time latest = m_state.seenUntil;
     for (const SensorWindow& field : view.frame.cutShort ? std::span{view.fields} : std::span<const SensorWindow>{})
-        for (const Reading& reading : field.entries())
-            latest = std::max(latest, reading.time);
+        for (const SensorSeries& series : field.series().sensors())
+            latest = std::max(latest, series.entries().back().time);
     // After a restart, the rest of a window that was cut short must still be judged.
     m_state.seenUntil = view.frame.cutShort ? std::min(latest, view.frame.end) : view.frame.end;
     m_state.raising = view.raising;
     m_state.holding = view.holding;
     m_nextNumber = view.frame.number + 1;
-    m_passedBefore.emplace();
-    for (const Reading& reading : view.isDirect ? view.fields[0].entries() : std::span<const SensorWindow::Entry>{})
-        if (view.raising.passes(reading.value))
-            m_passedBefore->push_back(identityOf(reading));
-    std::sort(m_passedBefore->begin(), m_passedBefore->end());
+    for (const SensorWindow& field : view.fields)
+        field.series().markJudged();
 }
 
 void RuleEvaluator::rewind() {

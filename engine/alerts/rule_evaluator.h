@@ -40,14 +40,15 @@ public:
 
 private:
     struct Sensors {
-        /// The names that the registry's ids are of.
+        /// The names that the series' ids are of.
         std::shared_ptr<const SensorNames> names;
-        StationRegistry registry;
+        WindowSeries series;
     };
 
     void moveToGrid(const Grid& grid, const NoticeSink& notice);
     void moveToPlane(const Crs& plane);
-    [[nodiscard]] std::vector<SensorWindow> windowsOf(const Frame& frame, const Condition& hazard = {});
+    [[nodiscard]] std::vector<SensorWindow> windowsOf(const Frame& frame, const Condition& raising = {},
+                                                      const Condition& holding = {});
     void breakHolds(const RuleFrame& view, bool isFirst);
     [[nodiscard]] bool isExtentChosen() const;
     void closeFrame(const RuleFrame& view);
@@ -59,8 +60,6 @@ private:
     std::optional<Ground> m_ground;
     std::optional<Projection> m_toLayer;      // set if the layer has another plane than its readings
     std::map<std::string, Sensors> m_sensors; // by the labels of their fields
-    /// Hashes of the readings that passed in the latest whole frame, sorted; nullopt before this evaluator's first.
-    std::optional<std::vector<std::uint64_t>> m_passedBefore;
     std::optional<std::size_t> m_nextNumber;
     bool m_hasWarned = false;
     bool m_hasWarnedOfReach = false;

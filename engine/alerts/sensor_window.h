@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/alerts/point_index.h"
-#include "engine/model/frame.h"
+#include "engine/alerts/sensor_series.h"
 #include "engine/model/incident.h"
 
 #include <functional>
@@ -12,30 +12,18 @@ namespace isofield {
 /// A SensorWindow is for one thread at a time.
 class SensorWindow {
 public:
-    static constexpr std::size_t noSighting = SIZE_MAX;
+    using Entry = SensorSeries::Entry;
 
-    struct Entry : Reading {
-        /// What the sensor was when it gave the reading.
-        Mobility mobility = Mobility::Unknown;
-        /// The reading is of a fixed station, but far from its place. Its mobility is then `Moving`.
-        bool isDoubtful = false;
-        /// The place of the reading's sighting among a frame's, if it is part of one.
-        std::size_t sighting = noSighting;
-    };
-
-    /// Adds the readings to `registry`. `map` is the grid on whose plane they lie. `inputs` and `registry` must outlive
-    /// the window. Of the readings that are untimely, or of a stuck or implausibly low sensor, only those count that
-    /// pass `hazard`, so that they clear nothing.
-    SensorWindow(const FieldInputs& inputs, StationRegistry& registry, const Grid& map, const Condition& hazard);
+    /// `series` has followed `inputs`, and both must outlive the window. `map` is the grid on whose plane they lie.
+    SensorWindow(const FieldInputs& inputs, WindowSeries& series, const Grid& map);
 
     [[nodiscard]] const FieldInputs& inputs() const { return *m_inputs; }
-    [[nodiscard]] const StationRegistry& registry() const { return *m_registry; }
-    /// By sensor, and then by time.
-    [[nodiscard]] std::span<Entry> entries() { return m_entries; }
-    [[nodiscard]] std::span<const Entry> entries() const { return m_entries; }
-    /// `key` is from `sensorKeyOf`.
-    [[nodiscard]] std::span<const Entry> entriesOf(std::uint64_t key) const;
-    [[nodiscard]] std::span<const Entry> entriesOf(const std::string& sensor) const;
+    [[nodiscard]] WindowSeries& series() const { return *m_series; }
+    [[nodiscard]] const StationRegistry& registry() const { return m_series->registry(); }
+    /// Null if the sensor has no name or no reading.
+    [[nodiscard]] const SensorSeries* seriesOf(const std::string& sensor) const;
+    /// For a reading beyond the clearing level, the place of its sighting among the frame's.
+    [[nodiscard]] std::size_t sightingOf(const Entry& entry) const;
     /// The side of the squares by which moving sensors' readings are remembered, in the plane's units.
     [[nodiscard]] double placeSide() const { return m_placeSide; }
 
@@ -50,10 +38,10 @@ private:
     [[nodiscard]] const PointIndex& indexFor(double side) const;
 
     const FieldInputs* m_inputs;
-    const StationRegistry* m_registry;
+    WindowSeries* m_series;
     double m_metre; // in the plane's units
     double m_placeSide;
-    std::vector<Entry> m_entries;
+    mutable std::vector<const Entry*> m_indexed;
     mutable std::map<double, PointIndex> m_indexes; // by the side of their squares
 };
 

@@ -1,6 +1,7 @@
 #include "engine/alerts/sightings.h"
 
 #include <numeric>
+#include <utility>
 
 namespace isofield {
 namespace {
@@ -16,17 +17,11 @@ public:
 
     void run() {
         std::vector<std::pair<Square, Entry*>> moving;
-        const std::span<Entry> entries = m_field.entries();
-        std::vector<Entry*> station;
-        for (std::size_t i = 0; i < entries.size(); ++i) {
-            if (entries[i].mobility != Mobility::Moving)
-                station.push_back(&entries[i]);
-            else if (counts(entries[i]))
-                moving.emplace_back(Square::holding(entries[i].position, m_field.placeSide()), &entries[i]);
-            if (i + 1 == entries.size() || sensorKeyOf(entries[i + 1]) != sensorKeyOf(entries[i])) {
-                addStation(station);
-                station.clear();
-            }
+        for (SensorSeries& series : m_field.series().sensors()) {
+            addStation(series);
+            for (Entry& entry : series.moving())
+                if (entry.mobility == Mobility::Moving && counts(entry))
+                    moving.emplace_back(Square::holding(entry.position, m_field.placeSide()), &entry);
         }
         std::stable_sort(moving.begin(), moving.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
         std::vector<Entry*> square;
@@ -53,35 +48,50 @@ private:
                std::tuple{m_view.sign * b.value, b.time, b.position.x, b.position.y};
     }
 
-    /// `isCurrent` says which of the readings no later one has replaced.
-    template <class IsCurrent>
-    void add(Sighting sighting, const std::vector<Entry*>& entries, IsCurrent isCurrent) {
-        sighting.isIndirect = m_seeksFlanks;
-        for (Entry* entry : entries) {
-            if (m_seeksFlanks || !counts(*entry))
-                continue;
-            entry->sighting = m_view.sightings.size();
-            if ((!sighting.worst || isWorse(*entry, *sighting.worst)) &&
-                (isCurrent(*entry) || (passes(*entry) && m_context.isNew(*entry))))
-                sighting.worst = *entry;
-        }
-        m_view.sightings.push_back(std::move(sighting));
+    /// `isCurrent` says that no later reading has replaced this one.
+    void considerAsWorst(Sighting& sighting, const Entry& entry, bool isCurrent) const {
+        if (!m_seeksFlanks && counts(entry) && (!sighting.worst || isWorse(entry, *sighting.worst)) &&
+            (isCurrent || (passes(entry) && m_context.isNew(entry))))
+            sighting.worst = entry;
     }
 
-    void addStation(const std::vector<Entry*>& entries) {
-        const auto last =
-            std::find_if(entries.rbegin(), entries.rend(), [&](const Entry* each) { return counts(*each); });
-        if (last == entries.rend())
+    /// Returns the sighting's place.
+    std::size_t add(Sighting sighting) {
+        sighting.isIndirect = m_seeksFlanks;
+        m_view.sightings.push_back(std::move(sighting));
+        return m_view.sightings.size() - 1;
+    }
+
+    void addStation(SensorSeries& series) {
+        const auto isOfStation = [](const Entry& entry) { return entry.mobility != Mobility::Moving; };
+        const std::span<const Entry> all = series.entries(),
+                                     mayCount = m_view.isDirect && !m_seeksFlanks ? series.holding() : all;
+        const auto last = std::find_if(mayCount.rbegin(), mayCount.rend(),
+                                       [&](const Entry& each) { return isOfStation(each) && counts(each); });
+        if (last == mayCount.rend())
             return;
-        Sighting sighting{m_place, **last};
-        sighting.last.position = m_field.registry().sensors().at(sensorKeyOf(**last)).position;
-        sighting.mayContinue = passes(*entries[0]);
-        for (std::size_t i = 0; i < entries.size() && m_view.rule.hold > Duration{}; ++i)
-            if (passes(*entries[i]) && i > 0 && passes(*entries[i - 1]))
-                sighting.passed.back().to = entries[i]->time;
-            else if (passes(*entries[i]))
-                sighting.passed.push_back({entries[i]->time, entries[i]->time});
-        add(std::move(sighting), entries, [&](const Entry& entry) { return entry.time == entries.back()->time; });
+        Sighting sighting{m_place, *last};
+        sighting.last.position = m_field.registry().sensors().at(series.key()).position;
+        sighting.mayContinue = passes(*std::find_if(all.begin(), all.end(), isOfStation));
+        bool wasPassing = false;
+        for (const Entry& entry : m_view.rule.hold > Duration{} ? series.holding() : std::span<const Entry>{}) {
+            if (!isOfStation(entry))
+                continue;
+            const bool goesOn = std::exchange(wasPassing, passes(entry));
+            if (wasPassing && goesOn)
+                sighting.passed.back().to = entry.time;
+            else if (wasPassing)
+                sighting.passed.push_back({entry.time, entry.time});
+        }
+        // The readings between these two spans are neither current nor new.
+        const Time latest = std::find_if(all.rbegin(), all.rend(), isOfStation)->time;
+        for (const std::span<const Entry> entries :
+             {series.upTo(m_field.inputs().start), series.from(std::min(latest, series.unjudgedFrom()))})
+            for (const Entry& entry : entries)
+                if (isOfStation(entry))
+                    considerAsWorst(sighting, entry, entry.time == latest);
+        if (const std::size_t place = add(std::move(sighting)); !m_seeksFlanks)
+            series.sighting = place;
     }
 
     /// A square is remembered by its worst reading, and by the time of its latest.
@@ -103,7 +113,11 @@ private:
                 Time& latest = counts(entry) ? holdsAt : clearAt;
                 latest = std::max(latest, entry.time);
             });
-        add(std::move(sighting), entries, [&](const Entry&) { return holdsAt >= clearAt; });
+        for (const Entry* entry : entries)
+            considerAsWorst(sighting, *entry, holdsAt >= clearAt);
+        const std::size_t place = add(std::move(sighting));
+        for (Entry* entry : m_seeksFlanks ? std::span<Entry* const>{} : std::span{entries})
+            entry->sighting = place;
     }
 
     /// A station that has fallen silent still counts for operators over time.
@@ -154,10 +168,15 @@ void findSightings(RuleFrame& view, const SightingContext& context) {
         positions.push_back(sorted.emplace_back(std::move(view.sightings[i])).last.position);
     }
     view.sightings = std::move(sorted);
-    for (SensorWindow& field : view.fields)
-        for (Entry& entry : field.entries())
-            if (entry.sighting != SensorWindow::noSighting)
-                entry.sighting = places[entry.sighting];
+    const auto renumber = [&](std::size_t& sighting) {
+        sighting = sighting == noSighting ? sighting : places[sighting];
+    };
+    for (const SensorWindow& field : view.fields)
+        for (SensorSeries& series : field.series().sensors()) {
+            renumber(series.sighting);
+            for (Entry& entry : series.moving())
+                renumber(entry.sighting);
+        }
 
     if (context.toLayer)
         context.toLayer->apply(positions);

@@ -50,13 +50,14 @@ void findSilentStations(const Feed& feed, const Window& window, std::optional<Pr
     const auto stations = feed.stations();
     if (!stations || stations->empty())
         return;
-    std::unordered_set<SensorId> heard;
-    for (const PaneSlice& slice : window.slices)
-        heard.insert(&slice.pane->id[slice.begin], &slice.pane->id[slice.end - 1] + 1);
+    std::unordered_set<SensorId> silent;
+    for (const Station& station : *stations)
+        silent.insert(station.id);
+    silent = silentAmong(std::move(silent), window.slices);
     if (!toPlane)
         toPlane.emplace(feed.info().crs, frame.field.grid().crs);
     for (const Station& station : *stations)
-        if (const auto place = heard.contains(station.id) ? std::nullopt : (*toPlane)(station.position))
+        if (const auto place = silent.contains(station.id) ? (*toPlane)(station.position) : std::nullopt)
             frame.silentStations.push_back({station.id, *place});
     frame.stationsKnown = stations->size();
 }

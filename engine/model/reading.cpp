@@ -67,8 +67,48 @@ std::size_t ReadingBatch::countUpTo(Time limit) const {
     return std::size_t(std::upper_bound(time.begin(), time.end(), limit) - time.begin());
 }
 
+std::size_t sizeOf(const std::vector<PaneSlice>& slices) {
+    std::size_t total = 0;
+    for (const PaneSlice& slice : slices)
+        total += slice.end - slice.begin;
+    return total;
+}
+
+std::vector<PaneSlice> partsBeyond(const std::vector<PaneSlice>& slices, const std::vector<PaneSlice>& others) {
+    std::unordered_map<const ReadingBatch*, const PaneSlice*> byPane;
+    for (const PaneSlice& other : others)
+        byPane.emplace(other.pane.get(), &other);
+    std::vector<PaneSlice> parts;
+    for (const PaneSlice& slice : slices) {
+        const auto found = byPane.find(slice.pane.get());
+        if (found == byPane.end()) {
+            parts.push_back(slice);
+            continue;
+        }
+        if (slice.begin < found->second->begin)
+            parts.push_back({slice.pane, slice.begin, std::min(slice.end, found->second->begin)});
+        if (slice.end > found->second->end)
+            parts.push_back({slice.pane, std::max(slice.begin, found->second->end), slice.end});
+    }
+    return parts;
+}
+
+std::unordered_set<SensorId> silentAmong(std::unordered_set<SensorId> sensors, const std::vector<PaneSlice>& slices) {
+    // A sieve, which counts the silent sensors by the low bits of their ids, spares most readings the look-up.
+    std::vector<std::uint32_t> sieve(std::bit_ceil(16 * sensors.size() + 1));
+    const auto slotOf = [&](SensorId id) -> std::uint32_t& { return sieve[std::size_t(id) & (sieve.size() - 1)]; };
+    for (const SensorId id : sensors)
+        ++slotOf(id);
+    for (auto slice = slices.rbegin(); slice != slices.rend(); ++slice)
+        for (std::size_t i = slice->end; i > slice->begin && !sensors.empty(); --i)
+            if (const SensorId id = slice->pane->id[i - 1]; slotOf(id) > 0)
+                slotOf(id) -= std::uint32_t(sensors.erase(id));
+    return sensors;
+}
+
 std::vector<Reading> readingsIn(const std::vector<PaneSlice>& slices) {
     std::vector<Reading> readings;
+    readings.reserve(sizeOf(slices));
     for (const PaneSlice& slice : slices)
         for (std::size_t i = slice.begin; i < slice.end; ++i)
             readings.push_back((*slice.pane)[i]);

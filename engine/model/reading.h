@@ -10,6 +10,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <unordered_set>
 #include <vector>
 
 namespace isofield {
@@ -120,7 +121,14 @@ struct ClockOffsets {
     std::optional<Duration> feed;
 };
 
+[[nodiscard]] std::size_t sizeOf(const std::vector<PaneSlice>& slices);
 [[nodiscard]] std::vector<Reading> readingsIn(const std::vector<PaneSlice>& slices);
+/// The parts of `slices` that `others` lack. Neither has a pane twice.
+[[nodiscard]] std::vector<PaneSlice> partsBeyond(const std::vector<PaneSlice>& slices,
+                                                 const std::vector<PaneSlice>& others);
+/// Those of the sensors that have no reading in the slices.
+[[nodiscard]] std::unordered_set<SensorId> silentAmong(std::unordered_set<SensorId> sensors,
+                                                       const std::vector<PaneSlice>& slices);
 
 /// The ids of sensors with these names.
 [[nodiscard]] std::vector<SensorId> idsOf(const std::vector<std::string>& sensors, const SensorNames& names);

@@ -1,16 +1,19 @@
 #include "tests/fuzz/readers.h"
 
+#include "engine/io/formats/imagery/image_file.h"
 #include "engine/io/formats/rows/row_parser.h"
+#include "engine/io/formats/tables/file_tables.h"
+#include "engine/io/formats/writers/json_lines.h"
 #include "engine/sources/live/decoder.h"
 #include "engine/sources/live/intake.h"
+#include "tests/fuzz/described_files.h"
 #include "tests/support/manual_clock.h"
+#include "tests/support/query_job.h"
 #include "tests/support/scratch_folder.h"
 
-#include "engine/io/formats/writers/json_lines.h"
-#include "tests/support/query_job.h"
 #include <cmath>
-#include <cpl_conv.h>
-#include <cpl_vsi.h>
+#include <cstdio>
+#include <cstring>
 
 namespace isofield {
 namespace {
@@ -45,32 +48,13 @@ ReadOptions optionsFor(unsigned choice) {
     return options;
 }
 
-/// A workbook whose only sheet, styles and strings are all this XML.
-std::string workbookOf(std::string_view xml, const ScratchFolder& folder) {
-    std::string path = folder.path("book");
-    VSIUnlink(path.c_str());
-    void* zip = CPLCreateZip(path.c_str(), nullptr);
-    for (const auto& [name, text] : std::initializer_list<std::pair<const char*, std::string_view>>{
-             {"xl/workbook.xml", R"(<w><sheet name="a" id="1"/></w>)"},
-             {"xl/_rels/workbook.xml.rels",
-              R"(<r><r Id="1" Target="s"/><r Type="/styles" Target="s"/><r Type="/sharedStrings" Target="s"/></r>)"},
-             {"xl/s", xml}}) {
-        CPLCreateFileInZip(zip, name, nullptr);
-        CPLWriteFileInZip(zip, text.data(), int(text.size()));
-        CPLCloseFileInZip(zip);
-    }
-    CPLCloseZip(zip);
-    return path;
+const ScratchFolder& fuzzFolder() {
+    static const ScratchFolder folder;
+    return folder;
 }
 
-void readFile(std::string_view bytes, const ReadOptions& options) {
-    // What goes to GDAL is not ours to fuzz.
-    if (bytes.starts_with("PK") || bytes.starts_with("\xD0") || bytes.starts_with("SQLite") ||
-        bytes.starts_with("CDF") || bytes.starts_with("\x89HDF") || bytes.find("\"Feature") != bytes.npos)
-        return;
-    static const ScratchFolder folder;
-    const auto table =
-        openTable(bytes.starts_with('<') ? workbookOf(bytes, folder) : folder.write("feed", bytes), options);
+void readTable(const std::string& path, const ReadOptions& options) {
+    const auto table = openTable(path, options);
     Layout layout;
     guessLayout(
         table->head(), options, nullptr, [](const Notice&) {}, layout);
@@ -81,6 +65,41 @@ void readFile(std::string_view bytes, const ReadOptions& options) {
         for (const auto& piece : pieces)
             parser.parse(*piece, rows);
     check(rows);
+}
+
+void readFile(std::string_view bytes, const ReadOptions& options) {
+    // What goes to GDAL is not ours to fuzz.
+    if (bytes.starts_with("PK") || bytes.starts_with("\xD0") || bytes.starts_with("SQLite") ||
+        bytes.starts_with("CDF") || bytes.starts_with("\x89HDF") || bytes.find("\"Feature") != bytes.npos)
+        return;
+    // GDAL keeps the list of an archive's files by its name, size and second of change.
+    static unsigned archives = 0;
+    const std::string path = fuzzFolder().path(bytes.starts_with('>') ? std::to_string(++archives) + ".zip" : "book");
+    const std::unique_ptr<const char, int (*)(const char*)> removal{path.c_str(), std::remove};
+    readTable(bytes.starts_with('<')   ? writeDescribedWorkbook(bytes, path)
+              : bytes.starts_with('>') ? writeDescribedZip(bytes, path)
+                                       : fuzzFolder().write("feed", bytes),
+              options);
+}
+
+void readRaster(const std::string& path, const ReadOptions& options) {
+    for (const RasterBandRef& band : platesIn(path, "value", options)) {
+        require(!band.time || parseTime(formatTime(*band.time)) == band.time, "a time can be written and read");
+        if (band.grid.cellCount() > 10'000)
+            continue;
+        std::vector<float> cells(band.grid.cellCount());
+        openPlate(band)->read(band.grid.cells(), cells.data(), band.grid.columns);
+        require(std::none_of(cells.begin(), cells.end(), [](float cell) { return std::isinf(cell); }),
+                "a cell is a number or has no data");
+    }
+}
+
+void readNetCdf(std::string_view description, const ReadOptions& options) {
+    const std::string path = writeDescribedNetCdf(description, fuzzFolder().path("file.nc"));
+    if (isStationSeries(path))
+        readTable(path, options);
+    else
+        readRaster(path, options);
 }
 
 void readLive(std::string_view bytes, const ReadOptions& options, bool asMessage) {
@@ -125,10 +144,9 @@ void runClock(std::string_view bytes, bool counted) {
 
 /// The text before a '$' is the query, and the rest the parameter @p. Whatever binds must also run.
 void runQuery(std::string_view bytes, bool optimise) {
-    static const ScratchFolder folder;
     static const std::string feed =
-        folder.write("feed.csv", "id,time,lon,lat,value,temp,sky,wet\na,60,10,50,1,20.5,fog,true\n"
-                                 "b,60,10.1,50,2,,rain,no\na,120,10,50.1,3,-4,fog,\nb,600,10.1,50,,7,,yes\n");
+        fuzzFolder().write("feed.csv", "id,time,lon,lat,value,temp,sky,wet\na,60,10,50,1,20.5,fog,true\n"
+                                       "b,60,10.1,50,2,,rain,no\na,120,10,50.1,3,-4,fog,\nb,600,10.1,50,,7,,yes\n");
     const std::size_t mark = std::min(bytes.find('$'), bytes.size());
     const std::string parameter{bytes.substr(std::min(mark + 1, bytes.size()))};
     if (parameter.find('/') != parameter.npos) // it could name any file
@@ -182,7 +200,9 @@ void readAnyBytes(std::string_view bytes) {
         case 2: return readLive(rest, optionsFor(choice), true);
         case 3: return runClock(rest, choice % 2 == 1);
         case 4: return runQuery(rest, choice % 2 == 0);
-        default: std::ignore = parseAddress(std::string{rest});
+        case 5: std::ignore = parseAddress(std::string{rest}); return;
+        case 6: return readNetCdf(rest, optionsFor(choice));
+        default: readRaster(writeDescribedRaster(rest, fuzzFolder().path("image.tif")), optionsFor(choice));
         }
     } catch (const Error&) {
         require(way == 0 || way >= 4, "no live input ends a feed");
@@ -191,8 +211,12 @@ void readAnyBytes(std::string_view bytes) {
 
 } // namespace isofield
 
+/// With ISOFIELD_FUZZ_WAYS set to some digits, an input for any other way is left out of the corpus.
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer sets the name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    static const char* const ways = std::getenv("ISOFIELD_FUZZ_WAYS");
+    if (ways && size > 0 && !std::strchr(ways, '0' + data[0] % isofield::waysToRead))
+        return -1;
     isofield::readAnyBytes({reinterpret_cast<const char*>(data), size});
     return 0;
 }

@@ -2,6 +2,7 @@
 // evidence.
 
 #include "engine/base/text.h"
+#include "engine/io/formats/writers/alert_messages.h"
 #include "engine/io/sim/seeded_rng.h"
 #include "tests/suites.h"
 #include "tests/support/alert_job.h"
@@ -271,6 +272,28 @@ private Q_SLOTS:
                          ("the alert of " + station + " ended in minute " + std::to_string(minute + 1)).c_str());
         }
         QVERIFY(steady.changes.size() > 5);
+    }
+
+    /// The twin's frames have their readings in panes of their own, so its rule starts each window afresh.
+    void aRuleThatFollowsSlidingWindowsSaysWhatAFreshOneDoes_data() {
+        randomNetworksKeepBothPromisesAcrossRestarts_data();
+    }
+    void aRuleThatFollowsSlidingWindowsSaysWhatAFreshOneDoes() {
+        QFETCH(int, seed);
+        const RandomNetwork readings{std::uint64_t(seed)};
+        const Options options{{"clear", seed % 2 ? "90" : "100"},
+                              {"hold", seed % 3 ? "" : "1min"},
+                              {"size", "24"},
+                              {"window", seed % 4 ? "3min" : "7min"},
+                              {"slide", "20s"}};
+        AlertJob following{readings.rows, options}, fresh{readings.rows, options};
+        for (const FramePtr& frame : fresh.job->frames)
+            for (PaneSlice& slice : const_cast<Frame&>(*frame).fieldInputs.at(0).slices)
+                slice.pane = std::make_shared<ReadingBatch>(*slice.pane);
+        QCOMPARE(following.play(), fresh.play());
+        QVERIFY(fresh.changes.size() > 3);
+        for (std::size_t i = 0; i < fresh.changes.size(); ++i)
+            QCOMPARE(alertObject(following.changes[i]).done(), alertObject(fresh.changes[i]).done());
     }
 
     void theCampFireGivesAnOperatorFewAlerts() {

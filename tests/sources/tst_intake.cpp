@@ -1,102 +1,13 @@
-#include "engine/io/sim/seeded_rng.h"
-#include "engine/sources/live/intake.h"
 #include "engine/sources/live/rate_meter.h"
-#include "tests/suites.h"
-#include "tests/support/manual_clock.h"
-#include "tests/support/workload.h"
+#include "tests/sources/intake_rig.h"
 
 #include <algorithm>
-#include <set>
 
 namespace isofield::intake_suite {
 
-using namespace std::chrono_literals;
+using namespace intake_rig;
 
 namespace {
-
-/// The values of a window's readings, which the tests make unique, under its end.
-using Contents = std::vector<std::pair<Time, std::multiset<float>>>;
-
-void addTo(Contents& contents, const Window& window) {
-    auto& values = contents.emplace_back(window.end, std::multiset<float>{}).second;
-    for (const Reading& reading : readingsOf(window))
-        values.insert(reading.value);
-}
-
-/// An intake on a clock of the test's own. Times are counted from `origin`.
-struct Rig {
-    explicit Rig(Time start, WindowShape shape = TimeWindow{10s, 10s}, std::size_t sources = 1,
-                 LiveOptions options = {})
-        : origin{start},
-          intake{std::vector<Intake::Source>(sources),
-                 std::move(options),
-                 {},
-                 names,
-                 clock,
-                 {.window =
-                      [this](const Window& window) { addTo(window.specIndex == watched ? windows : others, window); },
-                  .wrongClock = [this](std::size_t, const SensorClocks::WrongTime&) { ++named; }}} {
-        intake.setWindows({{shape}}, {});
-    }
-
-    Reading reading(int sensor, Duration time) {
-        return {SensorId(sensor), origin + time, {double(sensor), 1}, float(++count)};
-    }
-
-    /// Sensors `first` up to but without `last` report.
-    void say(int first, int last, Duration time, std::size_t source = 0) {
-        ReadingBatch batch;
-        for (int sensor = first; sensor < last; ++sensor)
-            batch.add(reading(sensor, time));
-        intake.add({source}, batch);
-    }
-
-    void addInBatches(const std::vector<Reading>& arrivals, SeededRng& rng, int longest) {
-        for (std::size_t next = 0; next < arrivals.size();) {
-            ReadingBatch batch;
-            for (int size = int(rng.uniform(1, longest)); size > 0 && next < arrivals.size(); --size)
-                batch.add(arrivals[next++]);
-            intake.add({0}, batch);
-        }
-    }
-
-    void wait(Duration duration) {
-        clock.advance(duration);
-        intake.tick();
-    }
-
-    RowCounts finish() {
-        intake.finish();
-        RowCounts all = intake.standingOf(0).rows;
-        for (std::size_t source = 1; source < intake.sources(); ++source)
-            all += intake.standingOf(source).rows;
-        return all;
-    }
-
-    [[nodiscard]] Duration lastEnd() const { return windows.empty() ? -1s : windows.back().first - origin; }
-
-    Time origin;
-    ManualClock clock{false};
-    SensorNames names;
-    /// The index of the spec whose windows go to `windows`. The rest go to `others`.
-    std::size_t watched = 0;
-    Contents windows;
-    Contents others;
-    int count = 0;
-    /// How often a sensor was found to have a wrong clock.
-    std::size_t named = 0;
-    Intake intake;
-};
-
-/// 300 readings with gaps and stragglers.
-std::vector<Reading> unevenArrivals(Rig& rig, SeededRng& rng, int sensors) {
-    std::vector<Reading> arrivals;
-    for (Duration time = 100s; arrivals.size() < 300;
-         time += rng.uniform() < 0.02 ? 60s : 1s * int(rng.uniform(0, 1.4)))
-        arrivals.push_back(rig.reading(int(rng.uniform(0, sensors)),
-                                       time - (rng.uniform() < 0.2 ? 1s * int(rng.uniform(0, 15)) : 0s)));
-    return arrivals;
-}
 
 /// The plain twin: it meets the readings one at a time, and keeps them all.
 Contents plainWindows(const std::vector<Reading>& arrivals, TimeWindow shape, Duration lateness, std::uint64_t& late) {
@@ -125,15 +36,8 @@ class TestIntake : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void initTestCase_data() {
-        QTest::addColumn<qint64>("days");
-        QTest::newRow("today") << qint64{0};
-        QTest::newRow("last year") << qint64{365};
-    }
-    void init() {
-        QFETCH_GLOBAL(qint64, days);
-        m_origin = ManualClock::start - std::chrono::days{days};
-    }
+    void initTestCase_data() { addOriginRows(); }
+    void init() { m_origin = originOfRow(); }
 
     /// One sensor is its own majority, so each of its readings moves the event time, as in the twin.
     void stragglersAndLatenessMatchThePlainTwinHoweverBatched() {
@@ -154,52 +58,6 @@ private Q_SLOTS:
         }
     }
 
-    void clocksAndTheFittedWaitDoNotDependOnBatches() {
-        for (std::uint64_t seed = 1; seed <= 100; ++seed) {
-            SeededRng rng{seed};
-            Rig batched{m_origin, TimeWindow{4s, 2s}}, single{m_origin, TimeWindow{4s, 2s}};
-            std::vector<Reading> arrivals = unevenArrivals(batched, rng, 20);
-            for (Reading& reading : std::span{arrivals}.subspan(60))
-                reading.time += reading.id == SensorId{3} ? 2min : reading.id == SensorId{4} ? -3min : 0min;
-            batched.addInBatches(arrivals, rng, 40);
-            single.addInBatches(arrivals, rng, 1);
-            QCOMPARE(batched.finish(), single.finish());
-            QVERIFY2(batched.windows == single.windows, qPrintable(QString::number(seed)));
-        }
-    }
-
-    void noMinorityOfWrongClocksMovesTheTimeOrCostsTheOthersAReading() {
-        for (const int wrong : {1, 5, 17})
-            for (const Duration offset : std::array<Duration, 6>{30s, 3min, 1h, 48h, -20min, -48h})
-                for (const bool areFirst : {false, true}) {
-                    Rig rig{m_origin - 1h};
-                    for (int round = 0; round <= 40; ++round) {
-                        for (const bool isWrong : {areFirst, !areFirst})
-                            isWrong ? rig.say(0, wrong, 10s * round + (round >= 10 ? offset : 0s))
-                                    : rig.say(wrong, 36, 10s * round);
-                        rig.wait(1s);
-                        QVERIFY(rig.lastEnd() < 10s * round);
-                    }
-                    QCOMPARE(rig.lastEnd(), 390s);
-                    QCOMPARE(rig.windows.back().second.size(), 36U);
-                    QCOMPARE(rig.named, std::size_t(wrong));
-                    // Only a slow clock's first reports are late, until its offset is known.
-                    QVERIFY(rig.finish().late <= (offset < 0s ? 3U * unsigned(wrong) : 0U));
-                }
-    }
-
-    void aSensorThatAlwaysReportsAfterALullHasNoWrongClock() {
-        Rig rig{m_origin};
-        for (int second = 0; second < 600; ++second) {
-            if (second % 60 < 5)
-                rig.say(0, 10, 1s * second);
-            if (second % 60 == 12)
-                rig.say(10, 11, 1s * second);
-            rig.wait(1s);
-        }
-        QCOMPARE(rig.named, 0U);
-    }
-
     void theWaitFitsADelayThatManyShowAndFallsBackAfterIt() {
         Rig rig{m_origin};
         for (int round = 0; round < 200; ++round) {
@@ -212,25 +70,6 @@ private Q_SLOTS:
         QCOMPARE(rig.intake.standingOf(0).lateness, 2s);
         QCOMPARE(rig.named, 0U);
         QCOMPARE(rig.finish().late, 30U); // those from before the feed's first window
-    }
-
-    void aFeedThatIsWholeHoursOffIsNoticedAndABacklogIsNot() {
-        for (const Duration offset : std::array<Duration, 4>{2h, -5h, 0h, -90min}) {
-            Rig rig{ManualClock::start + offset};
-            for (int round = 0; round < 3; ++round) {
-                rig.say(0, 10, 1min * round);
-                rig.wait(1s);
-                rig.wait(59s);
-            }
-            QCOMPARE(rig.intake.standingOf(0).hoursOff,
-                     offset == 2h || offset == -5h ? std::optional{offset} : std::nullopt);
-        }
-        Rig backlog{ManualClock::start - 3h};
-        for (int minute = 0; minute < 180; ++minute) {
-            backlog.say(0, 10, 1min * minute);
-            backlog.wait(100ms);
-            QVERIFY(!backlog.intake.standingOf(0).hoursOff);
-        }
     }
 
     void aFeedOfOneReportAMinuteIsNeverStale() {
@@ -291,93 +130,6 @@ private Q_SLOTS:
         }
     }
 
-    void aSensorADayAheadMakesNothingLate_data() {
-        QTest::addColumn<int>("good");
-        QTest::addColumn<int>("alone"); // seconds for which it speaks before the others do
-        QTest::addColumn<int>("ownSource");
-        for (const int good : {1, 2, 3, 30, 5000})
-            for (const int alone : {-5, 0, 30})
-                for (const int ownSource : {0, 1})
-                    QTest::addRow("%d good, alone %d, own source %d", good, alone, ownSource)
-                        << good << alone << ownSource;
-    }
-    void aSensorADayAheadMakesNothingLate() {
-        QFETCH(int, good);
-        QFETCH(int, alone);
-        QFETCH(int, ownSource);
-        Rig rig{m_origin, TimeWindow{10s, 10s}, std::size_t(1 + ownSource)};
-        for (int second = std::min(-alone, 0); second < 60; ++second) {
-            if (second >= -alone)
-                rig.say(9999, 10'000, 24h + 1s * second, std::size_t(ownSource));
-            if (second >= 0)
-                rig.say(0, good, 1s * second);
-            rig.wait(1s);
-        }
-        QCOMPARE(rig.lastEnd(), 50s);
-        QCOMPARE(rig.finish(), (RowCounts{.used = 60U * std::uint64_t(good) + unsigned(60 + alone)}));
-        QCOMPARE(rig.lastEnd(), 60s);
-    }
-
-    void aSensorADayAheadMayFillTheStartOfAPipe() {
-        for (const int good : {1, 2, 10}) {
-            Rig rig{m_origin};
-            for (int minute = 0; minute < 5; ++minute)
-                rig.say(99, 100, 24h + 1min * minute);
-            for (int minute = 0; minute < 5; ++minute)
-                rig.say(0, good, 1min * minute);
-            QCOMPARE(rig.finish(), (RowCounts{.used = 5U * std::uint64_t(good) + 5}));
-        }
-    }
-
-    void aFeedInOrderOfTimeLosesNothingAtAnyPace() {
-        for (std::uint64_t seed = 1; seed <= 400; ++seed) {
-            SeededRng rng{seed};
-            const Duration interval = std::array<Duration, 4>{1min, 10min, 1h, 24h}.at(seed % 4);
-            const int sensors = int(rng.uniform(1, 12));
-            const TimeWindow shape{2 * interval, interval};
-            Rig rig{m_origin - 24h * 100, shape};
-            std::vector<Reading> arrivals;
-            for (int round = 0; round < 20; ++round)
-                for (int sensor = 0; sensor < sensors; ++sensor)
-                    if (rng.uniform() < 0.7 || round >= 18)
-                        arrivals.push_back(
-                            rig.reading(sensor, interval * round + (seed % 3 ? interval * sensor / sensors : 0s)));
-            for (const Reading& reading : arrivals) {
-                ReadingBatch batch;
-                batch.add(reading);
-                rig.intake.add({0}, batch);
-                if (rng.uniform() < 0.05)
-                    rig.wait(1s);
-            }
-            std::uint64_t late = 0;
-            QVERIFY2(rig.finish() == RowCounts{.used = arrivals.size()}, qPrintable(QString::number(seed)));
-            QVERIFY2(rig.windows == plainWindows(arrivals, shape, 2s, late), qPrintable(QString::number(seed)));
-        }
-    }
-
-    void sensorsAtThePresentAreNotOutvotedByOldReadings() {
-        for (const int oldFirst : {0, 1}) {
-            Rig rig{ManualClock::start};
-            for (int second = 0; second < 30; ++second) {
-                if (second == 5 - 5 * oldFirst)
-                    rig.say(10, 15, -72h);
-                rig.say(0, 2, 1s * second);
-                rig.wait(1s);
-            }
-            QCOMPARE(rig.lastEnd(), 20s);
-            QCOMPARE(rig.finish().rejected, 0U);
-        }
-    }
-
-    void aReadingThatIsOutvotedAtTheEndIsStillCounted() {
-        Rig rig{m_origin, CountWindow{5, 2}, 2};
-        rig.say(3, 4, 0s);
-        for (int tick = 0; tick < 4; ++tick)
-            rig.wait(25s);
-        rig.say(8, 9, -30h, 1);
-        QCOMPARE(rig.finish().rows(), 2U);
-    }
-
     void aSlowSurvivorDoesNotKeepASilentSourceAwaited() {
         Rig rig{m_origin, TimeWindow{6s, 6s}, 2};
         rig.say(10, 11, 0s, 1);
@@ -386,71 +138,6 @@ private Q_SLOTS:
             rig.wait(6s);
         }
         QCOMPARE(rig.lastEnd(), 54s);
-    }
-
-    void sendersMayBringTheirBacklogsOneAfterAnother() {
-        Rig rig{m_origin};
-        rig.say(0, 4, 0s);
-        rig.wait(1s);
-        rig.wait(10min);
-        for (int sensor = 0; sensor < 4; ++sensor) {
-            for (int second = 10; second <= 600; second += 10)
-                rig.say(sensor, sensor + 1, 1s * second);
-            rig.wait(1s);
-        }
-        rig.wait(2s);
-        QCOMPARE(rig.lastEnd(), 590s);
-        QCOMPARE(rig.finish(), RowCounts{.used = 244});
-    }
-
-    void oneWildTimeIsMended() {
-        for (const int sensors : {1, 4})
-            for (const int place : {0, 7, 19}) {
-                Rig rig{m_origin};
-                for (int second = 0; second < 20; ++second) {
-                    if (second == place)
-                        rig.say(0, 1, 24h * 400);
-                    rig.say(0, sensors, 1s * second);
-                }
-                QCOMPARE(rig.finish(), (RowCounts{.used = 20U * std::uint64_t(sensors) + 1}));
-                QCOMPARE(rig.lastEnd(), 20s);
-            }
-    }
-
-    void aWholeFeedThatJumpsIsFollowed() {
-        for (const int sensors : {1, 2, 30, 5000})
-            for (const Duration jump : {Duration{1h}, Duration{24h * 700}}) {
-                Rig rig{m_origin};
-                for (int second = 0; second < 40; ++second) {
-                    for (int sensor = 0; sensor < sensors; sensor += 100)
-                        rig.say(sensor, std::min(sensor + 100, sensors), 1s * second + (second < 20 ? 0s : jump));
-                    rig.wait(100ms);
-                }
-                QCOMPARE(rig.lastEnd(), jump + 30s);
-                QCOMPARE(rig.windows.size(), 6U); // of the gap, only its first window
-                QCOMPARE(rig.finish(), RowCounts{.used = 40U * std::uint64_t(sensors)});
-            }
-    }
-
-    void aFewThatGoOnAfterAGapAreFollowedOnceTheRestStaySilent() {
-        Rig rig{m_origin};
-        for (int second = 0; second < 60; ++second) {
-            second < 10 ? rig.say(0, 30, 1s * second) : rig.say(0, 3, 2h + 1s * second);
-            rig.wait(1s);
-        }
-        QCOMPARE(rig.lastEnd(), 2h + 50s);
-        QCOMPARE(rig.finish(), RowCounts{.used = 450});
-    }
-
-    void aStragglerFromLongAgoIsLateAndNoReasonToTurnBack() {
-        Rig rig{m_origin};
-        for (int second = 0; second < 30; ++second) {
-            rig.say(0, 1, 1s * second);
-            rig.wait(1s);
-        }
-        rig.say(1, 3, -1h);
-        rig.say(0, 1, -48h);
-        QCOMPARE(rig.finish(), (RowCounts{.used = 30, .late = 3}));
     }
 
     void readingsFareAlikeBeforeAndAfterAGivenWindowsPlan() {
@@ -524,16 +211,6 @@ private Q_SLOTS:
         QVERIFY(!rig.intake.silentSince());
         QCOMPARE(rig.finish(), RowCounts{.used = 72'000});
         QCOMPARE(rig.windows[200].second.size(), 200U);
-    }
-
-    void aSmallSourceThatIsHoursAheadDoesNotTakeOverThePreview() {
-        Rig rig{m_origin, TimeWindow{10s, 10s}, 2};
-        for (int second = 1; second <= 5; ++second) {
-            rig.say(99, 100, 9h + 1s * second, 1);
-            rig.say(0, 10, 1s * second);
-            rig.wait(1s);
-        }
-        QCOMPARE(rig.intake.preview().at(0).size(), 50U);
     }
 
     void partitionsHoldTheClockEachOnItsOwn() {

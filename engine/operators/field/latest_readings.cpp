@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_map>
 #include <utility>
 
 namespace isofield {
@@ -10,26 +9,6 @@ namespace isofield {
 namespace {
 
 constexpr std::uint32_t noRow = ~0U;
-
-/// The parts of `slices` that `others` lack.
-std::vector<PaneSlice> partsBeyond(const std::vector<PaneSlice>& slices, const std::vector<PaneSlice>& others) {
-    std::unordered_map<const ReadingBatch*, const PaneSlice*> byPane;
-    for (const PaneSlice& other : others)
-        byPane.emplace(other.pane.get(), &other);
-    std::vector<PaneSlice> parts;
-    for (const PaneSlice& slice : slices) {
-        const auto found = byPane.find(slice.pane.get());
-        if (found == byPane.end()) {
-            parts.push_back(slice);
-            continue;
-        }
-        if (slice.begin < found->second->begin)
-            parts.push_back({slice.pane, slice.begin, std::min(slice.end, found->second->begin)});
-        if (slice.end > found->second->end)
-            parts.push_back({slice.pane, std::max(slice.begin, found->second->end), slice.end});
-    }
-    return parts;
-}
 
 } // namespace
 
@@ -42,7 +21,7 @@ bool LatestReadings::follow(const Window& window) {
                                  entered = partsBeyond(window.slices, previous),
                                  left = partsBeyond(previous, window.slices);
     // A small last pane is replaced whenever readings are merged into it, so a fair share may seem to come and go.
-    if (window.size() == 0 || 2 * (Window{.slices = entered}.size() + Window{.slices = left}.size()) > window.size()) {
+    if (window.size() == 0 || 2 * (sizeOf(entered) + sizeOf(left)) > window.size()) {
         m_rows.reset();
         return false;
     }

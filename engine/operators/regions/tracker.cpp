@@ -2,7 +2,6 @@
 
 #include "engine/geo/ground.h"
 
-#include <bitset>
 #include <unordered_set>
 #include <utility>
 
@@ -141,19 +140,10 @@ private:
 
     /// The sensors of these earlier tracks that have no reading in the window.
     [[nodiscard]] std::unordered_set<SensorId> silentSensorsOf(const std::vector<std::size_t>& tracks) const {
-        constexpr std::size_t slots = 1 << 14; // a first sieve, which spares most readings the look-up
-        std::bitset<slots> mayBeWanted;
-        std::unordered_set<SensorId> silent;
+        std::unordered_set<SensorId> sensors;
         for (const std::size_t track : tracks)
-            for (const SensorId id : m_before.tracks[track].sensors) {
-                silent.insert(id);
-                mayBeWanted[std::size_t(id) % slots] = true;
-            }
-        for (const auto& [pane, begin, end] : silent.empty() ? std::span<const PaneSlice>{} : m_sight.readings)
-            for (const SensorId id : std::span{pane->id}.subspan(begin, end - begin))
-                if (mayBeWanted[std::size_t(id) % slots])
-                    silent.erase(id);
-        return silent;
+            sensors.insert(m_before.tracks[track].sensors.begin(), m_before.tracks[track].sensors.end());
+        return silentAmong(std::move(sensors), m_sight.readings);
     }
 
     /// Deals with the earlier tracks that no region overlaps.

@@ -1,6 +1,7 @@
 #include "engine/operators/window/sensor_averages.h"
 
-#include <algorithm>
+#include "engine/model/sensor_order.h"
+
 #include <cmath>
 
 namespace isofield {
@@ -15,9 +16,9 @@ struct AveragedRow {
     [[nodiscard]] double extra(std::size_t column) const {
         return column < pane->extra.size() ? pane->extra[column][index] : NAN;
     }
-    /// By sensor, and then the latest first. The rest makes sums independent of the order of rows.
+    /// The latest first. The rest makes sums independent of the order of rows.
     [[nodiscard]] auto rank() const {
-        return std::tuple{sensor, -pane->time[index].time_since_epoch().count(),
+        return std::tuple{-pane->time[index].time_since_epoch().count(),
                           std::bit_cast<std::uint32_t>(pane->value[index]),
                           std::bit_cast<std::uint64_t>(pane->x[index]), std::bit_cast<std::uint64_t>(pane->y[index])};
     }
@@ -59,7 +60,7 @@ double averageOf(const std::vector<AveragedRow>& rows, ValueOf valueOf, Time end
         const Duration age = end - row.pane->time[row.index];
         if (std::isnan(value) || age >= average.span)
             continue;
-        if (parts.empty() || parts.back().age != age / part)
+        if (parts.empty() || age >= (parts.back().age + 1) * part)
             parts.push_back({age / part});
         parts.back().sum += value;
         ++parts.back().count;
@@ -118,12 +119,12 @@ Window averaged(const Window& window, const AverageSettings& settings) {
     std::vector<AveragedRow> rows;
     rows.reserve(window.size());
     Time end = window.preview ? window.end - settings.slide : window.end;
-    for (const auto& [pane, first, last] : window.slices)
-        for (std::size_t i = first; i < last; ++i) {
-            rows.push_back({sensorKeyOf((*pane)[i]), pane.get(), i});
-            end = std::max(end, pane->time[i]);
+    for (auto slice = window.slices.rbegin(); slice != window.slices.rend(); ++slice)
+        for (std::size_t i = slice->end; i-- > slice->begin;) {
+            rows.push_back({sensorKeyOf((*slice->pane)[i]), slice->pane.get(), i});
+            end = std::max(end, slice->pane->time[i]);
         }
-    std::sort(rows.begin(), rows.end(), [](const AveragedRow& a, const AveragedRow& b) { return a.rank() < b.rank(); });
+    sortBySensor(rows, [](const AveragedRow& a, const AveragedRow& b) { return a.rank() < b.rank(); });
 
     const auto averages = std::make_shared<ReadingBatch>();
     for (auto first = rows.begin(), next = first; first != rows.end(); first = next) {

@@ -32,12 +32,7 @@ struct Window {
     std::vector<PaneSlice> untimely{};
     std::shared_ptr<const ClockOffsets> clocks{};
 
-    [[nodiscard]] std::size_t size() const {
-        std::size_t total = 0;
-        for (const PaneSlice& slice : slices)
-            total += slice.end - slice.begin;
-        return total;
-    }
+    [[nodiscard]] std::size_t size() const { return sizeOf(slices); }
 };
 
 /// The windows of a feed, in order.
