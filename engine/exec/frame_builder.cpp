@@ -120,12 +120,12 @@ Frame FrameBuilder::complete(Frame frame, const Workers& workers, bool mayReuse)
     }
     Stopwatch stopwatch;
     FrameSources::DirectReadings readings =
-        frame.hasRaster ? m_sources.directReadings(frame) : FrameSources::DirectReadings{};
+        frame.hasRaster ? m_sources.directReadings(frame, workers) : FrameSources::DirectReadings{};
     frame.ms.regions = stopwatch.lapMs();
     if (const GridSampler* sampler = frame.hasRaster ? m_sources.uncertainSampler() : nullptr)
         completeKriged(frame, *sampler, readings.passing, workers);
     if (frame.hasRaster && frame.hasPredicate())
-        trackRegions(frame, std::move(readings));
+        trackRegions(frame, std::move(readings), workers);
     if (frame.trace)
         frame.trace->missedRegions = countMissedRegions(frame.passing, frame.trace->missed, frame.field.grid());
     m_sources.describe(frame, m_algorithm && m_whole ? &m_whole->sensors : nullptr);
@@ -227,7 +227,7 @@ void FrameBuilder::copyCells(Frame& frame) const {
     frame.ms.field += stopwatch.lapMs();
 }
 
-void FrameBuilder::trackRegions(Frame& frame, FrameSources::DirectReadings readings) {
+void FrameBuilder::trackRegions(Frame& frame, FrameSources::DirectReadings readings, const Workers& workers) {
     const Plan& plan = m_graph->plan();
     const Grid& grid = frame.field.grid();
 
@@ -250,7 +250,7 @@ void FrameBuilder::trackRegions(Frame& frame, FrameSources::DirectReadings readi
     };
     Tracker::Sight sight{hasData, std::move(readings.all)};
     if (!readings.passing.empty())
-        sight.sensors = placeReadings(frame, labelling, *m_ground, readings.passing);
+        sight.sensors = placeReadings(frame, labelling, *m_ground, readings.passing, workers);
     m_tracks.regions.follow(frame, labelling, sight, plan.minAreaKm2);
     frame.ms.regions += stopwatch.lapMs();
 }

@@ -48,7 +48,7 @@ private:
     /// Adds what a kriged field has beyond its estimates.
     void completeKriged(Frame& frame, const GridSampler& sampler, const std::vector<Reading>& passing,
                         const Workers& workers) const;
-    void trackRegions(Frame& frame, FrameSources::DirectReadings readings);
+    void trackRegions(Frame& frame, FrameSources::DirectReadings readings, const Workers& workers);
 
     const Graph* m_graph;
     Output m_output;

@@ -171,7 +171,7 @@ std::vector<FieldInputs> FrameSources::fieldInputsOf(const Frame& frame) const {
     return all;
 }
 
-FrameSources::DirectReadings FrameSources::directReadings(const Frame& frame) const {
+FrameSources::DirectReadings FrameSources::directReadings(const Frame& frame, const Workers& workers) const {
     const auto* field = m_graph->find<Interpolate>(m_origin);
     if (!field || !field->descriptor().field.estimatesNumbers() || !field->indexed() || !frame.condition.isSet() ||
         !frame.predicateText.empty())
@@ -182,7 +182,7 @@ FrameSources::DirectReadings FrameSources::directReadings(const Frame& frame) co
     if (field->sharesIndex()) // the index has another field's values
         passing = latestPassingOutside(window, Box{}, frame.condition);
     else
-        passing = field->indexed()->readingsThatPass(frame.condition);
+        passing = field->indexed()->readingsThatPass(frame.condition, workers);
     if (m_isCropped) {
         std::erase_if(passing, [&](const Reading& reading) {
             const std::optional<Cell> cell = grid.cellAt(reading.position);

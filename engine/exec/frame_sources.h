@@ -29,7 +29,7 @@ public:
         std::vector<Reading> passing;
     };
     /// The readings whose values the subject's cells have, if thresholds are all of the frame's predicate.
-    [[nodiscard]] DirectReadings directReadings(const Frame& frame) const;
+    [[nodiscard]] DirectReadings directReadings(const Frame& frame, const Workers& workers) const;
     /// The sampler whose estimates the subject's cells are, if it knows their uncertainty; otherwise null.
     [[nodiscard]] const GridSampler* uncertainSampler() const;
     /// How many readings the sensor checks have left out of the first field's window.

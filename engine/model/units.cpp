@@ -44,6 +44,7 @@ constexpr auto spellings = std::to_array<Spellings>({
     {"mSv/h", "mSv/h", "msv/h msv/hr"},
     {"count/min", "cpm", "cpm countsperminute"},
     {"count/s", "cps", "cps countspersecond"},
+    {"AQI", "AQI", "aqi"},
     {"arc_degree", "°", "° deg degree degrees degt degreest degreestrue degree_true degreescompass"},
 });
 
@@ -142,7 +143,10 @@ std::optional<UnitConversion> conversionBetween(std::string_view from, std::stri
     const std::string source = definitionOf(from), target = definitionOf(to);
     if (source == target)
         return UnitConversion{};
-    return familyOf(source) == familyOf(target) ? UnitSystem{}.convert(source, target) : std::nullopt;
+    // Two bare numbers are more likely codes than factors.
+    return familyOf(source) == familyOf(target) && !(parseNumber(source) && parseNumber(target))
+               ? UnitSystem{}.convert(source, target)
+               : std::nullopt;
 }
 
 bool isKnownUnit(std::string_view text) {

@@ -26,6 +26,22 @@ void addLevelCautions(const LevelSet& drawn, PlannedJob& job) {
         }
 }
 
+void addLayerWarnings(const ProjectView& view, PlannedJob& job) {
+    const std::vector<Output> outputs = job.plan.outputs();
+    for (const LayerView& layer : view.layers) {
+        std::vector<std::string> names;
+        for (const Output& output : outputs)
+            if (output.query == layer.query)
+                names.push_back(output.name);
+        if (std::find(names.begin(), names.end(), layer.name) == names.end())
+            job.notices.push_back(
+                {Notice::Level::Warning,
+                 "the project's [[layer]] " + inQuotes(layer.name) + " is no column of query " +
+                     formatCount(layer.query + 1) + ", so its style is not used; " +
+                     (names.empty() ? "correct its query" : "set its name to " + printable(join(names, " or ")))});
+    }
+}
+
 /// All that raises the rules' alerts, or keeps them up.
 std::vector<Condition> thresholdsOf(const std::vector<Rule>& rules, const Condition& layers) {
     std::vector<Condition> all;
@@ -133,6 +149,8 @@ PlannedJob Pipeline::plan(const PlanRequest& request, const std::stop_token& sto
                          LevelSet::parse(request.levels.value_or(state.project.view.levels))};
     if (!isInteractive) // the window's legend says so
         addLevelCautions(places.levels, job);
+    if (hasPlan && !request.job)
+        addLayerWarnings(project.view, job);
     if (places.levels.levels.empty() && !alerts.rules.empty() && job.plan.outputs().size() == 1)
         places.levels = {.unit = alerts.rules[0].levelsUnit, .levels = alerts.rules[0].levels};
     job.plan.places = places;

@@ -1,5 +1,6 @@
 """Holds rasters as their publishers serve them to their right cells. The one argument is the program."""
 
+import ctypes
 import os
 import unittest
 
@@ -102,6 +103,39 @@ class Rasters(InputCase):
             featureType="timeSeries",
         )
         self.check([path], rows="3: 2 used, 1 without a value", extent="7,50,8,51", values="1 to 2 m")
+
+    def test_a_lone_station_keeps_its_name(self):
+        path = self.netcdf(
+            {
+                "lon": ("", 8, {"units": "degrees_east"}),
+                "lat": ("", 50, {"units": "degrees_north"}),
+                "time": ("time", [10, 11], {"units": "hours since 2024-03-20"}),
+                "level": ("time", [1, 2], {"units": "m"}),
+            },
+            featureType="timeSeries",
+        )
+        # GDAL's Python cannot write a string.
+        library, file, variable, string = ctypes.CDLL("libnetcdf.so"), ctypes.c_int(), ctypes.c_int(), 12
+        statuses = [
+            library.nc_open(bytes(path), 1, ctypes.byref(file)),
+            library.nc_def_var(file, b"station_name", string, 0, None, ctypes.byref(variable)),
+            library.nc_put_var_string(file, variable, ctypes.byref(ctypes.c_char_p(b"Alder Bridge"))),
+            library.nc_close(file),
+        ]
+        self.assertEqual(statuses, [0] * 4)
+        self.assertIn("Alder Bridge", isofield("run", path, "--above=1.5", "--alert", "--radius=1km", "--size=8").stdout)
+
+    def test_a_buoys_readings_that_failed_their_checks_are_missing(self):
+        path = self.netcdf(
+            {
+                "lon": ("lon", [8], {"units": "degrees_east"}),
+                "lat": ("lat", [50], {"units": "degrees_north"}),
+                "time": ("time", [10, 11, 12], {"units": "hours since 2024-03-20"}),
+                "level": ("time lat lon", [[[1]], [[2]], [[99]]], {"units": "m", "ancillary_variables": "qc"}),
+                "qc": ("time lat lon", [[[1]], [[3]], [[4]]], {"flag_values": "1 3 4", "flag_meanings": "PASS SUSPECT FAIL"}),
+            }
+        )
+        self.check([path], rows="3: 2 used, 1 without a value", extent="8,50,8,50", values="1 to 2 m")
 
     def test_a_damaged_hdf5_file_gives_one_message(self):
         (self.folder / "cut.h5").write_bytes((INPUTS / "composite.h5").read_bytes()[:3000])

@@ -37,7 +37,8 @@ CASES = [
     ("site-latitude.csv", "8: 8 used", "00:00 to 2024-03-21T00:00", KANSAS, "Daily Mean PM2.5 Concentration", "10 to 60 ug/m3 LC"),
     ("local-and-gmt.csv", "8: 8 used", HOURS, KANSAS, "PM2.5 - Local Conditions", "10 to 60 µg/m³"),
     ("valid-date-time.dat --quantity=PM25", "8: 8 used", HOURS, KANSAS, "PM25", "10 to 60 UG/M3"),
-    ("gauges.rdb --stations=gauges-sites.rdb", "8: 8 used", HOURS, KANSAS, "1001_00065", "1 to 6"),
+    ("gauges.rdb --stations=gauges-sites.rdb", "8: 8 used", HOURS, KANSAS, "Gage height (00065)", "1 to 6 ft"),
+    ("gauges.rdb --stations=gauges-sites.rdb --value=1001_00065", "8: 8 used", HOURS, KANSAS, "Gage height (00065)", "1 to 6 ft"),
     ("fields-and-data.json", "5: 4 used, 1 rejected", "09:59:30Z to 10:00", KANSAS, "pm2.5", "10 to 40"),
     ("things-expanded.json", "8: 8 used", HOURS, GERMANY, None, "10 to 60 µg/m³"),
     ("position-above-header.csv", "6: 5 used, 1 without a value", "23:00 to 2024-03-21T00:00", "-1.4,52,-1,52.1", "Nitrogen dioxide", "10 to 32 ugm-3"),
@@ -48,8 +49,8 @@ CASES = [
     ("lost-zeros.csv --stations=lost-zeros-stations.csv", "8: 8 used", HOURS, GERMANY, None, "10 to 60"),
     ("line-protocol.lp", "8: 8 used", HOURS, GERMANY, "pm25", "10 to 60"),
     ("senml.json", "8: 8 used", HOURS, GERMANY, "pm25", "10 to 60 ug/m3"),
-    ("hour-observed.json", "3: 3 used", "11:00 to 11:00", FEW, "PM2.5", "10 to 30"),
-    ("month-and-minute.txt --value=WSPD", "3: 2 used, 1 without a value", "10:40 to 10:50", "-73.9,32.7,-72.242,34.703", "WSPD", "4 to 5"),
+    ("hour-observed.json", "3: 3 used", "11:00 to 11:00", FEW, "PM2.5", "10 to 30 AQI"),
+    ("month-and-minute.txt --value=WSPD", "3: 2 used, 1 without a value", "10:40 to 10:50", "-73.9,32.7,-72.242,34.703", "WSPD", "4 to 5 m/s"),
     ("period-and-coverage.json", "3: 3 used", "02:00 to 04:00", "-98,38,-98,38", "pm25", "10 to 30 µg/m³"),
     ("date-of-last-change.csv", "3: 3 used", "00:00 to 00:00", FEW, "Ozone", "0.01 to 0.03 ppm"),
     ("up-to-date.csv", "3: 2 used, 1 without a value", "10:00 to 10:00", "-98,38,-97.8,38.1", "PM10", "10 to 20 ug/m3"),
@@ -95,6 +96,83 @@ class Publishers(InputCase):
                 stored, live = ((lines_of("frame", each), {(a["quantity"], a["unit"]) for a in lines_of("alert", each) if a["rule"] == "alert"}) for each in results)
                 self.assertEqual([(f["end"], f["samples"]) for f in live[0]], [(f["end"], f["samples"]) for f in stored[0]], results[1].stderr)
                 self.assertEqual((live[1], len(stored[1])), (stored[1], 1))
+
+    def test_each_usgs_site_has_its_own_columns(self):
+        def site(number, series, *values):
+            head = ["agency_cd", "site_no", "datetime", "tz_cd", *series]
+            return f"# Site {number}\n" + "".join("\t".join(row) + "\n" for row in (head, ["5s"] * len(head), ["XX", number, "2024-03-20 05:00", "CDT", *values]))
+
+        text = site("07000000", ["1_00060", "2_00065"], "100", "3") + site("07000001", ["3_00065", "4_00060"], "2", "200") + site("07000002", ["5_00060"], "Ice")
+        for delimiter in "\t;":
+            arguments = [self.write("sites.rdb", text.replace("\t", delimiter)), "--stations=gauges-sites.rdb"]
+            self.assertIn("'Discharge (00060)' (2 rows), 'Gage height (00065)' (2 rows)", self.refusal(*arguments))
+            self.check([*arguments, "--quantity=00060"], rows="5: 2 used, 2 filtered out, 1 without a value", times="10:00 to 10:00", values="100 to 200 ft³/s")
+
+    def test_another_header_is_refused_though_its_names_start_with_digits(self):
+        text = "id,time,lon,lat,2m_wind\n" + rows(1) + "id,time,lon,lat,10m_wind\n" + rows(2)
+        self.assertIn("here is another header", self.refusal(self.write("a.csv", text)))
+
+    def test_an_index_is_no_concentration(self):
+        start = "38,-98,2024-03-20T10:00,PM2.5,"
+        self.check([self.write("a.csv", start + "51,2\n" + start + "40,1\n")], values="40 to 51 AQI")
+        both = self.write("b.csv", start + "9.5,UG/M3,52,2\n")
+        self.check([both], values="9.5 to 9.5 UG/M3")
+        self.check([both, "--value=AQI"], values="52 to 52 AQI")
+        self.assertIn("values in 'AQI' cannot be converted", self.refusal(both, "--value=AQI", "--unit=ug/m3"))
+
+    def test_a_code_in_a_column_of_units_multiplies_nothing(self):
+        self.assertIn("cannot be converted to one", self.refusal(self.write("a.csv", f"{HEADER},unit\n" + rows("5,1", "5,2"))))
+
+    def test_a_reading_has_its_own_time_and_not_that_of_the_answer(self):
+        reading = {"id": "a", "lon": 8, "lat": 50, "value": 1}
+        feature = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [8, 50]}, "properties": {"value": 1, "end_measure": "2024-03-20T10:00:00Z"}}
+        for answer in (
+            {"timestamp": "2024-03-20T12:34:00Z", "data": [reading | {"timestamp": "2024-03-20T10:00:00Z"}]},
+            {"timestamp": "2024-03-20T10:00:00Z", "data": [reading | {"calibrated": "2020-01-01T00:00:00Z"}]},
+            {"type": "FeatureCollection", "timeStamp": "2024-03-20T12:34:00Z", "features": [feature]},
+        ):
+            frames = lines_of("frame", isofield("run", "-", *MAP, text=json.dumps(answer) + "\n"))
+            self.assertEqual([frame["end"] for frame in frames], ["2024-03-20T10:00:00Z"], answer)
+
+    def test_an_observation_has_its_own_time_and_not_its_datastreams(self):
+        things = json.loads((INPUTS / "things-expanded.json").read_text())
+        for thing in things["value"]:
+            thing["Datastreams"][0]["phenomenonTime"] = "2018-01-01T00:00:00Z/2024-03-20T11:00:00Z"
+        self.check([self.write("a.json", json.dumps(things))], times=HOURS)
+
+    def test_dates_that_were_written_anew_do_not_have_the_publishers_order(self):
+        text = "AQSID,ValidDate,ValidTime,Latitude,Longitude,PM25\n1,03/04/24,10:00,38,-98,5\n"
+        self.check([self.write("a.csv", text)], times="2024-03-04T10:00 to 2024-03-04T10:00")
+        self.assertIn("--date-order dmy", self.refusal(self.write("b.csv", text.replace("03/04/24", "04.03.2024"))))
+
+    def test_senml_records_without_names_are_of_their_base_name(self):
+        pack = [{"bn": "urn:dev:a", "bt": 1710928800, "bu": "%RH", "v": 20}, {"u": "lon", "v": 8}, {"u": "lat", "v": 50}, {"t": 3600, "v": 21}]
+        self.check([self.write("a.json", json.dumps(pack))], rows="2: 2 used", extent="8,50,8,50", values="20 to 21 %RH")
+
+    def test_the_unnamed_series_of_one_location_are_not_mixed(self):
+        latest = [{"datetime": {"utc": f"2024-03-20T1{i}:00:00Z"}, "value": i, "coordinates": {"latitude": 50, "longitude": 8}, "sensorsId": i, "locationsId": 7} for i in (1, 2)]
+        path = self.write("a.json", json.dumps({"results": latest}))
+        self.assertIn("a station has several series", self.refusal(path))
+        self.check([path, "--filter=sensorsId=2"], values="2 to 2")
+
+    def test_a_station_is_found_without_its_country_and_above_the_header(self):
+        stations = "--stations=" + str(self.write("sites.csv", "code,lon,lat\nSPO.1,8,50\nSPO.2,9,51\n"))
+        text = "Samplingpoint,Start,End,Value,Validity,ResultTime\nDE/SPO.2,2024-03-20 09:00,2024-03-20 10:00,4,1,2024-03-21 08:00\n"
+        self.check([self.write("a.csv", text), stations], times="10:00 to 10:00", extent="9,51,9,51")
+        self.check([self.write("b.csv", "Hourly data\n,,SPO.2\nDate,time,NO2\n2024-03-20,10:00,4\n"), stations], extent="9,51,9,51")
+
+    def test_lists_of_names_and_units_beside_the_rows(self):
+        table = {"columnNames": ["longitude", "latitude", "time", "wtmp"], "columnUnits": ["degrees_east", "degrees_north", "UTC", "degree_C"], "rows": [[8, 50, "2024-03-20T10:00:00Z", 10]]}
+        self.check([self.write("a.json", json.dumps({"table": table}))], quantity="wtmp", values="10 to 10 degree_C")
+
+    def test_a_value_packed_with_its_flag_is_refused(self):
+        text = 'STATION,DATE,LATITUDE,LONGITUDE,REPORT_TYPE,TMP\n1,2024-03-20T10:00:00,38,-98,FM-15,"+0106,5"\n'
+        self.assertIn("packs a scaled value", self.refusal(self.write("a.csv", text), "--value=TMP"))
+
+    def test_two_names_of_one_quantity_go_together_on_request(self):
+        files = [self.write(f"{name}.csv", f"id,time,lon,lat,{name}\n" + rows(1)) for name in ("pm25", "fine_dust")]
+        self.assertIn("--quantity none", self.refusal(*files))
+        self.check([*files, "--quantity=none"], rows="2: 2 used")
 
     def test_lists_side_by_side_and_sorted_keys(self):
         hourly = {"time": ["2024-03-20T10:00", "2024-03-20T11:00"], "pm10": [3, 4]}

@@ -76,6 +76,8 @@ void measureSliding(Scoreboard& board, const std::filesystem::path& programFolde
     };
     compare("Sliding by 10 s: a window of 1 h / one of 6 min",
             {{{feed, "--window=1h", "--slide=10s"}, {feed, "--window=6min", "--slide=10s"}}}, 2);
+    compare("The same with a rule",
+            {{{feed, "--alert", "--window=1h", "--slide=10s"}, {feed, "--alert", "--window=6min", "--slide=10s"}}}, 2);
     for (const std::string name : {"AVG", "SUM", "MIN", "MAX"}) {
         const auto over = [&](const char* span) {
             return std::vector<std::string>{

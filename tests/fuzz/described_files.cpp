@@ -66,13 +66,16 @@ std::shared_ptr<GDALMDArray> addDescribedVariable(GDALGroup& root, const std::st
     for (const std::string& each : split(parts[1], ',')) {
         const auto [name, size] = nameAndValueOf(each);
         std::shared_ptr<GDALDimension>& dimension = known[name];
-        if (!dimension && !size.empty())
+        if (!dimension && !size.empty() && !root.OpenMDArray(name))
             dimension = root.CreateDimension(name, "", "", std::uint8_t(size[0] - '1') % longestDimension + 1, nullptr);
         if (dimension && dimensions.size() < mostDimensions) {
             dimensions.push_back(dimension);
             counts.push_back(dimension->GetSize());
         }
     }
+    // netCDF 4.9 writes a corrupt file if a variable has a dimension's name and is not its axis.
+    if (known[parts[0]] && dimensions != std::vector{known[parts[0]]})
+        return nullptr;
     const std::vector<std::string> texts = split(parts[2].empty() ? "0" : parts[2], ',');
     const std::vector<double> given = allNumbersOf(texts);
     std::vector<double> numbers;

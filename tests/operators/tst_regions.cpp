@@ -149,6 +149,20 @@ private Q_SLOTS:
         }
     }
 
+    void theLookupFindsEachCellsRegionAsASearchDoes() {
+        for (std::uint64_t seed = 0; seed < 40; ++seed) {
+            const Frame frame = frameOf(randomPicture(seed, 31 + seed, 20));
+            const Grid& grid = frame.field.grid();
+            const Labelling labelling = labelRegions(frame.passing, grid);
+            const RegionLookup lookup{frame.passing, labelling};
+            for (int i = 0; i < int(grid.cellCount()); ++i) {
+                const Cell cell{i % grid.columns, i / grid.columns};
+                const CellRun* run = runHolding(labelling.runs, cell);
+                QCOMPARE(lookup.at(cell), run ? std::uint32_t(run->region) : RegionLookup::none);
+            }
+        }
+    }
+
     void checkerboardsGiveValidPolygons() {
         const Frame loose = frameOf({"1.1.1", ".1.1.", "1.1.1", ".1.1."});
         QCOMPARE(loose.regions.size(), 10U);

@@ -55,6 +55,19 @@ private Q_SLOTS:
         QVERIFY(pipeline.next().empty());
     }
 
+    void aProjectsLayerThatIsNoColumnIsNamed() {
+        const ScratchFolder folder;
+        folder.write("feed.csv", contentsOf(projectFile("tests/formats/1/feed.csv").toStdString()));
+        for (const std::string name : {"field", "PM2.5"}) {
+            const std::string path = folder.write(
+                "job.isofield", join({"format = 2\nsources = ['feed.csv']\n[[layer]]\nname = '", name, "'\n"}, ""));
+            Program run{{"run", QString::fromStdString(path)}};
+            QCOMPARE(run.finish(), 0);
+            QCOMPARE(run.err.contains("is no column of query 1, so its style is not used; set its name to field"),
+                     name != "field");
+        }
+    }
+
     void aCancelledCallLosesNoFrame() {
         const PipelineSpec spec = specFor(projectFile("tests/formats/1/feed.csv").toStdString());
         Pipeline plain{spec}, cancelled{spec};

@@ -67,10 +67,11 @@ private Q_SLOTS:
                 if (rng.uniform() < 0.3)
                     any.pane = std::make_shared<ReadingBatch>(*any.pane);
                 inputs.untimely.assign(rng.uniform() < 0.3, {untimely, 0, untimely->size()});
-                inputs.health = rng.uniform() < 0.5
-                                    ? nullptr
-                                    : std::make_shared<HealthReport>(std::vector{SensorFinding{
-                                          .health = Health::Stuck, .since = now - 50s, .until = now, .key = 2}});
+                inputs.health =
+                    rng.uniform() < 0.5
+                        ? nullptr
+                        : std::make_shared<HealthReport>(std::vector{SensorFinding{
+                              .station = {}, .health = Health::Stuck, .since = now - 50s, .until = now, .key = 2}});
                 raising.above = rng.uniform() < 0.05 ? 5 - *raising.above : raising.above;
                 followed.follow(inputs, raising, holding);
 
@@ -100,7 +101,7 @@ private Q_SLOTS:
         };
         const Condition raising{.above = 3};
         WindowSeries followed{plane};
-        FieldInputs inputs{.slices = {sliceOf(10, 9), sliceOf(30, 1)}};
+        FieldInputs inputs{.label = "", .slices = {sliceOf(10, 9), sliceOf(30, 1)}};
         followed.follow(inputs, raising, raising);
         followed.markJudged();
         inputs.slices.push_back(sliceOf(20, 8));

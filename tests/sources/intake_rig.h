@@ -96,6 +96,28 @@ inline std::vector<Reading> unevenArrivals(Rig& rig, SeededRng& rng, int sensors
     return arrivals;
 }
 
+/// The plain twin: it meets the readings one at a time, and keeps them all.
+inline Contents plainWindows(const std::vector<Reading>& arrivals, TimeWindow shape, Duration lateness,
+                             std::uint64_t& late) {
+    std::map<Time, std::multiset<float>> filled;
+    Time reached = dawnOfTime;
+    for (const Reading& reading : arrivals) {
+        bool joined = false;
+        for (Time end = ceilTo(reading.time, shape.slide); end - shape.size < reading.time; end += shape.slide)
+            if (reached < end + lateness || reached <= end) {
+                filled[end].insert(reading.value);
+                joined = true;
+            }
+        late += !joined;
+        reached = std::max(reached, reading.time);
+    }
+    Contents windows;
+    for (Time end = filled.begin()->first; end <= ceilTo(reached, shape.slide); end += shape.slide)
+        if (filled.contains(end) || !windows.back().second.empty())
+            windows.emplace_back(end, filled.contains(end) ? filled.at(end) : std::multiset<float>{});
+    return windows;
+}
+
 /// Gives a suite the rows with which each of its tests runs: readings of today, and those of a year ago.
 inline void addOriginRows() {
     QTest::addColumn<qint64>("days");

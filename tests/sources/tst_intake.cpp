@@ -7,31 +7,6 @@ namespace isofield::intake_suite {
 
 using namespace intake_rig;
 
-namespace {
-
-/// The plain twin: it meets the readings one at a time, and keeps them all.
-Contents plainWindows(const std::vector<Reading>& arrivals, TimeWindow shape, Duration lateness, std::uint64_t& late) {
-    std::map<Time, std::multiset<float>> filled;
-    Time reached = dawnOfTime;
-    for (const Reading& reading : arrivals) {
-        bool joined = false;
-        for (Time end = ceilTo(reading.time, shape.slide); end - shape.size < reading.time; end += shape.slide)
-            if (reached < end + lateness || reached <= end) {
-                filled[end].insert(reading.value);
-                joined = true;
-            }
-        late += !joined;
-        reached = std::max(reached, reading.time);
-    }
-    Contents windows;
-    for (Time end = filled.begin()->first; end <= ceilTo(reached, shape.slide); end += shape.slide)
-        if (filled.contains(end) || !windows.back().second.empty())
-            windows.emplace_back(end, filled.contains(end) ? filled.at(end) : std::multiset<float>{});
-    return windows;
-}
-
-} // namespace
-
 class TestIntake : public QObject {
     Q_OBJECT
 

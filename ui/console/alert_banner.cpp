@@ -32,7 +32,9 @@ AlertBanner::AlertBanner(Session& session, AlertModel& model) {
         if (unseen == 0)
             return;
         const Alert& first = *std::ranges::find_if(model.alerts(), isUnseen);
-        text->setText((first.state == AlertState::Cleared ? "✓  " : "▲  ") + model.summaryOf(first).left(260) +
+        text->setText((first.state == AlertState::Cleared ? "✓  " : "▲  ") +
+                      (model.laterTime().isEmpty() ? "" : "Later, as of " + model.laterTime() + ":  ") +
+                      model.summaryOf(first).left(260) +
                       (unseen > 1 ? "  ·  and " + showNumber(double(unseen - 1)) + " more unseen" : ""));
         setStyleFlag(*this, "over", first.state == AlertState::Cleared);
     };

@@ -109,6 +109,9 @@ AlertPanel::AlertPanel(Session& session, AlertModel& model, MapView& map)
                                               QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
         const AlertOptions& options = m_session.document.runningJob().alerts;
         note->setText(options.rules.empty() ? "No rule is on, so no alert can be raised. Tick “Raise alerts” above."
+                      : !m_model.laterTime().isEmpty()
+                          ? "This list is as of " + m_model.laterTime() +
+                                ", the latest time played. The bar under the map shows the alerts of earlier times."
                       : m_model.alerts().size() > 100 && options.minAreaKm2 == 0
                           ? "To leave out tiny regions, set “Least area” under Rules."
                       : m_model.alerts().empty() ? "No alert is open."

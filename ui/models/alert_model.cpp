@@ -38,6 +38,11 @@ AlertModel::AlertModel(Session& session, QObject* parent) : QAbstractTableModel{
     connect(&session.layerModel, &LayerModel::drawingChanged, this, &AlertModel::followFrames);
     connect(&session.history, &HistoryModel::presentChanged, this, &AlertModel::followFrames);
     connect(&session.monitor, &MonitorModel::alertsChanged, this, &AlertModel::refresh);
+    connect(&session.playback, &PlaybackModel::windowShown, this, &AlertModel::followPlayback);
+    connect(&session.document, &Document::opened, this, [this] {
+        m_playedUntil = dawnOfTime;
+        followPlayback();
+    });
     // Shelving runs out.
     auto* timer = new QTimer{this};
     connect(timer, &QTimer::timeout, this, [this] {
@@ -73,6 +78,18 @@ void AlertModel::followFrames() {
         return refresh();
     m_alerts = std::move(alerts);
     Q_EMIT dataChanged(index(0, State), index(rowCount() - 1, Detail));
+}
+
+/// A live feed's alerts are always of the present, and the badge over the map says when that looks back.
+void AlertModel::followPlayback() {
+    const DrawingPtr drawing = m_session.document.isLive() ? nullptr : m_session.layerModel.drawing();
+    if (drawing && !drawing->frame->sought)
+        m_playedUntil = std::max(m_playedUntil, drawing->frame->end);
+    const QString later = drawing && drawing->frame->end < m_playedUntil
+                              ? showTime(m_playedUntil, m_session.document.scene().zone, m_session.playback.slide())
+                              : "";
+    if (std::exchange(m_laterTime, later) != later)
+        refresh();
 }
 
 QString AlertModel::summaryOf(const Alert& alert) const {

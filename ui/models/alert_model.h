@@ -29,18 +29,23 @@ public:
     [[nodiscard]] bool isShelved(const Alert& alert) const;
     /// The alert is neither acknowledged nor shelved.
     [[nodiscard]] bool wantsAttention(const Alert& alert) const { return !alert.acknowledged && !isShelved(alert); }
+    /// The time that the alerts are of, if the map shows an earlier one. Empty otherwise.
+    [[nodiscard]] const QString& laterTime() const { return m_laterTime; }
     /// One line, for a banner.
     [[nodiscard]] QString summaryOf(const Alert& alert) const;
     void refresh();
 
 private:
     void followFrames();
+    void followPlayback();
     [[nodiscard]] std::vector<Alert> present() const;
     [[nodiscard]] QString detailOf(const Alert& alert) const;
     [[nodiscard]] QString textOf(const Alert& alert, Column column) const;
 
     Session& m_session;
     std::vector<Alert> m_alerts;
+    Time m_playedUntil = dawnOfTime;
+    QString m_laterTime;
 };
 
 } // namespace isofield

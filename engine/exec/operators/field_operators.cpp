@@ -129,7 +129,7 @@ NodeResult Physical<Interpolate>::step(const StepContext& context) {
         renumberClasses(*m_sampled, m_readingClasses, m_knownClasses);
     // A cell's centre can miss a narrow peak beside it.
     if (const FieldSpec& field = descriptor().field; field.statistic == Statistic::Estimate && field.event.isSet())
-        for (const Reading& reading : m_sampler->readingsThatPass(field.event))
+        for (const Reading& reading : m_sampler->readingsThatPass(field.event, context.workers))
             if (const std::optional<Cell> cell = descriptor().grid.cellAt(reading.position))
                 if (float& value = m_sampled->row(cell->row)[cell->column];
                     !std::isnan(value) && !field.event.passes(value))

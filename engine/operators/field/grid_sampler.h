@@ -34,7 +34,7 @@ public:
     /// The readings that may matter, in no promised order.
     [[nodiscard]] virtual std::vector<Reading> readings() const = 0;
     /// Those of `readings` that pass.
-    [[nodiscard]] virtual std::vector<Reading> readingsThatPass(const Condition& condition) const {
+    [[nodiscard]] virtual std::vector<Reading> readingsThatPass(const Condition& condition, const Workers&) const {
         std::vector<Reading> found = readings();
         std::erase_if(found, [&](const Reading& reading) { return !condition.passes(reading.value); });
         return found;

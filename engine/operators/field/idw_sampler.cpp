@@ -40,8 +40,9 @@ public:
     [[nodiscard]] const Window* thinned() const override { return m_followed ? &m_followed->latest.window() : nullptr; }
     [[nodiscard]] bool keepsBlocks() const override { return m_followed && m_followed->blocks; }
 
-    [[nodiscard]] std::vector<Reading> readingsThatPass(const Condition& condition) const override {
-        return m_index.readingsBetween(condition.floor(), condition.ceiling());
+    [[nodiscard]] std::vector<Reading> readingsThatPass(const Condition& condition,
+                                                        const Workers& workers) const override {
+        return m_index.readingsBetween(condition.floor(), condition.ceiling(), workers);
     }
 
     [[nodiscard]] std::vector<Reading> readings() const override {

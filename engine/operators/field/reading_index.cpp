@@ -4,6 +4,7 @@
 #include "engine/base/text.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -96,31 +97,36 @@ Reading ReadingIndex::reading(std::uint32_t origin) const {
 }
 
 /// The readings are fetched in the order of their panes, since fetching them by bucket misses the cache each time.
-std::vector<Reading> ReadingIndex::readingsBetween(float floor, float ceiling) const {
+std::vector<Reading> ReadingIndex::readingsBetween(float floor, float ceiling, const Workers& workers) const {
     const auto discarded = std::uint32_t(Buckets::rowsPerBand * m_buckets.stride());
     const std::size_t stride = m_bands.size() + 2;
-    std::vector<std::uint16_t> places(m_window.size() + 1);
-    std::vector<std::size_t> ends;
-    std::size_t count = 0;
-    for (const Chunk& chunk : m_chunks) {
+    std::vector<std::uint16_t> places(m_window.size());
+    std::vector<std::size_t> starts(m_chunks.size() + 1);
+    workers.parallelFor(m_chunks.size(), [&](std::size_t number, unsigned) {
+        const Chunk& chunk = m_chunks[number];
         // The entries that are off the grid come last in their chunk.
-        const std::uint32_t inReach = m_entryStarts[ends.size() * stride + m_bands.size()];
-        std::array<bool, chunkLength> isLeftOut{};
+        const std::uint32_t inReach = m_entryStarts[number * stride + m_bands.size()];
+        std::array<bool, chunkLength> isLeftOut;
+        std::fill_n(isLeftOut.begin(), chunk.size, false);
         for (std::uint32_t origin = m_hasDiscarded ? chunk.first : inReach; origin < chunk.first + chunk.size; ++origin)
             isLeftOut[m_entries[origin].place()] = origin >= inReach || m_entries[origin].slot() == discarded;
         const float* values = chunk.pane->value.data() + chunk.begin;
+        std::uint16_t* const own = places.data() + chunk.first;
+        std::size_t count = 0;
         for (std::uint32_t place = 0, size = chunk.size; place < size; ++place) {
-            places[count] = std::uint16_t(place);
+            own[count] = std::uint16_t(place);
             count += std::size_t(values[place] > floor) & std::size_t(values[place] < ceiling) &
                      std::size_t(!isLeftOut[place]);
         }
-        ends.push_back(count);
-    }
-    std::vector<Reading> found;
-    found.reserve(count);
-    for (std::size_t chunk = 0, i = 0; chunk < m_chunks.size(); ++chunk)
-        for (; i < ends[chunk]; ++i)
-            found.push_back((*m_chunks[chunk].pane)[m_chunks[chunk].begin + places[i]]);
+        starts[number + 1] = count;
+    });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<Reading> found(starts.back());
+    workers.parallelFor(m_chunks.size(), [&](std::size_t number, unsigned) {
+        const Chunk& chunk = m_chunks[number];
+        for (std::size_t i = starts[number]; i < starts[number + 1]; ++i)
+            found[i] = (*chunk.pane)[chunk.begin + places[chunk.first + i - starts[number]]];
+    });
     return found;
 }
 

@@ -46,7 +46,7 @@ public:
 
     [[nodiscard]] Reading reading(std::uint32_t origin) const;
     /// The readings of the samples whose values lie strictly between these two.
-    [[nodiscard]] std::vector<Reading> readingsBetween(float floor, float ceiling) const;
+    [[nodiscard]] std::vector<Reading> readingsBetween(float floor, float ceiling, const Workers& workers) const;
     /// Reorders values, one for each reading of a window of one whole pane, so that origins index them.
     [[nodiscard]] std::vector<float> byOrigin(std::span<const float> values) const;
     /// Whether the repeats rule had to break a tie by the readings' values.

@@ -41,6 +41,18 @@ const CellRun* runHolding(const std::vector<CellRun>& runs, Cell cell) {
     return run != runs.end() && run->row == cell.row && run->left <= cell.column ? &*run : nullptr;
 }
 
+RegionLookup::RegionLookup(const CellMask& mask, const Labelling& labelling)
+    : m_mask{mask}, m_runs{labelling.runs}, m_words(mask.words().size()) {
+    for (const CellRun& run : m_runs)
+        m_words[std::size_t(&mask.row(run.row)[std::size_t(run.left / CellMask::wordBits)] - mask.words().data())]
+            .second |= CellMask::Word{1} << (run.left % CellMask::wordBits);
+    std::uint32_t count = 0;
+    for (auto& [before, starts] : m_words) {
+        before = count;
+        count += starts ? std::uint32_t(std::popcount(starts)) : 0;
+    }
+}
+
 Labelling labelRegions(const CellMask& mask, const Grid& grid) {
     Labelling labelling;
     std::vector<CellRun>& runs = labelling.runs;

@@ -24,6 +24,31 @@ struct Labelling {
 
 [[nodiscard]] Labelling labelRegions(const CellMask& mask, const Grid& grid);
 
+/// Finds the region of a cell in constant time, by counting the runs that start before it.
+class RegionLookup {
+public:
+    static constexpr std::uint32_t none = ~0U;
+
+    /// `labelling` is of `mask`, and both must outlive the lookup.
+    RegionLookup(const CellMask& mask, const Labelling& labelling);
+
+    /// `none` for a cell that is not set.
+    [[nodiscard]] std::uint32_t at(Cell cell) const {
+        const CellMask::Word* word = &m_mask.row(cell.row)[std::size_t(cell.column / CellMask::wordBits)];
+        const CellMask::Word bit = CellMask::Word{1} << (cell.column % CellMask::wordBits);
+        const auto [before, starts] = m_words[std::size_t(word - m_mask.words().data())];
+        return *word & bit
+                   ? std::uint32_t(m_runs[before + std::uint32_t(std::popcount(starts & (2 * bit - 1))) - 1].region)
+                   : none;
+    }
+
+private:
+    const CellMask& m_mask;
+    const std::vector<CellRun>& m_runs;
+    /// For each word of the mask, how many runs start before it, and a bit for each that starts in it.
+    std::vector<std::pair<std::uint32_t, CellMask::Word>> m_words;
+};
+
 [[nodiscard]] inline bool isBefore(const CellRun& a, const CellRun& b) {
     return a.row != b.row ? a.row < b.row : a.left < b.left;
 }

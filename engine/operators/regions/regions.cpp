@@ -5,7 +5,6 @@
 #include "engine/operators/regions/peak_finder.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace isofield {
 namespace {
@@ -92,7 +91,7 @@ std::vector<Region> findRegions(const Frame& frame, const Labelling& labelling, 
 }
 
 std::vector<SensorInRegion> placeReadings(Frame& frame, const Labelling& labelling, const Ground& ground,
-                                          const std::vector<Reading>& passing) {
+                                          const std::vector<Reading>& passing, const Workers& workers) {
     const float sign = frame.seeksLows() ? -1 : 1;
     const auto keepWorse = [&](const Reading*& worst, const Reading& reading) {
         if (!worst || std::tuple{sign * reading.value, reading.time, reading.position.x, reading.position.y} >
@@ -100,32 +99,27 @@ std::vector<SensorInRegion> placeReadings(Frame& frame, const Labelling& labelli
             worst = &reading;
     };
     const Grid& grid = ground.grid();
-    std::vector<std::size_t> rowStarts(std::size_t(grid.rows) + 1);
-    for (const CellRun& run : labelling.runs)
-        ++rowStarts[std::size_t(run.row) + 1];
-    std::partial_sum(rowStarts.begin(), rowStarts.end(), rowStarts.begin());
+    const RegionLookup lookup{frame.passing, labelling};
+    std::vector<SensorInRegion> sensors(passing.size());
+    constexpr std::size_t perTask = 8192;
+    workers.parallelFor((passing.size() + perTask - 1) / perTask, [&](std::size_t task, unsigned) {
+        for (std::size_t i = task * perTask; i < std::min((task + 1) * perTask, passing.size()); ++i) {
+            const std::optional<Cell> cell = grid.cellAt(passing[i].position);
+            sensors[i] = {passing[i].id, cell ? lookup.at(*cell) : RegionLookup::none};
+        }
+    });
 
-    std::vector<SensorInRegion> sensors;
-    sensors.reserve(passing.size());
     std::vector<const Reading*> worst(labelling.regions);
     const Reading* worstUnmapped = nullptr;
-    for (const Reading& reading : passing) {
-        const std::optional<Cell> cell = grid.cellAt(reading.position);
-        if (!cell || !frame.passing.at(*cell)) {
-            ++frame.unmapped;
-            keepWorse(worstUnmapped, reading);
-            continue;
-        }
-        // This binary search has no branch to mispredict.
-        const CellRun* run = &labelling.runs[rowStarts[std::size_t(cell->row)]];
-        for (std::size_t left = rowStarts[std::size_t(cell->row) + 1] - rowStarts[std::size_t(cell->row)]; left > 1;
-             left -= left / 2)
-            run += left / 2 * std::size_t(run[left / 2].left <= cell->column);
-        const std::size_t region = run->region;
-        keepWorse(worst[region], reading);
-        if (reading.id != SensorId::None)
-            sensors.push_back({reading.id, std::uint32_t(region)});
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < passing.size(); ++i) {
+        const bool isMapped = sensors[i].region != RegionLookup::none;
+        frame.unmapped += !isMapped;
+        keepWorse(isMapped ? worst[sensors[i].region] : worstUnmapped, passing[i]);
+        sensors[kept] = sensors[i];
+        kept += std::size_t(isMapped) & std::size_t(passing[i].id != SensorId::None);
     }
+    sensors.resize(kept);
 
     Polyline places;
     for (const Reading* reading : worst)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/thread_pool.h"
 #include "engine/geo/ground.h"
 #include "engine/model/frame.h"
 #include "engine/operators/regions/labelling.h"
@@ -21,7 +22,7 @@ struct SensorInRegion {
 /// Moves each region's peak position to the worst of the `passing` readings in it, and counts in the frame those that
 /// lie in none. Returns the sensors of the others.
 std::vector<SensorInRegion> placeReadings(Frame& frame, const Labelling& labelling, const Ground& ground,
-                                          const std::vector<Reading>& passing);
+                                          const std::vector<Reading>& passing, const Workers& workers);
 
 /// The place among those regions of the one that holds a passing cell.
 [[nodiscard]] std::size_t regionHolding(const CellMask& passing, const Grid& grid, Cell cell);

@@ -47,7 +47,7 @@ void FileSet::checkAgainstEarlier(const TableHead& head, const Layout& layout) {
         throw IoError{hasTimes ? m_firstName : head.name,
                       "the file has no times, and " + (hasTimes ? head.name : m_firstName) + " has",
                       "if it lists the stations, give it to --stations; otherwise leave it out"};
-    if (!m_options.value.empty() || layout.quantity().empty())
+    if (!m_options.value.empty() || m_options.quantity == "none" || layout.quantity().empty())
         return;
     const std::string place = inQuotes(layout.asOptions().at("value")) + " in " + head.name;
     if (m_quantity.empty()) {
@@ -55,8 +55,10 @@ void FileSet::checkAgainstEarlier(const TableHead& head, const Layout& layout) {
         m_quantityPlace = place;
     }
     if (layout.quantity() != m_quantity)
-        throw IoError{"", "the values would be " + m_quantityPlace + " and " + place,
-                      "give only the files of one quantity, or give their columns one name"};
+        throw IoError{"",
+                      "the values would be " + m_quantityPlace + " and " + place,
+                      "give only the files of one quantity or, if these are one, --quantity none",
+                      {{"Read all as one quantity", {{"quantity", "none"}}}}};
 }
 
 DateOrder FileSet::proveDateOrder(const TableHead& head, const Layout& layout) {

@@ -76,9 +76,9 @@ Variables variablesOf(GDALDataset& file) {
         if (name.empty() || !found.datasets.try_emplace(lowerCase(name), dataset).second)
             continue;
         const bool isText = shape.find("character") != std::string::npos && !shape.ends_with("signed character)");
-        const bool isCoordinate = isAmong(" lat lon latitude longitude nav_lat nav_lon xlat xlong ", lowerCase(name)) ||
-                                  shape.find("] latitude (") != std::string::npos ||
-                                  shape.find("] longitude (") != std::string::npos;
+        const bool isCoordinate =
+            isAmong(" lat lon latitude longitude nav_lat nav_lon xlat xlong time valid_time ", lowerCase(name)) ||
+            shape.find("] latitude (") != std::string::npos || shape.find("] longitude (") != std::string::npos;
         if (!isText && !isCoordinate && shape.find("x1]") == std::string::npos && !name.ends_with("bnds") &&
             !name.ends_with("bounds"))
             found.rasters.push_back(name);

@@ -6,8 +6,10 @@
 #include "engine/model/units.h"
 
 #include <gdal_priv.h>
+#include <netcdf.h>
 
 #include <cmath>
+#include <filesystem>
 
 namespace isofield {
 
@@ -105,7 +107,7 @@ double NetCdf::operator[](const std::string& name) const {
     const GUInt64 first = 0;
     const std::size_t count = 1;
     double value = NAN;
-    if (array && array->GetDimensionCount() <= 1)
+    if (array && array->GetDimensionCount() <= 1 && array->GetDataType().GetClass() == GEDTC_NUMERIC)
         array->Read(&first, &count, nullptr, nullptr, GDALExtendedDataType::Create(GDT_Float64), &value);
     return value == -999 ? NAN : value;
 }
@@ -124,6 +126,9 @@ std::vector<NetCdf::Variable> NetCdf::variables() const {
 
 std::vector<double> NetCdf::numbersOf(const Variable& variable) const {
     constexpr double defaultFill = 9.9e36;
+    if (variable.isText)
+        throw IoError{m_path, "the variable " + inQuotes(variable.name) + " holds text where numbers belong",
+                      "convert it, as with ncap2"};
     std::vector<double> numbers = readAll<double>(*m_root, variable, GDALExtendedDataType::Create(GDT_Float64), m_path);
     const Calibration by = variable.calibration();
     for (double& number : numbers)
@@ -147,6 +152,33 @@ std::vector<double> NetCdf::unixSecondsOf(const Variable& variable) const {
     std::vector<double> numbers = numbersOf(variable);
     std::transform(numbers.begin(), numbers.end(), numbers.begin(), *toSeconds);
     return numbers;
+}
+
+/// GDAL 3.6 frees a scalar string before it copies it, and shows a row of characters as numbers.
+std::optional<std::string> NetCdf::loneTextOf(const Variable& variable) const {
+    constexpr std::uint64_t longest = 4096;
+    int file = 0, group = 0, number = 0, rank = -1;
+    if (variable.sizes.size() > 1 || variable.count() > longest ||
+        nc_open(std::filesystem::absolute(m_path).c_str(), NC_NOWRITE, &file) != NC_NOERR)
+        return std::nullopt;
+    const std::string groups = variable.path.substr(0, variable.path.rfind('/'));
+    group = file;
+    nc_type type = NC_NAT;
+    if ((groups.empty() || nc_inq_grp_full_ncid(file, groups.c_str(), &group) == NC_NOERR) &&
+        nc_inq_varid(group, variable.name.c_str(), &number) == NC_NOERR)
+        nc_inq_var(group, number, nullptr, &type, &rank, nullptr, nullptr);
+    std::optional<std::string> found;
+    if (char* text = nullptr; type == NC_STRING && rank == 0) {
+        found = nc_get_var_string(group, number, &text) == NC_NOERR && text ? trimmed(text) : "";
+        nc_free_string(1, &text);
+    } else if (type == NC_CHAR && rank == 1 && variable.sizes.size() == 1) {
+        std::vector<char> letters(variable.count() + 1);
+        const std::size_t first = 0, count = variable.count();
+        found =
+            nc_get_vara_text(group, number, &first, &count, letters.data()) == NC_NOERR ? trimmed(letters.data()) : "";
+    }
+    nc_close(file);
+    return found;
 }
 
 std::vector<std::string> NetCdf::textsOf(const Variable& variable) const {

@@ -45,7 +45,11 @@ public:
     [[nodiscard]] std::vector<double> numbersOf(const Variable& variable) const;
     /// Refuses times that are no real dates.
     [[nodiscard]] std::vector<double> unixSecondsOf(const Variable& variable) const;
+    /// For a variable that `loneTextOf` does not take.
     [[nodiscard]] std::vector<std::string> textsOf(const Variable& variable) const;
+
+    /// The text of a variable that holds only one, as the name of a file's only station; nullopt for any other.
+    [[nodiscard]] std::optional<std::string> loneTextOf(const Variable& variable) const;
 
     /// The size that the file's numbers take without compression.
     [[nodiscard]] std::uint64_t bytesOfNumbers() const;

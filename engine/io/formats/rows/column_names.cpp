@@ -91,6 +91,14 @@ bool ColumnNames::fits(std::size_t column, Role role) const {
     });
 }
 
+std::string ColumnNames::impliedUnitOf(std::size_t column) const {
+    for (const Publisher* publisher : m_publishers)
+        for (const auto& [pattern, unit] : publisher->units)
+            if (m_columns[column].fit(pattern) > 0)
+                return unit;
+    return {};
+}
+
 std::vector<std::size_t> ColumnNames::called(std::string_view name) const {
     std::vector<std::size_t> found;
     for (std::size_t column = 0; column < m_columns.size(); ++column)

@@ -16,6 +16,8 @@ public:
     [[nodiscard]] std::vector<std::size_t> playing(Role role) const;
     /// Whether a column has any of the names for `role`.
     [[nodiscard]] bool fits(std::size_t column, Role role) const;
+    /// The unit that the table's publishers give a column by its name alone; empty if none.
+    [[nodiscard]] std::string impliedUnitOf(std::size_t column) const;
     /// The columns called exactly `name` or, failing that, loosely so.
     [[nodiscard]] std::vector<std::size_t> called(std::string_view name) const;
     /// The publishers whose columns the table has, the most particular first.

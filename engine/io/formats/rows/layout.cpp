@@ -190,6 +190,8 @@ private:
                 m_layout.stations = places;
                 return;
             }
+            if (m_sites.empty())
+                findStationAbove();
             if (const std::string name = onlySite().name; !name.empty()) {
                 m_layout.stations = m_stations->placesFor("", {&name, 1});
                 return;
@@ -197,6 +199,18 @@ private:
             m_layout.id = columnOfStations();
         }
         m_layout.stations = m_stations->placesFor(m_head.header[*m_layout.id], m_sample.cells(*m_layout.id));
+    }
+
+    /// A listed station's name may stand above the header without a label.
+    void findStationAbove() {
+        std::vector<std::string> cells;
+        for (const std::vector<std::string>& row : m_head.above)
+            std::copy_if(row.begin(), row.end(), std::back_inserter(cells),
+                         [](const std::string& cell) { return !cell.empty() && !isAllDigits(cell); });
+        const auto places = m_stations->placesFor("", cells);
+        std::erase_if(cells, [&](const std::string& cell) { return !places->stationOf(sensorNameOf(cell)); });
+        if (cells.size() == 1)
+            m_sites[0] = {cells[0], std::nullopt};
     }
 
     [[noreturn]] void refuseWithoutPosition() const {

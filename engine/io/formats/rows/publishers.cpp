@@ -14,8 +14,8 @@ namespace {
 constexpr std::array roleKeys{"id",       "time",      "date",    "year",          "month",    "day",
                               "hour",     "minute",    "second",  "longitude",     "latitude", "easting",
                               "northing", "value",     "unit",    "quantity",      "name",     "zone",
-                              "measured", "auxiliary", "gateway", "station_label", "series"};
-static_assert(roleKeys.size() == std::size_t(Role::Series) + 1);
+                              "measured", "auxiliary", "gateway", "station_label", "series",   "coded"};
+static_assert(roleKeys.size() == std::size_t(Role::Coded) + 1);
 
 const TomlTable& table() {
     static constexpr std::pair<std::string_view, std::string_view> files[] = {
@@ -26,7 +26,8 @@ const TomlTable& table() {
 }
 
 Publisher publisherOf(const TomlTable& row) {
-    std::vector<std::string> keys{"source", "when", "id_parts", "date_order", "missing", "invalid", "indoor", "zones"};
+    std::vector<std::string> keys{"source",  "when",   "id_parts", "date_order", "missing",
+                                  "invalid", "indoor", "zones",    "units"};
     keys.insert(keys.end(), roleKeys.begin(), roleKeys.end());
     row.allowOnly(keys);
     const auto wordsOf = [](const TomlTable& owner, const std::string& key) {
@@ -46,8 +47,9 @@ Publisher publisherOf(const TomlTable& row) {
     for (const std::string kind : {"invalid", "indoor"})
         for (const std::string& column : row.has(kind) ? row.table(kind).keys() : std::vector<std::string>{})
             publisher.flags.push_back({column, wordsOf(row.table(kind), column), kind == "indoor"});
-    for (const std::string& name : row.has("zones") ? row.table("zones").keys() : std::vector<std::string>{})
-        publisher.zones[name] = row.table("zones").text(name);
+    for (const auto& [key, texts] : {std::pair{"zones", &publisher.zones}, {"units", &publisher.units}})
+        for (const std::string& name : row.has(key) ? row.table(key).keys() : std::vector<std::string>{})
+            (*texts)[name] = row.table(key).text(name);
     return publisher;
 }
 
@@ -70,11 +72,26 @@ std::span<const Publisher> publishers() {
     return all;
 }
 
+CodedName nameForCode(const std::string& list, const std::string& code) {
+    std::vector<std::string> texts = table().table("codes").table(list).texts(code);
+    texts.resize(2);
+    return {texts[0].empty() ? code : texts[0], texts[1]};
+}
+
 std::vector<std::string> headerForRow(std::span<const std::string> cells) {
     static const auto layouts = [] {
         std::vector<std::pair<std::regex, std::vector<std::string>>> rows;
-        for (const TomlTable& row : table().tables("headerless"))
+        for (const TomlTable& row : table().tables("headerless")) {
+            const std::size_t first = rows.size();
             rows.emplace_back(row.text("row"), row.texts("header"));
+            for (const std::string& group : row.texts("optional"))
+                for (std::size_t without = first, end = rows.size(); without < end; ++without) {
+                    auto with = rows[without];
+                    for (const std::string& name : split(group, ','))
+                        with.second.push_back(name);
+                    rows.push_back(std::move(with));
+                }
+        }
         return rows;
     }();
     for (const auto& [pattern, header] : layouts)

@@ -32,6 +32,7 @@ enum class Role {
     Gateway,
     StationLabel,
     Series,
+    Coded,
 };
 
 /// One row of resources/publishers.toml.
@@ -53,6 +54,8 @@ struct Publisher {
     std::vector<std::string> missing;
     std::vector<Flag> flags;
     std::map<std::string, std::string> zones;
+    /// By the patterns of columns' names.
+    std::map<std::string, std::string> units{};
 };
 
 /// The last one holds for every table.
@@ -60,5 +63,13 @@ struct Publisher {
 
 /// The names of the columns of a publisher whose files have no header, and such rows. Empty if there is none.
 [[nodiscard]] std::vector<std::string> headerForRow(std::span<const std::string> cells);
+
+struct CodedName {
+    std::string name;
+    std::string unit{};
+};
+
+/// What a code means by this list of the table `codes`. One that is not listed is its own name.
+[[nodiscard]] CodedName nameForCode(const std::string& list, const std::string& code);
 
 } // namespace isofield

@@ -73,7 +73,9 @@ std::optional<IoError> mixtureOfQuantities(const RowHints& hints, const ReadOpti
                        "give --quantity and one of those", choicesFrom(others, "quantity")};
     if (wanted.size() > 1 && !options.isSharedByQueries())
         return IoError{place, "the readings are of several quantities: " + describe(wanted),
-                       "pick one, as in --quantity " + inQuotes(wanted[0].first), choicesFrom(wanted, "quantity")};
+                       "pick one, as in --quantity " + inQuotes(wanted[0].first) +
+                           (wanted.size() == 2 ? ", or give --quantity none if both are the same" : ""),
+                       choicesFrom(wanted, "quantity")};
     return std::nullopt;
 }
 

@@ -58,8 +58,9 @@ bool RowParser::repeatsHeader() const {
     };
     if (m_layout.delimiter && !m_layout.wide && !m_out->otherHeaderLine && !isBlank(m_fields) &&
         m_fields.size() <= 100 &&
-        std::none_of(m_fields.begin(), m_fields.end(),
-                     [](std::string_view field) { return !field.empty() && isDigit(field[0]); }) &&
+        std::none_of(
+            m_fields.begin(), m_fields.end(),
+            [](std::string_view field) { return parseCellNumber(field, unprovedMark) || looksLikeDate(field); }) &&
         std::count_if(m_fields.begin(), m_fields.end(), isName) >= 3)
         m_out->otherHeaderLine = m_record->line;
     return false;

@@ -11,8 +11,11 @@ namespace isofield {
 
 namespace {
 
-std::string withoutZeros(const std::string& id) {
-    return isAllDigits(id) ? id.substr(std::min(id.find_first_not_of('0'), id.size() - 1)) : id;
+/// An id without what one file often has and another lacks: leading zeros, or a country's code as in "DE/".
+std::string coreOf(const std::string& id) {
+    return isAllDigits(id) ? id.substr(std::min(id.find_first_not_of('0'), id.size() - 1))
+           : id.find('/') == 2 && id.size() > 3 && !isDigit(id[0]) ? id.substr(3)
+                                                                   : id;
 }
 
 } // namespace
@@ -25,7 +28,7 @@ std::string sensorNameOf(std::string_view cell) {
 
 const StationList::Places::value_type* StationList::Places::stationOf(const std::string& id) const {
     auto found = find(id);
-    if (const auto same = found == end() ? byDigits.find(withoutZeros(id)) : byDigits.end(); same != byDigits.end())
+    if (const auto same = found == end() ? byCore.find(coreOf(id)) : byCore.end(); same != byCore.end())
         found = find(same->second);
     return found == end() ? nullptr : &*found;
 }
@@ -92,7 +95,7 @@ StationList::StationList(const ReadOptions& options, const NoticeSink& notice) :
 std::size_t StationList::keyFor(const std::string& idName, std::span<const std::string> ids) const {
     std::set<std::string> wanted;
     for (const std::string& id : ids)
-        wanted.insert(withoutZeros(sensorNameOf(id)));
+        wanted.insert(coreOf(sensorNameOf(id)));
     const ColumnNames names{m_header};
     const auto among = [](const std::vector<std::size_t>& columns, std::size_t column) {
         return std::find(columns.begin(), columns.end(), column) != columns.end();
@@ -102,8 +105,8 @@ std::size_t StationList::keyFor(const std::string& idName, std::span<const std::
     std::tuple<bool, bool, std::size_t, bool, bool> bestScore{};
     for (std::size_t column = 0; column < m_columns.size(); ++column) {
         const auto& cells = m_columns[column];
-        const auto matches = std::size_t(
-            std::count_if(cells.begin(), cells.end(), [&](auto& c) { return wanted.contains(withoutZeros(c)); }));
+        const auto matches =
+            std::size_t(std::count_if(cells.begin(), cells.end(), [&](auto& c) { return wanted.contains(coreOf(c)); }));
         const bool named =
             among(sameName, column) || among(likeId, column) || essenceOf(m_header[column]).ends_with("id");
         // A column of heights may hold a few numbers that are ids too.
@@ -132,9 +135,8 @@ std::shared_ptr<const StationList::Places> StationList::placesFor(const std::str
                               "keep one row for each station"};
         }
         for (const auto& [id, position] : places)
-            if (isAllDigits(id))
-                if (const auto [known, isNew] = places.byDigits.try_emplace(withoutZeros(id), id); !isNew)
-                    known->second.clear();
+            if (const auto [known, isNew] = places.byCore.try_emplace(coreOf(id), id); !isNew)
+                known->second.clear();
         m_places[key] = std::make_shared<const Places>(std::move(places));
     }
     m_latestKey = key;

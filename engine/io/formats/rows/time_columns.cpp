@@ -105,6 +105,12 @@ std::vector<std::size_t> recogniseColumns(ColumnSample& sample) {
     setLesserTimesAside(sample);
     const ColumnNames& names = sample.names();
     std::vector<std::size_t> times = names.playing(Role::Time), dates = names.playing(Role::Date), columns;
+    const auto holdsWords = [&](std::size_t column) {
+        return mostCells(sample.cells(column),
+                         [](auto& cell) { return cell.empty() || (!isDigit(cell[0]) && !looksLikeDate(cell)); });
+    };
+    if (!std::all_of(times.begin(), times.end(), holdsWords)) // such as the name of the times' format
+        std::erase_if(times, holdsWords);
     // "T" is as often a temperature.
     if (times.size() == 1 && sample.head().header[times[0]] == "T" &&
         !mostCells(sample.cells(times[0]), [](auto& cell) { return cell.size() > 6; }))
@@ -175,8 +181,10 @@ std::optional<DateOrder> statedOrder(const ColumnSample& sample, const std::vect
     if (const std::size_t day = form.find("dd"), month = form.find("mm"), year = form.find("yy");
         std::max({day, month, year}) != std::string::npos)
         return year < month ? DateOrder::Ymd : day < month ? DateOrder::Dmy : DateOrder::Mdy;
+    // Dates without the publisher's slashes have been written anew, perhaps in another order.
+    const auto hasSlash = [](const std::string& cell) { return cell.find('/') != std::string::npos; };
     for (const Publisher* publisher : sample.names().publishers())
-        if (publisher->dateOrder)
+        if (publisher->dateOrder && !columns.empty() && mostCells(sample.cells(columns[0]), hasSlash))
             return publisher->dateOrder;
     if (columns.size() < 3)
         return std::nullopt;

@@ -69,12 +69,12 @@ std::optional<std::size_t> findQuantityColumn(const ColumnSample& sample, const 
             return column;
     }
     for (const std::size_t column : sample.names().playing(Role::Series))
-        if (reports < head.rows.size() && countDistinct(head, {column}) > countDistinct(head, {key.back()}))
+        if (!key.empty() && countDistinct(head, {column}) > countDistinct(head, {key.back()}))
             throw IoError{head.headerPlace(),
                           "a station has several series in " + inQuotes(head.header[column]) +
                               ", and no column says what each measures",
-                          "ask the service for the observed property too, or give --quantity none if all series are of "
-                          "one quantity",
+                          "ask the service for one quantity, pick a series with --filter, or give --quantity none if "
+                          "all series are of one quantity",
                           {{"Read all series as one quantity", {{"quantity", "none"}}}}};
     return std::nullopt;
 }
@@ -106,13 +106,25 @@ std::size_t findValueColumn(ColumnSample& sample, const ReadOptions& options, bo
         sample.refuseUnrecognised("the value", "--value", "value");
     if (numbers.size() > 1)
         throw IoError{sample.head().headerPlace(), "several columns hold numbers",
-                      "give --value from " + sample.listed(numbers), choicesOf("value", sample.namesOf(numbers))};
+                      (options.quantity.empty() || options.quantity == "none" || hasQuantityColumn
+                           ? ""
+                           : "none is of " + inQuotes(options.quantity) + ", so leave this file out, or ") +
+                          "give --value from " + sample.listed(numbers),
+                      choicesOf("value", sample.namesOf(numbers))};
     return sample.use(numbers, "value");
 }
 
 void findUnit(const ColumnSample& sample, ValueColumn& value) {
     const TableHead& head = sample.head();
     const std::string& name = head.header[value.index];
+    if (sample.names().fits(value.index, Role::Coded))
+        throw IoError{head.headerPlace(),
+                      "the column " + inQuotes(name) + " packs a scaled value and its flags into each cell",
+                      "fetch the publisher's files of plain values, or split the column"};
+    // A column of units beside an index is about the concentration.
+    value.unit = value.sensor == name ? "" : sample.names().impliedUnitOf(value.index);
+    if (!value.unit.empty())
+        return;
     if (value.sensor != name)
         value.unit = isofield::unitIn(name);
     if (value.unit.empty() && !head.units.empty())

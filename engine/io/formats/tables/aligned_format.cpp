@@ -25,6 +25,12 @@ public:
     explicit AlignedDecoder(const DecoderSetup& setup) : m_columns{setup.header.text, rowsToSample(setup.sample)} {
         head().format = "text with aligned columns";
         head().header = m_columns.names();
+        // No comment becomes a record, so a row of units that starts as one is taken here.
+        if (setup.sample.starts_with('#')) {
+            const std::vector<std::string> words =
+                wordsOf(withoutLineEnd(setup.sample.substr(0, setup.sample.find('\n'))));
+            std::ignore = takeUnitsRow(std::vector<std::string_view>{words.begin(), words.end()}, head());
+        }
     }
 
 private:

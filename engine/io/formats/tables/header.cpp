@@ -101,13 +101,16 @@ std::optional<ImpliedNames> namesForHeaderless(const std::vector<std::string>& r
     return numbered;
 }
 
-bool takeUnitsRow(Fields fields, TableHead& head) {
-    // USGS gives each column's width and type, as in "16s".
+bool isRowOfWidths(Fields fields) {
     const auto isWidth = [](std::string_view cell) {
         return cell.empty() || (isAllDigits(cell.substr(0, cell.size() - 1)) &&
                                 std::string_view{"sdnSDN"}.find(cell.back()) != cell.npos);
     };
-    if (fields.size() >= 3 && std::all_of(fields.begin(), fields.end(), isWidth))
+    return fields.size() >= 3 && std::all_of(fields.begin(), fields.end(), isWidth);
+}
+
+bool takeUnitsRow(Fields fields, TableHead& head) {
+    if (isRowOfWidths(fields))
         return true;
     if (std::any_of(fields.begin(), fields.end(), isData))
         return false;
@@ -120,7 +123,9 @@ bool takeUnitsRow(Fields fields, TableHead& head) {
     }
     if (isFailedReading(fields, units, head))
         return false;
-    const bool fits = units.size() >= 2 && !fields[0].starts_with('#');
+    // Below a header that starts with '#', so may its row of units.
+    const bool fits = units.size() >= 2 && (!fields[0].starts_with('#') ||
+                                            (units.size() == head.header.size() && head.header[0].starts_with('#')));
     if (head.units.empty() && fits && std::any_of(units.begin(), units.end(), [](auto& u) { return !u.empty(); })) {
         head.units = std::move(units);
         head.units.resize(head.header.size());

@@ -33,4 +33,7 @@ struct ImpliedNames {
 /// Whether a row directly below the header holds no data, but units or a rule. The first units go into `head`.
 bool takeUnitsRow(Fields fields, TableHead& head);
 
+/// Whether a row gives each column's width and type, as USGS does with "16s".
+[[nodiscard]] bool isRowOfWidths(Fields fields);
+
 } // namespace isofield

@@ -1,6 +1,7 @@
 #include "engine/io/formats/tables/json_rows.h"
 
 #include "engine/base/text.h"
+#include "engine/io/formats/rows/cell_times.h"
 #include "engine/io/formats/rows/column_names.h"
 
 #include <algorithm>
@@ -78,16 +79,25 @@ void addNumbered(Branch& from, std::size_t at, const std::string& number, Branch
 
 /// Gives the cells of a list of lists the names of the list beside it. False if there is none.
 bool nameCells(Branch::List& list, Branch& branch) {
-    const auto names = std::find_if(branch.series.begin(), branch.series.end(), [&](const Branch::Series& each) {
-        return parentOf(each.path) == parentOf(list.path) &&
-               isWordOf(" fields columns header headers ", leafOf(each.path));
-    });
+    const auto seriesCalled = [&](std::string_view words) {
+        return std::find_if(branch.series.begin(), branch.series.end(), [&](const Branch::Series& each) {
+            return parentOf(each.path) == parentOf(list.path) && isWordOf(words, leafOf(each.path));
+        });
+    };
+    const auto names = seriesCalled(" fields columns columnnames header headers "),
+               units = seriesCalled(" columnunits units ");
     if (names == branch.series.end())
         return false;
+    for (std::size_t i = 0; units != branch.series.end() && i < std::min(names->texts.size(), units->texts.size()); ++i)
+        if (!units->texts[i].empty())
+            names->texts[i] += " (" + units->texts[i] + ")";
     for (Branch& row : list.rows)
         for (std::size_t i = 0; i < std::min(row.cells.size(), names->texts.size()); ++i)
             row.cells[i].path = parentOf(list.path) + names->texts[i].substr(0, longestPath);
-    branch.series.erase(names);
+    // The other lists of that length describe the columns too.
+    std::erase_if(branch.series, [&, count = names->texts.size()](const Branch::Series& each) {
+        return parentOf(each.path) == parentOf(list.path) && each.texts.size() == count;
+    });
     return true;
 }
 
@@ -270,14 +280,37 @@ private:
                 chosen = &list;
             }
         }
-        if (chosen)
+        if (chosen) {
             branch.rows = std::exchange(chosen->rows, {});
+            dropOuterTimes(branch);
+        }
         for (Branch::List& list : branch.lists)
             if (list.rows.size() == 1 && !list.isOfLists && !isNameOfGateways(list.path))
                 addNumbered(std::exchange(list.rows, {})[0], 0, "", branch);
         for (Branch::List& list : std::exchange(branch.lists, {}))
             for (std::size_t i = 0; i < list.rows.size(); ++i)
                 addNumbered(list.rows[i], list.path.size(), "." + std::to_string(i), branch);
+    }
+
+    /// A time round a list of rows with times of their own, or round GeoJSON's features, is that of the whole answer.
+    void dropOuterTimes(Branch& branch) const {
+        const auto isTime = [](const JsonCell& cell) {
+            return cell.text.size() >= 10 && isDigit(cell.text[0]) &&
+                   (looksLikeDate(cell.text) || parseTime(cell.text)) && isNameFor(Role::Time, leafOf(cell.path));
+        };
+        const auto isOuterTime = [&](const JsonCell& cell) {
+            return isTime(cell) && std::count(m_named.begin(), m_named.end(), cell.path) == 0;
+        };
+        if (std::none_of(branch.cells.begin(), branch.cells.end(), isOuterTime))
+            return;
+        bool hasOwn = std::any_of(branch.cells.begin(), branch.cells.end(),
+                                  [](const JsonCell& cell) { return cell.text == "FeatureCollection"; });
+        for (const Branch* row = &branch; !row->rows.empty();) {
+            row = row->rows.data();
+            hasOwn = hasOwn || std::any_of(row->cells.begin(), row->cells.end(), isTime);
+        }
+        if (hasOwn)
+            std::erase_if(branch.cells, isOuterTime);
     }
 
     [[nodiscard]] bool isNameOfGateways(const std::string& path) const {

@@ -84,7 +84,7 @@ bool JsonSplitter::scan(char c) {
 }
 
 void JsonSplitter::finish(const Visit& visit, bool isEndOfFile) {
-    constexpr std::string_view unfinished = "the JSON that starts here does not end, so all of it is left out";
+    constexpr std::string_view unfinished = "the JSON that starts here does not end, so it may be cut short";
     if (!m_message.empty())
         emit(visit, m_byLines ? "" : unfinished);
     else if (m_inList && m_listIsEmpty)

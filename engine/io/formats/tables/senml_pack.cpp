@@ -40,7 +40,7 @@ bool SenmlPack::add(const std::vector<const JsonCell*>& cells, std::size_t line,
     const std::string name = m_base["bn"] + own["n"];
     const std::size_t split =
         m_base["bn"].empty() || own["n"].empty() ? name.find_last_of(":/") + 1 : m_base["bn"].size();
-    const bool isOneName = split == 0 || (own["n"].empty() && own.contains("u"));
+    const bool isOneName = split == 0 || (own["n"].empty() && (own.contains("u") || !m_base["bu"].empty()));
     const std::string sensor = isOneName ? name : name.substr(0, split);
     Entry entry{sensor.substr(0, sensor.find_last_not_of(":/._-") + 1),
                 isOneName ? "" : name.substr(split),

@@ -16,6 +16,23 @@ using Variable = NetCdf::Variable;
 
 constexpr std::uint64_t mostNumbers = 200'000'000;
 
+/// The values of a variable of flags that mark a reading as bad, and not merely as suspect.
+std::set<double> failingValuesOf(const Variable& flags) {
+    constexpr std::string_view failures =
+        " fail failed bad bad_data bad_value invalid missing missing_value missing_data ";
+    std::string listed = flags["flag_values"];
+    std::replace(listed.begin(), listed.end(), ',', ' ');
+    std::vector<std::string> values = split(listed, ' '), meanings = split(lowerCase(flags["flag_meanings"]), ' ');
+    std::erase(values, "");
+    std::erase(meanings, "");
+    std::set<double> failing;
+    for (std::size_t i = 0; i < values.size() && values.size() == meanings.size(); ++i)
+        if (const auto value = parseNumber(values[i]);
+            value && std::isfinite(*value) && failures.find(" " + meanings[i] + " ") != failures.npos)
+            failing.insert(*value);
+    return failing;
+}
+
 class StationSeriesTable final : public SerialTable {
 public:
     explicit StationSeriesTable(const std::string& path) {
@@ -92,7 +109,24 @@ private:
         for (const Variable& each : all)
             if (isMeasured(each) && each.dimensions == m_shape.dimensions)
                 add(each.name + (each["units"].empty() || each["units"] == "1" ? "" : " (" + each["units"] + ")"),
-                    read(file, each));
+                    withoutFailed(read(file, each), file, each, all));
+    }
+
+    /// Makes missing the numbers whose ancillary flags mean that they are bad.
+    [[nodiscard]] Column withoutFailed(Column column, const NetCdf& file, const Variable& variable,
+                                       const std::vector<Variable>& all) {
+        const std::vector<std::string> ancillaries = split(variable["ancillary_variables"], ' ');
+        for (const Variable& flags : all) {
+            if (flags.isText || flags.dimensions != variable.dimensions ||
+                std::count(ancillaries.begin(), ancillaries.end(), flags.name) == 0)
+                continue;
+            const std::set<double> failed = failingValuesOf(flags);
+            const std::vector<double> marks = failed.empty() ? std::vector<double>{} : read(file, flags).numbers;
+            for (std::size_t i = 0; i < std::min(marks.size(), column.numbers.size()); ++i)
+                if (!std::isnan(marks[i]) && failed.contains(marks[i]))
+                    column.numbers[i] = NAN;
+        }
+        return column;
     }
 
     void findStationsByCounts(const NetCdf& file, const Variable& counts) {
@@ -107,6 +141,8 @@ private:
         if (m_numbers += variable.count(); variable.count() > mostNumbers || m_numbers > mostNumbers)
             throw IoError{head().name, "the file has over " + countOf(mostNumbers, "number"),
                           "split it by time, as with ncks -d"};
+        if (const std::optional<std::string> text = file.loneTextOf(variable))
+            return {{}, {}, {}, {*text}};
         Column column{variable.dimensions, variable.sizes};
         column.isTime = isTime;
         if (variable.isText)
@@ -180,15 +216,17 @@ bool isStationSeries(const std::string& path) {
         const NetCdf file{path};
         const std::string kind = lowerCase(file.attribute("featureType"));
         isSeries = kind == "timeseries" || kind == "point" || kind == "trajectory";
-        // Without that attribute, the positions still show it: they share one dimension.
+        // Without that attribute, the positions still show it: they share one dimension, or are of one point.
         std::set<std::string> units, dimensions;
+        bool isOnePoint = true;
         for (const Variable& each : kind.empty() ? file.variables() : std::vector<Variable>{})
             if (each["units"] == "degrees_east" || each["units"] == "degrees_north" || each["axis"] == "X" ||
                 each["standard_name"] == "grid_longitude") {
                 units.insert(each["units"]);
+                isOnePoint = isOnePoint && each.count() == 1 && each.dimensions.size() == 1;
                 dimensions.insert(each.dimensions.begin(), each.dimensions.end());
             }
-        isSeries = isSeries || (units.size() == 2 && dimensions.size() == 1);
+        isSeries = isSeries || (units.size() == 2 && (dimensions.size() == 1 || isOnePoint));
     });
     return isSeries;
 }

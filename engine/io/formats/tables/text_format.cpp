@@ -11,7 +11,7 @@ namespace {
 
 /// Where two formats fit, the earlier one wins.
 constexpr std::array textFormats{
-    &jsonFormat, &bGeigieFormat, &eurdepFormat, &lineProtocolFormat, &delimitedFormat, &alignedFormat,
+    &jsonFormat, &bGeigieFormat, &eurdepFormat, &lineProtocolFormat, &rdbFormat, &delimitedFormat, &alignedFormat,
 };
 
 } // namespace

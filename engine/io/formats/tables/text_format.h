@@ -75,7 +75,8 @@ template <class Decoder>
     return std::make_unique<Decoder>(setup);
 }
 
-extern const TextFormat alignedFormat, bGeigieFormat, delimitedFormat, eurdepFormat, jsonFormat, lineProtocolFormat;
+extern const TextFormat alignedFormat, bGeigieFormat, delimitedFormat, eurdepFormat, jsonFormat, lineProtocolFormat,
+    rdbFormat;
 
 /// The format whose own syntax `text` has, or null.
 [[nodiscard]] const TextFormat* recogniseFormat(std::string_view text, bool live);

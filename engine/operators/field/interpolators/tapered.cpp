@@ -32,8 +32,9 @@ public:
 
     [[nodiscard]] std::size_t offGrid() const override { return m_idw->offGrid(); }
     [[nodiscard]] std::vector<Reading> readings() const override { return m_idw->readings(); }
-    [[nodiscard]] std::vector<Reading> readingsThatPass(const Condition& condition) const override {
-        return m_idw->readingsThatPass(condition);
+    [[nodiscard]] std::vector<Reading> readingsThatPass(const Condition& condition,
+                                                        const Workers& workers) const override {
+        return m_idw->readingsThatPass(condition, workers);
     }
     [[nodiscard]] Seeds seeds(const Condition& condition, const Workers& workers) const override {
         return m_idw->seeds(condition, workers);
