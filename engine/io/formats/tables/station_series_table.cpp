@@ -70,13 +70,15 @@ private:
         };
         const Variable* time =
             find([](const Variable& each) { return each["standard_name"] == "time" || each.name == "time"; });
+        const Variable* id = find([](const Variable& each) {
+            return each["cf_role"] == "timeseries_id" || each["cf_role"] == "trajectory_id";
+        });
+        const Variable* title = find([](const Variable& each) {
+            return each["standard_name"] == "platform_name" || each.name == "station_name";
+        });
         const std::vector<std::pair<std::string, const Variable*>> roles{
-            {"id", find([](const Variable& each) {
-                 return each["cf_role"] == "timeseries_id" || each["cf_role"] == "trajectory_id";
-             })},
-            {"name", find([](const Variable& each) {
-                 return each["standard_name"] == "platform_name" || each.name == "station_name";
-             })},
+            {"id", id ? id : title},
+            {"name", id ? title : nullptr},
             {"time", time ? time : axis("time", " since ", "time")},
             {"lon", axis("longitude", "_east", "lon")},
             {"lat", axis("latitude", "_north", "lat")}};
