@@ -33,12 +33,14 @@ void addLayerWarnings(const ProjectView& view, PlannedJob& job) {
         for (const Output& output : outputs)
             if (output.query == layer.query)
                 names.push_back(output.name);
-        if (std::find(names.begin(), names.end(), layer.name) == names.end())
+        const bool isColumn = std::erase(names, layer.name) > 0;
+        std::erase(names, "");
+        if (!isColumn)
             job.notices.push_back(
-                {Notice::Level::Warning,
-                 "the project's [[layer]] " + inQuotes(layer.name) + " is no column of query " +
-                     formatCount(layer.query + 1) + ", so its style is not used; " +
-                     (names.empty() ? "correct its query" : "set its name to " + printable(join(names, " or ")))});
+                {Notice::Level::Warning, "the project's [[layer]] " + inQuotes(layer.name) + " is no column of query " +
+                                             formatCount(layer.query + 1) + ", so its style is not used; " +
+                                             (names.empty() ? "name a column with AS, or set the colours in [view]"
+                                                            : "set its name to " + printable(join(names, " or ")))});
     }
 }
 

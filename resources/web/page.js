@@ -27,6 +27,11 @@ let chooser = null;
 let hasView = false;
 /** The query whose extent the map has been checked against. */
 let placedFor = '';
+/**
+ * The wish of a link that gave a view. That view holds, though a frame of the query before may still arrive.
+ * @type {unknown}
+ */
+let linkedWish = null;
 let notice = {text: '', until: 0};
 /** Enter was pressed in the search before its results had come. */
 let awaitsSearch = false;
@@ -87,7 +92,7 @@ function prepare(situation) {
       showLegend(layer);
       timeline.show(situation);
     }
-    if (!hasView || (placedFor && !map.shows(layer.extent))) map.fit(layer.extent);
+    if (!hasView || (placedFor && watch.wish !== linkedWish && !map.shows(layer.extent))) map.fit(layer.extent);
     [hasView, placedFor] = [true, status.id];
   }
   return map.prepare(situation);
@@ -155,6 +160,7 @@ function followAddress() {
   Object.assign(watch, {wish, time, steps: 0, playsOn: false});
   choice = at && {at};
   hasView = Boolean(view);
+  linkedWish = view ? wish : null;
   placedFor = '';
   if (view) map.setView(view);
   watch.forgetValue();

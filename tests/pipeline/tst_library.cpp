@@ -58,13 +58,16 @@ private Q_SLOTS:
     void aProjectsLayerThatIsNoColumnIsNamed() {
         const ScratchFolder folder;
         folder.write("feed.csv", contentsOf(projectFile("tests/formats/1/feed.csv").toStdString()));
-        for (const std::string name : {"field", "PM2.5"}) {
+        for (const std::string name : {"dose", "PM2.5"}) {
             const std::string path = folder.write(
-                "job.isofield", join({"format = 2\nsources = ['feed.csv']\n[[layer]]\nname = '", name, "'\n"}, ""));
+                "job.isofield", join({"format = 2\nsources = ['feed.csv']\n"
+                                      "queries = ['SELECT ST-IDW(loc, val) AS dose FROM sensors']\n[[layer]]\nname = '",
+                                      name, "'\n"},
+                                     ""));
             Program run{{"run", QString::fromStdString(path)}};
             QCOMPARE(run.finish(), 0);
-            QCOMPARE(run.err.contains("is no column of query 1, so its style is not used; set its name to field"),
-                     name != "field");
+            QCOMPARE(run.err.contains("is no column of query 1, so its style is not used; set its name to dose"),
+                     name != "dose");
         }
     }
 

@@ -193,8 +193,8 @@ private Q_SLOTS:
         QVERIFY(desk.stepsTo(2) && desk.stepsTo(3) && desk.lists("✓ Cleared"));
         desk.session.playback.seek(dawnOfTime);
         QVERIFY(desk.stepsTo(2));
-        QVERIFY(desk.text("alertNote").startsWith("This list is as of 1970-01-01 00:03"));
-        QVERIFY(desk.text("alertText").contains("Later, as of 1970-01-01 00:03"));
+        QVERIFY(desk.text("alertNote").startsWith("This list is as of 1 Jan 1970, 00:03"));
+        QVERIFY(desk.text("alertText").contains("Later, as of 1 Jan 1970, 00:03"));
         QVERIFY(desk.stepsTo(3) && desk.stepsTo(4));
         QVERIFY(!desk.text("alertNote").contains("as of") && !desk.text("alertText").contains("as of"));
         QCOMPARE(changes.size(), 2);
