@@ -195,8 +195,9 @@ private Q_SLOTS:
         QVERIFY(desk.stepsTo(2));
         QVERIFY(desk.text("alertNote").startsWith("This list is as of 1 Jan 1970, 00:03"));
         QVERIFY(desk.text("alertText").contains("Later, as of 1 Jan 1970, 00:03"));
+        desk.shoot("later-alerts");
         QVERIFY(desk.stepsTo(3) && desk.stepsTo(4));
-        QVERIFY(!desk.text("alertNote").contains("as of") && !desk.text("alertText").contains("as of"));
+        QVERIFY(!desk.text("alertNote").contains("as of") && !desk.text("alertText").contains("Later"));
         QCOMPARE(changes.size(), 2);
         QCOMPARE(notifications.size(), 1);
     }
