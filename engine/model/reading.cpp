@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace isofield {
 
@@ -99,9 +100,9 @@ std::unordered_set<SensorId> silentAmong(std::unordered_set<SensorId> sensors, c
     const auto slotOf = [&](SensorId id) -> std::uint32_t& { return sieve[std::size_t(id) & (sieve.size() - 1)]; };
     for (const SensorId id : sensors)
         ++slotOf(id);
-    for (auto slice = slices.rbegin(); slice != slices.rend(); ++slice)
-        for (std::size_t i = slice->end; i > slice->begin && !sensors.empty(); --i)
-            if (const SensorId id = slice->pane->id[i - 1]; slotOf(id) > 0)
+    for (const PaneSlice& slice : std::views::reverse(slices))
+        for (std::size_t i = slice.end; i > slice.begin && !sensors.empty(); --i)
+            if (const SensorId id = slice.pane->id[i - 1]; slotOf(id) > 0)
                 slotOf(id) -= std::uint32_t(sensors.erase(id));
     return sensors;
 }

@@ -3,6 +3,7 @@
 #include "engine/model/sensor_order.h"
 
 #include <cmath>
+#include <ranges>
 
 namespace isofield {
 namespace {
@@ -119,10 +120,10 @@ Window averaged(const Window& window, const AverageSettings& settings) {
     std::vector<AveragedRow> rows;
     rows.reserve(window.size());
     Time end = window.preview ? window.end - settings.slide : window.end;
-    for (auto slice = window.slices.rbegin(); slice != window.slices.rend(); ++slice)
-        for (std::size_t i = slice->end; i-- > slice->begin;) {
-            rows.push_back({sensorKeyOf((*slice->pane)[i]), slice->pane.get(), i});
-            end = std::max(end, slice->pane->time[i]);
+    for (const PaneSlice& slice : std::views::reverse(window.slices))
+        for (std::size_t i = slice.end; i-- > slice.begin;) {
+            rows.push_back({sensorKeyOf((*slice.pane)[i]), slice.pane.get(), i});
+            end = std::max(end, slice.pane->time[i]);
         }
     sortBySensor(rows, [](const AveragedRow& a, const AveragedRow& b) { return a.rank() < b.rank(); });
 
