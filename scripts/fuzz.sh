@@ -20,5 +20,5 @@ grep -e "${3:-}" tests/fuzz/seeds.txt | while IFS= read -r seed; do
         printf '%s0%b' "$way" "$seed" >"$corpus/seed-$number"
     done
 done
-case $ways in *6*) export ASAN_OPTIONS=detect_leaks=0 ;; esac # HDF5 1.10 leaks a few bytes of a file with texts
+export LSAN_OPTIONS="suppressions=$PWD/tests/lsan-suppressions.txt"
 ISOFIELD_FUZZ_WAYS=$ways build-fuzz/tests/fuzzer -max_total_time="${1:-300}" -max_len=2048 -timeout=5 -artifact_prefix=build-fuzz/ "$corpus"
