@@ -3,9 +3,10 @@
 # With a second argument, such as '0 1', it keeps to those ways to read: 0 is files, 1 streams, 2 messages, 3 the clock,
 # 4 queries, 5 URLs, 6 netCDF and 7 the metadata of rasters.
 # With a third, it starts from the seeds that match that pattern alone.
-# Needs clang-16 and libclang-rt-16-dev. What it finds belongs in tests/fuzz/seeds.txt, which the tests run.
+# What it finds belongs in tests/fuzz/seeds.txt, which the tests run.
 set -eu
 cd "$(dirname "$0")/.."
+scripts/install-packages.sh build test fuzz
 cmake -S . -B build-fuzz -G Ninja -DISOFIELD_TESTS=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER=clang++-16 \
     -DCMAKE_CXX_FLAGS='-O1 -g1 -w -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
 cmake --build build-fuzz --target fuzzer

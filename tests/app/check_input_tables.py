@@ -161,6 +161,13 @@ class Publishers(InputCase):
         self.check([self.write("a.csv", text), stations], times="10:00 to 10:00", extent="9,51,9,51")
         self.check([self.write("b.csv", "Hourly data\n,,SPO.2\nDate,time,NO2\n2024-03-20,10:00,4\n"), stations], extent="9,51,9,51")
 
+    def test_no_reading_takes_the_place_of_another_station(self):
+        stations = "--stations=" + str(self.write("sites.csv", "code,lon,lat\nDE/S1,8,50\nAlder,9,51\nBirch,10,52\n"))
+        text = "id,time,value\nFR/S1,2024-03-20 10:00,4\nAlder,2024-03-20 10:00,4\n"
+        self.check([self.write("a.csv", text), stations], rows="2: 1 used, 1 rejected", extent="9,51,9,51")
+        text = "Sent from,Alder\ntime,post,value\n2024-03-20 10:00,Alder,4\n2024-03-20 10:00,Birch,5\n"
+        self.check([self.write("b.csv", text), stations], sensors="2", extent="9,51,10,52")
+
     def test_lists_of_names_and_units_beside_the_rows(self):
         table = {"columnNames": ["longitude", "latitude", "time", "wtmp"], "columnUnits": ["degrees_east", "degrees_north", "UTC", "degree_C"], "rows": [[8, 50, "2024-03-20T10:00:00Z", 10]]}
         self.check([self.write("a.json", json.dumps({"table": table}))], quantity="wtmp", values="10 to 10 degree_C")

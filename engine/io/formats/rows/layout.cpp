@@ -190,7 +190,7 @@ private:
                 m_layout.stations = places;
                 return;
             }
-            if (m_sites.empty())
+            if (m_sites.empty() && columnsOfStations().empty())
                 findStationAbove();
             if (const std::string name = onlySite().name; !name.empty()) {
                 m_layout.stations = m_stations->placesFor("", {&name, 1});
@@ -230,8 +230,8 @@ private:
         m_layout.wide = m_layout.hasSites = m_sites.size() > 1;
     }
 
-    /// The one column of text whose cells are mostly stations.
-    std::size_t columnOfStations() {
+    /// The columns of text whose cells are mostly stations.
+    [[nodiscard]] std::vector<std::size_t> columnsOfStations() const {
         std::vector<std::size_t> found;
         for (std::size_t column = 0; column < m_sample.columns(); ++column) {
             const auto& cells = m_sample.cells(column);
@@ -243,6 +243,11 @@ private:
                 std::ssize(cells))
                 found.push_back(column);
         }
+        return found;
+    }
+
+    std::size_t columnOfStations() {
+        const std::vector<std::size_t> found = columnsOfStations();
         if (found.empty())
             m_sample.refuseUnrecognised("the station's id, and none is named after a station of " + m_options.stations,
                                         "--id", "id");

@@ -11,11 +11,13 @@ namespace isofield {
 
 namespace {
 
-/// An id without what one file often has and another lacks: leading zeros, or a country's code as in "DE/".
+std::string withoutCountry(const std::string& id) {
+    return id.find('/') == 2 && id.size() > 3 && !isDigit(id[0]) ? id.substr(3) : id;
+}
+
+/// An id without what a list of stations may lack: leading zeros, or a country's code as in "DE/".
 std::string coreOf(const std::string& id) {
-    return isAllDigits(id) ? id.substr(std::min(id.find_first_not_of('0'), id.size() - 1))
-           : id.find('/') == 2 && id.size() > 3 && !isDigit(id[0]) ? id.substr(3)
-                                                                   : id;
+    return isAllDigits(id) ? id.substr(std::min(id.find_first_not_of('0'), id.size() - 1)) : withoutCountry(id);
 }
 
 } // namespace
@@ -28,7 +30,10 @@ std::string sensorNameOf(std::string_view cell) {
 
 const StationList::Places::value_type* StationList::Places::stationOf(const std::string& id) const {
     auto found = find(id);
-    if (const auto same = found == end() ? byCore.find(coreOf(id)) : byCore.end(); same != byCore.end())
+    if (found == end())
+        found = find(withoutCountry(id));
+    if (const auto same = found == end() && isAllDigits(id) ? byDigits.find(coreOf(id)) : byDigits.end();
+        same != byDigits.end())
         found = find(same->second);
     return found == end() ? nullptr : &*found;
 }
@@ -135,8 +140,9 @@ std::shared_ptr<const StationList::Places> StationList::placesFor(const std::str
                               "keep one row for each station"};
         }
         for (const auto& [id, position] : places)
-            if (const auto [known, isNew] = places.byCore.try_emplace(coreOf(id), id); !isNew)
-                known->second.clear();
+            if (isAllDigits(id))
+                if (const auto [known, isNew] = places.byDigits.try_emplace(coreOf(id), id); !isNew)
+                    known->second.clear();
         m_places[key] = std::make_shared<const Places>(std::move(places));
     }
     m_latestKey = key;

@@ -26,12 +26,12 @@ class StationList {
 public:
     static constexpr std::size_t mostStations = 1'000'000;
     struct Places : TextMap<Point> {
-        /// The station with this id or, failing that, the only one whose id differs by leading zeros or a country's
-        /// code. May be null.
+        /// The station with this id or, failing that, with the id less a country's code such as "DE/", or the only one
+        /// whose id differs by leading zeros. May be null.
         [[nodiscard]] const value_type* stationOf(const std::string& id) const;
 
-        /// The ids by what is left without those. Empty where several share that.
-        TextMap<std::string> byCore;
+        /// The ids that are numbers, by their digits from the first that is no zero. Empty where several share those.
+        TextMap<std::string> byDigits;
     };
 
     /// Throws an Error. Rows without a position are left out, with a warning.

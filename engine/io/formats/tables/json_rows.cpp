@@ -298,11 +298,6 @@ private:
             return cell.text.size() >= 10 && isDigit(cell.text[0]) &&
                    (looksLikeDate(cell.text) || parseTime(cell.text)) && isNameFor(Role::Time, leafOf(cell.path));
         };
-        const auto isOuterTime = [&](const JsonCell& cell) {
-            return isTime(cell) && std::count(m_named.begin(), m_named.end(), cell.path) == 0;
-        };
-        if (std::none_of(branch.cells.begin(), branch.cells.end(), isOuterTime))
-            return;
         bool hasOwn = std::any_of(branch.cells.begin(), branch.cells.end(),
                                   [](const JsonCell& cell) { return cell.text == "FeatureCollection"; });
         for (const Branch* row = &branch; !row->rows.empty();) {
@@ -310,7 +305,9 @@ private:
             hasOwn = hasOwn || std::any_of(row->cells.begin(), row->cells.end(), isTime);
         }
         if (hasOwn)
-            std::erase_if(branch.cells, isOuterTime);
+            std::erase_if(branch.cells, [&](const JsonCell& cell) {
+                return isTime(cell) && std::count(m_named.begin(), m_named.end(), cell.path) == 0;
+            });
     }
 
     [[nodiscard]] bool isNameOfGateways(const std::string& path) const {

@@ -143,7 +143,12 @@ private:
         if (m_numbers += variable.count(); variable.count() > mostNumbers || m_numbers > mostNumbers)
             throw IoError{head().name, "the file has over " + countOf(mostNumbers, "number"),
                           "split it by time, as with ncks -d"};
-        if (const std::optional<std::string> text = file.loneTextOf(variable))
+        // Characters along a dimension of the readings are one for each, and no text.
+        const bool isAlongRows =
+            std::find_first_of(variable.dimensions.begin(), variable.dimensions.end(), m_shape.dimensions.begin(),
+                               m_shape.dimensions.end()) != variable.dimensions.end() ||
+            variable.dimensions == std::vector{m_stationDimension};
+        if (const std::optional<std::string> text = isAlongRows ? std::nullopt : file.loneTextOf(variable))
             return {{}, {}, {}, {*text}};
         Column column{variable.dimensions, variable.sizes};
         column.isTime = isTime;
