@@ -161,6 +161,11 @@ class Publishers(InputCase):
         self.check([self.write("a.csv", text), stations], times="10:00 to 10:00", extent="9,51,9,51")
         self.check([self.write("b.csv", "Hourly data\n,,SPO.2\nDate,time,NO2\n2024-03-20,10:00,4\n"), stations], extent="9,51,9,51")
 
+    def test_the_eeas_downloads_are_not_taken_for_utc(self):
+        path = self.write("a.csv", "Samplingpoint,lon,lat,Start,End,Value,AggType,Validity\nS,8,50,2024-03-20 10:00,2024-03-20 11:00,4,hour,1\n")
+        self.assertIn("give --timezone +01:00", self.refusal(path))
+        self.check([path, "--timezone=+01:00"], times="10:00 to 10:00")
+
     def test_no_reading_takes_the_place_of_another_station(self):
         stations = "--stations=" + str(self.write("sites.csv", "code,lon,lat\nDE/S1,8,50\nAlder,9,51\nBirch,10,52\n"))
         text = "id,time,value\nFR/S1,2024-03-20 10:00,4\nAlder,2024-03-20 10:00,4\n"

@@ -27,7 +27,7 @@ const TomlTable& table() {
 
 Publisher publisherOf(const TomlTable& row) {
     std::vector<std::string> keys{"source",  "when",   "id_parts", "date_order", "missing",
-                                  "invalid", "indoor", "zones",    "units"};
+                                  "invalid", "indoor", "zones",    "units",      "zone_advice"};
     keys.insert(keys.end(), roleKeys.begin(), roleKeys.end());
     row.allowOnly(keys);
     const auto wordsOf = [](const TomlTable& owner, const std::string& key) {
@@ -50,6 +50,7 @@ Publisher publisherOf(const TomlTable& row) {
     for (const auto& [key, texts] : {std::pair{"zones", &publisher.zones}, {"units", &publisher.units}})
         for (const std::string& name : row.has(key) ? row.table(key).keys() : std::vector<std::string>{})
             (*texts)[name] = row.table(key).text(name);
+    publisher.zoneAdvice = row.has("zone_advice") ? row.text("zone_advice") : "";
     return publisher;
 }
 

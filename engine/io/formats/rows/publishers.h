@@ -56,6 +56,8 @@ struct Publisher {
     std::map<std::string, std::string> zones;
     /// By the patterns of columns' names.
     std::map<std::string, std::string> units{};
+    /// Set if times without a zone are not in UTC: what to give `--timezone`.
+    std::string zoneAdvice{};
 };
 
 /// The last one holds for every table.

@@ -284,6 +284,11 @@ TimeColumns findTimeColumns(ColumnSample& sample, const ReadOptions& options, co
                           "the times are in " + inQuotes(zone) + ", which they do not say themselves",
                           "give --timezone, as in Asia/Tokyo or +09:00"};
     }
+    for (const Publisher* publisher : sample.names().publishers())
+        if (!publisher->zoneAdvice.empty() && options.timezone.empty() && !time.zoneColumn &&
+            mostCells(texts, dependsOnZone))
+            throw IoError{head.headerPlace(), "the times name no zone, and this publisher's are not in UTC",
+                          "give --timezone " + publisher->zoneAdvice};
     // Seconds since a start look like days, and the year 2033 in Unix time like a date with its hour.
     const auto isLike = [&](std::size_t digits) {
         return mostCells(texts, [&](auto& t) { return t.size() == digits && isAllDigits(t); });
