@@ -7,7 +7,9 @@ import json
 import math
 import os
 import random
+import re
 import shutil
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -15,6 +17,7 @@ import time
 import unittest
 from collections import defaultdict
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 from harness import ProcessCase, call, free_port, until
@@ -79,7 +82,16 @@ class Cluster(ProcessCase):
             )
             self.nodes.append(self.spawn(shutil.which("nats-server") or "/usr/sbin/nats-server", "-c", settings))
         until(lambda: all(call(f"http://127.0.0.1:{ports[3]}/healthz")[0] == 200 for ports in self.ports))
+        until(self.create_stream)
         self.url = "mqtt://" + ",".join(f"127.0.0.1:{ports[2]}" for ports in self.ports) + f"/readings/{{tile:{ZOOM}}}"
+
+    def create_stream(self):
+        """Sends the manual's request. The stream that NATS would make by itself loses messages."""
+        manual = (Path(__file__).parents[2] / "docs/server.md").read_text()
+        subject, stream = re.search(r"nats request '(.+)' \\\s+'(.+)'", manual).groups()
+        with socket.create_connection(("127.0.0.1", self.ports[0][0]), 60) as link, link.makefile() as answers:
+            link.sendall(f"CONNECT {{}}\r\nSUB reply 1\r\nPUB {subject} reply {len(stream)}\r\n{stream}\r\n".encode())
+            return "error" not in json.loads(next(line for line in answers if line.startswith("{")))
 
     def start_worker(self, name):
         own = self.folder / name
