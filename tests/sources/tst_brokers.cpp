@@ -12,6 +12,8 @@ namespace isofield::brokers_suite {
 
 namespace {
 
+using namespace std::chrono_literals;
+
 using Sizes = std::vector<std::size_t>;
 
 int quietly(const QString& program, const QStringList& arguments) {
@@ -111,10 +113,39 @@ private Q_SLOTS:
         QCOMPARE(windowsAfter(1, 3, 30), Sizes{30});
     }
 
-    void aSessionStoreOfFormat1OpensAndLetsGoOfWhatIsUsed() {
+    void aRestartGivesNoWindowOfAStragglerAlone() {
+        const ScratchFolder state;
+        qputenv("XDG_STATE_HOME", state.path("state").c_str());
+        Mosquitto broker;
+        QVERIFY(broker.start());
+        {
+            Watch watch{{broker.url("dose")}, {{"group", "watchers"}}};
+            QVERIFY(watch.reaches(LinkState::Connected));
+            sendTo(broker.url("dose"), linesFor(1, 20));
+            sendTo(broker.url("dose"), "3,5.5,13,50,9\n" + linesFor(21, 35));
+            QVERIFY(watch.counts(351));
+            watch.feed->acknowledge(Time{20s}, Time{30s});
+            watch.finish();
+        }
+        Watch watch{{broker.url("dose")}, {{"group", "watchers"}}};
+        QVERIFY(watch.counts(151));
+        QCOMPARE(watch.feed->status().rows().late, 0u);
+        QCOMPARE(watch.finish(), (Sizes{100, 50}));
+    }
+
+    void aSessionStoreOpensAndLetsGoOfWhatIsUsed_data() {
+        QTest::addColumn<QString>("sample");
+        QTest::addColumn<bool>("hasEnd");
+        QTest::newRow("format 1") << "tests/formats/1/session.sqlite" << false;
+        QTest::newRow("format 2") << "tests/formats/2/session.sqlite" << true;
+    }
+
+    void aSessionStoreOpensAndLetsGoOfWhatIsUsed() {
+        QFETCH(const QString, sample);
+        QFETCH(const bool, hasEnd);
         const ScratchFolder folder;
-        const std::string path =
-            folder.write("s", contentsOf(projectFile("tests/formats/1/session.sqlite").toStdString()));
+        const std::string path = folder.write("s", contentsOf(projectFile(sample).toStdString()));
+        QCOMPARE(SessionStore{path}.lastEnd(), hasEnd ? std::optional{Time{10s}} : std::nullopt);
         const auto payloads = [&] {
             std::string all;
             SessionStore{path}.replay(
@@ -124,9 +155,10 @@ private Q_SLOTS:
         QCOMPARE(payloads(), "a=1.5 b=2.5 a=3.5 ");
         {
             SessionStore store{path};
-            store.release(0, store.add({.topic = "a", .payload = "4.5"}));
+            store.release(0, store.add({.topic = "a", .payload = "4.5"}), Time{20s});
         }
         QCOMPARE(payloads(), "b=2.5 a=4.5 ");
+        QCOMPARE(SessionStore{path}.lastEnd(), Time{20s});
     }
 
     void mqttTakesWildcardsAndSurvivesARestart() {

@@ -68,6 +68,22 @@ private Q_SLOTS:
         QCOMPARE(frames.at(0)["samples"], 100);
     }
 
+    /// A straggler is read again, and so is half of the window before the last.
+    void aRestartGivesNoWindowInPart() {
+        KafkaMock kafka;
+        for (int second = 1; second <= 200; ++second)
+            QVERIFY(kafka.produce(0, linesFor(second, second) + (second == 45 ? "3,25.5,13,50,9\n" : "")));
+        QVERIFY(kafka.flush());
+        const QStringList job = run(kafka) + QStringList{"--stale=1h", "--slide=5s", "--lateness=2s"};
+        QCOMPARE(Program{job + QStringList{"--frames=10"}}.finish(), 0);
+        Program second{job + QStringList{"--frames=1"}};
+        QCOMPARE(second.finish(), 0);
+        QList<QJsonObject> frames = second.lines();
+        frames.removeIf([](const QJsonObject& line) { return line["type"] != "frame"; });
+        QCOMPARE(frames.at(0)["end"], "1970-01-01T00:00:50Z");
+        QCOMPARE(frames.at(0)["samples"], 100);
+    }
+
     void aPartitionOutOfReachHoldsItsWindowsAndIsAnAlert() {
         KafkaMock kafka{3};
         QVERIFY(kafka.produce(0, linesFor(1, 55) + "9,56,19,50,700\n"));

@@ -2,6 +2,8 @@
 #include "engine/io/net/kafka_client.h"
 #include "engine/io/net/kafka_statistics.h"
 
+#include <cmath>
+#include <cstring>
 #include <utility>
 
 namespace isofield {
@@ -18,8 +20,7 @@ public:
         KafkaConfiguration configuration =
             configureKafka(address, options,
                            {{"group.id", groupOf(options)},
-                            {"enable.auto.commit", m_hasGroup ? "true" : "false"},
-                            {"enable.auto.offset.store", "false"},
+                            {"enable.auto.commit", "false"}, // in librdkafka 2.0 it leaves out the metadata
                             {"auto.offset.reset", "earliest"},
                             {"enable.partition.eof", "true"},
                             {"session.timeout.ms", "10000"},
@@ -61,11 +62,16 @@ public:
             if (!m_statistics.empty())
                 review(partitionsIn(std::exchange(m_statistics, {}), m_topics), inbox);
             grant(inbox.takeWishes());
+            if (const Instant now = std::chrono::steady_clock::now(); now - m_committedAt >= betweenCommits) {
+                m_committedAt = now;
+                commit(/*waits=*/false);
+            }
         }
         grant(inbox.takeWishes());
-        // Closing commits the offsets, and would wait long for brokers that are gone.
-        if (m_healthy)
+        if (m_healthy) { // both calls would wait long for brokers that are gone
+            commit(/*waits=*/true);
             rd_kafka_consumer_close(m_client.get());
+        }
         rd_kafka_destroy_flags(m_client.release(), RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
     }
 
@@ -76,10 +82,13 @@ private:
     static constexpr Duration handover = 3s;
     /// How long a loss is reported.
     static constexpr Duration lossReported = 1min;
+    static constexpr Duration betweenCommits = 5s;
 
     struct Partition {
         /// The offset of the next message to read, once it is known.
         std::optional<std::int64_t> next;
+        /// No window needs the messages before this offset.
+        std::optional<std::int64_t> used;
         bool isAtEnd = false;
         bool isPaused = false;
         std::optional<Instant> absentSince;
@@ -89,16 +98,17 @@ private:
         return {rd_kafka_topic_partition_list_new(1), rd_kafka_topic_partition_list_destroy};
     }
 
-    [[nodiscard]] PartitionList listOf(int number, std::int64_t offset = RD_KAFKA_OFFSET_INVALID) const {
+    [[nodiscard]] PartitionList listOf(int number) const {
         PartitionList list = emptyList();
-        rd_kafka_topic_partition_list_add(list.get(), m_topics.topicOf(number).c_str(), m_topics.partitionOf(number))
-            ->offset = offset;
+        rd_kafka_topic_partition_list_add(list.get(), m_topics.topicOf(number).c_str(), m_topics.partitionOf(number));
         return list;
     }
 
     bool take(Inbox& inbox, int timeoutMs) {
         const std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)> message{
             rd_kafka_consumer_poll(m_client.get(), timeoutMs), rd_kafka_message_destroy};
+        if (const std::optional<Time> lastEnd = std::exchange(m_resumedAt, {}))
+            inbox.resume(*lastEnd);
         // New partitions join before old ones leave, so that the clock never runs free between them.
         if (m_assigned != m_announced) {
             for (const int partition : m_assigned)
@@ -184,9 +194,26 @@ private:
                       " before isofield read them, so a hazard may have been missed; lengthen the topic's retention");
     }
 
+    /// Each offset's metadata is the end of the last window, which tells a restart which windows it can give whole.
+    void commit(bool waits) {
+        const PartitionList list = emptyList();
+        const std::string lastEnd = std::to_string(m_lastEnd.time_since_epoch().count());
+        for (const int number : m_assigned)
+            if (const std::optional<std::int64_t> used = m_partitions[number].used) {
+                rd_kafka_topic_partition_t& each = *rd_kafka_topic_partition_list_add(
+                    list.get(), m_topics.topicOf(number).c_str(), m_topics.partitionOf(number));
+                each.offset = *used;
+                each.metadata = strdup(lastEnd.c_str()); // the list frees it
+                each.metadata_size = lastEnd.size();
+            }
+        if (list->cnt > 0)
+            rd_kafka_commit(m_client.get(), list.get(), !waits);
+    }
+
     void grant(const Inbox::Wishes& wishes) {
+        m_lastEnd = wishes.lastEnd;
         for (const auto& [number, offset] : wishes.used)
-            rd_kafka_offsets_store(m_client.get(), listOf(number, offset).get());
+            m_partitions[number].used = offset;
         for (const int number : m_assigned)
             if (const bool pauses = wishes.paused.contains(number);
                 std::exchange(m_partitions[number].isPaused, pauses) != pauses)
@@ -215,8 +242,11 @@ private:
         for (rd_kafka_topic_partition_t& each : partitions) {
             const int number = m_topics.numberOf(each.topic, each.partition);
             Partition& partition = m_partitions[number];
-            if (!partition.next && each.offset >= 0)
+            if (!partition.next && each.offset >= 0) {
                 partition.next = each.offset;
+                if (const auto micros = parseNumber({static_cast<const char*>(each.metadata), each.metadata_size}))
+                    m_resumedAt = std::max(m_resumedAt, std::optional{Time{Duration{std::llround(*micros)}}});
+            }
             each.offset = partition.next.value_or(RD_KAFKA_OFFSET_INVALID);
             partition.isAtEnd = false;
             m_assigned.insert(number);
@@ -251,6 +281,9 @@ private:
     std::string m_statistics; // not yet reviewed
     std::uint64_t m_lost = 0; // messages, lately
     Instant m_lostAt;
+    Instant m_committedAt;
+    Time m_lastEnd = dawnOfTime;
+    std::optional<Time> m_resumedAt; // an earlier run's last end, not yet passed on
     rd_kafka_resp_err_t m_fault = RD_KAFKA_RESP_ERR_NO_ERROR;
     bool m_hasJoined = false;
     bool m_isRebalancing = false;

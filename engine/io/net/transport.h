@@ -81,11 +81,16 @@ public:
     /// Precedes the receipts for the messages so far, after which the broker will not deliver them again.
     virtual void secureMessages() = 0;
 
+    /// Says that an earlier run had given the windows up to this end. Precedes any message.
+    virtual void resume(Time lastEnd) = 0;
+
     struct Wishes {
         /// For some partitions, the offset before which no message will be needed again.
         std::map<int, std::int64_t> used{};
         /// The partitions that should not be read for now.
         std::set<int> paused{};
+        /// The end of the last window that was given, to be kept with `used` for a restart.
+        Time lastEnd = dawnOfTime;
     };
     [[nodiscard]] virtual Wishes takeWishes() = 0;
     /// Whether an answer that has not changed is news, since its readings take the time of their arrival.

@@ -16,12 +16,15 @@ std::string inPrivateFolder(const std::filesystem::path& path) {
     return path.string();
 }
 
+constexpr const char* sessionMigrations[] = {"CREATE TABLE progress (id INTEGER PRIMARY KEY, last_end INTEGER);"};
+
 } // namespace
 
 const FileFormat sessionFormat{"session store", 0x4953'4F53, R"(
 CREATE TABLE messages (number INTEGER PRIMARY KEY, part INTEGER, arrival INTEGER, retained INTEGER, topic TEXT, payload BLOB);
 CREATE INDEX messages_by_part ON messages (part);
-)"};
+)",
+                               sessionMigrations};
 
 std::filesystem::path SessionStore::pathOf(const std::string& session) {
     const boost::uuids::name_generator_sha1 digestOf{boost::uuids::ns::url()};
@@ -58,8 +61,18 @@ void SessionStore::replay(const std::function<void(Entry&)>& visit) {
     });
 }
 
+std::optional<Time> SessionStore::lastEnd() {
+    Statement row = m_file.prepare("SELECT last_end FROM progress");
+    return row.step() ? std::optional{Time{Duration{row.integer(0)}}} : std::nullopt;
+}
+
 void SessionStore::clear() {
-    m_file.execute("DELETE FROM messages");
+    m_file.execute("DELETE FROM progress; DELETE FROM messages");
+}
+
+void SessionStore::release(int partition, std::int64_t number, Time lastEnd) {
+    m_queued.released[partition] = number;
+    m_queued.lastEnd = lastEnd;
 }
 
 std::int64_t SessionStore::add(Entry entry) {
@@ -95,6 +108,10 @@ void SessionStore::commit(const Changes& changes) {
         for (const auto& [partition, number] : changes.released)
             m_file.prepare("DELETE FROM messages WHERE part = ? AND number < ?")
                 .with(std::int64_t{partition}, number)
+                .step();
+        if (!changes.released.empty())
+            m_file.prepare("REPLACE INTO progress VALUES (1, ?)")
+                .with(std::int64_t{changes.lastEnd.time_since_epoch().count()})
                 .step();
         const std::int64_t pages = m_file.integerOf("PRAGMA page_count") - m_file.integerOf("PRAGMA freelist_count");
         if (pages * m_file.integerOf("PRAGMA page_size") > mostBytes)

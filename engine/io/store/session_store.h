@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <future>
 #include <map>
+#include <optional>
 #include <vector>
 
 namespace isofield {
@@ -39,11 +40,14 @@ public:
 
     /// Visits the entries in the order of arrival. The visitor sets the partition that each has now.
     void replay(const std::function<void(Entry&)>& visit);
+    /// The `lastEnd` of the latest `release` that was written.
+    [[nodiscard]] std::optional<Time> lastEnd();
     void clear();
     /// Queues an entry for `write`, and returns the number that it gets.
     std::int64_t add(Entry entry);
-    /// Queues the removal of the partition's entries with lower numbers.
-    void release(int partition, std::int64_t number) { m_queued.released[partition] = number; }
+    /// Queues the removal of the partition's entries with lower numbers, which only windows that end before `lastEnd`
+    /// need.
+    void release(int partition, std::int64_t number, Time lastEnd);
     /// Writes what is queued. A disk that takes longer than `patience` holds up no later call until it has caught up.
     void write(Duration patience);
 
@@ -51,6 +55,7 @@ private:
     struct Changes {
         std::vector<Entry> added;
         std::map<int, std::int64_t> released;
+        Time lastEnd{};
         std::int64_t bytes = 0;
     };
 

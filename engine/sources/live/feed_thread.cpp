@@ -145,6 +145,8 @@ void RunningFeed::take(std::size_t source, SourceMessage& message) {
     }
     if (message.kind == SourceMessage::Kind::Redelivery)
         return m_intake->holdWindows(message.wait);
+    if (message.kind == SourceMessage::Kind::Resumed)
+        return m_intake->resume(message.lastEnd);
     if (message.kind == SourceMessage::Kind::AtEnd)
         return m_intake->reachEnd(partition, m_onArrival ? std::optional{m_clock->utc()} : std::nullopt);
     if (message.kind != SourceMessage::Kind::End)

@@ -79,6 +79,9 @@ public:
     void reachEnd(PartitionId id, std::optional<Time> arrivalTime = {});
     /// Closes no window for this long, unless the open ones come to hold `comfortableReadings`.
     void holdWindows(Duration duration) { m_heldUntil = m_clock.now() + duration; }
+    /// Gives no time window that ends before an earlier run's last one, since only stray readings of those come again.
+    /// A feed with files starts with their first window all the same.
+    void resume(Time lastEnd);
     void endSource(std::size_t source);
     /// Rechecks staleness, and closes the windows that stale sources held open.
     void tick();
@@ -171,6 +174,7 @@ private:
     Time m_lastOfUse;                  // by the wall clock
     Time m_reached = dawnOfTime;
     Clock::Instant m_heldUntil;
+    std::optional<Time> m_resumedAt; // an earlier run's last end, until this run has given a window
     bool m_finished = false;
     Time m_lastTime = dawnOfTime; // the event time at which the feed finished
 

@@ -25,17 +25,21 @@ void Intake::addToWindows(const Step& step) {
     const Duration wait = watermarkLag();
     std::size_t begin = 0, late = 0;
     Time own = step.own;
+    const auto addUpTo = [&](std::size_t end) {
+        const std::size_t tooOld = m_windower->addUnsorted(readings, std::exchange(begin, end), end);
+        late += m_resumedAt ? 0 : tooOld; // the earlier run has mapped them
+    };
     closeUpTo(std::min(own, step.others));
     Time due = m_windower->nextClose() + wait;
     for (std::size_t i = 0; i < readings.size(); ++i) {
         own = std::max(own, step.progress[i]);
         if (std::min(own, step.others) >= due) {
-            late += m_windower->addUnsorted(readings, std::exchange(begin, i + 1), i + 1);
+            addUpTo(i + 1);
             closeUpTo(std::min(own, step.others));
             due = m_windower->nextClose() + wait;
         }
     }
-    late += m_windower->addUnsorted(readings, begin, readings.size());
+    addUpTo(readings.size());
     m_reached = std::max(m_reached, std::min(own, step.others));
     m_standings[step.source].rows.used -= late;
     m_standings[step.source].rows.late += late;
@@ -53,6 +57,7 @@ void Intake::closeUpTo(Time reached) {
 void Intake::emitThrough(Time watermark) {
     while (std::optional<Window> window = m_windower->next(watermark)) {
         const Clock::Instant before = m_clock.now();
+        m_resumedAt.reset();
         addClocksTo(*window);
         window->cutShort = watermark == endOfStream && window->end >= m_lastTime;
         m_listener.window(std::move(*window));
@@ -104,6 +109,7 @@ void Intake::retract(PartitionId id, const ReadingBatch& readings) {
                 m_reached = time < first ? std::max(m_reached, time) : m_reached;
         });
     }
+    m_resumedAt.reset();
     m_listener.retracted(readings);
     if (m_windower)
         makeWindowers(/*keepsExisting=*/false);
@@ -127,6 +133,8 @@ void Intake::makeWindowers(bool keepsExisting, std::optional<Time> after) {
             history = recent();
         part.addUnsorted(*history, 0, history->size());
         part.windower->skipThrough(std::min(m_reached - watermarkLag(), after.value_or(endOfStream)));
+        if (timed && m_resumedAt)
+            part.windower->skipThrough(*m_resumedAt - Duration{1});
         parts.push_back(std::move(part));
     }
     m_windower.emplace(std::move(parts));
@@ -151,6 +159,14 @@ void Intake::setWindows(const std::vector<WindowSpec>& specs, const Crs& plane, 
         take(std::move(step));
     if (m_finished)
         emitThrough(endOfStream);
+}
+
+void Intake::resume(Time lastEnd) {
+    if (lastEnd <= m_reached || std::any_of(m_sources.begin(), m_sources.end(), std::mem_fn(&Source::trusted)))
+        return;
+    m_resumedAt = std::max(lastEnd, m_resumedAt.value_or(lastEnd));
+    if (m_windower)
+        makeWindowers(/*keepsExisting=*/false);
 }
 
 void Intake::setExcluded(const std::vector<SensorId>& sensors) {

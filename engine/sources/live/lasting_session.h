@@ -16,13 +16,15 @@ public:
     LastingSession(std::string name, SourceLog& log) : m_name{std::move(name)}, m_log{log} {}
 
     /// The first call delivers the messages that an earlier run has left, unless the broker has forgotten that run.
-    void open(const Inbox::Session& session, const std::function<void(const Message&)>& deliver) {
+    void open(const Inbox::Session& session, Inbox& inbox, const std::function<void(const Message&)>& deliver) {
         if (std::exchange(m_isOpen, true))
             return;
         attempt([&] {
             m_store.emplace(SessionStore::pathOf(m_name));
             if (!session.wasKept)
                 m_store->clear();
+            if (const std::optional<Time> lastEnd = m_store->lastEnd())
+                inbox.resume(*lastEnd);
             m_store->replay([&](SessionStore::Entry& entry) {
                 Message message{.payload = entry.payload,
                                 .topic = entry.topic,
@@ -46,11 +48,11 @@ public:
         return message;
     }
 
-    void secure(const std::map<int, std::int64_t>& used) {
+    void secure(const Inbox::Wishes& wishes) {
         if (!m_store)
             return;
-        for (const auto& [partition, offset] : used)
-            m_store->release(partition, offset);
+        for (const auto& [partition, offset] : wishes.used)
+            m_store->release(partition, offset, wishes.lastEnd);
         attempt([&] { m_store->write(std::chrono::milliseconds{250}); });
     }
 

@@ -35,12 +35,14 @@ public:
         if (session.redelivery > Duration{})
             m_source.send({.kind = SourceMessage::Kind::Redelivery, .wait = session.redelivery});
         if (m_session)
-            m_session->open(session, [&](const Message& message) { decode(message); });
+            m_session->open(session, *this, [&](const Message& message) { decode(message); });
     }
+
+    void resume(Time lastEnd) override { m_source.send({.kind = SourceMessage::Kind::Resumed, .lastEnd = lastEnd}); }
 
     void secureMessages() override {
         if (m_session)
-            m_session->secure(takeWishes().used);
+            m_session->secure(takeWishes());
     }
 
     void reachEnd(int partition) override {
@@ -52,7 +54,7 @@ public:
 
     Wishes takeWishes() override {
         const std::lock_guard lock{m_source.m_mutex};
-        return {std::exchange(m_source.m_wishes.used, {}), m_source.m_wishes.paused};
+        return {std::exchange(m_source.m_wishes.used, {}), m_source.m_wishes.paused, m_source.m_wishes.lastEnd};
     }
 
     [[nodiscard]] bool wantsRepeats() const override { return m_decoder.stampsOnArrival(); }
@@ -202,9 +204,10 @@ void LiveSource::mark(int partition, std::span<const ReplayMarks::Mark> marks, s
     m_marks.add(partition, marks, front);
 }
 
-void LiveSource::acknowledge(Time time) {
+void LiveSource::acknowledge(Time used, Time lastEnd) {
     const std::lock_guard lock{m_mutex};
-    for (const auto& [partition, offset] : m_marks.takeThrough(time))
+    m_wishes.lastEnd = lastEnd;
+    for (const auto& [partition, offset] : m_marks.takeThrough(used))
         m_wishes.used[partition] = offset;
 }
 

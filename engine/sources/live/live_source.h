@@ -11,7 +11,7 @@ namespace isofield {
 
 /// What a source hands to the intake.
 struct SourceMessage {
-    enum class Kind { Readings, Assigned, Revoked, AtEnd, Redelivery, End };
+    enum class Kind { Readings, Assigned, Revoked, AtEnd, Redelivery, Resumed, End };
 
     Kind kind = Kind::Readings;
     std::optional<int> partition{};
@@ -23,6 +23,8 @@ struct SourceMessage {
     std::vector<UnitConversion> conversions{};
     /// How long a redelivery may take.
     Duration wait{};
+    /// The end of an earlier run's last window.
+    Time lastEnd{};
 };
 
 /// One source of a live feed: a thread that receives and parses, and the bounded queue that it fills.
@@ -58,8 +60,9 @@ public:
     void setReading(const ReadOptions& options);
     /// Takes the marks of a message that has reached the intake.
     void mark(int partition, std::span<const ReplayMarks::Mark> marks, std::optional<Time> front);
-    /// Lets a broker know that the readings up to this time will not be needed again.
-    void acknowledge(Time time);
+    /// Lets a broker know that the readings up to `used` will not be needed again, since windows up to `lastEnd` are
+    /// done.
+    void acknowledge(Time used, Time lastEnd);
     void pause(std::set<int> partitions);
 
     /// The next queued message, or null.

@@ -288,7 +288,7 @@ void RunningFeed::acknowledge(Time start, Time end) {
         m_resumeAfter = end;
     lock.unlock();
     for (const auto& source : m_sources)
-        source->acknowledge(used);
+        source->acknowledge(used, end);
 }
 
 void RunningFeed::resumeAfter(Time time) {
