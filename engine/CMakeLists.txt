@@ -10,7 +10,7 @@ isofield_module(engine/io/net USES common LINKS Boost::headers OpenSSL::SSL PkgC
 target_compile_definitions(isofield_net PRIVATE BOOST_ASIO_DISABLE_BOOST_DATE_TIME)
 isofield_module(engine/io/store USES common LINKS SQLite::SQLite3 Boost::headers)
 isofield_module(engine/io/sim USES common)
-isofield_module(engine/io/formats USES common LINKS Boost::headers GDAL::GDAL simdjson::simdjson EXPAT::EXPAT ${NETCDF})
+isofield_module(engine/io/formats USES common LINKS Boost::headers GDAL::GDAL simdjson::simdjson EXPAT::EXPAT ICU::uc ${NETCDF})
 isofield_embed(generated/publishers.inc ${PROJECT_SOURCE_DIR}/resources/publishers.toml)
 target_include_directories(isofield_formats PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 isofield_module_group(io net store sim formats)

@@ -86,6 +86,7 @@ Dataset owned(GDALDataset* dataset) {
 
 Dataset openRaster(const std::string& name, const std::string& file, const std::string& option) {
     CPLErrorReset();
+    CPLSetThreadLocalConfigOption("GRIB_NORMALIZE_UNITS", "NO"); // GDAL would subtract 273.15 from what it misnames too
     const std::array<const char*, 2> options{option.empty() ? nullptr : option.c_str()};
     Dataset dataset =
         owned(GDALDataset::Open(name.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, options.data()));

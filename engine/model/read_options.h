@@ -93,6 +93,8 @@ struct ReadOptions {
     std::vector<ColumnSpec> columns;
     /// Only the further columns are wanted, and readings have no value of their own.
     bool withoutValue = false;
+    /// The file is that of `--stations`, so its rows are those with positions.
+    bool listsStations = false;
     std::optional<Formula> where;
     /// Readings that fail `where` are counted as filtered, but kept for a later step to take out.
     bool whereOnlyCounts = false;

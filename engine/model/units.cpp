@@ -24,8 +24,9 @@ struct Spellings {
 
 /// UDUNITS-2 does not know these spellings, or takes them for something else: C for coulombs, and mb for millibarns.
 constexpr auto spellings = std::to_array<Spellings>({
-    {"ug/m3", "µg/m³", "ug/m3 ugm-3 ugm3 mcg/m3 micrograms/cubicmeter microgramspercubicmeter microgramspercubicmetre"},
-    {"mg/m3", "mg/m³", "mg/m3 mgm-3 mgm3 milligrams/cubicmeter milligramspercubicmeter"},
+    {"ug/m3", "µg/m³",
+     "ug/m3 ug-m3 ugm-3 ugm3 mcg/m3 micrograms/cubicmeter microgramspercubicmeter microgramspercubicmetre"},
+    {"mg/m3", "mg/m³", "mg/m3 mg-m3 mgm-3 mgm3 milligrams/cubicmeter milligramspercubicmeter"},
     {"ng/m3", "ng/m³", "ng/m3 ngm-3 ngm3 nanograms/cubicmeter nanogramspercubicmeter"},
     {"ppm", "ppm", "ppm ppmv partspermillion"},
     {"ppb", "ppb", "ppb ppbv partsperbillion"},
@@ -35,9 +36,9 @@ constexpr auto spellings = std::to_array<Spellings>({
     {"K", "K", "k °k kelvin degreeskelvin"},
     {"hPa", "hPa", "hpa mb mbar millibar millibars"},
     {"mi/h", "mph", "mph milesperhour"},
-    {"km/h", "km/h", "kph kmh kmph km/h km/hr"},
+    {"km/h", "km/h", "kph kmh kmph km/h km/hr km_h-1"},
     {"knot", "kn", "kn kt kts knot knots"},
-    {"m/s", "m/s", "m/s ms-1 mps meters/second"},
+    {"m/s", "m/s", "m/s m_s-1 ms-1 mps meters/second"},
     {"ft3/s", "ft³/s", "cfs ft3/s"},
     {"nSv/h", "nSv/h", "nsv/h nsv/hr"},
     {"uSv/h", "µSv/h", "usv/h usv/hr"},
@@ -45,12 +46,17 @@ constexpr auto spellings = std::to_array<Spellings>({
     {"count/min", "cpm", "cpm countsperminute"},
     {"count/s", "cps", "cps countspersecond"},
     {"AQI", "AQI", "aqi"},
-    {"arc_degree", "°", "° deg degree degrees degt degreest degreestrue degree_true degreescompass"},
+    {"arc_degree", "°", "° deg degree degrees degt degreest degreestrue degree_true degreescompass degree_(angle)"},
 });
+
+/// The WMO's codes name their list, as in "wmoUnit:degC".
+std::string_view withoutVocabulary(std::string_view unit) {
+    return unit.substr(unit.starts_with("wmoUnit:") ? unit.find(':') + 1 : 0);
+}
 
 /// In plain letters, and without the conditions of a concentration, such as LC for local ones.
 std::string plainly(std::string_view unit) {
-    std::string text{trimmed(unit)};
+    std::string text{withoutVocabulary(trimmed(unit))};
     for (const auto& [sign, plain] : {std::pair<std::string_view, const char*>{"µ", "u"},
                                       {"μ", "u"},
                                       {"⁻", "-"},
@@ -156,12 +162,15 @@ bool isKnownUnit(std::string_view text) {
 std::string symbolOf(std::string_view unit) {
     const Spellings* known = spellingsOf(unit);
     constexpr std::size_t longestSymbol = 9;
-    return std::string{known && keyOf(unit).size() > longestSymbol ? known->symbol : unit};
+    return std::string{known && (keyOf(unit).size() > longestSymbol || withoutVocabulary(unit) != unit)
+                           ? known->symbol
+                           : withoutVocabulary(unit)};
 }
 
 bool isDirection(std::string_view quantity, std::string_view unit) {
-    static const std::regex words{"(^|[^a-z])(wdir|wd|drct|bearing|heading|azimuth)([^a-z]|$)|direction|richtung|"
-                                  "(wind|wave|swell|current|mean)[^a-z]?(dir|deg)([^a-z]|$)"};
+    static const std::regex words{"(^|[^a-z])(wdir|wd|drct|bearing|heading|azimuth)([^a-z]|$)|^(dd|dv|deg|dir)$|"
+                                  "direction|direcci|richtung|richting|riktning|風向|风向|"
+                                  "(wind|wave|swell|current|mean)[^a-z]?(dir|direc|deg)([^a-z]|$)"};
     return quantity.size() < 200 && (unit.empty() || definitionOf(unit) == "arc_degree") &&
            std::regex_search(lowerCase(quantity), words);
 }

@@ -91,14 +91,16 @@ std::optional<std::string> SwappedPositions::warning() const {
     if (points.size() < 3 || std::any_of(points.begin(), points.end(), [](Point p) { return std::abs(p.x) > 90; }))
         return std::nullopt;
     points.resize(std::min<std::size_t>(points.size(), 20));
-    if (countOnLand(points) > 0)
+    constexpr double antarctica = -63;
+    if (countOnLand(points) > 0 && std::any_of(points.begin(), points.end(), [](Point p) { return p.y > antarctica; }))
         return std::nullopt;
     const Point example = points[0];
     std::transform(points.begin(), points.end(), points.begin(), swapped);
     if (2 * countOnLand(points) <= points.size())
         return std::nullopt;
     return "the sensors, such as the one at " + spelled(example) +
-           ", are at sea but would be on land with the two swapped; if they are swapped, exchange --x and --y";
+           ", are at sea or in Antarctica, but would be on other land with the two swapped; if they are swapped, "
+           "exchange --x and --y";
 }
 
 } // namespace isofield

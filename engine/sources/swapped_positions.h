@@ -20,7 +20,7 @@ public:
     /// Swaps such positions, and returns a warning if there were any.
     static std::optional<std::string> correct(ReadingBatch& batch, const Box& surroundings);
 
-    /// A warning if swapping would bring all positions from sea to land.
+    /// A warning if swapping would bring all positions from the sea or Antarctica to other land.
     [[nodiscard]] std::optional<std::string> warning() const;
 
 private:

@@ -14,6 +14,12 @@ CASES = [
     ("kelvin-2t.grib", "image_2T, in °C", "10:00", "9.85 to 39.85 in 24 cells", (9, 50.75)),
     ("kelvin-2t.grib --unit=K", "image_2T, in K", "10:00", "283 to 313 in 24 cells", (9, 50.75)),
     ("members.grib --member=3", "T, in °C", "10:00", "11.85 to 41.85 in 24 cells", (9, 50.75)),
+    ("local-table.grib#pm2p5 --unit=ug/m3", "pm2p5, in ug/m3", "03:00", "9.999997 to 89.99915 in 24 cells", (9, 50.75)),
+    ("constituents.grib#PM2.5 --unit=ug/m3", "MASSDEN_PM2_5, in ug/m3", "03:00", "10 to 89.99915 in 24 cells", (9, 50.75)),
+    ("heat-and-wind.grib#TMP --unit=K", "TMP, in K", "00:00 to 06:00", "283.15 to 313.15 in 24 cells of the first scan", (9, 50.75)),
+    ("unpacked-range.nc", "v, in degK", "10:00", "283.15 to 313.15 in 23 cells", (9, 50.75)),
+    ("unsigned-range.nc", "v, in ug m-3", "10:00", "10 to 90 in 22 cells", (9, 50.75)),
+    ("grouped-axes.h5#precipitation", "precipitation, in mm/hr", "10:00", "10 to 90 in 23 cells", (9, 50.75)),
     ("202403201000_radar.tif", "radar, in dBZ", "10:00", "-32 to 50 in 22 cells", None),
     ("composite.h5", "DBZH, in dBZ", "10:00", "-32 to 50 in 23 cells", (8.125, 49.973)),
     ("composite-two.h5", "DBZH, in dBZ", "10:00", "-32 to 50 in 23 cells", (8.125, 49.973)),
@@ -23,8 +29,8 @@ CASES = [
     ("reference-time.nc", "v", "2023-11-17T00:00", "1 to 5 in 16 cells", None),
     ("short-unit.nc", "v", "2020-01-01T00:01", "1 to 5 in 16 cells", None),
     ("sidecar.tif", "sidecar", "none, so the Unix epoch", "0.1 to 0.1 in 15 cells", None),
-    ("curvilinear.nc", "rain, in mm", "10:00", "10 to 90 in 24 cells", None),
-    ("swath.nc", "no2_column, in umol m-2", "10:00", "10 to 90 in 24 cells", None),
+    ("curvilinear.nc", "rain, in mm", "10:00", "10 to 90 in 41 cells", None),
+    ("swath.nc", "no2_column, in umol m-2", "10:00", "10 to 90 in 41 cells", None),
     ("two-versions.nc", "pm25, in ug m-3", "10:00 to 11:00", "10 to 90 in 24 cells of the first scan", (9, 50.75)),
     ("landsat#B5", "LC08_L2SP_044032_T1_SR_B5, in reflectance", "2018-11-08T00:00", "0.399995 to 0.399995 in 16 cells", None),
 ]
@@ -66,6 +72,7 @@ class Rasters(InputCase):
 
     def test_a_rotated_pole_is_turned_back(self):
         np.testing.assert_allclose(peaks("rotated-pole.nc"), [(90, 9.065, 50.096)], atol=0.01)
+        np.testing.assert_allclose(peaks("rotated-pole.grib", "--out", self.folder), [(40, 17.122, 50.357)], atol=0.01)
 
     def test_both_versions_of_an_experiment_count(self):
         self.assertEqual([peak for peak, _, _ in peaks("two-versions.nc")], [90, 91])
@@ -90,6 +97,55 @@ class Rasters(InputCase):
             )
             self.check([path], times="06:00 to 12:00", values="1 to 9 in 5 cells of the first scan")
             self.assertEqual(peaks(path), [(9, 9, latitudes[0]), (10, 9, latitudes[0])])
+
+    def swath(self, west, turn, **more):
+        """Cells of 0.1° that are turned by some degrees, each with its own number."""
+        row, column = np.mgrid[:20, :30]
+        places = complex(west, 10) + 0.1 * (column + 1j * row) * np.exp(1j * np.radians(turn))
+        return self.netcdf(
+            {
+                "lon": ("y x", (places.real + 180) % 360 - 180, {"units": "degrees_east"}),
+                "lat": ("y x", places.imag, {"units": "degrees_north"}),
+                "v": ("y x", 30 * row + column, {"coordinates": "lon lat", "grid_mapping": "pole"}),
+                **more,
+            }
+        ), places[-1, -1]
+
+    def test_a_swath_keeps_every_cell_in_its_place_even_across_180_degrees(self):
+        pole = {"pole": ("", 0, {"grid_mapping_name": "rotated_latitude_longitude", "grid_north_pole_latitude": 39.0, "grid_north_pole_longitude": -162.0})}
+        for case, (west, turn, more) in enumerate([(8, 40, {}), (179, 0, {}), (179.5, 25, {}), (8, 10, pole)]):
+            path, last = self.swath(west, turn, **more)
+            result = isofield("run", path, "--write=field", "--out", self.folder / str(case))
+            self.assertEqual(result.returncode, 0, result.stderr)
+            cells = gdal.Open(str(self.folder / f"{case}/field-000000.tif")).ReadAsArray()
+            self.assertEqual(len(np.unique(cells[~np.isnan(cells)])), 600, case)
+            np.testing.assert_allclose(peaks(path)[0], (599, (last.real + 180) % 360 - 180, last.imag), atol=0.07)
+
+    def test_steps_of_time_are_no_levels(self):
+        grid = {"lon": ("lon", [7, 8], {"units": "degrees_east"}), "lat": ("lat", [50, 51], {"units": "degrees_north"})}
+        cells = np.ones((2, 2, 2))
+        for calendar in "standard", "julian":
+            steps = {"XTIME": ("Time", [600, 660], {"units": "minutes since 2024-03-20", "calendar": calendar})}
+            self.check([self.netcdf(grid | steps | {"v": ("Time lat lon", cells, {"coordinates": "XTIME"})})], times="10:00 to 11:00")
+        self.assertIn("no variable gives their times", self.refusal(self.netcdf(grid | {"v": ("Time lat lon", cells, {})})))
+
+    def test_a_gribs_members_runs_and_levels(self):
+        self.assertEqual([round(peak) for peak, _, _ in peaks("shuffled-members.grib", "--member=2")], [42, 42])
+        self.assertEqual([round(peak) for peak, _, _ in peaks("two-runs.grib")], [40, 41, 41])
+        self.assertEqual([round(peak) for peak, _, _ in peaks("levels.grib", "--level=500")], [41])
+
+    def test_counts_of_landsat_and_sentinel_are_scaled(self):
+        for name, items, values in (
+            ("LC08_CU_002007_20181108_20210504_02_ST_B10_clip.tif", {}, "152.41801 to 152.41801 in 1 cell"),
+            ("s2.tif", {"BOA_QUANTIFICATION_VALUE": "10000"}, "0.05 to 0.05 in 1 cell"),
+        ):
+            image = gdal.GetDriverByName("GTiff").Create(str(self.folder / name), 2, 1, 1, gdal.GDT_UInt16)
+            image.SetGeoTransform([8, 1, 0, 50, 0, -1])
+            image.SetMetadata(items)
+            image.GetRasterBand(1).SetMetadata({"BANDNAME": "B4", "BOA_ADD_OFFSET": "-500"})
+            image.WriteArray(np.array([[0, 1000]]))
+            del image
+            self.check([self.folder / name], values=values)
 
     def test_a_ragged_series_of_stations_is_a_table(self):
         path = self.netcdf(

@@ -5,8 +5,11 @@
 
 #include <gdal_priv.h>
 
+#include <cstring>
+#include <fstream>
 #include <map>
 #include <numeric>
+#include <utility>
 
 namespace isofield {
 namespace {
@@ -117,6 +120,28 @@ std::string writeDescribedWorkbook(std::string_view xml, const std::string& path
           R"(<r><r Id="1" Target="s"/><r Type="/styles" Target="s"/><r Type="/sharedStrings" Target="s"/></r>)"},
          {"xl/s", std::string{xml}}},
         path);
+}
+
+/// After the header come the table of sectors, the directory, and eight sectors of records.
+std::string writeDescribedXls(std::string_view records, const std::string& path) {
+    constexpr std::uint32_t sector = 512, endOfChain = 0xFFFF'FFFE, bytes = 8 * sector, entry = 2 * sector + 128;
+    std::string file(3 * sector + bytes, '\0');
+    const auto put = [&](std::size_t at, std::uint32_t number) { std::memcpy(&file[at], &number, sizeof number); };
+    for (const auto& [at, number] : {std::pair{0U, 0xE011'CFD0U},
+                                     {30, 9},
+                                     {44, 1},
+                                     {48, 1},
+                                     {entry + 66, 2},
+                                     {entry + 116, 2},
+                                     {entry + 120, bytes}})
+        put(at, number);
+    for (std::uint32_t each = 1; each < 10; ++each)
+        put(sector + 4 * each, each == 1 || each == 9 ? endOfChain : each + 1);
+    for (std::size_t at = entry; const char letter : std::string_view{"Workbook"})
+        file[std::exchange(at, at + 2)] = letter;
+    records.copy(&file[std::size_t{3} * sector], bytes);
+    std::ofstream{path, std::ios::binary} << file;
+    return path;
 }
 
 std::string writeDescribedNetCdf(std::string_view text, const std::string& path) {

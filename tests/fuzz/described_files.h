@@ -13,6 +13,9 @@ std::string writeDescribedZip(std::string_view text, const std::string& path);
 /// A workbook whose only sheet, styles and strings are all this XML.
 std::string writeDescribedWorkbook(std::string_view xml, const std::string& path);
 
+/// A compound file whose workbook is these records.
+std::string writeDescribedXls(std::string_view records, const std::string& path);
+
 /// A line `>NAME;DIMENSION=SIZE,...;VALUE,...` starts a variable, whose values repeat until it is full. A line
 /// `NAME=VALUE` is an attribute of the last variable, or else of the file.
 std::string writeDescribedNetCdf(std::string_view text, const std::string& path);

@@ -69,16 +69,17 @@ void readTable(const std::string& path, const ReadOptions& options) {
 
 void readFile(std::string_view bytes, const ReadOptions& options) {
     // What goes to GDAL is not ours to fuzz.
-    if (bytes.starts_with("PK") || bytes.starts_with("\xD0") || bytes.starts_with("SQLite") ||
-        bytes.starts_with("CDF") || bytes.starts_with("\x89HDF") || bytes.find("\"Feature") != bytes.npos)
+    if (bytes.starts_with("PK") || bytes.starts_with("SQLite") || bytes.starts_with("CDF") ||
+        bytes.starts_with("\x89HDF") || bytes.find("\"Feature") != bytes.npos)
         return;
     // GDAL keeps the list of an archive's files by its name, size and second of change.
     static unsigned archives = 0;
     const std::string path = fuzzFolder().path(bytes.starts_with('>') ? std::to_string(++archives) + ".zip" : "book");
     const std::unique_ptr<const char, int (*)(const char*)> removal{path.c_str(), std::remove};
-    readTable(bytes.starts_with('<')   ? writeDescribedWorkbook(bytes, path)
-              : bytes.starts_with('>') ? writeDescribedZip(bytes, path)
-                                       : fuzzFolder().write("feed", bytes),
+    readTable(bytes.starts_with('<')      ? writeDescribedWorkbook(bytes, path)
+              : bytes.starts_with("\t\b") ? writeDescribedXls(bytes, path)
+              : bytes.starts_with('>')    ? writeDescribedZip(bytes, path)
+                                          : fuzzFolder().write("feed", bytes),
               options);
 }
 

@@ -21,6 +21,8 @@ private Q_SLOTS:
                 .replace("\\r", "\r")
                 .replace("\\t", "\t")
                 .replace("\a", "\\");
+            for (qsizetype at = 0; (at = seed.indexOf("\\0", at)) >= 0; ++at) // three octal digits follow
+                seed.replace(at, 5, QByteArray(1, char(seed.mid(at + 2, 3).toInt(nullptr, 8))));
             for (int round = 0; round < 300; ++round) {
                 std::string bytes =
                     std::string{char(round % waysToRead), char(round / waysToRead)} + seed.toStdString();

@@ -58,13 +58,21 @@ void CfVariable::findTimes() {
     const Variable* time = first([&](auto& each) { return isDate(each) && each.name == "valid_time"; });
     time = time ? time : first([&](auto& each) { return isDate(each) && isAxis(each) && !isReference(each); });
     time = time ? time : first([&](auto& each) {
-        return isDate(each) && !isReference(each) && (each["standard_name"] == "time" || each.name == "time");
+        return isDate(each) && !isReference(each) &&
+               (each["standard_name"] == "time" || each.name == "time" ||
+                holds(split(m_own["coordinates"], ' '), each.name));
     });
     const Variable* reference = time ? nullptr : first([&](auto& each) { return isDate(each) && isReference(each); });
     time = time ? time
            : reference
                ? reference
                : first([&](auto& each) { return each.name == "time" && isAxis(each) && !each["units"].empty(); });
+    for (std::size_t i = 0; !time && i < bandDimensions().size(); ++i)
+        if (lowerCase(m_own.dimensions[i]) == "time" && m_own.sizes[i] > 1 && !axisOf(m_own.dimensions[i]))
+            throw IoError{
+                m_path,
+                "the file has " + countOf(m_own.sizes[i], "step") + " of time, and no variable gives their times",
+                "give it an axis of times, as with cdo settaxis, or keep each time in a file that is named after it"};
     if (!time)
         return;
     m_times.push_back({time->dimensions, m_file.unixSecondsOf(*time)});
@@ -124,11 +132,8 @@ void CfVariable::describe(RasterBandRef& bandRef) const {
     bandRef.calibration.codes = m_own["missing_value"].empty() || m_own["missing_value"] == m_own["_FillValue"]
                                     ? decltype(own.codes){}
                                     : own.codes;
-    // Some files give the range of the unpacked values, as a float beside a packed integer.
-    const bool isUnpacked =
-        (own.scale != 1 || own.offset != 0) && (own.least != std::floor(own.least) || own.most != std::floor(own.most));
-    bandRef.calibration.least = isUnpacked ? -HUGE_VAL : own.least;
-    bandRef.calibration.most = isUnpacked ? HUGE_VAL : own.most;
+    bandRef.calibration.least = own.least;
+    bandRef.calibration.most = own.most;
 }
 
 void CfVariable::mergeVersions(std::vector<RasterBandRef>& bandRefs) const {

@@ -2,6 +2,7 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
+#include "engine/io/formats/imagery/swath.h"
 
 #include <gdal_priv.h>
 #include <gdal_utils.h>
@@ -34,6 +35,24 @@ std::optional<Crs> crsOf(const OGRSpatialReference& system) {
     return whole;
 }
 
+std::vector<std::string> warpForRotatedPole(GDALDataset& dataset, const RasterBandRef::Placement& placement) {
+    // Each old cell holds the centre of a new one, and of many where the image is small.
+    const double share =
+        std::clamp(std::sqrt(double(dataset.GetRasterXSize()) * dataset.GetRasterYSize() / 4e6), 0.1, 0.7);
+    const std::string cell = formatNumber(share * std::min(std::abs(placement.terms[1]), std::abs(placement.terms[5])));
+    return {"-s_srs", placement.crs, "-t_srs", "EPSG:4326", "-tr", cell, cell, "-to", "SRC_METHOD=GEOTRANSFORM"};
+}
+
+/// GRIB's rotated poles come from GDAL as a CRS, which few other formats can hold.
+std::optional<RasterBandRef::Placement> rotatedPoleOf(GDALDataset& dataset) {
+    const OGRSpatialReference* system = dataset.GetSpatialRef();
+    char* proj = nullptr;
+    if (system && system->IsDerivedGeographic())
+        system->exportToProj4(&proj);
+    const std::unique_ptr<char, decltype(&VSIFree)> text{proj, VSIFree};
+    return proj && *proj ? std::optional{RasterBandRef::Placement{proj, {}, true}} : std::nullopt;
+}
+
 } // namespace
 
 Dataset openBands(const RasterBandRef& bandRef) {
@@ -46,19 +65,12 @@ Dataset openBands(const RasterBandRef& bandRef) {
 
 Dataset northUp(GDALDataset& dataset, const RasterBandRef& bandRef) {
     CPLStringList words{CSLTokenizeString("-of VRT -et 0 -ot Float64 -dstnodata nan")};
-    if (const auto& placement = bandRef.placement; placement && placement->hasRotatedPole) {
-        // Each old cell holds the centre of a new one, and of many where the image is small.
-        const double share =
-            std::clamp(std::sqrt(double(dataset.GetRasterXSize()) * dataset.GetRasterYSize() / 4e6), 0.1, 0.7);
-        const std::string cell =
-            formatNumber(share * std::min(std::abs(placement->terms[1]), std::abs(placement->terms[5])));
-        for (const char* word : {"-s_srs", placement->crs.c_str(), "-t_srs", "EPSG:4326", "-tr", cell.c_str(),
-                                 cell.c_str(), "-to", "SRC_METHOD=GEOTRANSFORM"})
-            words.AddString(word);
-    }
+    for (const std::string& word : bandRef.warpOptions)
+        words.AddString(word.c_str());
     const std::unique_ptr<GDALWarpAppOptions, decltype(&GDALWarpAppOptionsFree)> options{
         GDALWarpAppOptionsNew(words.List(), nullptr), GDALWarpAppOptionsFree};
-    GDALDatasetH source = &dataset;
+    const Dataset eastward = bandRef.swathLongitudes.empty() ? nullptr : withLongitudes(dataset, bandRef);
+    GDALDatasetH source = eastward ? eastward.get() : &dataset;
     Dataset view = owned(GDALDataset::FromHandle(GDALWarp("", nullptr, 1, &source, options.get(), nullptr)));
     if (!view)
         failToRead(bandRef.file);
@@ -67,12 +79,20 @@ Dataset northUp(GDALDataset& dataset, const RasterBandRef& bandRef) {
 
 void placePlate(GDALDataset& dataset, const std::optional<Crs>& given, RasterBandRef& bandRef) {
     std::array<double, 6> terms{};
-    const bool isPlaced =
-        (dataset.GetGeoTransform(terms.data()) == CE_None && terms != std::array<double, 6>{0, 1, 0, 0, 0, 1}) ||
-        bandRef.placement;
+    const bool hasTerms =
+        dataset.GetGeoTransform(terms.data()) == CE_None && terms != std::array<double, 6>{0, 1, 0, 0, 0, 1};
+    if (!bandRef.placement)
+        bandRef.placement = rotatedPoleOf(dataset);
+    if (bandRef.placement && bandRef.placement->hasRotatedPole && !hasTerms) // GDAL has taken the arrays of lon and lat
+        bandRef.placement.reset();
+    const bool isPlaced = hasTerms || bandRef.placement;
     const bool isTold = bandRef.placement && !bandRef.placement->hasRotatedPole;
-    if (bandRef.placement && !isTold)
+    if (bandRef.placement && !isTold) {
         bandRef.placement->terms = terms;
+        bandRef.warpOptions = warpForRotatedPole(dataset, *bandRef.placement);
+    } else if (!isPlaced && dataset.GetGCPCount() == 0) {
+        placeSwath(dataset, bandRef);
+    }
     if (!isPlaced && dataset.GetGCPCount() == 0 && !dataset.GetMetadata("GEOLOCATION") && !dataset.GetMetadata("RPC"))
         throw IoError{bandRef.file, "the image does not say where on the Earth it lies, or its cells are uneven",
                       "give it a world file, or bring it onto an even grid"};
@@ -103,9 +123,10 @@ void placePlate(GDALDataset& dataset, const std::optional<Crs>& given, RasterBan
         throw IoError{bandRef.file, error.cause(), "split the image with gdal_translate -srcwin"};
     }
 
-    const std::optional<Crs> own = isTold && !bandRef.placement->crs.empty() ? Crs::parse(bandRef.placement->crs)
-                                   : placed.GetSpatialRef()                  ? crsOf(*placed.GetSpatialRef())
-                                                                             : std::nullopt;
+    const std::optional<Crs> own = !bandRef.warpOptions.empty()                ? Crs{}
+                                   : isTold && !bandRef.placement->crs.empty() ? Crs::parse(bandRef.placement->crs)
+                                   : placed.GetSpatialRef()                    ? crsOf(*placed.GetSpatialRef())
+                                                                               : std::nullopt;
     const Box world = Box{-360, -90, 360, 90}.grownBy(std::max(grid.cell, grid.cellHeight()));
     bandRef.crsIsAssumed = !own && !given;
     grid.crs = own.value_or(given.value_or(Crs{}));

@@ -6,7 +6,10 @@
 #include "engine/io/formats/imagery/abi.h"
 #include "engine/io/formats/imagery/cf_variable.h"
 #include "engine/io/formats/imagery/georeference.h"
+#include "engine/io/formats/imagery/grib.h"
 #include "engine/io/formats/imagery/image_times.h"
+#include "engine/io/formats/imagery/land_imagers.h"
+#include "engine/io/formats/imagery/metadata.h"
 #include "engine/io/formats/imagery/netcdf.h"
 #include "engine/io/formats/imagery/radar.h"
 #include "engine/model/reading.h"
@@ -16,17 +19,11 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
-#include <regex>
 
 namespace isofield {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string itemOf(GDALMajorObject& object, const std::string& key, const char* domain = "") {
-    const char* text = CSLFetchNameValue(object.GetMetadata(domain), key.c_str());
-    return text ? text : "";
-}
 
 std::string firstBytesOf(const std::string& path) {
     std::string bytes(4, '\0');
@@ -77,7 +74,8 @@ Variables variablesOf(GDALDataset& file) {
             continue;
         const bool isText = shape.find("character") != std::string::npos && !shape.ends_with("signed character)");
         const bool isCoordinate =
-            isAmong(" lat lon latitude longitude nav_lat nav_lon xlat xlong time valid_time ", lowerCase(name)) ||
+            isAmong(" lat lon latitude longitude nav_lat nav_lon xlat xlong time valid_time delta_time ",
+                    lowerCase(name)) ||
             shape.find("] latitude (") != std::string::npos || shape.find("] longitude (") != std::string::npos;
         if (!isText && !isCoordinate && shape.find("x1]") == std::string::npos && !name.ends_with("bnds") &&
             !name.ends_with("bounds"))
@@ -140,71 +138,6 @@ void stampFile(GDALDataset& dataset, const ReadOptions& options, RasterBandRef& 
     bandRef.time = bandRef.time ? bandRef.time : named ? std::optional{named->time} : std::nullopt;
 }
 
-void readMessage(GDALRasterBand& band, RasterBandRef& bandRef) {
-    bandRef.name = itemOf(band, "GRIB_ELEMENT");
-    bandRef.level = itemOf(band, "GRIB_SHORT_NAME");
-    const std::string unit = itemOf(band, "GRIB_UNIT"), seconds{trimmed(itemOf(band, "GRIB_VALID_TIME"))};
-    bandRef.unit = unit.size() < 2 || unit == "[-]" ? "" : unit.substr(1, unit.size() - 2);
-    if (const auto time = parseTime(seconds.substr(0, seconds.find(' '))))
-        bandRef.time = time;
-}
-
-/// GDAL labels every temperature of a GRIB file °C, but leaves some of ECMWF's in kelvins. Bands of one name, level
-/// and time are the members of an ensemble.
-void correctMessages(GDALDataset& dataset, std::vector<RasterBandRef>& bandRefs) {
-    constexpr double hottestCelsius = 100;
-    std::map<std::string, bool> isInKelvins;
-    std::map<std::tuple<std::string, std::string, std::optional<Time>>, std::vector<RasterBandRef*>> members;
-    for (RasterBandRef& bandRef : bandRefs) {
-        members[{bandRef.name, bandRef.level, bandRef.time}].push_back(&bandRef);
-        if (bandRef.unit != "C")
-            continue;
-        const auto [known, isNew] = isInKelvins.try_emplace(bandRef.name);
-        if (std::array<double, 2> range{};
-            isNew && dataset.GetRasterBand(bandRef.band)->ComputeRasterMinMax(FALSE, range.data()) == CE_None)
-            known->second = range[0] > hottestCelsius;
-        bandRef.calibration.offset -= known->second ? 273.15 : 0;
-        bandRef.unit = "°C";
-    }
-    for (const auto& [key, same] : members)
-        for (std::size_t i = 0; same.size() > 1 && i < same.size(); ++i)
-            same[i]->member = std::to_string(i + 1);
-}
-
-/// Collection 2's Level-2 files hold counts, and only their names say so.
-void scaleLandsat(const std::string& stem, RasterBandRef& bandRef) {
-    static const std::regex pattern{R"(L[CEOT]\d\d_L2S[PR]_.*_02_\w\w_(SR|ST)_B\d+)", std::regex::icase};
-    Calibration& by = bandRef.calibration;
-    if (std::smatch match; by.scale == 1 && by.offset == 0 && std::regex_match(stem, match, pattern)) {
-        const bool isHeat = lowerCase(match.str(1)) == "st";
-        by.scale = isHeat ? 0.00341802 : 0.0000275;
-        by.offset = isHeat ? 149 : -0.2;
-        by.codes.push_back({0, NAN});
-        bandRef.unit = isHeat ? "K" : "reflectance";
-    }
-}
-
-void applyOptions(const ReadOptions& options, RasterBandRef& bandRef) {
-    const std::optional<UnitConversion> conversion = conversionFor(bandRef.unit, options);
-    if (!conversion)
-        throw UsageError{bandRef.file,
-                         "values in " + inQuotes(bandRef.unit) + " cannot be converted to " +
-                             inQuotes(options.unit.value_or("")),
-                         "leave out --unit, or give the factor with --scale"};
-    bandRef.calibration.conversion = *conversion;
-    bandRef.unit = options.unit.value_or(options.scale == 1 ? bandRef.unit : "");
-    bandRef.time = options.time == "none" ? std::nullopt : bandRef.time;
-}
-
-/// The role of a Landsat band, such as "red", which only the file's name reveals. Empty for other files.
-std::string landsatRoleOf(const std::string& name) {
-    static const std::regex pattern{"L(?:(T0?[45]|E0?7)|[CO]0?[89]).*_B([1-5])"};
-    std::smatch match;
-    if (!std::regex_match(name, match, pattern))
-        return {};
-    return std::array{"", "blue", "green", "red", "nir", ""}.at(std::stoul(match.str(2)) - !match[1].matched);
-}
-
 /// `conventions` may be null.
 RasterBandRef plateOf(GDALDataset& dataset, GDALRasterBand& band, const CfVariable* conventions,
                       RasterBandRef bandRef) {
@@ -221,11 +154,11 @@ RasterBandRef plateOf(GDALDataset& dataset, GDALRasterBand& band, const CfVariab
         if (isAbi(dataset) && dataset.GetDriverName() == std::string_view{"netCDF"})
             describeAbi(dataset, bandRef);
     } else if (!itemOf(band, "GRIB_ELEMENT").empty()) {
-        readMessage(band, bandRef);
+        describeMessage(band, bandRef);
     } else {
         applyStatedScale(dataset, band, bandRef);
         if (GDALDataTypeIsInteger(band.GetRasterDataType()))
-            scaleLandsat(fs::path{bandRef.file}.stem().string(), bandRef);
+            scaleCounts(dataset, band, bandRef);
         const GDALColorInterp colour = band.GetColorInterpretation();
         bandRef.role =
             colour >= GCI_RedBand && colour <= GCI_BlueBand ? lowerCase(GDALGetColorInterpretationName(colour)) : "";
@@ -267,6 +200,12 @@ std::vector<RasterBandRef> listPlates(const std::string& path, const std::string
     checkLength(path, *dataset);
     if (const std::string chosen = datasetFor(*dataset, path, variable); !chosen.empty())
         dataset = openRaster(common.dataset = chosen, path);
+    // GDAL's HDF5 driver passes over the axes, which its netCDF driver reads.
+    if (const std::size_t groups = common.dataset.rfind("\"://");
+        groups != std::string::npos && !isOdim(*dataset) && dataset->GetGCPCount() == 0)
+        if (const std::string name = "NETCDF:\"" + plainPath(path) + "\":" + common.dataset.substr(groups + 3);
+            owned(GDALDataset::Open(name.c_str(), GDAL_OF_RASTER)))
+            dataset = openRaster(common.dataset = name, path);
     if (dataset->GetRasterCount() == 0 || GDALDataTypeIsComplex(dataset->GetRasterBand(1)->GetRasterDataType()))
         throw IoError{path, "the file has no band of real numbers", "convert it with gdal_translate"};
     stampFile(*dataset, options, common);
@@ -278,6 +217,7 @@ std::vector<RasterBandRef> listPlates(const std::string& path, const std::string
         conventions.emplace(path, groups == std::string::npos ? itemOf(*dataset->GetRasterBand(1), "NETCDF_VARNAME")
                                                               : common.dataset.substr(groups + 2));
         conventions->place(common);
+        common.openOption = "HONOUR_VALID_RANGE=false"; // GDAL takes every range for one of the packed numbers
     }
     placePlate(*dataset, options.crs, common);
     common.calibration.factor = options.scale;
@@ -292,9 +232,8 @@ std::vector<RasterBandRef> listPlates(const std::string& path, const std::string
     if (conventions)
         conventions->mergeVersions(bandRefs);
     if (dataset->GetDriverName() == std::string_view{"GRIB"})
-        correctMessages(*dataset, bandRefs);
-    for (RasterBandRef& bandRef : bandRefs)
-        applyOptions(options, bandRef);
+        settleMessages(*dataset, bandRefs);
+
     shortenLevels(bandRefs);
     return bandRefs;
 }

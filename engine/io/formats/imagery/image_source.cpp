@@ -29,11 +29,34 @@ std::vector<std::string> filesUnder(const std::string& folder) {
     return files;
 }
 
-bool isLevel(const std::string& level, const std::string& wanted) {
+/// GRIB's levels look like 2-HTGL or 85000-ISBL. A pressure may be given in hPa.
+void keepLevel(std::vector<RasterBandRef>& bandRefs, const std::string& wanted) {
     const auto number = parseNumber(wanted);
-    // GRIB's levels look like 85000-ISBL.
-    return lowerCase(level) == lowerCase(wanted) ||
-           (number && number == parseNumber(level.substr(0, level.find('-', 1))));
+    const auto numberOf = [](const RasterBandRef& each) {
+        return parseNumber(each.level.substr(0, each.level.find('-', 1)));
+    };
+    const auto isInHectopascals = [&](const RasterBandRef& each) {
+        return number && each.level.ends_with("-ISBL") && 100 * *number == numberOf(each);
+    };
+    const bool takesHectopascals = std::any_of(bandRefs.begin(), bandRefs.end(), isInHectopascals);
+    std::erase_if(bandRefs, [&](const RasterBandRef& each) {
+        const bool isIt = takesHectopascals
+                              ? isInHectopascals(each)
+                              : lowerCase(each.level) == lowerCase(wanted) || (number && number == numberOf(each));
+        return !each.level.empty() && !isIt;
+    });
+}
+
+void applyOptions(const ReadOptions& options, RasterBandRef& bandRef) {
+    const std::optional<UnitConversion> conversion = conversionFor(bandRef.unit, options);
+    if (!conversion)
+        throw UsageError{bandRef.file,
+                         "values in " + inQuotes(bandRef.unit) + " cannot be converted to " +
+                             inQuotes(options.unit.value_or("")),
+                         "leave out --unit, or give the factor with --scale"};
+    bandRef.calibration.conversion = *conversion;
+    bandRef.unit = options.unit.value_or(options.scale == 1 ? bandRef.unit : "");
+    bandRef.time = options.time == "none" ? std::nullopt : bandRef.time;
 }
 
 template <class Part>
@@ -113,9 +136,7 @@ std::vector<RasterBandRef> ImageSource::pick(const std::string& file, const Read
     }
     const std::string levels = listedChoices(bandRefs, &RasterBandRef::level);
     if (!height.empty())
-        std::erase_if(bandRefs, [&](const RasterBandRef& bandRef) {
-            return !bandRef.level.empty() && !isLevel(bandRef.level, height);
-        });
+        keepLevel(bandRefs, height);
     if (bandRefs.empty())
         throw UsageError{file, "the file has no level " + inQuotes(height), "choose from " + levels};
     std::set<std::string> members;
@@ -128,6 +149,8 @@ std::vector<RasterBandRef> ImageSource::pick(const std::string& file, const Read
     for (const RasterBandRef& bandRef : bandRefs)
         if (levelOf.try_emplace(bandRef.name, bandRef.level).first->second != bandRef.level)
             throw UsageError{file, inQuotes(bandRef.name) + " has several levels", "give --level and one of " + levels};
+    for (RasterBandRef& bandRef : bandRefs)
+        applyOptions(options, bandRef);
     return bandRefs;
 }
 

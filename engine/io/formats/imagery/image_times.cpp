@@ -56,8 +56,11 @@ std::optional<UnitConversion> unixSecondsIn(const std::string& units, const std:
     static const std::regex pattern{R"(\s*(\w+) since (\d{1,4})-(\d\d?)-(\d\d?)(.*))", std::regex::icase};
     const std::string text = units.substr(0, 100);
     std::smatch match;
-    if (!(calendar.empty() || calendar == "standard" || calendar.ends_with("gregorian")) ||
-        !std::regex_match(text, match, pattern))
+    if (!std::regex_match(text, match, pattern))
+        return std::nullopt;
+    // From 1901 to 2099 the Julian calendar has the same leap years. NASA's IMERG names it for ordinary dates.
+    if (!calendar.empty() && calendar != "standard" && !calendar.ends_with("gregorian") &&
+        !(calendar == "julian" && std::stoi(match.str(2)) > 1900))
         return std::nullopt;
     // UDUNITS-2 counts Julian days before 1582. The proleptic calendar repeats every 400 years, so a later origin
     // serves.

@@ -36,8 +36,13 @@ void addVariables(const GDALGroup& group, int depth, std::vector<NetCdf::Variabl
             variable.dimensions.push_back(dimension->GetName());
             variable.sizes.push_back(dimension->GetSize());
         }
-        for (const auto& attribute : array->GetAttributes(everything))
+        if (const GDALDataType type = array->GetDataType().GetNumericDataType(); GDALDataTypeIsInteger(type))
+            variable.integerBits = GDALGetDataTypeSizeBits(type);
+        for (const auto& attribute : array->GetAttributes(everything)) {
             variable.attributes[attribute->GetName()] = textOf(*attribute);
+            if (attribute->GetName().starts_with("valid_"))
+                variable.hasFloatRange = GDALDataTypeIsFloating(attribute->GetDataType().GetNumericDataType());
+        }
     }
     for (const std::string& name : depth < 8 ? group.GetGroupNames() : std::vector<std::string>{})
         if (const auto inner = group.OpenGroup(name))
@@ -90,8 +95,20 @@ Calibration NetCdf::Variable::calibration() const {
     const std::vector<double> range = numbersIn("valid_range");
     by.least = range.size() == 2 ? range[0] : numberIn("valid_min", by.least);
     by.most = range.size() == 2 ? range[1] : numberIn("valid_max", by.most);
-    if (lowerCase((*this)["_Unsigned"]) == "true" ||
-        by.least > by.most) { // the bounds are then not those of the numbers as read
+    const double span = std::ldexp(1.0, integerBits);
+    for (double* bound : {&by.least, &by.most})
+        if (lowerCase((*this)["_Unsigned"]) == "true" && *bound < 0)
+            *bound += span;
+    // Some files give the range of the unpacked values, in floats, which the packed integers could then reach.
+    const auto packed = [&](double bound) { return (bound - by.offset) / by.scale; };
+    const auto isInReach = [&](double bound) { return std::isinf(bound) || std::abs(packed(bound)) <= span; };
+    if (integerBits > 0 && hasFloatRange && isInReach(by.least) && isInReach(by.most) &&
+        (by.scale != 1 || by.offset != 0)) {
+        const double one = packed(by.least), other = packed(by.most);
+        by.least = std::min(one, other) - 0.5;
+        by.most = std::max(one, other) + 0.5;
+    }
+    if (by.least > by.most) { // the bounds are then not those of the numbers as read
         by.least = -HUGE_VAL;
         by.most = HUGE_VAL;
     }

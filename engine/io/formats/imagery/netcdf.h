@@ -22,6 +22,10 @@ public:
         std::vector<std::uint64_t> sizes{};
         std::map<std::string, std::string> attributes{};
         bool isText = false;
+        /// The size of a stored integer; 0 for any other type.
+        int integerBits = 0;
+        /// The valid range is given in floats.
+        bool hasFloatRange = false;
 
         /// Empty if the variable lacks the attribute. Several numbers have commas between them.
         [[nodiscard]] std::string operator[](const std::string& attribute) const;

@@ -82,6 +82,10 @@ struct RasterBandRef {
     std::optional<Placement> placement{};
     /// The image is rotated or placed by control points, so GDAL warps it north-up.
     bool warped = false;
+    /// The options of gdalwarp that give it its CRS and its cells, where GDAL's own choice would lose some.
+    std::vector<std::string> warpOptions{};
+    /// For a swath across 180°, GDAL's name for an array of its longitudes from 0 to 360.
+    std::string swathLongitudes{};
     /// The file names no CRS, and its coordinates are taken for lon/lat.
     bool crsIsAssumed = false;
     Calibration calibration{};

@@ -102,7 +102,14 @@ Censored splitCensored(std::string_view text) {
     for (const auto& [sign, side] : signs)
         if (text.starts_with(sign))
             return {trimmed(text.substr(sign.size())), side};
-    return {text};
+    return {text.substr(0, text.size() - (text.size() > 1 && text.ends_with('+')))};
+}
+
+std::optional<double> parseCompassPoint(std::string_view text) {
+    static constexpr std::array<std::string_view, 16> points{"n", "nne", "ne", "ene", "e", "ese", "se", "sse",
+                                                             "s", "ssw", "sw", "wsw", "w", "wnw", "nw", "nnw"};
+    const auto found = std::find(points.begin(), points.end(), lowerCase(text));
+    return found == points.end() ? std::nullopt : std::optional{22.5 * double(found - points.begin())};
 }
 
 std::optional<double> parseAngle(std::string_view raw) {

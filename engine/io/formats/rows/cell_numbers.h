@@ -16,7 +16,7 @@ inline constexpr char unprovedMark = '?';
 /// With `unprovedMark`, 1,234 is no number.
 [[nodiscard]] std::optional<double> parseCellNumber(std::string_view text, char decimalMark);
 
-/// A cell such as ">1000" or "≤0.5", from a sensor at the end of its range.
+/// A cell such as ">1000", "10+" or "≤0.5", from a sensor at the end of its range.
 struct Censored {
     std::string_view number;
     /// 1 or -1 if the value lies strictly above or below the number, and otherwise 0.
@@ -27,6 +27,9 @@ struct Censored {
 
 /// Degrees from 37.5N, W 122.3 or 37°25'17"N, where the decimal mark is a point or a comma.
 [[nodiscard]] std::optional<double> parseAngle(std::string_view raw);
+
+/// Degrees from one of the sixteen points from N to NNW, in any case.
+[[nodiscard]] std::optional<double> parseCompassPoint(std::string_view text);
 
 /// Whether the text is empty, a usual marker such as NA, NaN or null in any case, or one of `markers`.
 [[nodiscard]] bool isMissingMarker(std::string_view text, const std::vector<std::string>& markers);

@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::array allOrders{DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd};
-constexpr double serialOfEpoch = 25'569;
+constexpr double serialOfEpoch = 25'569, serialOf1904 = 1462;
 
 bool isBareNumber(std::string_view text) {
     return !text.empty() && text.find_first_not_of("0123456789.,") == text.npos &&
@@ -33,14 +33,14 @@ std::optional<Time> parseWritten(std::string_view text, DateOrder order, const T
 }
 
 /// A spreadsheet writes 09:01 as .37569, so this takes the roundest time that the decimals allow.
-std::optional<Time> parseSerial(std::string_view text, const TimeZone& zone) {
+std::optional<Time> parseSerial(std::string_view text, const TimeZone& zone, bool countsFrom1904 = false) {
     const std::size_t space = text.find(' ');
     const std::string_view days = text.substr(0, space);
     const std::size_t mark = days.find_first_of(".,");
     const auto serial = isBareNumber(days) ? parseCellNumber(days, mark == days.npos ? '.' : days[mark]) : std::nullopt;
     if (!serial || !(*serial >= 0 && *serial < 2'958'466))
         return std::nullopt;
-    const std::chrono::duration<double> exact{(*serial - serialOfEpoch) * 86'400};
+    const std::chrono::duration<double> exact{(*serial + (countsFrom1904 ? serialOf1904 : 0) - serialOfEpoch) * 86'400};
     const double slack = mark == days.npos ? 0 : 43'200 * std::pow(10.0, -double(days.size() - mark - 1));
     Time wall{std::chrono::round<std::chrono::milliseconds>(exact)};
     if (const auto second = std::chrono::round<std::chrono::seconds>(exact);
@@ -177,7 +177,7 @@ std::optional<Time> TimeReader::read(std::string_view text) {
 
 std::optional<Time> TimeReader::parse(std::string_view text, const TimeZone& zone) const {
     if (m_style.format == TimeFormat::Serial && isBareNumber(text.substr(0, text.find(' '))))
-        return parseSerial(text, zone);
+        return parseSerial(text, zone, m_style.countsFrom1904);
     if (m_style.format == TimeFormat::Digits && isBareNumber(text))
         return parseDigits(text, zone);
     if (const auto time = parseTime(plainDigits(text), zone))

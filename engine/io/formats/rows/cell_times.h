@@ -45,6 +45,7 @@ struct TimeStyle {
     /// Without an order, only a date that leaves no doubt is read.
     std::optional<DateOrder> order;
     TimeFormat format = TimeFormat::Unix;
+    bool countsFrom1904 = false;
 };
 
 /// Reads the times in a table's cells. A reader is for one thread at a time.

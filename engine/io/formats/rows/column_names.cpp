@@ -19,6 +19,12 @@ std::pair<std::string_view, std::string_view> splitOffUnit(std::string_view name
     return {name, {}};
 }
 
+bool isInNumberedItem(const std::string& path) {
+    const std::vector<std::string> parts = split(path, '.');
+    return parts.size() > 2 &&
+           std::any_of(parts.begin() + 1, parts.end() - 1, [](auto& part) { return isAllDigits(part); });
+}
+
 } // namespace
 
 ColumnNames::ColumnNames(std::span<const std::string> header) {
@@ -73,6 +79,10 @@ std::vector<std::size_t> ColumnNames::playing(Role role) const {
                     [&](std::size_t column) { return m_columns[column].name.find("properties.") != std::string::npos; };
                 found.size() > 1 && std::count_if(found.begin(), found.end(), isProperty) == 1)
                 std::erase_if(found, std::not_fn(isProperty));
+            // The items of a list beside the rows, such as a list of stations, are not about the row.
+            if (const auto isOfItem = [&](std::size_t column) { return isInNumberedItem(m_columns[column].name); };
+                found.size() > 1 && role != Role::Value && std::all_of(found.begin(), found.end(), isOfItem))
+                found.clear();
             if (!found.empty())
                 return publisher->when.empty()
                            ? found
@@ -91,12 +101,22 @@ bool ColumnNames::fits(std::size_t column, Role role) const {
     });
 }
 
-std::string ColumnNames::impliedUnitOf(std::size_t column) const {
+std::string ColumnNames::entryFor(std::size_t column, std::map<std::string, std::string> Publisher::*list) const {
     for (const Publisher* publisher : m_publishers)
-        for (const auto& [pattern, unit] : publisher->units)
+        for (const auto& [pattern, entry] : publisher->*list)
             if (m_columns[column].fit(pattern) > 0)
-                return unit;
+                return entry;
     return {};
+}
+
+std::optional<std::size_t> ColumnNames::companionOf(std::size_t column, const std::string& word) const {
+    const std::string name = withoutUnit(m_columns[column].name), leaf = name.substr(name.rfind('.') + 1);
+    const bool isInObject = leaf != name && (leaf == "value" || word.starts_with("unit"));
+    for (const std::string& stem : {name, name.substr(0, isInObject ? name.rfind('.') : name.size())})
+        for (const std::string wanted = essenceOf(stem) + word; const Column& other : m_columns)
+            if (other.essences[0] == wanted && wanted != word)
+                return std::size_t(&other - m_columns.data());
+    return std::nullopt;
 }
 
 std::vector<std::size_t> ColumnNames::called(std::string_view name) const {

@@ -16,8 +16,10 @@ public:
     [[nodiscard]] std::vector<std::size_t> playing(Role role) const;
     /// Whether a column has any of the names for `role`.
     [[nodiscard]] bool fits(std::size_t column, Role role) const;
-    /// The unit that the table's publishers give a column by its name alone; empty if none.
-    [[nodiscard]] std::string impliedUnitOf(std::size_t column) const;
+    /// What the table's publishers say of a column by its name alone, in one of their lists; empty if nothing.
+    [[nodiscard]] std::string entryFor(std::size_t column, std::map<std::string, std::string> Publisher::*list) const;
+    /// The column that is named after another and `word`: "PM25_Unit" for "PM25", or "pm25.unit" for "pm25.value".
+    [[nodiscard]] std::optional<std::size_t> companionOf(std::size_t column, const std::string& word) const;
     /// The columns called exactly `name` or, failing that, loosely so.
     [[nodiscard]] std::vector<std::size_t> called(std::string_view name) const;
     /// The publishers whose columns the table has, the most particular first.

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/io/formats/rows/preamble.h"
+#include "engine/model/quantities.h"
 
 #include <algorithm>
 #include <set>
@@ -37,6 +38,10 @@ public:
             attempt([&] { findValues(); });
         }
         attempt([&] { findColumns(); });
+        findOwnFlags();
+        if (!m_layout.quantityColumn && !m_layout.values.empty() && !m_layout.wide && m_options.quantity != "none" &&
+            m_options.columns.empty())
+            attempt([&] { refuseUnreadKey(m_sample, reportKey(), m_layout.asOptions()["time"]); });
         findShape();
         tell();
     }
@@ -102,36 +107,79 @@ private:
             m_layout.title = found[0];
     }
 
-    /// A column that the user filters by, or that a query reads, is left to them. So is a file of indoor sensors alone.
-    void findFlags() {
+    /// The columns that the user filters by, or that a query reads. As flags, they are left to the user.
+    [[nodiscard]] std::set<std::size_t> usersColumns() const {
         std::set<std::size_t> theirs;
         for (const ColumnFilter& filter : m_layout.filters)
             theirs.insert(filter.column);
         for (const ColumnSpec& spec : m_options.columns)
             for (const std::size_t column : m_sample.names().called(spec.name))
                 theirs.insert(column);
+        return theirs;
+    }
+
+    /// A file of indoor sensors alone is read as it is.
+    void findFlags() {
+        const std::set<std::size_t> theirs = usersColumns();
         for (const Publisher* publisher : m_sample.names().publishers())
             for (const Publisher::Flag& flag : publisher->flags)
                 for (const std::size_t column : m_sample.names().called(flag.column)) {
                     const auto isFlagged = [&](const std::vector<std::string>& row) { return flag.isIn(row[column]); };
                     const bool isAllIndoors = flag.marksIndoor && !m_head.isLive &&
                                               std::all_of(m_head.rows.begin(), m_head.rows.end(), isFlagged);
-                    if (!theirs.contains(column) && !isAllIndoors && !m_sample.isUsed(column))
+                    // Where each measurement has an object, a flag in one is not about the whole row.
+                    if (!theirs.contains(column) && !isAllIndoors && !m_sample.isUsed(column) &&
+                        (flag.marksIndoor || !hasValuesInObjects() ||
+                         m_head.header[column].find('.') == std::string::npos))
                         m_layout.flags.push_back({column, &flag});
                 }
         for (const FlagColumn& each : m_layout.flags)
             m_sample.setAside(each.column);
     }
 
-    void findQuantity() {
-        std::vector<std::size_t> key;
-        if (m_layout.id && !m_layout.time.columns.empty() && m_layout.filters.empty()) {
-            key = m_layout.time.columns;
+    [[nodiscard]] bool hasValuesInObjects() const {
+        return std::count_if(m_head.header.begin(), m_head.header.end(), [](const std::string& name) {
+                   return name.ends_with(".value") || name.ends_with(".v");
+               }) > 1;
+    }
+
+    void findOwnFlags() {
+        const std::set<std::size_t> theirs = usersColumns();
+        const auto findFor = [&](NumberColumn& numbers) {
+            for (const Publisher* publisher : m_sample.names().publishers())
+                for (const Publisher::Flag& flag : publisher->flags)
+                    if (const auto column = m_sample.names().companionOf(numbers.index, flag.column);
+                        column && !flag.marksIndoor && !theirs.contains(*column) && !numbers.own.flag)
+                        numbers.own = {*column, &flag};
+        };
+        constexpr std::size_t mostValues = 200;
+        if (m_layout.hasValue && m_layout.values.size() <= mostValues)
+            std::for_each(m_layout.values.begin(), m_layout.values.end(), findFor);
+        for (std::optional<NumberColumn>& column : m_layout.columns)
+            if (column)
+                findFor(*column);
+    }
+
+    /// The columns whose cells the rows of one sensor and time share, and those that the user has picked rows by. The
+    /// sensor's comes last. Empty if nothing tells the time.
+    [[nodiscard]] std::vector<std::size_t> reportKey() const {
+        std::vector<std::size_t> key = m_layout.time.columns;
+        if (key.empty())
+            return key;
+        for (const ColumnFilter& filter : m_layout.filters)
+            if (filter.wanted.size() == 1 && !m_sample.names().fits(filter.column, Role::Unit))
+                key.push_back(filter.column);
+        if (m_layout.id)
             key.push_back(*m_layout.id);
-            key.insert(key.end(), m_layout.idParts.begin(), m_layout.idParts.end());
-        }
+        else if (m_layout.position)
+            key.insert(key.end(), {m_layout.position->x.index, m_layout.position->y.index});
+        key.insert(key.end(), m_layout.idParts.begin(), m_layout.idParts.end());
+        return key;
+    }
+
+    void findQuantity() {
         if (m_options.quantity != "none")
-            m_layout.quantityColumn = findQuantityColumn(m_sample, key);
+            m_layout.quantityColumn = findQuantityColumn(m_sample, reportKey());
         if (m_layout.quantityColumn)
             m_sample.setAside(*m_layout.quantityColumn);
     }
@@ -175,7 +223,8 @@ private:
     void findStations() {
         if (m_layout.position)
             m_layout.crs = m_layout.position->crs;
-        if (!m_layout.position && !m_layout.id && !m_sites.empty() && m_sites.begin()->second.lonLat)
+        if (!m_layout.position && !m_sites.empty() && m_sites.begin()->second.lonLat &&
+            (!m_layout.id || (!m_stations && isOfOneStation())))
             return takeSites();
         if (!m_stations && !m_layout.position)
             refuseWithoutPosition();
@@ -219,7 +268,15 @@ private:
                                     "--stations FILE, or --x and --y", hasX ? "y" : "x");
     }
 
+    [[nodiscard]] bool isOfOneStation() const {
+        const std::vector<std::string>& ids = m_sample.cells(*m_layout.id);
+        return m_sites.size() == 1 && m_layout.idParts.empty() && !ids.empty() &&
+               std::count(ids.begin(), ids.end(), ids[0]) == std::ssize(ids);
+    }
+
     void takeSites() {
+        if (m_layout.id)
+            m_sites.begin()->second.name = m_sample.cells(*m_layout.id)[0];
         StationList::Places places;
         for (auto& [column, site] : m_sites) {
             if (site.name.empty() || places.contains(site.name))
@@ -265,17 +322,23 @@ private:
         } else {
             const std::size_t column = findValueColumn(m_sample, m_options, m_layout.quantityColumn.has_value());
             const std::string name = quantityNamedBy(m_head.header[column]);
-            const bool isTelling = !m_sample.names().fits(column, Role::Value) && !m_head.lacksHeader;
+            const bool isTelling =
+                (!m_sample.names().fits(column, Role::Value) || (hasValuesInObjects() && !m_layout.quantityColumn)) &&
+                !m_head.lacksHeader;
             m_layout.values = {{{column}, onlySite().name, isTelling ? name : ""}};
+            if (!m_layout.quantityColumn && m_options.quantity != "none")
+                m_layout.quantityColumn = findLegend(m_sample, column);
         }
         if (m_layout.values.empty())
             m_sample.refuseUnrecognised("the value", "--value", "value");
         findDecimalMark();
         for (ValueColumn& value : m_layout.values) {
-            findUnit(m_sample, value);
+            findUnit(m_sample, m_options, value);
             if (value.unit.empty() && m_stations && m_layout.stations)
                 value.unit = m_stations->unit();
         }
+        m_layout.measuresByStation = m_layout.stations && !m_layout.stations->measured.empty() && !m_layout.position &&
+                                     !m_layout.quantityColumn && !namesAQuantity(m_layout.values[0].quantity);
     }
 
     /// A column of numbers that is no station's is rejected cell by cell, so that it does not vanish.

@@ -16,12 +16,6 @@ struct ColumnFilter {
     std::vector<std::string> unwanted{};
 };
 
-/// A column in which the publisher marks rows that are no outdoor readings.
-struct FlagColumn {
-    std::size_t column = 0;
-    const Publisher::Flag* flag = nullptr;
-};
-
 /// How one table's records become readings.
 struct Layout {
     std::vector<std::string> header;
@@ -46,6 +40,8 @@ struct Layout {
     bool hasSites = false;
     /// The column that says which quantity a row is of.
     std::optional<std::size_t> quantityColumn;
+    /// The stations' file says what each station measures, which the table does not.
+    bool measuresByStation = false;
     std::vector<ColumnFilter> filters;
     std::vector<FlagColumn> flags;
     /// The markers of a missing value, beyond the usual ones.

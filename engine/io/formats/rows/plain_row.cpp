@@ -103,7 +103,7 @@ bool isPlain(char c) {
 std::optional<PlainRow> PlainRow::of(const Layout& layout) {
     if (!layout.delimiter || layout.wide || !layout.position || layout.time.columns.size() != 1 ||
         layout.time.zoneColumn || !layout.idParts.empty() || !layout.values[0].sensor.empty() ||
-        layout.position->hemispheres[0].isSet() || layout.position->hemispheres[1].isSet())
+        layout.values[0].own.flag || layout.position->hemispheres[0].isSet() || layout.position->hemispheres[1].isSet())
         return std::nullopt;
     PlainRow row;
     row.m_delimiter = *layout.delimiter;

@@ -9,9 +9,19 @@
 
 namespace isofield {
 
+/// A column in which the publisher marks what is no valid outdoor reading.
+struct FlagColumn {
+    std::size_t column = 0;
+    const Publisher::Flag* flag = nullptr;
+};
+
 struct NumberColumn {
     std::size_t index = 0;
     char decimalMark = unprovedMark;
+    /// The flag that is about this column alone, if `own.flag` is set.
+    FlagColumn own{};
+
+    [[nodiscard]] bool isFlaggedIn(Fields fields) const { return own.flag && own.flag->isIn(fields[own.column]); }
 };
 
 /// What a table says of the sign of an angle, outside its own cells.

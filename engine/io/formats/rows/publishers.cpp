@@ -4,6 +4,8 @@
 #include "engine/base/toml_table.h"
 #include "engine/io/formats/rows/cell_numbers.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <array>
 #include <regex>
@@ -11,11 +13,11 @@
 namespace isofield {
 namespace {
 
-constexpr std::array roleKeys{"id",       "time",      "date",    "year",          "month",    "day",
-                              "hour",     "minute",    "second",  "longitude",     "latitude", "easting",
-                              "northing", "value",     "unit",    "quantity",      "name",     "zone",
-                              "measured", "auxiliary", "gateway", "station_label", "series",   "coded"};
-static_assert(roleKeys.size() == std::size_t(Role::Coded) + 1);
+constexpr std::array roleKeys{
+    "id",        "time",      "date",    "year",          "month",  "day",   "hour",     "minute", "second",
+    "longitude", "latitude",  "easting", "northing",      "value",  "unit",  "quantity", "name",   "zone",
+    "measured",  "auxiliary", "gateway", "station_label", "series", "coded", "legend"};
+static_assert(roleKeys.size() == std::size_t(Role::Legend) + 1);
 
 const TomlTable& table() {
     static constexpr std::pair<std::string_view, std::string_view> files[] = {
@@ -26,8 +28,8 @@ const TomlTable& table() {
 }
 
 Publisher publisherOf(const TomlTable& row) {
-    std::vector<std::string> keys{"source",  "when",   "id_parts", "date_order", "missing",
-                                  "invalid", "indoor", "zones",    "units",      "zone_advice"};
+    std::vector<std::string> keys{"source", "when",  "id_parts", "date_order", "missing",    "invalid",
+                                  "indoor", "zones", "units",    "scaled",     "zone_advice"};
     keys.insert(keys.end(), roleKeys.begin(), roleKeys.end());
     row.allowOnly(keys);
     const auto wordsOf = [](const TomlTable& owner, const std::string& key) {
@@ -47,7 +49,8 @@ Publisher publisherOf(const TomlTable& row) {
     for (const std::string kind : {"invalid", "indoor"})
         for (const std::string& column : row.has(kind) ? row.table(kind).keys() : std::vector<std::string>{})
             publisher.flags.push_back({column, wordsOf(row.table(kind), column), kind == "indoor"});
-    for (const auto& [key, texts] : {std::pair{"zones", &publisher.zones}, {"units", &publisher.units}})
+    for (const auto& [key, texts] :
+         {std::pair{"zones", &publisher.zones}, {"units", &publisher.units}, {"scaled", &publisher.scaled}})
         for (const std::string& name : row.has(key) ? row.table(key).keys() : std::vector<std::string>{})
             (*texts)[name] = row.table(key).text(name);
     publisher.zoneAdvice = row.has("zone_advice") ? row.text("zone_advice") : "";
@@ -58,9 +61,10 @@ Publisher publisherOf(const TomlTable& row) {
 
 bool Publisher::Flag::isIn(std::string_view cell) const {
     const std::optional<double> number = parseCellNumber(cell, unprovedMark);
-    return std::find(values.begin(), values.end(),
-                     number && std::abs(*number) < 1e9 && *number == int(*number) ? std::to_string(int(*number))
-                                                                                  : lowerCase(cell)) != values.end();
+    const std::string text =
+        number && std::abs(*number) < 1e9 && *number == int(*number) ? std::to_string(int(*number)) : lowerCase(cell);
+    return std::any_of(values.begin(), values.end(),
+                       [&](const std::string& value) { return fnmatch(value.c_str(), text.c_str(), 0) == 0; });
 }
 
 std::span<const Publisher> publishers() {

@@ -33,6 +33,7 @@ enum class Role {
     StationLabel,
     Series,
     Coded,
+    Legend,
 };
 
 /// One row of resources/publishers.toml.
@@ -43,7 +44,7 @@ struct Publisher {
         /// The rows are of indoor sensors, and otherwise invalid.
         bool marksIndoor = false;
 
-        /// Whether a cell is one of the values, in any case or any way of writing a number.
+        /// Whether a cell matches one of the values, in any case or any way of writing a number.
         [[nodiscard]] bool isIn(std::string_view cell) const;
     };
 
@@ -56,6 +57,8 @@ struct Publisher {
     std::map<std::string, std::string> zones;
     /// By the patterns of columns' names.
     std::map<std::string, std::string> units{};
+    /// By the same patterns: a factor, and perhaps a unit after a space.
+    std::map<std::string, std::string> scaled{};
     /// Set if times without a zone are not in UTC: what to give `--timezone`.
     std::string zoneAdvice{};
 };

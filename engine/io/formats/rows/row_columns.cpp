@@ -65,7 +65,8 @@ void RowColumns::read(Fields fields, SensorId id, Time arrival) {
     for (std::size_t i = 0; i < m_cells.size(); ++i) {
         const ColumnSpec& spec = m_options.columns[i];
         const auto& column = m_layout.columns[i];
-        const std::string_view cell = column ? fields[column->index] : std::string_view{};
+        const std::string_view cell =
+            column && !column->isFlaggedIn(fields) ? fields[column->index] : std::string_view{};
         m_cells[i] = spec.type == ValueType::Instant
                          ? (arrival == Time{} ? NAN : double(arrival.time_since_epoch().count()))
                      : cell.empty()                   ? NAN

@@ -29,7 +29,8 @@ bool isOneOf(std::string_view cell, const std::vector<std::string>& values) {
 RowParser::RowParser(const Layout& layout, const ReadOptions& options, SensorNames& names, FirstMeasure* first)
     : m_layout{layout}, m_options{options}, m_names{names}, m_times{layout.time.style}, m_plain{PlainRow::of(layout)},
       m_numbersNeedLookUp{layout.stations || layout.title || !options.exclude.empty()}, m_first{first},
-      m_hasOneMeasure{!layout.wide && !layout.quantityColumn && !layout.values[0].unitColumn} {
+      m_hasOneMeasure{!layout.wide && !layout.quantityColumn && !layout.values[0].unitColumn &&
+                      !layout.measuresByStation} {
     for (const std::string& marker : layout.missing)
         if (const auto number = parseNumber(marker))
             m_missingNumbers.push_back(*number);
@@ -122,14 +123,16 @@ bool RowParser::passesFilters() {
     return true;
 }
 
+void RowParser::noteFlag(const FlagColumn& flagged, std::size_t readings) {
+    const std::string filter = join({m_layout.header[flagged.column], std::string{m_fields[flagged.column]}}, "=");
+    (flagged.flag->marksIndoor ? m_out->hints.indoor : m_out->hints.invalid)[filter] += readings;
+}
+
 bool RowParser::passesFlags() {
-    for (const auto& [column, flag] : m_layout.flags)
-        if (flag->isIn(m_fields[column])) {
-            (flag->marksIndoor ? m_out->counts.filtered : m_out->counts.missing) += m_layout.values.size();
-            (flag->marksIndoor
-                 ? m_out->hints.indoor
-                 : m_out->hints.invalid)[join({m_layout.header[column], std::string{m_fields[column]}}, "=")] +=
-                m_layout.values.size();
+    for (const FlagColumn& each : m_layout.flags)
+        if (each.flag->isIn(m_fields[each.column])) {
+            (each.flag->marksIndoor ? m_out->counts.filtered : m_out->counts.missing) += m_layout.values.size();
+            noteFlag(each, m_layout.values.size());
             return false;
         }
     return true;
@@ -186,7 +189,8 @@ inline bool RowParser::readTime(Time& time) {
 RowParser::KnownMeasure RowParser::measureOf(const ValueColumn& column, std::string_view quantity,
                                              std::string_view unit) const {
     constexpr std::size_t longest = 100;
-    Measure measure{validUtf8(quantity.substr(0, longest)), m_layout.quantityColumn || m_layout.hasSites,
+    Measure measure{validUtf8(quantity.substr(0, longest)),
+                    m_layout.quantityColumn || m_layout.hasSites || (m_layout.measuresByStation && !quantity.empty()),
                     isMissingMarker(unit, {}) ? "" : validUtf8(unit.substr(0, longest)),
                     column.unitColumn && !column.unitFollowsStatus ? m_layout.header[*column.unitColumn] : "",
                     m_measureKey.substr(quantity.size() + unit.size() + 2)};
@@ -207,11 +211,15 @@ RowParser::KnownMeasure RowParser::measureOf(const ValueColumn& column, std::str
     return {std::make_shared<const Measure>(std::move(measure)), isSettled};
 }
 
-inline bool RowParser::takeMeasure(const ValueColumn& column) {
+inline bool RowParser::takeMeasure(const ValueColumn& column, const StationList::Measured* ofStation) {
     if (m_hasOneMeasure && m_measure) [[likely]]
         return true;
-    const std::string_view quantity = m_layout.quantityColumn ? m_fields[*m_layout.quantityColumn] : column.quantity;
-    const std::string_view unit = column.unitIn(m_fields);
+    const std::string_view quantity = m_layout.quantityColumn ? m_fields[*m_layout.quantityColumn]
+                                      : ofStation             ? ofStation->quantity
+                                                              : column.quantity;
+    std::string_view unit = column.unitIn(m_fields);
+    if (unit.empty() && ofStation)
+        unit = ofStation->unit;
     m_measureKey.assign(quantity).append("\n").append(unit).append("\n");
     for (std::size_t i = 0; !m_hasOneMeasure && m_options.isSharedByQueries() && i < m_options.columns.size(); ++i)
         if (m_options.columns[i].type == ValueType::String && m_layout.columns[i])
@@ -320,13 +328,19 @@ inline void RowParser::keep(Reading& reading, double number, int side) {
     ++m_out->counts.used;
 }
 
-inline void RowParser::readValue(const NumberColumn& column, Reading& reading) {
+inline void RowParser::readValue(const ValueColumn& column, Reading& reading) {
     std::string_view text = m_layout.hasValue ? m_fields[column.index] : std::string_view{};
+    if (column.isFlaggedIn(m_fields)) [[unlikely]] {
+        noteFlag(column.own, 1);
+        text = {};
+    }
     std::optional<double> number = parseCellNumber(text, column.decimalMark);
     const bool missing = isMissing(text, number);
     const Censored censored = number || missing ? Censored{} : splitCensored(text);
     if (!number && !missing)
         number = parseCellNumber(censored.number, column.decimalMark);
+    if (!number && !missing && isDirection(m_measure->measure->quantity, ""))
+        number = parseCompassPoint(text);
     if (m_columns && (missing || !number)) {
         reading.value = NAN;
         if (m_columns->truthFor(reading) == 0) {
@@ -372,7 +386,7 @@ inline void RowParser::readCell(const ValueColumn& column, const Sensor& sensor,
                                                : "the feed has too many different ids";
             },
             1);
-    else if (takeMeasure(column) && readPosition(sensor, name, reading.position))
+    else if (takeMeasure(column, sensor.measured) && readPosition(sensor, name, reading.position))
         readValue(column, reading);
 }
 
@@ -390,6 +404,7 @@ inline RowParser::Sensor RowParser::sensorOf(std::string_view name) {
     if (const auto* station = m_layout.stations ? m_layout.stations->stationOf(proper) : nullptr) {
         proper = station->first;
         sensor.place = station->second;
+        sensor.measured = m_layout.measuresByStation ? &m_layout.stations->measured.at(proper) : nullptr;
     }
     sensor.id = m_names.idOf(proper);
     sensor.excluded = sensor.excluded || isExcluded();

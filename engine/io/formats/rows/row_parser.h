@@ -65,6 +65,7 @@ private:
         SensorId id = SensorId::None;
         bool excluded = false;
         std::optional<Point> place{};
+        const StationList::Measured* measured = nullptr;
     };
 
     struct KnownMeasure {
@@ -75,10 +76,11 @@ private:
     template <class Reason>
     bool reject(Reason reason, std::size_t rows);
     [[nodiscard]] bool passesFlags();
+    void noteFlag(const FlagColumn& flagged, std::size_t readings);
     [[nodiscard]] bool isMissing(std::string_view text, std::optional<double> number) const;
     [[nodiscard]] TimeReader* timeReader();
     /// Sets `m_measure`. False, with the row counted, for a quantity that is not asked for.
-    [[nodiscard]] bool takeMeasure(const ValueColumn& column);
+    [[nodiscard]] bool takeMeasure(const ValueColumn& column, const StationList::Measured* ofStation = nullptr);
     [[nodiscard]] KnownMeasure measureOf(const ValueColumn& column, std::string_view quantity,
                                          std::string_view unit) const;
     void refuseMeasure();
@@ -90,7 +92,7 @@ private:
     [[nodiscard]] bool passesFilters();
     [[nodiscard]] bool readTime(Time& time);
     [[nodiscard]] bool readPosition(const Sensor& sensor, std::string_view name, Point& position);
-    void readValue(const NumberColumn& column, Reading& reading);
+    void readValue(const ValueColumn& column, Reading& reading);
     /// `side` is that of a censored number.
     void keep(Reading& reading, double number, int side = 0);
     void store(const Reading& reading);

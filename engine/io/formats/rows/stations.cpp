@@ -44,6 +44,7 @@ StationList::StationList(const ReadOptions& options, const NoticeSink& notice) :
     own.crs = options.crs;
     own.x = options.x;
     own.y = options.y;
+    own.listsStations = true;
     const auto table = openTable(m_name, own);
     m_header = table->head().header;
     ColumnSample sample{table->head(), own};
@@ -125,6 +126,21 @@ std::size_t StationList::keyFor(const std::string& idName, std::span<const std::
     return best;
 }
 
+TextMap<StationList::Measured> StationList::measuredBy(std::size_t key) const {
+    const ColumnNames names{m_header};
+    const std::vector<std::size_t> quantities = names.playing(Role::Quantity), units = names.playing(Role::Unit);
+    TextMap<Measured> all;
+    for (std::size_t row = 0; row < m_positions.size() && !(quantities.empty() && units.empty()); ++row) {
+        const auto cellOf = [&](const std::vector<std::size_t>& columns) {
+            return columns.empty() ? "" : m_columns[columns[0]][row];
+        };
+        if (const Measured own{cellOf(quantities), cellOf(units)};
+            all.try_emplace(m_columns[key][row], own).first->second != own)
+            return {};
+    }
+    return all;
+}
+
 std::shared_ptr<const StationList::Places> StationList::placesFor(const std::string& idName,
                                                                   std::span<const std::string> ids) const {
     const std::size_t key = keyFor(idName, ids);
@@ -143,6 +159,7 @@ std::shared_ptr<const StationList::Places> StationList::placesFor(const std::str
             if (isAllDigits(id))
                 if (const auto [known, isNew] = places.byDigits.try_emplace(coreOf(id), id); !isNew)
                     known->second.clear();
+        places.measured = measuredBy(key);
         m_places[key] = std::make_shared<const Places>(std::move(places));
     }
     m_latestKey = key;

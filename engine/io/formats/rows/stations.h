@@ -25,6 +25,12 @@ using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>
 class StationList {
 public:
     static constexpr std::size_t mostStations = 1'000'000;
+    struct Measured {
+        std::string quantity;
+        std::string unit;
+
+        friend bool operator==(const Measured&, const Measured&) = default;
+    };
     struct Places : TextMap<Point> {
         /// The station with this id or, failing that, with the id less a country's code such as "DE/", or the only one
         /// whose id differs by leading zeros. May be null.
@@ -32,6 +38,8 @@ public:
 
         /// The ids that are numbers, by their digits from the first that is no zero. Empty where several share those.
         TextMap<std::string> byDigits;
+        /// What each station measures, if the file says that and gives each station one thing. Otherwise empty.
+        TextMap<Measured> measured;
     };
 
     /// Throws an Error. Rows without a position are left out, with a warning.
@@ -53,6 +61,8 @@ public:
 
 private:
     [[nodiscard]] std::size_t keyFor(const std::string& idName, std::span<const std::string> ids) const;
+
+    [[nodiscard]] TextMap<Measured> measuredBy(std::size_t key) const;
 
     std::string m_name;
     Crs m_crs;

@@ -256,6 +256,7 @@ TimeColumns findTimeColumns(ColumnSample& sample, const ReadOptions& options, co
         for (const std::string& name : split(options.time, ','))
             time.columns.push_back(sample.useNamed(name, "time"));
     time.style = {options.timezone, options.dateOrder ? options.dateOrder : statedOrder(sample, time.columns)};
+    time.style.countsFrom1904 = head.countsFrom1904;
     time.hasShortClock = hasShortClock(sample, time.columns);
     if (time.columns.empty())
         return time;

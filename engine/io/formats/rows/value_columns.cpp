@@ -29,16 +29,58 @@ bool mayBeValue(const ColumnSample& sample, std::size_t column) {
            !plays(Role::Latitude) && !plays(Role::Auxiliary);
 }
 
-/// "PM25_Unit" for "PM25", "pm25.unit" for "pm25.value", or "hourly_units.pm10" for "hourly.pm10".
-std::optional<std::size_t> ownUnitColumn(const ColumnSample& sample, const std::string& name) {
-    const std::size_t dot = std::min(name.rfind('.'), name.size());
-    const std::string path = name.substr(0, dot);
-    for (const std::string& twin :
-         {name + " unit", name + " units", path + ".unit", path + ".units", path + "_units" + name.substr(dot)})
-        for (const std::size_t column : sample.names().called(twin))
-            if (essenceOf(sample.head().header[column]) == essenceOf(twin))
-                return column;
-    return std::nullopt;
+/// A companion, or the longest name in an object of units that the value's path has, as "UNITS.air_temp" for
+/// "OBSERVATIONS.air_temp_value_1.value" or "hourly_units.pm10" for "hourly.pm10".
+std::optional<std::size_t> ownUnitColumn(const ColumnSample& sample, std::size_t value) {
+    for (const char* word : {"unit", "units", "unitcode"})
+        if (const auto found = sample.names().companionOf(value, word))
+            return found;
+    const std::vector<std::string>& header = sample.head().header;
+    const std::string path = "." + header[value] + ".";
+    std::optional<std::size_t> best;
+    for (std::size_t column = 0; column < header.size(); ++column) {
+        const std::size_t dot = header[column].rfind('.');
+        if (dot == std::string::npos || column == value || !lowerCase(header[column].substr(0, dot)).ends_with("units"))
+            continue;
+        const std::string leaf = header[column].substr(dot);
+        if ((path.find(leaf + ".") != path.npos || path.find(leaf + "_") != path.npos) &&
+            (!best || header[column].size() > header[*best].size()))
+            best = column;
+    }
+    return best;
+}
+
+/// The number of different keys, if at least a quarter of the rows repeat one.
+std::optional<std::size_t> countRepeatedKeys(const ColumnSample& sample, const std::vector<std::size_t>& key) {
+    constexpr std::size_t mostColumns = 2000;
+    const std::size_t rows = sample.head().rows.size(),
+                      keys = key.empty() || sample.columns() > mostColumns ? rows : countDistinct(sample.head(), key);
+    return rows > 0 && 4 * keys <= 3 * rows ? std::optional{keys} : std::nullopt;
+}
+
+/// The number of a column's different cells, if they are few and tell apart the rows of one key.
+std::optional<std::size_t> countKinds(const TableHead& head, std::vector<std::size_t> key, std::size_t column) {
+    constexpr std::size_t mostKinds = 100;
+    const std::size_t kinds = countDistinct(head, {column});
+    key.push_back(column);
+    return kinds <= std::min(mostKinds, head.rows.size() / 2) && countDistinct(head, key) == head.rows.size()
+               ? std::optional{kinds}
+               : std::nullopt;
+}
+
+void refuseScaled(const ColumnSample& sample, std::size_t column) {
+    const std::vector<std::string> words = split(sample.names().entryFor(column, &Publisher::scaled), ' ');
+    if (words.empty() || words[0].empty())
+        return;
+    const std::string unit = words.size() > 1 ? words[1] : "";
+    const Choice multiply{"Multiply by " + words[0], {{"scale", words[0]}, {"unit", unit}}},
+        keep{"Keep the numbers", {{"scale", "1"}}};
+    throw IoError{sample.head().headerPlace(),
+                  "this publisher's numbers in " + inQuotes(sample.head().header[column]) + " mostly count steps of " +
+                      words[0] + " " + (unit.empty() ? "units" : unit),
+                  "give --scale " + words[0] + (unit.empty() ? "" : " --unit " + unit) +
+                      ", or --scale 1 if these count whole units",
+                  {multiply, keep}};
 }
 
 } // namespace
@@ -53,29 +95,57 @@ std::string_view ValueColumn::unitIn(Fields fields) const {
 }
 
 std::optional<std::size_t> findQuantityColumn(const ColumnSample& sample, const std::vector<std::size_t>& key) {
-    constexpr std::size_t mostQuantities = 100, mostColumns = 200;
-    if (const std::vector<std::size_t> named = sample.names().playing(Role::Quantity); !named.empty())
+    const ColumnNames& names = sample.names();
+    if (const std::vector<std::size_t> named = names.playing(Role::Quantity);
+        !named.empty() && !names.fits(named[0], Role::Auxiliary))
         return named[0];
     const TableHead& head = sample.head();
-    const std::size_t reports =
-        key.size() < 2 || sample.columns() > mostColumns ? head.rows.size() : countDistinct(head, key);
-    for (std::size_t column = 0; 4 * reports <= 3 * head.rows.size() && column < sample.columns(); ++column) {
-        std::vector<std::size_t> longer = key;
-        longer.push_back(column);
-        if (!sample.holdsNumbers(column) && !sample.names().fits(column, Role::Unit) &&
-            !sample.names().fits(column, Role::Id) && !sample.names().isAside(column) &&
-            countDistinct(head, {column}) <= std::min(mostQuantities, head.rows.size() / 2) &&
-            countDistinct(head, longer) == head.rows.size())
+    const bool repeats = countRepeatedKeys(sample, key).has_value();
+    for (std::size_t column = 0; repeats && column < sample.columns(); ++column)
+        if (!sample.holdsNumbers(column) && !names.fits(column, Role::Unit) && !names.fits(column, Role::Id) &&
+            !names.isAside(column) && countKinds(head, key, column))
             return column;
-    }
     for (const std::size_t column : sample.names().playing(Role::Series))
-        if (!key.empty() && countDistinct(head, {column}) > countDistinct(head, {key.back()}))
+        if (!key.empty() && !sample.isUsed(column) && countDistinct(head, {column}) > countDistinct(head, {key.back()}))
             throw IoError{head.headerPlace(),
                           "a station has several series in " + inQuotes(head.header[column]) +
                               ", and no column says what each measures",
                           "ask the service for one quantity, pick a series with --filter, or give --quantity none if "
                           "all series are of one quantity",
                           {{"Read all series as one quantity", {{"quantity", "none"}}}}};
+    return std::nullopt;
+}
+
+void refuseUnreadKey(const ColumnSample& sample, const std::vector<std::size_t>& key, const std::string& timeOption) {
+    const TableHead& head = sample.head();
+    const std::optional<std::size_t> keys = countRepeatedKeys(sample, key);
+    for (std::size_t column = 0; keys && column < sample.columns(); ++column) {
+        const std::vector<std::string>& cells = sample.cells(column);
+        if (!mayBeValue(sample, column) ||
+            !std::all_of(cells.begin(), cells.end(), [](auto& cell) { return isAllDigits(cell); }))
+            continue;
+        // Nearly every key must have every kind, which no measurement would give.
+        if (const auto kinds = countKinds(head, key, column); kinds && 4 * *kinds * *keys <= 5 * head.rows.size()) {
+            const std::string time = timeOption + "," + head.header[column],
+                              filter = head.header[column] + "=" + cells[0];
+            throw IoError{head.headerPlace(),
+                          "the rows of one sensor and time differ in " + inQuotes(head.header[column]),
+                          "if that is the hour, give --time " + inQuotes(time) +
+                              "; if it says what is measured, pick one, as in --filter " + inQuotes(filter) +
+                              "; or give --quantity none to map all rows",
+                          {{"It is the hour", {{"time", time}}},
+                           {"Read only " + filter, {{"filter", filter}}},
+                           {"Map all rows", {{"quantity", "none"}}}}};
+        }
+    }
+}
+
+std::optional<std::size_t> findLegend(const ColumnSample& sample, std::size_t value) {
+    const std::vector<std::string>& header = sample.head().header;
+    const std::string leaf = header[value].substr(header[value].rfind('.') + 1);
+    for (std::size_t column = 0; column < header.size(); ++column)
+        if (column != value && header[column].ends_with("." + leaf) && sample.names().fits(column, Role::Legend))
+            return column;
     return std::nullopt;
 }
 
@@ -114,7 +184,7 @@ std::size_t findValueColumn(ColumnSample& sample, const ReadOptions& options, bo
     return sample.use(numbers, "value");
 }
 
-void findUnit(const ColumnSample& sample, ValueColumn& value) {
+void findUnit(const ColumnSample& sample, const ReadOptions& options, ValueColumn& value) {
     const TableHead& head = sample.head();
     const std::string& name = head.header[value.index];
     if (sample.names().fits(value.index, Role::Coded))
@@ -122,9 +192,11 @@ void findUnit(const ColumnSample& sample, ValueColumn& value) {
                       "the column " + inQuotes(name) + " packs a scaled value and its flags into each cell",
                       "fetch the publisher's files of plain values, or split the column"};
     // A column of units beside an index is about the concentration.
-    value.unit = value.sensor == name ? "" : sample.names().impliedUnitOf(value.index);
+    value.unit = value.sensor == name ? "" : sample.names().entryFor(value.index, &Publisher::units);
     if (!value.unit.empty())
         return;
+    if (!options.isScaled)
+        refuseScaled(sample, value.index);
     if (value.sensor != name)
         value.unit = isofield::unitIn(name);
     if (value.unit.empty() && !head.units.empty())
@@ -134,7 +206,7 @@ void findUnit(const ColumnSample& sample, ValueColumn& value) {
         return value.index + step < sample.columns() && essenceOf(head.header[value.index + step]) == word;
     };
     const std::vector<std::size_t> units = sample.names().playing(Role::Unit);
-    value.unitColumn = value.sensor == name ? std::nullopt : ownUnitColumn(sample, name);
+    value.unitColumn = value.sensor == name ? std::nullopt : ownUnitColumn(sample, value.index);
     if (follows(1, "unit") || (follows(1, "status") && follows(2, "unit")))
         value.unitColumn = value.index + (follows(1, "unit") ? 1 : 2);
     else if (!value.unitColumn && units.size() == 1)
@@ -151,7 +223,7 @@ void findUnit(const ColumnSample& sample, ValueColumn& value) {
 
 std::string quantityNamedBy(std::string_view column) {
     std::string name = withoutUnit(column);
-    if (name.ends_with(".value"))
+    if (name.ends_with(".value") || name.ends_with(".v"))
         name.resize(name.rfind('.'));
     for (std::size_t dot = name.size(); dot-- > 1;)
         if (name[dot] == '.' && dot + 1 < name.size() && !isDigit(name[dot + 1]) && name.find(' ') == std::string::npos)

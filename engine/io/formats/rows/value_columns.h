@@ -19,15 +19,22 @@ struct ValueColumn : NumberColumn {
 };
 
 /// The column that says which quantity a row is of: by its name, or because it alone tells apart the rows that share
-/// the cells of `key`, which are a sensor's id and time.
+/// the cells of `key`, which say when and by which sensor a row was read. An empty key tells nothing.
 [[nodiscard]] std::optional<std::size_t> findQuantityColumn(const ColumnSample& sample,
                                                             const std::vector<std::size_t>& key);
+
+/// Throws IoError if a column of whole numbers tells apart such rows, as an hour or a pollutant's code does.
+void refuseUnreadKey(const ColumnSample& sample, const std::vector<std::size_t>& key, const std::string& timeOption);
+
+/// The column that says what a value column measures, as ThingSpeak's "channel.field1" does for "feeds.field1".
+[[nodiscard]] std::optional<std::size_t> findLegend(const ColumnSample& sample, std::size_t value);
 
 /// Takes the value column of a long table. Throws an Error where it is in doubt.
 [[nodiscard]] std::size_t findValueColumn(ColumnSample& sample, const ReadOptions& options, bool hasQuantityColumn);
 
-/// Sets the unit from the column's heading or a row of units, and finds the column of its units.
-void findUnit(const ColumnSample& sample, ValueColumn& value);
+/// Sets the unit from the column's heading or a row of units, and finds the column of its units. Throws IoError where
+/// the numbers cannot be taken as they stand.
+void findUnit(const ColumnSample& sample, const ReadOptions& options, ValueColumn& value);
 
 /// "pm2.5" for "data.pm2.5 (µg/m³)".
 [[nodiscard]] std::string quantityNamedBy(std::string_view column);

@@ -53,7 +53,8 @@ void findAlignedHeader(std::string_view text, const ReadOptions& options, FoundH
         const std::string_view line = withoutLineEnd(text.substr(passed.bytes, end - passed.bytes));
         passed = {end + 1, passed.lines + 1};
         std::vector<std::string> names = wordsOf(line.size() > TextFile::longestLine ? "" : line);
-        if (names.size() < 2)
+        // A delimited header's names may have several words.
+        if (names.size() < 2 || (best.delimiter && best.names.size() >= 4 && best.text == line))
             continue;
         const HeaderScore score = scoreHeader(names, options);
         // A sentence has many words, so their number counts only where no delimiter splits a line.

@@ -68,6 +68,11 @@ int promiseOf(const Branch& row) {
     return contents >= 6 ? 3 : int(std::min(contents, 2U));
 }
 
+bool hasPosition(const Branch& row) {
+    return std::any_of(row.cells.begin(), row.cells.end(),
+                       [](const JsonCell& cell) { return isNameFor(Role::Longitude, cell.path); });
+}
+
 /// Puts all cells of `from` into `into`, with `number` after the first `at` bytes of their paths.
 void addNumbered(Branch& from, std::size_t at, const std::string& number, Branch& into) {
     for (JsonCell& cell : from.cells)
@@ -145,7 +150,8 @@ void visitRows(const Branch& branch, std::vector<const JsonCell*>& cells, const 
 /// simdjson's On Demand side hands numbers over as text, so a NaN or a huge integer costs only its own cell.
 class JsonRows::Parser {
 public:
-    explicit Parser(const ReadOptions& options) : m_wanted{options.value, options.time, options.x, options.id} {
+    explicit Parser(const ReadOptions& options)
+        : m_wanted{options.value, options.time, options.x, options.id}, m_listsStations{options.listsStations} {
         for (const ColumnSpec& column : options.columns)
             m_named.push_back(column.name);
         for (const RowFilter& filter : options.filters)
@@ -271,10 +277,17 @@ private:
         numberSeries(branch);
         std::optional<std::tuple<bool, int, std::size_t>> best;
         Branch::List* chosen = nullptr;
+        // Rows of a list beside the value would only repeat it.
+        const bool hasValue = !branch.lists.empty() && !m_wanted[0].empty() &&
+                              std::any_of(branch.cells.begin(), branch.cells.end(),
+                                          [&](const JsonCell& cell) { return cell.path == m_wanted[0]; });
         for (Branch::List& list : branch.lists) {
-            if (list.isOfLists || list.rows.empty() || (!isWanted(list.path) && isNameOfGateways(list.path)))
+            if (list.isOfLists || list.rows.empty() ||
+                (!isWanted(list.path) && (hasValue || isNameOfGateways(list.path))))
                 continue;
-            const int promise = branch.lists.size() > 1 ? promiseOf(list.rows[0]) : 0;
+            const int promise = branch.lists.size() == 1                       ? 0
+                                : m_listsStations && hasPosition(list.rows[0]) ? 4
+                                                                               : promiseOf(list.rows[0]);
             if (const std::tuple rank{isWanted(list.path), promise, promise >= 2 ? list.rows.size() : 0}; rank > best) {
                 best = rank;
                 chosen = &list;
@@ -283,6 +296,8 @@ private:
         if (chosen) {
             branch.rows = std::exchange(chosen->rows, {});
             dropOuterTimes(branch);
+            if (m_listsStations) // any other list is of readings
+                branch.lists.clear();
         }
         for (Branch::List& list : branch.lists)
             if (list.rows.size() == 1 && !list.isOfLists && !isNameOfGateways(list.path))
@@ -320,6 +335,7 @@ private:
     mutable std::map<std::string, bool> m_gatewayPaths;
     std::vector<std::string> m_named;
     std::vector<std::string> m_wanted;
+    bool m_listsStations;
     json::parser m_parser;
     std::string m_text;
     bool m_sawEmptyList = false;

@@ -7,14 +7,16 @@
 
 #include <ogrsf_frmts.h>
 
+#include <regex>
+
 namespace isofield {
 namespace {
 
 using Row = StoredRows::Row;
 
 /// Only formats that hold their data themselves: others can point at any file or host.
-constexpr const char* drivers[] = {"XLS", "ODS",    "GeoJSON", "GeoJSONSeq", "GPKG",   "ESRI Shapefile", "FlatGeobuf",
-                                   "KML", "LIBKML", "GPX",     "GML",        "SQLite", nullptr};
+constexpr const char* drivers[] = {"ODS", "GeoJSON", "GeoJSONSeq", "GPKG", "ESRI Shapefile", "FlatGeobuf",
+                                   "KML", "LIBKML",  "GPX",        "GML",  "SQLite",         nullptr};
 
 /// Has GDAL hand over cells as they stand, while it lives. Sheets are parsed as they are read, on the calling thread.
 class PlainCells {
@@ -26,10 +28,8 @@ public:
 
 private:
     static void set(bool on) {
-        for (const std::string format : {"XLS", "ODS"}) {
-            CPLSetThreadLocalConfigOption(("OGR_" + format + "_HEADERS").c_str(), on ? "DISABLE" : nullptr);
-            CPLSetThreadLocalConfigOption(("OGR_" + format + "_FIELD_TYPES").c_str(), on ? "STRING" : nullptr);
-        }
+        CPLSetThreadLocalConfigOption("OGR_ODS_HEADERS", on ? "DISABLE" : nullptr);
+        CPLSetThreadLocalConfigOption("OGR_ODS_FIELD_TYPES", on ? "STRING" : nullptr);
         CPLSetThreadLocalConfigOption("OGR_GEOJSON_DATE_AS_STRING", on ? "YES" : nullptr);
         CPLSetThreadLocalConfigOption("GML_DOWNLOAD_WFS_SCHEMA", on ? "NO" : nullptr);
     }
@@ -60,9 +60,18 @@ bool readFeatures(OGRLayer& layer, const std::string& path, std::size_t& count, 
     return true;
 }
 
-class GdalWorkbook final : public Workbook {
+/// OpenDocument keeps a time of day as a duration, such as PT10H30M00S.
+std::string withPlainClock(const std::string& cell) {
+    static const std::regex duration{R"(PT(\d\d?)H(\d\d)M(\d\d(\.\d+)?)S)"};
+    std::smatch match;
+    return cell.starts_with("PT") && cell.size() < 30 && std::regex_match(cell, match, duration)
+               ? match.format("$1:$2:$3")
+               : cell;
+}
+
+class OdsWorkbook final : public Workbook {
 public:
-    GdalWorkbook(std::string path, GDALDatasetUniquePtr file) : m_path{std::move(path)}, m_file{std::move(file)} {}
+    OdsWorkbook(std::string path, GDALDatasetUniquePtr file) : m_path{std::move(path)}, m_file{std::move(file)} {}
 
     [[nodiscard]] std::string format() const override { return m_file->GetDriverName(); }
 
@@ -80,8 +89,10 @@ public:
     }
 
     bool read(std::deque<Row>& rows) override {
-        return readFeatures(*m_sheet, m_path, m_rows,
-                            [&](Row row, const OGRFeature&) { rows.push_back(std::move(row)); });
+        return readFeatures(*m_sheet, m_path, m_rows, [&](Row row, const OGRFeature&) {
+            std::transform(row.fields.begin(), row.fields.end(), row.fields.begin(), withPlainClock);
+            rows.push_back(std::move(row));
+        });
     }
 
 private:
@@ -183,8 +194,8 @@ std::unique_ptr<Table> openLayer(const std::string& path, const std::string& gda
     if (!file)
         throw IoError{path, "the file cannot be read as a workbook or a layer of points: " + gdalReason(),
                       "fetch it again if it is cut short, and save other formats as CSV, XLSX, GeoJSON or GeoPackage"};
-    if (const std::string_view driver = file->GetDriverName(); driver == "XLS" || driver == "ODS")
-        return openSheet(path, std::make_unique<GdalWorkbook>(path, std::move(file)), options);
+    if (file->GetDriverName() == std::string_view{"ODS"})
+        return openSheet(path, std::make_unique<OdsWorkbook>(path, std::move(file)), options);
     return std::make_unique<LayerTable>(path, std::move(file), options);
 }
 

@@ -13,6 +13,7 @@ public:
         : m_workbook{std::move(workbook)} {
         TableHead& head = ownHead();
         head.name = path;
+        head.countsFrom1904 = m_workbook->countsFrom1904();
         const std::size_t sheet = chooseSheet(options);
         head.format = m_workbook->format() + ", sheet " + inQuotes(m_workbook->sheets()[sheet]);
         const Header header = findHeader(sheet, options);

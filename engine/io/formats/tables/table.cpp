@@ -2,6 +2,7 @@
 
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
+#include "engine/io/formats/tables/compound_file.h"
 #include "engine/io/formats/tables/file_tables.h"
 #include "engine/io/formats/tables/text_format.h"
 #include "engine/io/formats/tables/xml_reader.h"
@@ -32,8 +33,8 @@ bool isForGdal(const std::string& path) {
         return zippedName(path) && hasSuffixIn(gdalSuffixes, path);
     std::string magic(16, '\0');
     std::ifstream{path, std::ios::binary}.read(magic.data(), std::streamsize(magic.size()));
-    return magic.starts_with("PK\x03\x04") || magic.starts_with("\xD0\xCF\x11\xE0") ||
-           magic.starts_with("SQLite format 3") || (hasSuffixIn(gdalSuffixes, path) && !hasSuffixIn(" .xls ", path));
+    return magic.starts_with("PK\x03\x04") || isCompoundFile(path) || magic.starts_with("SQLite format 3") ||
+           (hasSuffixIn(gdalSuffixes, path) && !hasSuffixIn(" .xls ", path));
 }
 
 bool looksLikeGeoJson(std::string_view text) {
@@ -90,7 +91,9 @@ std::unique_ptr<Table> openTable(const std::string& path, const ReadOptions& opt
         return openSheet(path, openXlsx(path), options);
     if (isZip(path) && hasFileInZip(path, "content.xml"))
         XmlReader{path + "/content.xml"}.readToEnd({}); // GDAL stops at damage without a word
-    if (zippedName(path) && hasSuffixIn(" .xlsx .xlsm .ods ", path))
+    if (isCompoundFile(path))
+        return openSheet(path, openXls(path), options);
+    if (zippedName(path) && hasSuffixIn(" .xls .xlsx .xlsm .ods ", path))
         throw IoError{path, "a workbook cannot be read within another archive", "unpack it first"};
     if (isStationSeries(path))
         return openStationSeries(path);

@@ -41,6 +41,8 @@ struct TableHead {
     bool lacksHeader = false;
     /// The sampled rows are only those that have arrived so far.
     bool isLive = false;
+    /// A bare number of days counts from 1904, as in some workbooks.
+    bool countsFrom1904 = false;
     /// The units from a row below the header; empty without such a row.
     std::vector<std::string> units;
     std::vector<std::vector<std::string>> rows;

@@ -1,52 +1,24 @@
 #include "engine/base/errors.h"
 #include "engine/base/text.h"
+#include "engine/io/formats/tables/number_formats.h"
 #include "engine/io/formats/tables/workbook.h"
 #include "engine/io/formats/tables/xml_reader.h"
 
 #include <charconv>
-#include <cmath>
 #include <filesystem>
 #include <utility>
 
 namespace isofield {
 namespace {
 
-using namespace std::chrono_literals;
 using Element = XmlReader::Element;
 
 constexpr std::size_t mostColumns = 16'384, mostSheets = 1000, mostStyles = 100'000,
                       mostStringBytes = std::size_t{256} << 20;
 
-enum class Shown { Number, Date, TimeOfDay };
-
 std::size_t indexIn(std::string_view text) {
     std::size_t index = 0;
     return std::from_chars(text.data(), text.data() + text.size(), index).ec == std::errc{} ? index : SIZE_MAX;
-}
-
-/// ECMA-376 fixes these numbers, in section 18.8.30.
-Shown shownByNumber(std::size_t format) {
-    const auto isIn = [&](std::size_t first, std::size_t last) { return format >= first && format <= last; };
-    return isIn(18, 21) || isIn(32, 33) || isIn(45, 47)   ? Shown::TimeOfDay
-           : isIn(14, 22) || isIn(27, 36) || isIn(50, 58) ? Shown::Date
-                                                          : Shown::Number;
-}
-
-Shown shownByCode(std::string_view code) {
-    std::string letters;
-    for (std::size_t at = 0; at < code.size(); ++at)
-        if (code[at] == '"' || code[at] == '[')
-            at = std::min(code.find(code[at] == '"' ? '"' : ']', at + 1), code.size());
-        else if (code[at] == '\\' || code[at] == '_' || code[at] == '*')
-            ++at;
-        else
-            letters += code[at];
-    letters = lowerCase(letters);
-    const auto hasAny = [&](const char* some) { return letters.find_first_of(some) != std::string::npos; };
-    return hasAny("#?") || letters.starts_with("general") || letters.starts_with('0') ? Shown::Number
-           : hasAny("yd")                                                             ? Shown::Date
-           : hasAny("hms")                                                            ? Shown::TimeOfDay
-                                                                                      : Shown::Number;
 }
 
 class XlsxWorkbook final : public Workbook {
@@ -64,7 +36,7 @@ public:
         }});
         XmlReader{m_path + "/xl/workbook.xml"}.readToEnd({[&](const Element& element) {
             if (element.name == "workbookPr" && (element["date1904"] == "1" || element["date1904"] == "true"))
-                m_epoch = std::chrono::sys_days{1904y / 1 / 1};
+                m_countsFrom1904 = true;
             if (const auto part = parts.find(element["id"]); element.name == "sheet" && part != parts.end()) {
                 if (m_names.size() == mostSheets)
                     refuse("the workbook has over " + countOf(mostSheets, "sheet"));
@@ -76,6 +48,7 @@ public:
 
     [[nodiscard]] std::string format() const override { return "XLSX"; }
     [[nodiscard]] std::vector<std::string> sheets() const override { return m_names; }
+    [[nodiscard]] bool countsFrom1904() const override { return m_countsFrom1904; }
 
     void open(std::size_t sheet, std::size_t columns) override {
         m_sheet.emplace(m_parts.at(sheet));
@@ -163,24 +136,15 @@ private:
         m_row.fields.resize(std::max(m_row.fields.size(), m_column));
         const std::optional<double> days =
             m_shown != Shown::Number && (m_type.empty() || m_type == "n") ? parseNumber(m_cell) : std::nullopt;
-        m_row.fields[m_column - 1] = days && *days >= 0 && *days < 2'900'000
-                                         ? dateOf(*days)
-                                         : std::string{trimmed(m_type == "s" ? m_strings[indexIn(m_cell)] : m_cell)};
-    }
-
-    [[nodiscard]] std::string dateOf(double days) const {
-        std::string text = formatTime(m_epoch + std::chrono::milliseconds{std::llround(days * 86'400'000)});
-        text.pop_back(); // a sheet's times name no zone
-        return days < 1                                   ? text.substr(text.find('T') + 1)
-               : days == 1 && m_shown == Shown::TimeOfDay ? "24:00:00"
-                                                          : text;
+        m_row.fields[m_column - 1] = days ? textOfCell(*days, m_shown, m_countsFrom1904)
+                                          : std::string{trimmed(m_type == "s" ? m_strings[indexIn(m_cell)] : m_cell)};
     }
 
     /// Longer than any id, name or number.
     static constexpr std::size_t longestCell = 1000;
 
     std::string m_path;
-    Time m_epoch = std::chrono::sys_days{1899y / 12 / 30};
+    bool m_countsFrom1904 = false;
     std::vector<std::string> m_names;
     std::vector<std::string> m_parts;
     std::vector<Shown> m_styles;
