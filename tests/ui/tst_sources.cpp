@@ -81,6 +81,22 @@ private Q_SLOTS:
         desk.shoot("quantity");
     }
 
+    void eachProblemOfAnImportHasAButton() {
+        Desk desk{csv, options};
+        desk.drop(desk.folder.write("daily.csv", "STATION,DATE (LST),LATITUDE,LONGITUDE,TMAX,TMAX_ATTRIBUTES\n"
+                                                 "a,2024-07-01,41,-93,310,\nb,2024-07-01,42,-94,325,\n"));
+        QVERIFY(Desk::until([&] { return desk.window.findChildren<QLabel*>("importProblem").size() == 2; }));
+        desk.shoot("import-remedies", desk.shown<QDialog>());
+        const QList<QPushButton*> buttons = desk.find("problems").findChildren<QPushButton*>();
+        QCOMPARE(buttons.size(), 3);
+        buttons[0]->click();
+        QCOMPARE(desk.shown<QDialog>()->focusWidget(), &desk.find<QLineEdit>("timezone"));
+        buttons[1]->click();
+        desk.find<QLineEdit>("timezone").setText("-06:00");
+        QVERIFY(Desk::until([&] { return desk.find("accept").isEnabled(); }));
+        QCOMPARE(desk.find<QTableWidget>("preview").item(0, 0)->text(), "2024-07-01T06:00:00Z   -93, 41   31 °C");
+    }
+
     void theImportDialogShowsTheGuessAndTakesCorrections() {
         Desk desk{csv, options};
         desk.drop(desk.folder.write(

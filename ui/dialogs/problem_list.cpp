@@ -72,6 +72,11 @@ void ProblemList::add(const Error& error) {
     }
     if (error.withoutPlace().find("--stations FILE") != std::string::npos)
         connect(addButton("A file of stations…"), &QPushButton::clicked, this, [this] { m_form.browse("stations"); });
+    // A remedy that needs typing leads to its control.
+    for (const std::string& option : buttons->isEmpty() ? optionsNamedIn(text) : std::vector<std::string>{})
+        if (QWidget* control = m_form.controlOf(option))
+            connect(addButton(labelOf(option) + "…"), &QPushButton::clicked, control,
+                    [control] { control->setFocus(); });
     buttons->addStretch();
 }
 

@@ -289,7 +289,8 @@ TimeColumns findTimeColumns(ColumnSample& sample, const ReadOptions& options, co
         if (!publisher->zoneAdvice.empty() && options.timezone.empty() && !time.zoneColumn &&
             mostCells(texts, dependsOnZone))
             throw IoError{head.headerPlace(), "the times name no zone, and this publisher's are not in UTC",
-                          "give --timezone " + publisher->zoneAdvice};
+                          "give --timezone " + publisher->zoneAdvice,
+                          choicesOf("timezone", {split(publisher->zoneAdvice, ' ')[0]})};
     // Seconds since a start look like days, and the year 2033 in Unix time like a date with its hour.
     const auto isLike = [&](std::size_t digits) {
         return mostCells(texts, [&](auto& t) { return t.size() == digits && isAllDigits(t); });
