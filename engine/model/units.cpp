@@ -168,11 +168,14 @@ std::string symbolOf(std::string_view unit) {
 }
 
 bool isDirection(std::string_view quantity, std::string_view unit) {
-    static const std::regex words{"(^|[^a-z])(wdir|wd|drct|bearing|heading|azimuth)([^a-z]|$)|^(dd|dv|deg|dir)$|"
+    static const std::regex words{"(^|[^a-z])(wdir|wd|drct|bearing|heading|azimuth)([^a-z]|$)|"
                                   "direction|direcci|richtung|richting|riktning|風向|风向|"
                                   "(wind|wave|swell|current|mean)[^a-z]?(dir|direc|deg)([^a-z]|$)"};
-    return quantity.size() < 200 && (unit.empty() || definitionOf(unit) == "arc_degree") &&
-           std::regex_search(lowerCase(quantity), words);
+    static const std::regex abbreviations{"dd|dv|deg|dir"}; // without a unit, "dd" may as well be degree days
+    const bool isInDegrees = !unit.empty() && definitionOf(unit) == "arc_degree";
+    return quantity.size() < 200 && (unit.empty() || isInDegrees) &&
+           (std::regex_search(lowerCase(quantity), words) ||
+            (isInDegrees && std::regex_match(lowerCase(quantity), abbreviations)));
 }
 
 std::optional<UnitConversion> conversionFor(std::string_view unit, const ReadOptions& options) {

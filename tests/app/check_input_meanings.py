@@ -57,7 +57,7 @@ class Quantities(Meanings):
         self.check([self.folder / "a.csv", "--quantity=none"], rows="4: 4 used")
 
     def test_directions_under_any_of_their_names_stay_on_the_circle(self):
-        for name, cells in ("winddirec", (350, 10)), ("DD", (350, 10)), ("wind.deg", (350, 10)), ("wind_dir", ("NNW", "n")):
+        for name, cells in ("winddirec", (350, 10)), ("DD (deg)", (350, 10)), ("wind_dir", ("NNW", "n")):
             out = self.folder / name
             isofield("run", self.write("a.csv", table(name, *cells)), "--value", name, "--size=8", "--out", out)
             self.assertLessEqual(np.nanmax(np.abs((gdal.Open(str(out / "field-000000.tif")).ReadAsArray() + 180) % 360 - 180)), 22.501, name)
@@ -91,6 +91,31 @@ class UnitsAndFlags(Meanings):
 
     def test_a_number_with_a_plus_is_a_reading(self):
         self.check([self.write("a.csv", table("visibility", "10+", 7))], values="7 to 10")
+
+
+class LookAlikes(Meanings):
+    def test_bad_air_is_no_bad_reading(self):
+        for name in "quality", "pm25_quality":
+            self.check([self.write("a.csv", table(f"pm25,{name}", "8,good", "180,bad"))], values="8 to 180")
+
+    def test_degree_days_are_no_direction(self):
+        self.assertIn('"peak":', isofield("run", self.write("a.csv", table("dv", 10, 700)), "--above=400", "--size=8").stdout)
+
+    def test_a_flag_in_an_object_of_its_own_is_about_the_row(self):
+        reports = [{"lon": 8, "lat": 50, "pm25": {"value": 1}, "pm10": {"value": 2}, "meta": {"valid": valid}} for valid in (True, False)]
+        self.check([self.write_json(reports), "--quantity=pm25"], rows="2: 1 used, 1 without a value")
+
+    def test_names_that_a_publisher_uses_otherwise(self):
+        text = "station,entity_id,lon,lat,datum,state,tid,date,value,valid\n" + "".join(f"a,b,8,50,WGS84,CA,7,2024-03-2{i},1,{i}\n" for i in (0, 1))
+        self.check([self.write("a.csv", text)], rows="2: 1 used, 1 without a value", times="2024-03-21T00:00 to 2024-03-21T00:00")
+
+    def test_sensors_at_one_place_are_no_quantities(self):
+        text = "lon,lat,time,name,pm25\n" + "".join(f"8,50,{hour},{name},1\n" for hour in (0, 3600) for name in "AB")
+        self.check([self.write("a.csv", text)], rows="4: 4 used")
+
+    def test_a_stations_team_and_offers_are_not_what_it_measures(self):
+        stations = self.listed('id,lon,lat,unit,parameter\na,8,50,HQ,"PM10,NO2"\nb,9,50,North,O3\n')
+        self.check([self.write("a.csv", f"id,time,value\na,{TEN},1\nb,{TEN},2\n"), stations], rows="2: 2 used", values="1 to 2")
 
 
 class Layouts(Meanings):

@@ -20,7 +20,8 @@ std::optional<Time> timeIn(GDALRasterBand& band, const std::string& key) {
 /// For each message of a file of edition 1, its centre, table and parameter as "98_210_73" if GDAL lacks that table,
 /// and otherwise nothing. GDAL would name the parameter by the WMO's table, and so take PM2.5 for low clouds.
 std::vector<std::string> localParametersIn(const std::string& path) {
-    constexpr int firstLocalTable = 128, ecmwf = 98;
+    constexpr int firstLocal = 128, ecmwf = 98;
+    constexpr std::array ecmwfTables{128, 129, 130, 131, 140, 150, 160, 170, 180}; // those that GDAL 3.6 has whole
     std::vector<std::string> parameters;
     std::ifstream file{path, std::ios::binary};
     for (std::string start(17, '\0'); file.ignore(INT_MAX, 'G') && file.read(start.data() + 1, 16);) {
@@ -30,8 +31,10 @@ std::vector<std::string> localParametersIn(const std::string& path) {
             continue;
         }
         const int table = byte(11), centre = byte(12);
+        // Other centres keep the WMO's meanings for the lower half of a local table.
         const bool isKnown =
-            table < firstLocalTable || (centre == ecmwf && table == firstLocalTable) || (centre >= 7 && centre <= 9);
+            table < firstLocal || (centre == ecmwf ? std::count(ecmwfTables.begin(), ecmwfTables.end(), table) > 0
+                                                   : byte(16) < firstLocal || (centre >= 7 && centre <= 9));
         parameters.push_back(
             isKnown ? "" : std::to_string(centre) + "_" + std::to_string(table) + "_" + std::to_string(byte(16)));
         file.seekg(std::max((byte(4) << 16 | byte(5) << 8 | byte(6)) - 17, 0), std::ios::cur);

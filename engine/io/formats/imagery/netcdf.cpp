@@ -105,8 +105,10 @@ Calibration NetCdf::Variable::calibration() const {
     if (integerBits > 0 && hasFloatRange && isInReach(by.least) && isInReach(by.most) &&
         (by.scale != 1 || by.offset != 0)) {
         const double one = packed(by.least), other = packed(by.most);
-        by.least = std::min(one, other) - 0.5;
-        by.most = std::max(one, other) + 0.5;
+        // Whole numbers could be meant either way, so both ranges then count.
+        const bool mayBePacked = by.least == std::floor(by.least) && by.most == std::floor(by.most);
+        by.least = std::min({one - 0.5, other - 0.5, mayBePacked ? by.least : HUGE_VAL});
+        by.most = std::max({one + 0.5, other + 0.5, mayBePacked ? by.most : -HUGE_VAL});
     }
     if (by.least > by.most) { // the bounds are then not those of the numbers as read
         by.least = -HUGE_VAL;

@@ -112,8 +112,9 @@ std::string ColumnNames::entryFor(std::size_t column, std::map<std::string, std:
 std::optional<std::size_t> ColumnNames::companionOf(std::size_t column, const std::string& word) const {
     const std::string name = withoutUnit(m_columns[column].name), leaf = name.substr(name.rfind('.') + 1);
     const bool isInObject = leaf != name && (leaf == "value" || word.starts_with("unit"));
-    for (const std::string& stem : {name, name.substr(0, isInObject ? name.rfind('.') : name.size())})
-        for (const std::string wanted = essenceOf(stem) + word; const Column& other : m_columns)
+    for (const std::string& stem :
+         {m_columns[column].name, name, name.substr(0, isInObject ? name.rfind('.') : name.size())})
+        for (const std::string wanted = essenceOf(stem + word); const Column& other : m_columns)
             if (other.essences[0] == wanted && wanted != word)
                 return std::size_t(&other - m_columns.data());
     return std::nullopt;

@@ -127,10 +127,9 @@ private:
                     const auto isFlagged = [&](const std::vector<std::string>& row) { return flag.isIn(row[column]); };
                     const bool isAllIndoors = flag.marksIndoor && !m_head.isLive &&
                                               std::all_of(m_head.rows.begin(), m_head.rows.end(), isFlagged);
-                    // Where each measurement has an object, a flag in one is not about the whole row.
+
                     if (!theirs.contains(column) && !isAllIndoors && !m_sample.isUsed(column) &&
-                        (flag.marksIndoor || !hasValuesInObjects() ||
-                         m_head.header[column].find('.') == std::string::npos))
+                        (flag.marksIndoor || !isBesideOneValue(column)))
                         m_layout.flags.push_back({column, &flag});
                 }
         for (const FlagColumn& each : m_layout.flags)
@@ -141,6 +140,14 @@ private:
         return std::count_if(m_head.header.begin(), m_head.header.end(), [](const std::string& name) {
                    return name.ends_with(".value") || name.ends_with(".v");
                }) > 1;
+    }
+
+    /// Where each measurement has an object, a flag in one is not about the whole row.
+    [[nodiscard]] bool isBesideOneValue(std::size_t column) const {
+        const std::string& name = m_head.header[column];
+        const std::size_t dot = name.rfind('.');
+        return dot != std::string::npos && hasValuesInObjects() &&
+               std::count(m_head.header.begin(), m_head.header.end(), name.substr(0, dot) + ".value") > 0;
     }
 
     void findOwnFlags() {
@@ -164,8 +171,9 @@ private:
     /// sensor's comes last. Empty if nothing tells the time.
     [[nodiscard]] std::vector<std::size_t> reportKey() const {
         std::vector<std::size_t> key = m_layout.time.columns;
-        if (key.empty())
-            return key;
+        // Without ids, what tells apart the rows of one place may be sensors' names, unless the value needs a name.
+        if (key.empty() || (!m_layout.id && !m_layout.wide && m_sample.names().playing(Role::Value).empty()))
+            return {};
         for (const ColumnFilter& filter : m_layout.filters)
             if (filter.wanted.size() == 1 && !m_sample.names().fits(filter.column, Role::Unit))
                 key.push_back(filter.column);
@@ -338,7 +346,8 @@ private:
                 value.unit = m_stations->unit();
         }
         m_layout.measuresByStation = m_layout.stations && !m_layout.stations->measured.empty() && !m_layout.position &&
-                                     !m_layout.quantityColumn && !namesAQuantity(m_layout.values[0].quantity);
+                                     !m_layout.quantityColumn && m_options.quantity != "none" &&
+                                     !namesAQuantity(m_layout.values[0].quantity);
     }
 
     /// A column of numbers that is no station's is rejected cell by cell, so that it does not vanish.

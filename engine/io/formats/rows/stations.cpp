@@ -3,6 +3,7 @@
 #include "engine/base/encoding.h"
 #include "engine/base/text.h"
 #include "engine/io/formats/rows/positions.h"
+#include "engine/model/units.h"
 
 #include <algorithm>
 #include <set>
@@ -128,7 +129,15 @@ std::size_t StationList::keyFor(const std::string& idName, std::span<const std::
 
 TextMap<StationList::Measured> StationList::measuredBy(std::size_t key) const {
     const ColumnNames names{m_header};
-    const std::vector<std::size_t> quantities = names.playing(Role::Quantity), units = names.playing(Role::Unit);
+    std::vector<std::size_t> quantities = names.playing(Role::Quantity), units = names.playing(Role::Unit);
+    // The columns may instead list all that a station offers, or name its team.
+    const auto hasAny = [&](std::size_t column, auto test) {
+        return std::any_of(m_columns[column].begin(), m_columns[column].end(), test);
+    };
+    std::erase_if(quantities, [&](std::size_t column) {
+        return hasAny(column, [](auto& cell) { return cell.find_first_of(",;|") != cell.npos; });
+    });
+    std::erase_if(units, [&](std::size_t column) { return quantities.empty() && !hasAny(column, isKnownUnit); });
     TextMap<Measured> all;
     for (std::size_t row = 0; row < m_positions.size() && !(quantities.empty() && units.empty()); ++row) {
         const auto cellOf = [&](const std::vector<std::size_t>& columns) {

@@ -27,10 +27,12 @@ Shown shownByCode(std::string_view code) {
             letters += code[at];
     letters = lowerCase(letters);
     const auto hasAny = [&](const char* some) { return letters.find_first_of(some) != std::string::npos; };
-    return hasAny("#?") || letters.starts_with("general") || letters.starts_with('0') ? Shown::Number
-           : hasAny("yd")                                                             ? Shown::Date
-           : hasAny("hms")                                                            ? Shown::TimeOfDay
-                                                                                      : Shown::Number;
+    const std::size_t zero = letters.find('0'); // in a time, zeros stand only for fractions of a second
+    const bool hasDigits = hasAny("#?") || (zero != std::string::npos && !(zero >= 2 && letters[zero - 2] == 's'));
+    return hasDigits || letters.starts_with("general") || letters.starts_with("standard") ? Shown::Number
+           : hasAny("yd")                                                                 ? Shown::Date
+           : hasAny("hms")                                                                ? Shown::TimeOfDay
+                                                                                          : Shown::Number;
 }
 
 std::string textOfCell(double number, Shown shown, bool countsFrom1904) {
