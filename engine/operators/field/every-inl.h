@@ -39,51 +39,77 @@ HWY_INLINE Floats nearest2Among(const Samples& samples, const std::vector<Sample
     return nearest2;
 }
 
-/// `Square` spares the usual power of 2 a test for each sample.
-template <bool Square>
-HWY_INLINE Floats estimateAmong(const Samples& samples, const std::vector<SampleRun>& runs, Floats columns, Floats rows,
-                                Floats nearest2, float radius2, float power) {
-    constexpr std::size_t longestSum = 256; // short sums, then a sum of those, keep rounding errors small
-    Floats sum = Zero(floats), weights = Zero(floats), lowest = all(infinity), highest = all(-infinity);
-    for (const SampleRun run : runs)
-        for (std::size_t begin = run.begin; begin < run.end; begin += longestSum) {
-            Floats partSum = Zero(floats), partWeights = Zero(floats);
-            for (std::size_t i = begin; i < std::min<std::size_t>(begin + longestSum, run.end); ++i) {
-                const Floats apart2 = spatial2(columns, rows, samples.x[i], samples.y[i]),
-                             value = all(samples.value[i]);
-                const Floats weight =
-                    IfThenElseZero(Le(apart2, all(radius2)),
-                                   weightOf(Add(apart2, all(samples.lag2[i])), nearest2, Square ? 2 : power));
-                const Flags counts = Gt(weight, Zero(floats));
-                partSum = Add(partSum, Mul(weight, value));
-                partWeights = Add(partWeights, weight);
-                lowest = Min(lowest, IfThenElse(counts, value, all(infinity)));
-                highest = Max(highest, IfThenElse(counts, value, all(-infinity)));
+/// How the samples weigh at one vector of cells. `Plain` is for the usual power of 2 where no sample lies on a cell's
+/// centre, and spares two tests for each sample.
+template <bool Plain>
+struct CandidateWeights {
+    const Samples& samples;
+    Floats columns, rows, nearest2;
+    float radius2, power;
+
+    [[nodiscard]] HWY_INLINE Floats of(std::size_t i) const {
+        const Floats apart2 = spatial2(columns, rows, samples.x[i], samples.y[i]),
+                     distance2 = Add(apart2, all(samples.lag2[i]));
+        return IfThenElseZero(Le(apart2, all(radius2)),
+                              Plain ? Div(nearest2, distance2) : weightOf(distance2, nearest2, power));
+    }
+
+    /// Widens the range to the values that have a weight.
+    HWY_INLINE void widen(const std::vector<SampleRun>& runs, Floats& lowest, Floats& highest) const {
+        for (const SampleRun run : runs)
+            for (std::size_t i = run.begin; i < run.end; ++i) {
+                const Flags counts = Gt(of(i), Zero(floats));
+                lowest = Min(lowest, IfThenElse(counts, all(samples.value[i]), all(infinity)));
+                highest = Max(highest, IfThenElse(counts, all(samples.value[i]), all(-infinity)));
             }
-            sum = Add(sum, partSum);
-            weights = Add(weights, partWeights);
-        }
-    return estimateOf(sum, weights, lowest, highest);
-}
+    }
+
+    /// `close` has some of the samples of `runs`. A mean within their range is within that of all, which is then
+    /// spared.
+    [[nodiscard]] HWY_INLINE Floats estimate(const std::vector<SampleRun>& runs,
+                                             const std::vector<SampleRun>& close) const {
+        constexpr std::size_t longestSum = 256; // short sums, then a sum of those, keep rounding errors small
+        Floats sum = Zero(floats), weights = Zero(floats), lowest = all(infinity), highest = all(-infinity);
+        for (const SampleRun run : runs)
+            for (std::size_t begin = run.begin; begin < run.end; begin += longestSum) {
+                Floats partSum = Zero(floats), partWeights = Zero(floats);
+                for (std::size_t i = begin; i < std::min<std::size_t>(begin + longestSum, run.end); ++i) {
+                    const Floats weight = of(i);
+                    partSum = Add(partSum, Mul(weight, all(samples.value[i])));
+                    partWeights = Add(partWeights, weight);
+                }
+                sum = Add(sum, partSum);
+                weights = Add(weights, partWeights);
+            }
+        widen(close, lowest, highest);
+        if (const Floats mean = Div(sum, weights); !AllTrue(floats, And(Ge(mean, lowest), Le(mean, highest))))
+            widen(runs, lowest, highest);
+        return estimateOf(sum, weights, lowest, highest);
+    }
+};
 
 HWY_NOINLINE inline void estimateFromEvery(const IdwJob& job, const Span& block, BlockCells& out,
                                            IdwWorkspace& workspace) {
     const ReadingIndex& index = *job.index;
     const Samples& samples = index.samples();
     const SamplePlane& plane = index.plane();
-    std::vector<SampleRun>& runs = workspace.runs;
+    std::vector<SampleRun>&runs = workspace.runs, &close = workspace.closeRuns;
+    // Where readings are dense, a search close by finds the nearest.
+    constexpr float closeBy = 3;
+    findRuns(index, block, std::min(closeBy, plane.radius), close);
+    findRuns(index, block, plane.radius, runs);
     for (std::size_t cell = 0; cell < blockCells; cell += Lanes(floats)) {
         const Floats columns = laneColumns(block, cell), rows = laneRows(block, cell);
-        // Where readings are dense, a search close by finds the nearest.
-        constexpr float closeBy = 3;
-        findRuns(index, block, std::min(closeBy, plane.radius), runs);
-        Floats nearest2 = nearest2Among(samples, runs, columns, rows, plane.radius2);
-        findRuns(index, block, plane.radius, runs);
+        Floats nearest2 = nearest2Among(samples, close, columns, rows, plane.radius2);
         if (!AllTrue(floats, Le(nearest2, all(closeBy * closeBy))))
             nearest2 = nearest2Among(samples, runs, columns, rows, plane.radius2);
 
-        StoreU(job.power == 2 ? estimateAmong<true>(samples, runs, columns, rows, nearest2, plane.radius2, 2)
-                              : estimateAmong<false>(samples, runs, columns, rows, nearest2, plane.radius2, job.power),
+        const bool isPlain =
+            job.power == 2 && AllTrue(floats, And(Gt(nearest2, Zero(floats)), Lt(nearest2, all(infinity))));
+        StoreU(isPlain
+                   ? CandidateWeights<true>{samples, columns, rows, nearest2, plane.radius2, 2}.estimate(runs, close)
+                   : CandidateWeights<false>{samples, columns, rows, nearest2, plane.radius2, job.power}.estimate(
+                         runs, close),
                floats, &out[cell]);
     }
 }

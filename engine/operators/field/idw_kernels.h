@@ -31,6 +31,7 @@ struct alignas(64) IdwWorkspace {
     /// The shortlists for the patch, for a tile of 16 cells a side, and for a quarter of a tile.
     std::array<SampleList, 3> lists;
     std::vector<SampleRun> runs;
+    std::vector<SampleRun> closeRuns;
     /// A block's picks with a companion's values.
     Samples companion;
     std::vector<std::uint32_t> everyPlace;
