@@ -142,12 +142,20 @@ std::optional<double> parseAngle(std::string_view raw) {
 bool isMissingMarker(std::string_view text, const std::vector<std::string>& markers) {
     static constexpr std::array<std::string_view, 16> usual{
         "", "na", "n/a", "#n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "-", "--", "–", "—", "\\n", "missing"};
-    return std::find(usual.begin(), usual.end(), lowerCase(text)) != usual.end() ||
+    return ((text.empty() || !isDigit(text[0])) &&
+            std::find(usual.begin(), usual.end(), lowerCase(text)) != usual.end()) ||
            std::find(markers.begin(), markers.end(), text) != markers.end();
 }
 
 void MarkEvidence::add(std::string_view text) {
     text = splitCensored(text).number;
+    // A point can group thousands only before three digits, and after three at most.
+    if (const std::size_t at = text.find('.');
+        at != text.npos && (at > 4 || text.size() != at + 4) && !std::isnan(parseShortDecimal(text, '.'))) {
+        ++numbers;
+        ++point;
+        return;
+    }
     const auto withPoint = parseCellNumber(text, '.'), withComma = parseCellNumber(text, ',');
     ++(withPoint || withComma ? numbers : others);
     point += withPoint && !withComma;

@@ -5,20 +5,17 @@
 #include "engine/model/units.h"
 
 #include <algorithm>
-#include <set>
+#include <unordered_set>
 
 namespace isofield {
 namespace {
 
 std::size_t countDistinct(const TableHead& head, const std::vector<std::size_t>& columns) {
-    std::set<std::string> seen;
-    for (const std::vector<std::string>& row : head.rows) {
-        std::string key;
+    std::vector<std::size_t> hashes(head.rows.size());
+    for (std::size_t row = 0; row < hashes.size(); ++row)
         for (const std::size_t column : columns)
-            key.append(row[column]).push_back('\n');
-        seen.insert(std::move(key));
-    }
-    return seen.size();
+            hashes[row] = 31 * hashes[row] + std::hash<std::string>{}(head.rows[row][column]);
+    return std::unordered_set<std::size_t>{hashes.begin(), hashes.end(), hashes.size()}.size();
 }
 
 bool mayBeValue(const ColumnSample& sample, std::size_t column) {
