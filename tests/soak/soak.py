@@ -81,8 +81,13 @@ class Soak:
                 scan(self.folder / "scans", self.sensors.ticks)
         self.done.set()
 
-    def restart_broker(self) -> None:
-        """Every third outage is long enough to make the source stale."""
+    def restart_broker(self, ticks: int) -> None:
+        """Every third outage is long enough to make the source stale.
+
+        None starts in the feed's last 30 s. Only readings in a window clear an alert, so the last hazard's would stay open.
+        """
+        if self.sensors.ticks > ticks - TICKS_A_CYCLE // 2:
+            return
         self.broker.stop()
         self.restarts += 1
         self.done.wait(14 if self.restarts % 3 == 0 else 2)
@@ -119,7 +124,7 @@ class Soak:
         # It ends a quarter of a cycle after the last hazard has gone.
         ticks = minutes * 60 * SPEED // TICK // TICKS_A_CYCLE * TICKS_A_CYCLE + TICKS_A_CYCLE // 4
         with ThreadPoolExecutor(5) as pool:
-            chores = ((self.restart_broker, 45), (self.read_recording, 60), (self.act, 2), (self.sample, 2))
+            chores = ((lambda: self.restart_broker(ticks), 45), (self.read_recording, 60), (self.act, 2), (self.sample, 2))
             tasks = [pool.submit(self.feed, ticks), *(pool.submit(self.repeat, *chore) for chore in chores)]
             try:
                 for task in wait(tasks, return_when=FIRST_EXCEPTION).done:

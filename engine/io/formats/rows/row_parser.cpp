@@ -297,7 +297,7 @@ bool RowParser::isWanted(const Reading& reading) {
     return false;
 }
 
-void RowParser::noteJunk(NumberColumn column) {
+void RowParser::noteJunk(const NumberColumn& column) {
     if (m_out->hints.junk.empty() && m_fields[column.index] != m_layout.header[column.index])
         m_out->hints.junk = inQuotes(m_fields[column.index]) + " in column " + inQuotes(m_layout.header[column.index]);
 }

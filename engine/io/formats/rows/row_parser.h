@@ -96,7 +96,7 @@ private:
     /// `side` is that of a censored number.
     void keep(Reading& reading, double number, int side = 0);
     void store(const Reading& reading);
-    void noteJunk(NumberColumn column);
+    void noteJunk(const NumberColumn& column);
     [[nodiscard]] bool isWanted(const Reading& reading);
     void readColumns(SensorId id);
     void readRow(const Sensor& sensor, std::string_view name);
