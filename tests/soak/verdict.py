@@ -61,8 +61,8 @@ def alerts(journal: Path, webhook: Webhook, ticks: int) -> Finding:
     raised, cleared = ticks_of("raised", "raised"), ticks_of("cleared", "time")
     # While windows wait for a source, an alert has the time of the windows, and says how far ahead its reading is.
     for each in webhook.messages.values():
-        if each["id"] in raised and each["raised"] == each["time"] and (ahead := re.search(r"stamped (\d+) min ahead", each["text"])):
-            raised[each["id"]] += (int(ahead[1]) + 1) * 60 // TICK
+        if each["id"] in raised and each["raised"] == each["time"] and (ahead := re.search(r"stamped (\d+) (min|s) ahead", each["text"])):
+            raised[each["id"]] += ((int(ahead[1]) + 1) * 60 if ahead[2] == "min" else int(ahead[1])) // TICK
     half, ends = TICKS_A_CYCLE // 2, range(TICKS_A_CYCLE, ticks, TICKS_A_CYCLE)
     missed = sum(not any(end - half <= raised[id] < end <= cleared.get(id, 0) for id in raised) for end in ends)
     false = sum(not any(end - half <= tick < end + TICKS_A_WINDOW for end in ends) for tick in raised.values())
