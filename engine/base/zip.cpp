@@ -6,6 +6,7 @@
 #include <cpl_error.h>
 #include <cpl_string.h>
 #include <cpl_vsi.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -30,6 +31,40 @@ std::optional<std::string> archiveOf(const std::string& path) {
 
 [[noreturn]] void failAsDamaged(const std::string& path) {
     throw IoError{path, "the archive is damaged or cut short", "fetch or save it again"};
+}
+
+std::uint32_t littleEndianAt(const std::string& bytes, std::size_t at, std::size_t size) {
+    std::uint32_t number = 0;
+    while (size-- > 0)
+        number = number << 8 | std::uint8_t(bytes[at + size]);
+    return number;
+}
+
+/// GDAL checks only the compressed files, and does not give the others' checksums. The archive's directory has them.
+std::optional<std::uint32_t> checksumOfUncompressed(const std::string& archive, const std::string& name) {
+    constexpr std::size_t endBytes = 22, entryBytes = 46, longestTail = 66'000;
+    std::error_code absent;
+    const std::uintmax_t length = fs::file_size(archive, absent);
+    const auto lastBytes = [&](std::uintmax_t count) {
+        std::string bytes(absent ? 0 : std::min({count, length, std::uintmax_t{64} << 20}), '\0');
+        std::ifstream{archive, std::ios::binary}
+            .seekg(-std::ssize(bytes), std::ios::end)
+            .read(bytes.data(), std::ssize(bytes));
+        return bytes;
+    };
+    const std::string tail = lastBytes(longestTail);
+    const std::size_t end = tail.rfind("PK\x05\x06");
+    if (end == std::string::npos || end + endBytes > tail.size())
+        return std::nullopt;
+    const std::string directory = lastBytes(std::uintmax_t{longestTail} + littleEndianAt(tail, end + 12, 4));
+    for (std::size_t at = directory.rfind(name); at != std::string::npos && at >= entryBytes;
+         at = directory.rfind(name, at - 1))
+        if (const std::size_t entry = at - entryBytes;
+            directory.compare(entry, 4, "PK\x01\x02") == 0 && littleEndianAt(directory, entry + 28, 2) == name.size())
+            return littleEndianAt(directory, entry + 10, 2) == 0
+                       ? std::optional{littleEndianAt(directory, entry + 16, 4)}
+                       : std::nullopt;
+    return std::nullopt;
 }
 
 } // namespace
@@ -69,8 +104,10 @@ ZippedFile::ZippedFile(const std::string& path) : m_path{path} {
                       "unpack it with another program"};
     m_file = {file, VSIFCloseL};
     m_left = std::uint64_t(status.st_size);
+    const std::string archive = archiveOf(path).value();
+    m_statedChecksum = checksumOfUncompressed(archive, path.substr(archive.size() + 1));
     if (std::error_code absent;
-        m_left > std::uint64_t{64} << 20 && m_left / highestRatio > fs::file_size(archiveOf(path).value(), absent))
+        m_left > std::uint64_t{64} << 20 && m_left / highestRatio > fs::file_size(archive, absent))
         throw IoError{path, "the file unpacks to over " + std::to_string(highestRatio) + " times its archive's size",
                       "if it is meant to, unpack it and save it as CSV"};
 }
@@ -82,6 +119,10 @@ std::size_t ZippedFile::read(std::span<char> bytes) {
     if (got != std::min<std::uint64_t>(bytes.size(), m_left) || CPLGetLastErrorType() >= CE_Failure)
         failAsDamaged(m_path);
     m_left -= got;
+    if (m_statedChecksum && got > 0)
+        m_checksum = std::uint32_t(crc32_z(m_checksum, reinterpret_cast<const Bytef*>(bytes.data()), got));
+    if (m_left == 0 && m_checksum != m_statedChecksum.value_or(m_checksum))
+        failAsDamaged(m_path);
     return got;
 }
 

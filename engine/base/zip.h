@@ -34,6 +34,8 @@ private:
     std::string m_path;
     std::shared_ptr<void> m_file;
     std::uint64_t m_left = 0;
+    std::optional<std::uint32_t> m_statedChecksum; // of a file that is not compressed
+    std::uint32_t m_checksum = 0;
 };
 
 } // namespace isofield

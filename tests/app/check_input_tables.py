@@ -320,6 +320,17 @@ class Damage(InputCase):
         (self.folder / "a.zip").write_bytes(packed)
         self.assertIn("damaged", self.refusal(self.folder / "a.zip"))
 
+    def test_a_changed_digit_in_an_uncompressed_archive_or_workbook_is_refused(self):
+        with zipfile.ZipFile(INPUTS / "one-h-format.xlsx") as whole, zipfile.ZipFile(self.folder / "a.xlsx", "w") as plain:
+            for name in whole.namelist():
+                plain.writestr(name, whole.read(name))
+        with zipfile.ZipFile(self.folder / "a.zip", "w") as archive:
+            archive.writestr("a.csv", f"{HEADER}\n" + rows(37.1, 2))
+        for path in self.folder / "a.xlsx", self.folder / "a.zip":
+            self.assertNotIn("damaged", self.facts(path)["notes"])
+            path.write_bytes(path.read_bytes().replace(b"37.1", b"97.1", 1))
+            self.assertIn("damaged", self.refusal(path))
+
     def test_limits_are_refused(self):
         text = "".join(json.dumps({"time": 1, "lon": 1, "lat": 2, "value": 3, f"k{i}": "x"}) + "\n" for i in range(5000))
         self.assertIn("over 1,024 different keys", self.refusal(self.write("a.jsonl", text)))
